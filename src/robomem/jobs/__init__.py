@@ -1,0 +1,1 @@
+"""The resumable pool of worker processes."""

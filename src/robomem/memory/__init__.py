@@ -1,0 +1,1 @@
+"""What to remember, in plain NumPy."""

@@ -1,0 +1,1 @@
+"""Networks. Only this package imports torch."""

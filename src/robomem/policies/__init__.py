@@ -1,0 +1,1 @@
+"""Planners, executors and users' own policies."""

@@ -1,0 +1,1 @@
+"""MuJoCo scenes, arms and cameras."""

@@ -1,0 +1,1 @@
+"""Scripted motion primitives and grasping."""

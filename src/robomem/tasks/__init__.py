@@ -1,0 +1,1 @@
+"""Task definitions, the scorer and the Gymnasium environment."""
