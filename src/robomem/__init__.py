@@ -2,4 +2,8 @@
 
 from importlib.metadata import version
 
+from robomem.memory.keyframe_filter import KeyframeFilter
+from robomem.memory.physical_keyframes import extract_keyframes
+
+__all__ = ["KeyframeFilter", "extract_keyframes"]
 __version__ = version("robomem")
