@@ -1,0 +1,51 @@
+"""The `robomem` command. Each subcommand is the `main` function of a module beside this one."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import tyro
+
+from robomem import __version__
+from robomem.core.errors import RobomemError, unknown_choice
+
+# name: (module, summary). A module's `main` returns its exit code, or None for success.
+COMMANDS = {
+    "demo": ("demo", "Score a policy with memory and one without, and write a report"),
+    "tasks": ("tasks", "List the tasks of a suite"),
+    "eval": ("evaluate", "Score a policy"),
+    "report": ("report", "Write the HTML report of a run, or compare several runs"),
+    "replay": ("replay", "Re-simulate a run's saved actions and check its scores"),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    name, *options = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        return _run(name, options)
+    except RobomemError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return 130
+
+
+def _run(name: str, options: list[str]) -> int:
+    if name in ("-h", "--help"):
+        print(_usage())
+        return 0
+    if name == "--version":
+        print(f"robomem {__version__}")
+        return 0
+    if name not in COMMANDS:
+        raise unknown_choice("command", name, COMMANDS)
+    command = import_module(f"robomem.cli.{COMMANDS[name][0]}").main
+    config = (tyro.conf.FlagCreatePairsOff,)
+    return tyro.cli(command, args=options, prog=f"robomem {name}", config=config) or 0
+
+
+def _usage() -> str:
+    commands = [f"  {name:<10} {summary}" for name, (_, summary) in COMMANDS.items()]
+    ending = "`robomem COMMAND --help` lists a command's options."
+    return "\n".join(["usage: robomem COMMAND [OPTIONS]", "", *commands, "", ending])

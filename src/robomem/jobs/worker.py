@@ -1,0 +1,81 @@
+"""What runs inside a worker process."""
+
+import faulthandler
+import multiprocessing
+import os
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
+from ctypes import c_double
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any, TypeAlias, TypeVar
+
+from robomem.core.errors import RobomemError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# Entered once in each worker. It yields the function that does one job, and may keep state.
+Setup: TypeAlias = Callable[[], AbstractContextManager[Callable[[Job], Result]]]
+
+_last_beat = c_double()
+
+
+@dataclass(frozen=True)
+class JobFailure:
+    """Stands in for the result of a job that raised, hung or lost its worker."""
+
+    reason: str
+    traceback: str = ""
+
+    @classmethod
+    def from_exception(cls, error: BaseException) -> "JobFailure":
+        name = "" if isinstance(error, RobomemError) else f"{type(error).__name__}: "
+        return cls(f"{name}{error}", "".join(traceback.format_exception(error)))
+
+
+def heartbeat() -> None:
+    """Tell the watchdog that the job is moving. It is cheap, and harmless outside a worker."""
+    _last_beat.value = time.monotonic()
+
+
+def serve(
+    setup: Setup[Any, Any], channel: Connection, last_words: Connection, last_beat: c_double
+) -> None:
+    """Send None once set up, then answer each job in a 1-tuple until an empty tuple arrives."""
+    global _last_beat
+    _last_beat = last_beat
+    # In a group of its own, the worker misses the terminal's Ctrl-C, and its children die with it.
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    faulthandler.enable(last_words.fileno(), all_threads=False)
+    faulthandler.register(signal.SIGTERM, last_words.fileno(), all_threads=False, chain=True)
+
+    with ExitStack() as stack:
+        try:
+            work = stack.enter_context(setup())
+        except RobomemError as error:
+            channel.send(JobFailure(str(error)))
+            return
+        except Exception:
+            channel.send(JobFailure(f"A worker could not start.\n{traceback.format_exc()}"))
+            return
+        with suppress(EOFError, ConnectionError):  # the parent was killed
+            channel.send(None)
+            while message := channel.recv():
+                try:
+                    channel.send(work(*message))
+                except Exception as error:
+                    channel.send(JobFailure.from_exception(error))
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os.killpg(0, signal.SIGKILL)

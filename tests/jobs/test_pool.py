@@ -1,0 +1,86 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import pytest
+from jobs import sample_jobs
+
+from robomem.core.errors import RobomemError
+from robomem.jobs.pool import run_jobs
+from robomem.jobs.progress import track
+
+
+def test_a_worker_keeps_its_state_uses_one_thread_and_closes(tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    monkeypatch.delenv("LP_NUM_THREADS", raising=False)
+    setup = partial(sample_jobs.counter, tmp_path / "farewell")
+    results = list(run_jobs(setup, [None, 0, "threads"], workers=1))
+    assert results == [(None, 1), (0, 2), ("threads", ("3", "0"))]
+    assert (tmp_path / "farewell").exists()
+    assert "LP_NUM_THREADS" not in os.environ
+
+
+def test_the_pool_outlives_every_kind_of_failure():
+    jobs = ["hang", "raise", "die", "freeze", "exit", "unpicklable", "slow", "last"]
+    results = dict(run_jobs(sample_jobs.counter, jobs, workers=2, watchdog=2))
+    assert "watchdog" in results["hang"].reason
+    assert "stuck_renderer" in results["hang"].traceback
+    assert "watchdog" in results["freeze"].reason
+    assert results["raise"].reason == "KeyError: 'no such thing'"
+    assert "sample_jobs.py" in results["raise"].traceback
+    assert "died (Killed" in results["die"].reason
+    assert "pickle" in results["unpicklable"].reason
+    assert "exit code 3" in results["exit"].reason
+    assert isinstance(results["slow"], int), "heartbeats keep a long job alive"
+    assert isinstance(results["last"], int)
+
+
+@pytest.mark.parametrize(
+    ("setup", "message"),
+    [(sample_jobs.refusing, "^That policy does not exist.$"), (sample_jobs.dying, "exit code 7")],
+)
+def test_a_failed_setup_stops_everything(setup, message):
+    with pytest.raises(RobomemError, match=message):
+        list(run_jobs(setup, range(5), workers=1))
+
+
+def running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_the_parent(tmp_path, stop):
+    pids = tmp_path / "pids"
+    script = f"""
+import pathlib, signal
+from jobs.sample_jobs import counter
+from robomem.jobs.pool import run_jobs
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    list(run_jobs(counter, [pathlib.Path({str(pids)!r})], 1))
+except KeyboardInterrupt:
+    pass
+"""
+    command = [sys.executable, "-c", script]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[1], stderr=subprocess.PIPE) as parent:
+        assert eventually(pids.exists)
+        parent.send_signal(stop)
+        assert parent.communicate(timeout=60)[1] == b""
+    assert eventually(lambda: not any(map(running, pids.read_text().split())))
+
+
+def test_progress_in_a_log_is_plain_lines(capsys):
+    assert list(track("ab", "[bold]run", total=5, done=3)) == ["a", "b"]
+    assert capsys.readouterr().err == "[bold]run: 3/5\n[bold]run: 5/5 in 0:00:00\n"
