@@ -1,0 +1,32 @@
+"""Render a template in `templates/` as one HTML file that needs no other."""
+
+import base64
+import mimetypes
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from robomem import __version__
+from robomem.core.files import write_text
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    """Templates can inline media with `bytes | data_uri("image/png")` or `path | embed`."""
+    environment = Environment(
+        loader=PackageLoader("robomem.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(data_uri=data_uri, embed=_embed)
+    write_text(path, environment.get_template(template).render(version=__version__, **values))
+
+
+def _embed(file: Path) -> str:
+    return data_uri(file.read_bytes(), mimetypes.types_map[file.suffix])
