@@ -1,0 +1,129 @@
+"""The loose items: procedural boxes, tubs and bottles with printed labels."""
+
+import math
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from robomem.sim.shapes import DECORATION, ITEM, UNSEEN_GROUP, add_box, add_disc
+
+NECK_RADIUS, NECK_HEIGHT = 0.017, 0.045
+_LABEL_PIXELS = 64
+_ROUND_SIDES = 12
+
+
+@dataclass(frozen=True)
+class Grocery:
+    """An item's shape and look. Its body's origin is the centre of its bounding box."""
+
+    shape: str  # box, tub, carton or bottle
+    size: tuple[float, float, float]  # the fingers close across y
+    colour: str
+    ink: str
+    label: str
+    mass: float = 0.06
+
+    @property
+    def pours(self) -> bool:
+        return self.shape in ("carton", "bottle")
+
+    @property
+    def is_round(self) -> bool:
+        return self.shape in ("tub", "bottle")
+
+
+GROCERIES = {
+    "butter": Grocery("box", (0.084, 0.042, 0.038), "#ffd91f", "#5a3b00", "BUTTER"),
+    "cookies": Grocery("box", (0.086, 0.052, 0.046), "#1f4fd6", "#ffffff", "COOKIES"),
+    "cream cheese": Grocery("box", (0.078, 0.054, 0.040), "#19cfc4", "#ffffff", "CREAM\nCHEESE"),
+    "popcorn": Grocery("box", (0.074, 0.046, 0.052), "#f04fa8", "#ffffff", "POP\nCORN"),
+    "chocolate pudding": Grocery("tub", (0.058, 0.058, 0.042), "#3d1c0e", "#f3d9b1", "CHOC"),
+    "milk": Grocery("carton", (0.050, 0.050, 0.130), "#fafcff", "#1b6fd1", "MILK", 0.1),
+    "orange juice": Grocery("carton", (0.046, 0.046, 0.115), "#ff8500", "#ffffff", "JUICE", 0.1),
+    "tomato sauce": Grocery("bottle", (0.058, 0.058, 0.125), "#d81414", "#ffffff", "TOMATO", 0.1),
+    "wine": Grocery("bottle", (0.056, 0.056, 0.170), "#12502a", "#f1e2b0", "WINE", 0.1),
+    "bbq sauce": Grocery("bottle", (0.050, 0.050, 0.115), "#5b2a86", "#ffd27a", "BBQ", 0.1),
+    "ketchup": Grocery("bottle", (0.046, 0.046, 0.140), "#8f1230", "#ffe14d", "KETCHUP", 0.1),
+}
+
+
+def add_grocery(spec: mujoco.MjSpec, name: str) -> None:
+    grocery = GROCERIES[name]
+    body = spec.worldbody.add_body(name=name)
+    body.add_freejoint(name=name)
+    x, y, z = (side / 2 for side in grocery.size)
+    shoulder = z - NECK_HEIGHT if grocery.shape == "bottle" else z
+    solid = {"role": ITEM, "colour": (0, 0, 0), "group": UNSEEN_GROUP, "mass": grocery.mass}
+    if grocery.is_round:
+        add_disc(body, x, (-z, shoulder), **solid)
+    else:
+        add_box(body, (-x, -y, -z), (x, y, z), **solid)
+    if grocery.shape == "bottle":
+        neck = add_disc(body, NECK_RADIUS, (shoulder, z), (0, 0, 0), ITEM, mass=0.01)
+        neck.rgba[:3] = 0.8 * np.asarray(Image.new("RGB", (1, 1), grocery.colour))[0, 0] / 255
+    if grocery.shape == "carton":
+        add_disc(body, 0.013, (z, z + 0.003), (0.1, 0.45, 0.85), DECORATION)
+    _add_wrapper(spec, body, name, -z, shoulder)
+
+
+def _add_wrapper(
+    spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str, bottom: float, top: float
+) -> None:
+    """Add what is seen of the item: a prism with the label on every side."""
+    grocery = GROCERIES[name]
+    x, y = grocery.size[0] / 2, grocery.size[1] / 2
+    if grocery.is_round:
+        angles = 2 * math.pi * (np.arange(_ROUND_SIDES) / _ROUND_SIDES - 0.25)
+        outline = [(x * math.cos(angle), y * math.sin(angle)) for angle in angles]
+    else:
+        outline = [(x, -y), (x, y), (-x, y), (-x, -y)]
+    sides_per_label = _ROUND_SIDES // 2 if grocery.is_round else 1
+
+    polygons = []
+    for index, (start, end) in enumerate(zip(outline, [*outline[1:], outline[0]], strict=True)):
+        left = index % sides_per_label / sides_per_label
+        right = left + 1 / sides_per_label
+        low, high = (*start, bottom, left, 1), (*end, top, right, 0)
+        polygons.append([low, (*end, bottom, right, 1), high, (*start, top, left, 0)])
+    # Tall items have a plain top: every corner takes the label's corner pixel.
+    scale = 0 if grocery.pours else 0.5
+    edge = 0.02 if grocery.pours else 0.5
+    polygons.append([(a, b, top, edge + scale * b / y, edge + scale * a / x) for a, b in outline])
+    polygons.append([(a, b, bottom, 0.02, 0.02) for a, b in reversed(outline)])
+    corners = np.array(
+        [
+            corner
+            for polygon in polygons
+            for index in range(1, len(polygon) - 1)
+            for corner in (polygon[0], polygon[index], polygon[index + 1])
+        ]
+    )
+    spec.add_mesh(
+        name=name,
+        uservert=corners[:, :3].ravel(),
+        usertexcoord=corners[:, 3:].ravel(),
+        userface=list(range(len(corners))),
+        inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+    )
+    texture = spec.add_texture(
+        name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=_LABEL_PIXELS, height=_LABEL_PIXELS
+    )
+    texture.data = _print_label(grocery).tobytes()
+    material = spec.add_material(name=name, specular=0)
+    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+    body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, material=name, **DECORATION)
+
+
+def _print_label(grocery: Grocery) -> Image.Image:
+    size = 4 * _LABEL_PIXELS
+    label = Image.new("RGB", (size, size), grocery.colour)
+    pen = ImageDraw.Draw(label)
+    longest = max(len(line) for line in grocery.label.splitlines())
+    font = ImageFont.load_default(1.25 * size / max(longest, 4))
+    centre = (size / 2, size / 2)
+    pen.text(centre, grocery.label, grocery.ink, font, "mm", align="center", stroke_width=1)
+    for height in (0.14, 0.86):
+        pen.line([(0.1 * size, height * size), (0.9 * size, height * size)], grocery.ink, 6)
+    return label.reduce(4)

@@ -1,0 +1,35 @@
+"""Where items can be put, and the doors that guard some of those places."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Point: TypeAlias = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Door:
+    """A drawer's slide or a door's hinge. Its body and joint bear the name of its place."""
+
+    hinged: bool
+    travel: float  # metres or radians
+    handle: Point  # in the moving body's frame
+
+
+@dataclass(frozen=True)
+class Place:
+    """A container's inside or a support's top, in the frame of `body`, whose +x is its front."""
+
+    name: str
+    body: str
+    floor: Point  # the centre of the surface that items lie on
+    half_size: tuple[float, float]
+    depth: float = 0.0  # of a container; a support has none
+    is_round: bool = False
+    slots: tuple[tuple[float, float], ...] = ((0.0, 0.0),)  # offsets from `floor`
+    door: Door | None = None
+    is_deep: bool = False  # only a look from straight above shows what is inside
+    has_lamp: bool = False
+
+    @property
+    def preposition(self) -> str:
+        return "in" if self.depth else "on"

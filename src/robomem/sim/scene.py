@@ -1,0 +1,142 @@
+"""What stands on the table, and the MuJoCo model made from it."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Literal, TypeAlias
+
+import mujoco
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from robomem.core.conventions import CONTROL_HZ
+from robomem.core.errors import unknown_choice
+from robomem.sim.fixtures import FIXTURES
+from robomem.sim.geometry import TABLE_HEIGHT
+from robomem.sim.groceries import add_grocery
+from robomem.sim.panda import add_panda
+from robomem.sim.places import Place
+from robomem.sim.shapes import DECORATION, FURNITURE, UNSEEN_GROUP, add_box
+
+SUBSTEPS = 10
+ARM = "arm"
+TablePoint: TypeAlias = tuple[
+    Annotated[float, Field(ge=-0.4, le=0.35)], Annotated[float, Field(ge=-0.6, le=0.6)]
+]
+# Left and right are the scene camera's, which looks at the robot from +x.
+_YAWS = {"camera": 0.0, "right": math.pi / 2, "left": -math.pi / 2}
+_CAMERA_POSITION = np.array([0.86, 0.0, TABLE_HEIGHT + 0.95])
+_CAMERA_AIM = np.array([-0.04, 0.0, TABLE_HEIGHT + 0.12])
+
+
+class Fixture(BaseModel):
+    """A piece of furniture or kitchenware that stays where it is during an episode."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: str
+    at: TablePoint
+    facing: Literal["camera", "left", "right"] = "camera"
+
+    @field_validator("kind")
+    @classmethod
+    def _known(cls, kind: str) -> str:
+        if kind not in FIXTURES:
+            raise unknown_choice("kind of fixture", kind, FIXTURES)
+        return kind
+
+
+def places_of(fixtures: Mapping[str, Fixture]) -> dict[str, Place]:
+    """The places that these fixtures offer, without the cost of compiling them."""
+    return _add_fixtures(_empty_spec(), fixtures)
+
+
+def compile_scene(
+    fixtures: Mapping[str, Fixture], items: Iterable[str]
+) -> tuple[mujoco.MjModel, dict[str, Place]]:
+    spec = _empty_spec()
+    _add_kitchen(spec)
+    add_panda(spec, ARM)
+    places = _add_fixtures(spec, fixtures)
+    for item in items:
+        add_grocery(spec, item)
+    return spec.compile(), places
+
+
+def _empty_spec() -> mujoco.MjSpec:
+    spec = mujoco.MjSpec()
+    spec.compiler.degree = False
+    spec.compiler.usethread = False
+    spec.memory = 4 * 1024 * 1024
+    spec.option.timestep = 1 / (CONTROL_HZ * SUBSTEPS)
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    # Elliptic cones with stiff friction keep a held item from creeping, which would count pours.
+    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    spec.option.impratio = 20
+    spec.option.tolerance = 1e-6
+    spec.default.geom.solref = [0.01, 1]
+    spec.default.geom.solimp[:3] = [0.95, 0.99, 0.001]
+    spec.default.geom.friction[0] = 0.7
+    # Software rendering pays for every triangle, shadow and sample.
+    quality = spec.visual.quality
+    quality.shadowsize = quality.offsamples = 0
+    quality.numquads, quality.numstacks, quality.numslices = 1, 2, 20
+    spec.stat.extent = 1.0
+    spec.visual.map.znear, spec.visual.map.zfar = 0.01, 5.0
+    return spec
+
+
+def _add_fixtures(spec: mujoco.MjSpec, fixtures: Mapping[str, Fixture]) -> dict[str, Place]:
+    places = {}
+    for name, fixture in fixtures.items():
+        # A mocap body can be shifted at reset without compiling again, and is fixed after that.
+        body = spec.worldbody.add_body(
+            name=f"{name} fixture",
+            mocap=True,
+            pos=[*fixture.at, TABLE_HEIGHT],
+            euler=[0, 0, _YAWS[fixture.facing]],
+        )
+        places.update({place.name: place for place in FIXTURES[fixture.kind](spec, body, name)})
+    return places
+
+
+def _add_kitchen(spec: mujoco.MjSpec) -> None:
+    world = spec.worldbody
+    world.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE,
+        pos=[0, 0, TABLE_HEIGHT],
+        size=[0, 0, 1],
+        group=UNSEEN_GROUP,
+        **FURNITURE,
+    )
+    # Planks and tiles are plain boxes: a texture that fills the frame doubles the cost of a frame.
+    back, front, half_width, planks = -0.72, 0.58, 1.0, 10
+    edges = np.linspace(back, front, planks + 1)
+    for index in range(planks):
+        tone = (1.0, 0.95, 1.03, 0.97)[index % 4]
+        low = (edges[index], -half_width, TABLE_HEIGHT - 0.004)
+        high = (edges[index + 1], half_width, TABLE_HEIGHT)
+        add_box(world, low, high, (0.8 * tone, 0.66 * tone, 0.48 * tone), DECORATION)
+    wall = (back, half_width, TABLE_HEIGHT + 0.7)
+    add_box(world, (back - 0.01, -half_width, TABLE_HEIGHT), wall, (0.74, 0.84, 0.86), DECORATION)
+    grout = (0.95, 0.96, 0.96)
+    for height in TABLE_HEIGHT + np.arange(0.15, 0.7, 0.15):
+        line = (back + 0.002, half_width, height + 0.008)
+        add_box(world, (back, -half_width, height), line, grout, DECORATION)
+    for y in np.arange(-0.875, 0.9, 0.25):
+        add_box(
+            world, (back, y, TABLE_HEIGHT), (back + 0.002, y + 0.008, wall[2]), grout, DECORATION
+        )
+
+    spec.visual.headlight.ambient = [0.45] * 3
+    spec.visual.headlight.diffuse = [0.25] * 3
+    spec.visual.headlight.specular = [0.0] * 3
+    world.add_light(
+        dir=[-0.35, 0.25, -1],
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        diffuse=[0.4] * 3,
+        specular=[0.0] * 3,
+        castshadow=False,
+    )
+    backwards = _CAMERA_POSITION - _CAMERA_AIM
+    upwards = np.cross(backwards, [0, 1, 0])
+    world.add_camera(name="scene", pos=_CAMERA_POSITION, xyaxes=[0, 1, 0, *upwards], fovy=45)

@@ -1,0 +1,142 @@
+"""A compiled scene that can be reset, stepped, inspected and drawn."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+import mujoco
+import numpy as np
+
+from robomem.core.conventions import Array, Image
+from robomem.core.errors import InputError, RobomemError
+from robomem.sim.arm import Arm
+from robomem.sim.cameras import Cameras
+from robomem.sim.geometry import TABLE_HEIGHT, length, yaw_of
+from robomem.sim.scene import ARM, SUBSTEPS, Fixture, TablePoint, compile_scene
+from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
+
+_FIXTURE_JITTER, _TABLE_JITTER = 0.01, 0.02
+_SETTLING_STEPS = 10
+_SLOT_RADIUS = 0.04
+
+
+class Simulation:
+    """The true state of one scene. After `reset`, things move by contact alone."""
+
+    def __init__(self, fixtures: Mapping[str, Fixture], items: Sequence[str]) -> None:
+        self.model, places = compile_scene(fixtures, items)
+        self.data = mujoco.MjData(self.model)
+        self.arm = Arm(self.model, self.data, ARM)
+        self.items = {name: Item(self.model, self.data, name) for name in items}
+        self.sites = {name: Site(self.model, self.data, place) for name, place in places.items()}
+        self.lamps = {name: False for name, place in places.items() if place.has_lamp}
+        cameras = {"scene": "scene", "wrist": self.arm.camera}
+        self.cameras = Cameras(self.model, cameras, list(self.lamps))
+        self._wrist_camera = self.model.camera(self.arm.camera).id
+        self._item_of_body = {item.body: name for name, item in self.items.items()}
+        self._body_of_geom: list[int] = self.model.geom_bodyid.tolist()
+        self._bodies_at_pads: tuple[set[int], set[int]] = set(), set()
+
+    def reset(
+        self, starts: Mapping[str, str | TablePoint], lit: Collection[str], rng: np.random.Generator
+    ) -> None:
+        """Lay the scene out. Each item starts in a named place or at a point of the table.
+
+        The same numbers are drawn wherever the items start, so the layout tells nothing of that.
+        """
+        mujoco.mj_resetData(self.model, self.data)
+        self.data.mocap_pos[:, :2] += rng.uniform(-1, 1, (self.model.nmocap, 2)) * _FIXTURE_JITTER
+        self.arm.reset()
+        for name, item in self.items.items():
+            self._spawn(item, starts[name], rng.uniform(-1, 1, 3))
+            mujoco.mj_kinematics(self.model, self.data)
+        self.lamps.update({place: place in lit for place in self.lamps})
+        mujoco.mj_forward(self.model, self.data)
+        self._refuse_overlaps()
+        self._advance(_SETTLING_STEPS * SUBSTEPS)
+
+    def step(self, action: Array) -> None:
+        self.arm.command(action)
+        self._advance(SUBSTEPS)
+
+    def snapshot(self) -> Array:
+        """All that a frame depends on: joint positions, where the fixtures stand, and lamps."""
+        lamps = list(self.lamps.values())
+        return np.concatenate((self.data.qpos, self.data.mocap_pos.ravel(), lamps))
+
+    def render(self, camera: str, size: int, snapshot: Array | None = None) -> Image:
+        self.cameras.show(self.snapshot() if snapshot is None else snapshot)
+        return self.cameras.colour(camera, size)
+
+    def wrist_camera_pose(self) -> tuple[Array, Array, float]:
+        """As `Cameras.pose`, for the present state."""
+        mujoco.mj_camlight(self.model, self.data)
+        index = self._wrist_camera
+        rotation = self.data.cam_xmat[index].reshape(3, 3)
+        return self.data.cam_xpos[index], rotation, self.model.cam_fovy[index]
+
+    def close(self) -> None:
+        self.cameras.close()
+
+    @property
+    def gripped_bodies(self) -> set[int]:
+        """The bodies that both fingers touch."""
+        return self._bodies_at_pads[0] & self._bodies_at_pads[1]
+
+    @property
+    def held(self) -> Item | None:
+        for body in sorted(self.gripped_bodies):
+            if body in self._item_of_body:
+                return self.items[self._item_of_body[body]]
+        return None
+
+    def is_touched(self, item: Item) -> bool:
+        return any(item.body in bodies for bodies in self._bodies_at_pads)
+
+    def site_of(self, item: Item) -> Site | None:
+        return next((site for site in self.sites.values() if site.holds(item)), None)
+
+    def free_slot(self, item: Item, site: Site) -> Array:
+        """Where the item belongs at a site. Each has its own slot, so order leaves no trace."""
+        count = len(site.place.slots)
+        own = list(self.items).index(item.name)
+        slots = [site.slot((own + offset) % count) for offset in range(count)]
+        others = [other for other in self.items.values() if other is not item and site.holds(other)]
+        for slot in slots:
+            if all(length((other.position - slot)[:2]) > _SLOT_RADIUS for other in others):
+                return slot
+        return slots[0]
+
+    def _spawn(self, item: Item, start: str | TablePoint, jitter: Array) -> None:
+        yaw = YAW_JITTER * jitter[2]
+        if isinstance(start, str):
+            site = self.sites[start]
+            point = self.free_slot(item, site)
+            point[:2] += SLOT_JITTER * jitter[:2]
+            yaw += yaw_of(-site.front) if site.place.door else 0.0
+        else:
+            point = np.array([*(start + _TABLE_JITTER * jitter[:2]), TABLE_HEIGHT])
+        point[2] += item.half_size[2]
+        item.qpos[:] = [*point, math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)]
+
+    def _refuse_overlaps(self) -> None:
+        contacts = self.data.contact
+        for geoms in contacts.geom[contacts.dist < -0.002]:
+            first, second = (self.model.body(self._body_of_geom[geom]).name for geom in geoms)
+            raise InputError(f"The scene starts with {first!r} inside {second!r}. Move them apart.")
+
+    def _advance(self, substeps: int) -> None:
+        model, data = self.model, self.data
+        expected_time = data.time + substeps * model.opt.timestep
+        mujoco.mj_step(model, data, nstep=substeps)
+        if data.time < expected_time - model.opt.timestep / 2:  # MuJoCo restarts when it diverges
+            raise RobomemError("The physics diverged.")
+        # mj_step leaves the poses one substep behind the joints.
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        touching: dict[int, set[int]] = {pad: set() for pad in self.arm.pads}
+        for first, second in data.contact.geom.tolist():
+            if first in touching:
+                touching[first].add(self._body_of_geom[second])
+            elif second in touching:
+                touching[second].add(self._body_of_geom[first])
+        self._bodies_at_pads = touching[self.arm.pads[0]], touching[self.arm.pads[1]]

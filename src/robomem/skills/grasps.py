@@ -1,0 +1,76 @@
+"""Where grasps come from."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from robomem.core.conventions import Array
+from robomem.core.errors import InputError
+from robomem.sim.geometry import UP, length, rotation_by, yaw_of
+from robomem.sim.simulation import Simulation
+from robomem.sim.things import Item
+from robomem.skills.motion import hand_rotation
+
+_DEPTH_METRES = 0.021  # below the item's top; the palm is 0.031 above the grip site
+_WIDEST_METRES = 0.07
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """A pose of the grip site. The hand comes in along its z axis and closes along its y axis."""
+
+    position: Array
+    rotation: Array
+
+
+@dataclass(frozen=True)
+class GraspAttempt:
+    item: str
+    attempt: int  # from 1, within one pick
+    succeeded: bool
+
+
+class GraspSource(Protocol):
+    def grasp(self, sim: Simulation, item: Item, rng: np.random.Generator) -> Grasp | None:
+        """A grasp of the item as it lies now, or None if there is none. The hand is at rest."""
+
+    def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:
+        """The grasp to use on a drawer's or door's handle."""
+
+
+class KnownGrasps:
+    """Grasps from above, worked out from the item's true pose.
+
+    Every grasp is then off by exactly `position_noise` metres and `angle_noise` radians, each in
+    a random direction. The small default makes each hold a little different, which hides any
+    trace that a pour leaves on how the bottle sits in the hand.
+    """
+
+    def __init__(self, position_noise: float = 0.002, angle_noise: float = math.radians(3)) -> None:
+        if not (0 <= position_noise <= 0.05 and 0 <= angle_noise <= math.pi / 2):
+            raise InputError("Grasp noise must be 0 to 50 mm and 0 to 90 degrees.")
+        self._position_noise, self._angle_noise = position_noise, angle_noise
+
+    def grasp(self, sim: Simulation, item: Item, rng: np.random.Generator) -> Grasp | None:
+        half_height = item.half_height()
+        position = item.position + max(half_height - _DEPTH_METRES, 0) * UP
+        # The fingers close across the narrowest side that is level.
+        level = [axis for axis in (1, 0, 2) if abs(item.rotation[2, axis]) < 0.75]
+        across = min(level, key=lambda axis: item.half_size[axis])
+        if 2 * item.half_size[across] > _WIDEST_METRES:
+            return None
+        yaw = yaw_of(item.rotation[:, across]) % math.pi - math.pi / 2
+        site = sim.site_of(item)
+        if site and site.place.door:
+            inward = yaw_of(-site.front)
+            yaw = inward + math.remainder(yaw - inward, math.pi)
+        return self.handle_grasp(Grasp(position, hand_rotation(yaw)), rng)
+
+    def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:
+        shift, axis = rng.normal(size=(2, 3))
+        return Grasp(
+            ideal.position + shift * (self._position_noise / length(shift)),
+            rotation_by(axis * (self._angle_noise / length(axis))) @ ideal.rotation,
+        )

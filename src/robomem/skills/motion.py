@@ -1,0 +1,95 @@
+"""Closed-loop moves of the hand. Each is a generator of actions, one a control step."""
+
+import math
+from collections.abc import Callable, Generator
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from robomem.core.conventions import Array
+from robomem.sim.arm import METRES_PER_ACTION, RADIANS_PER_ACTION
+from robomem.sim.geometry import UP, length, limited, rotation_by, rotation_vector
+from robomem.sim.simulation import Simulation
+
+Result = TypeVar("Result")
+Motion: TypeAlias = Generator[Array, None, Result]
+
+OPEN, CLOSE = -1.0, 1.0
+# Shares of full speed. Cruising leaves room for corrections; contact is made and kept slowly.
+CRUISE, CAREFUL = 0.75, 0.4
+_GAIN = 0.35
+_STALL_STEPS = 15
+_DOWN = np.diag([1.0, -1.0, -1.0])
+
+
+def hand_rotation(yaw: float, lean: float = 0.0) -> Array:
+    """A hand that points down with its camera towards `yaw`, then leans its fingers that way."""
+    return rotation_by(yaw * UP) @ rotation_by([0, -lean, 0]) @ _DOWN
+
+
+class Hand:
+    def __init__(self, sim: Simulation) -> None:
+        self._sim, self._arm = sim, sim.arm
+        self.grip = OPEN
+        model = sim.model
+        self._obstacles = np.flatnonzero((model.geom_conaffinity > 0) & (model.geom_bodyid > 0))
+
+    def towards(self, position: Array, rotation: Array, speed: float = CRUISE) -> Array:
+        """One step's action."""
+        shift = (position - self._arm.position) * (_GAIN / METRES_PER_ACTION)
+        turn = rotation_vector(rotation @ self._arm.rotation.T) * (_GAIN / RADIANS_PER_ACTION)
+        return np.concatenate((limited(shift, speed), limited(turn, speed), (self.grip,)))
+
+    def move(
+        self, position: Array, rotation: Array, speed: float = CRUISE, within: float = 0.003
+    ) -> Motion[bool]:
+        """Go in a straight line. Returns False if something stopped the hand short."""
+        best, stalled = math.inf, 0
+        while stalled < _STALL_STEPS:
+            angle = length(rotation_vector(rotation @ self._arm.rotation.T))
+            error = length(position - self._arm.position) + 0.1 * angle
+            if error < within:
+                return True
+            best, stalled = (error, 0) if error < best - 0.0005 else (best, stalled + 1)
+            yield self.towards(position, rotation, speed)
+        return False
+
+    def hold(self, position: Array, rotation: Array, until: Callable[[], bool]) -> Motion[None]:
+        while not until():
+            yield self.towards(position, rotation)
+
+    def set_grip(self, grip: float) -> Motion[None]:
+        """Open or close where the hand is, until the fingers have stopped."""
+        self.grip = grip
+        position, rotation = self._arm.position.copy(), self._arm.rotation.copy()
+        for step in range(20):
+            # Eight steps take the servos' target across the whole travel.
+            if step >= 8 and abs(self._arm.finger_velocities[0]) < 0.01:
+                return
+            yield self.towards(position, rotation)
+
+    def travel(self, point: Array, rotation: Array, within: float = 0.015) -> Motion[bool]:
+        """Cross to above `point`, no lower than it, and high enough to clear what is between."""
+        height = max(point[2], self._arm.rest_position[2], self._clearance(point))
+        start = self._arm.position.copy()
+        if start[2] < height - 0.03 and length((point - start)[:2]) > 0.03:
+            start[2] = height
+            yield from self.move(start, self._arm.rotation.copy(), within=0.03)
+        return (yield from self.move(np.array([*point[:2], height]), rotation, within=within))
+
+    def _clearance(self, end: Array) -> float:
+        """The lowest height of the grip site at which it and its load pass over everything."""
+        model, data, held = self._sim.model, self._sim.data, self._sim.held
+        geoms, hang = self._obstacles, 0.015
+        if held:
+            geoms = geoms[model.geom_bodyid[geoms] != held.body]
+            hang = self._arm.position[2] - held.position[2] + held.half_height()
+        rotations = np.abs(data.geom_xmat[geoms].reshape(-1, 3, 3))
+        half = (rotations @ model.geom_aabb[geoms, 3:, None])[..., 0]
+        centres = data.geom_xpos[geoms]
+        path = np.linspace(self._arm.position[:2], end[:2], 20)
+        gaps = (np.abs(path[:, None] - centres[:, :2]) - half[:, :2]).max(axis=2).min(axis=0)
+        tops = centres[:, 2] + half[:, 2]
+        under_load = tops[gaps < 0.05].max(initial=0) + hang + 0.03
+        under_palm = tops[gaps < 0.11].max(initial=0)
+        return float(max(under_load, under_palm))

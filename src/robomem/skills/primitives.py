@@ -1,0 +1,222 @@
+"""The five scripted skills. Each checks its own result, tries again, and needs the true state."""
+
+import math
+
+import numpy as np
+
+from robomem.core.conventions import CONTROL_HZ, Array
+from robomem.sim.geometry import UP, rotation_by, yaw_of
+from robomem.sim.simulation import Simulation
+from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
+from robomem.skills.grasps import Grasp, GraspAttempt, GraspSource
+from robomem.skills.motion import CAREFUL, CLOSE, OPEN, Hand, Motion, hand_rotation
+
+ATTEMPTS = 4
+_STANDOFF = 0.07
+# No two rests are quite alike, so the last millimetres of a return tell nothing of where it began.
+_REST_JITTER_METRES, _REST_JITTER_RADIANS = 0.003, 0.015
+_HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
+_SIDE_ENTRY_LEAN = math.radians(42)
+_POUR_ANGLE = math.radians(85)
+
+
+class Skills:
+    def __init__(self, sim: Simulation, grasps: GraspSource, rng: np.random.Generator) -> None:
+        self._sim, self._arm, self._grasps, self._rng = sim, sim.arm, grasps, rng
+        self.hand = Hand(sim)
+        self.grasp_log: list[GraspAttempt] = []
+        self._rest = self._arm.rest_position, self._arm.rest_rotation
+        # Set while the hand is at rest: the steps left of its pause there.
+        self._pause: int | None = CONTROL_HZ
+        # Poses that lead out of a tight spot, last first, should the skill be cut short there.
+        self._way_out: list[tuple[Array, Array]] = []
+
+    def rest(self) -> Motion[None]:
+        """Get clear of whatever was going on, go to the rest pose, and stay for a second."""
+        if self._pause is None:
+            if (self.hand.grip == CLOSE and not self._sim.held) or (self.hand.grip == OPEN and self._sim.gripped_bodies):
+                yield from self.hand.set_grip(OPEN)
+            yield from self._withdraw()
+            shift, turn = self._rng.uniform(-1, 1, (2, 3))
+            self._rest = (
+                self._arm.rest_position + _REST_JITTER_METRES * shift,
+                rotation_by(_REST_JITTER_RADIANS * turn) @ self._arm.rest_rotation,
+            )
+            if self._arm.distance_from_rest > 0.03:
+                yield from self.hand.travel(*self._rest, within=0.03)
+            yield from self.hand.move(*self._rest, within=0.01)
+            self._pause = CONTROL_HZ
+        while self._pause:
+            self._pause -= 1
+            yield self.hand.towards(*self._rest)
+
+    def stay(self) -> Motion[None]:
+        """Hold still for good: at rest, or wherever the last skill ended."""
+        here = self._arm.position.copy(), self._arm.rotation.copy()
+        yield from self.hand.hold(*(here if self._pause is None else self._rest), lambda: False)
+
+    def pick(self, item: Item) -> Motion[bool]:
+        for attempt in range(1, ATTEMPTS + 1):
+            if self._sim.held or not self._is_reachable(item):
+                break
+            grasp = self._grasps.grasp(self._sim, item, self._rng)
+            if grasp is not None:
+                self._pause = None
+                above = grasp.position - _STANDOFF * grasp.rotation[:, 2]
+                yield from self.hand.travel(above, grasp.rotation)
+                yield from self._close_on(grasp)
+                # Straight up: a slanted way out would drag the item along its support.
+                self._way_out = [(self._arm.position + _STANDOFF * UP, grasp.rotation)]
+                yield from self._withdraw(CAREFUL)
+            self.grasp_log.append(GraspAttempt(item.name, attempt, self._sim.held is item))
+            yield from self.rest()
+        return self._sim.held is item
+
+    def place(self, item: Item, site: Site) -> Motion[bool]:
+        for _ in range(ATTEMPTS):
+            if self._sim.held is not item or site.openness < 0.5:
+                break
+            self._pause = None
+            yield from self._set_down(item, site)
+            yield from self.rest()
+            if site.holds(item):
+                return True
+            yield from self.pick(item)
+        return False
+
+    def pour(self, bottle: Item, target: Item | Site) -> Motion[bool]:
+        """Tip over the target, then come upright higher up and to one side, and end there.
+
+        The way back differs from the way out, so that no two moments look alike.
+        """
+        for _ in range(ATTEMPTS):
+            if self._sim.held is not bottle:
+                break
+            self._pause = None
+            is_item = isinstance(target, Item)
+            top = target.position + 0.03 * UP if is_item else target.floor + target.place.depth * UP  # type: ignore[union-attr]
+            upright = self._levelled(bottle, hand_rotation(0))
+            # The bottle's foot swings outwards, so the arm stays over the middle of the table.
+            outwards = math.copysign(1, top[1])
+            tipped = rotation_by([outwards * _POUR_ANGLE, 0, 0]) @ upright
+            over = top + (2 * bottle.half_size[2] + 0.04) * UP
+            yield from self.hand.travel(over, upright)
+            over[2] = max(over[2] - 0.02, self._arm.position[2] - 0.05)
+            yield from self.hand.move(over, tipped, CAREFUL, within=0.01)
+            poured = self._sim.held is bottle and bottle.tilt > 0.8 * _POUR_ANGLE
+            aside = over + np.array([0, outwards * 0.04, 0.09])
+            yield from self.hand.move(aside, tipped, CAREFUL, within=0.03)
+            yield from self.hand.move(aside, upright, CAREFUL, within=0.005)
+            if poured:
+                return True
+            yield from self.rest()
+            yield from self.pick(bottle)
+        return False
+
+    def move_door(self, site: Site, openness: float) -> Motion[bool]:
+        """Open (1) or close (0) a drawer or door by its handle."""
+        for _ in range(ATTEMPTS):
+            if self._sim.held or abs(site.openness - openness) < (0.1 if openness else 0.01):
+                break
+            self._pause = None
+            ideal = Grasp(site.handle, self._handle_rotation(site))
+            grasp = self._grasps.handle_grasp(ideal, self._rng)
+            yield from self._close_on(grasp)
+            yield from self._drag(site, openness)
+            self._way_out = [(self._backed_off(), self._arm.rotation.copy())]
+            yield from self.hand.set_grip(OPEN)
+            yield from self.rest()
+        return abs(site.openness - openness) < 0.1
+
+    def _is_reachable(self, item: Item) -> bool:
+        site = self._sim.site_of(item)
+        if site is None:
+            return True
+        door = site.place.door
+        return site.openness > 0.5 and not site.place.is_deep and not (door and door.hinged)
+
+    def _close_on(self, grasp: Grasp) -> Motion[None]:
+        before = grasp.position - _STANDOFF * grasp.rotation[:, 2]
+        yield from self.hand.move(before, grasp.rotation, within=0.012)
+        self._way_out = [(before, grasp.rotation)]
+        yield from self.hand.move(grasp.position, grasp.rotation, CAREFUL)
+        yield from self.hand.set_grip(CLOSE)
+
+    def _withdraw(self, speed: float = CAREFUL) -> Motion[None]:
+        while self._way_out:
+            yield from self.hand.move(*self._way_out[-1], speed, within=0.02)
+            self._way_out.pop()
+
+    def _backed_off(self) -> Array:
+        return self._arm.position - _STANDOFF * self._arm.rotation[:, 2]
+
+    def _handle_rotation(self, site: Site) -> Array:
+        """A hinged door's tab turns as it opens, and the hand turns part of the way with it."""
+        assert site.place.door
+        share = site.openness if site.place.door.hinged else 1.0
+        lean = _DOOR_TOP_LEAN + share * (_HANDLE_LEAN - _DOOR_TOP_LEAN)
+        return hand_rotation(yaw_of(-site.front), lean)
+
+    def _drag(self, site: Site, openness: float) -> Motion[None]:
+        door = site.place.door
+        assert door
+        offset = self._arm.position - site.handle
+        twist = self._arm.rotation @ self._handle_rotation(site).T
+        best, stalled = math.inf, 0
+        while (left := abs(openness - site.openness)) > 0.02 and stalled < 15:
+            best, stalled = (left, 0) if left < best - 0.002 else (best, stalled + 1)
+            ahead = door.travel * np.clip(openness - site.openness, -0.1, 0.1)
+            if door.hinged:
+                arm = site.handle - site.door_origin
+                goal = site.door_origin + rotation_by(0.6 * ahead * site.rotation[:, 1]) @ arm
+            else:
+                goal = site.handle + ahead * site.front
+            rotation = twist @ self._handle_rotation(site)
+            self._way_out = [(self._backed_off(), rotation)]
+            yield self.hand.towards(goal + offset, rotation, CAREFUL)
+
+    def _levelled(self, item: Item, rotation: Array) -> Array:
+        """The hand's rotation nearest to `rotation` at which the held item lies flat."""
+        axes = rotation @ self._arm.rotation.T @ item.rotation
+        nearest = axes[:, np.abs(axes[2]).argmax()]
+        return rotation_by(np.cross(nearest * np.sign(nearest[2]), UP)) @ rotation
+
+    def _set_down(self, item: Item, site: Site) -> Motion[None]:
+        place, jitter = site.place, self._rng.uniform(-1, 1, 3)
+        in_hand = self._arm.rotation.T @ item.rotation
+        offset = self._arm.rotation.T @ (item.position - self._arm.position)
+        if place.door:
+            yaw = yaw_of(-site.front)
+        else:  # square with the table, as spawned items are
+            twist = yaw_of((hand_rotation(0) @ in_hand)[:, 0])
+            yaw = YAW_JITTER * jitter[2] - math.remainder(twist, math.pi)
+        rotation = self._levelled(item, hand_rotation(yaw))
+        from_side = bool(place.door and place.door.hinged)
+        if from_side:
+            rotation = rotation_by(_SIDE_ENTRY_LEAN * site.rotation[:, 1]) @ rotation
+
+        centre = self._sim.free_slot(item, site)
+        centre[:2] += SLOT_JITTER * jitter[:2]
+        centre[2] += item.half_height(rotation @ in_hand) + 0.002
+        release = centre - rotation @ offset
+        if place.is_deep:  # the palm does not fit, so the item drops the rest of the way
+            release[2] = max(release[2], site.floor[2] + place.depth - 0.015)
+        route = [release + 0.05 * UP]
+        if from_side:
+            route = [release + 0.17 * site.front + 0.03 * UP, release + 0.012 * UP]
+        if place.is_deep:  # straight in from the front, so that no camera passes over another
+            lane = np.array([self._arm.rest_position[0] + 0.02, release[1], release[2]])
+            if abs(release[1]) > 0.1:
+                yield from self.hand.travel(lane, rotation, within=0.04)
+                self._way_out = [(self._arm.position.copy(), rotation)]
+
+        yield from self.hand.travel(route[0], rotation)
+        if place.is_deep:
+            route = [self._arm.position.copy()]
+        for point in route:
+            yield from self.hand.move(point, rotation, within=0.01)
+            self._way_out.append((point, rotation))
+        yield from self.hand.move(release, rotation, CAREFUL)
+        if from_side:  # the fingers leave along their own length, clear of the tumbling item
+            self._way_out[-1] = (release + 0.05 * site.front + 0.03 * UP, rotation)
+        yield from self.hand.set_grip(OPEN)

@@ -1,0 +1,47 @@
+"""Finding tasks: the built-in suites, and users' YAML files."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from robomem.core.errors import InputError, unknown_choice
+from robomem.tasks.definition import Task
+from robomem.tasks.registration import SUITES_FOLDER
+from robomem.tasks.variants import variants_of
+
+
+def select_tasks(suite: str = "arena", names: Sequence[str] = ()) -> list[Task]:
+    """The tasks with these ids or YAML paths, or the whole suite when none is named."""
+    built_in = _suite_files(suite)
+    tasks: dict[str, Task] = {}
+    for name in [name.strip() for name in names] or built_in:
+        if Path(name).suffix.lower() in (".yaml", ".yml"):
+            task = load_task(Path(name).expanduser())
+        elif name.lstrip("0") in built_in:
+            task = _built_in_task(built_in[name.lstrip("0")])
+        else:
+            raise unknown_choice("task", name, [*built_in, "or the path of a .yaml file"])
+        if tasks.setdefault(task.id, task) != task:
+            raise InputError(f"Two different tasks have the id {task.id!r}. Give {name} its own.")
+    return list(tasks.values())
+
+
+def load_task(path: Path) -> Task:
+    """Read a task file, and check its plan for every way that its hidden variables can fall."""
+    task = Task.from_file(path)
+    try:
+        if not all(variant.plan for variant in variants_of(task)):
+            raise InputError("It has no plan. Write one, or let `robomem decompose` propose one.")
+    except InputError as error:
+        raise InputError(f"{path} is not valid. {error}") from None
+    return task
+
+
+_built_in_task = cache(Task.from_file)
+
+
+def _suite_files(suite: str) -> dict[str, Path]:
+    suites = sorted(folder.name for folder in SUITES_FOLDER.iterdir())
+    if suite not in suites:
+        raise unknown_choice("suite", suite, suites)
+    return {path.stem.lstrip("0"): path for path in sorted((SUITES_FOLDER / suite).glob("*.yaml"))}

@@ -1,0 +1,116 @@
+"""A task as it is written in YAML."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from robomem.core.errors import invalid_file, unknown_choice
+from robomem.core.files import read_yaml
+from robomem.sim.groceries import GROCERIES
+from robomem.sim.scene import Fixture, TablePoint
+from robomem.tasks.registration import gym_id
+
+TASK_FORMAT = 1
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _lower(text: str) -> str:
+    """Names are matched whatever their case. A {variable} keeps its own."""
+    return re.sub(
+        r"\{[^}]*\}|[^{]+", lambda part: part[0] if "{" in part[0] else part[0].lower(), text
+    )
+
+
+def _refuse_bare_variable(value: Any) -> Any:
+    if isinstance(value, dict) and list(value.values()) == [None]:
+        raise ValueError(f'put quotes around a value that starts with a brace: "{{{min(value)}}}"')
+    return value
+
+
+Text = Annotated[str, Field(min_length=1, max_length=600), AfterValidator(_tidy)]
+Name = Annotated[Text, BeforeValidator(_refuse_bare_variable), AfterValidator(_lower)]
+Start = Annotated[
+    Annotated[TablePoint, Tag("point")] | Annotated[Name, Tag("place")],
+    Discriminator(lambda value: "point" if isinstance(value, list | tuple) else "place"),
+]
+Choices = Annotated[list[Name | dict[str, Name]], Field(min_length=1)]
+
+
+class Task(BaseModel):
+    """Scene, hidden variables, instruction and plan. The stages follow from the plan."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    format: Literal[1]
+    id: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+    title: Text
+    suite: Text = "custom"
+    category: Text = "other"
+    version: Annotated[int, Field(ge=0)] = 0
+    max_steps: Annotated[int, Field(ge=1, le=100_000)] = 3000
+    fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
+    items: Annotated[dict[Name, Start], Field(min_length=1)]
+    hidden: dict[str, Choices] = {}
+    lamp: Name | None = None
+    instructions: Annotated[list[Text], Field(min_length=1, max_length=20)]
+    # A task may wait for `robomem decompose` to propose its plan.
+    plan: Annotated[list[Name], Field(max_length=60)] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise ValueError(f"a task is a mapping with the keys {', '.join(cls.model_fields)}")
+        if isinstance(data.get("format"), int) and data["format"] > TASK_FORMAT:
+            raise ValueError(
+                f"format {data['format']} needs a newer robomem: this reads {TASK_FORMAT}"
+            )
+        for key in data:
+            if key not in cls.model_fields:
+                raise unknown_choice("key", key, cls.model_fields)
+        return {key: value for key, value in data.items() if value is not None}
+
+    @field_validator("items")
+    @classmethod
+    def _known_groceries(cls, items: dict[str, Any]) -> dict[str, Any]:
+        for name in items:
+            if name not in GROCERIES:
+                raise unknown_choice("grocery", name, GROCERIES)
+        return items
+
+    @field_validator("fixtures")
+    @classmethod
+    def _usable_names(cls, fixtures: dict[str, Fixture]) -> dict[str, Fixture]:
+        for name in fixtures:
+            reserved = {"in", "into", "on", "onto", "over", "the"} & set(name.split())
+            if reserved or name in (*GROCERIES, "hand", "table", "world"):
+                raise ValueError(f"{name!r} would be misread in a subtask: choose another name")
+        return fixtures
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        """Read the file's form. `robomem.tasks.catalog.load_task` also checks its plan."""
+        try:
+            return cls.model_validate(read_yaml(path))
+        except ValidationError as error:
+            raise invalid_file(path, error) from None
+
+    @property
+    def gym_id(self) -> str:
+        return gym_id(self.suite, self.id, self.version)

@@ -1,0 +1,184 @@
+"""A task as a Gymnasium environment."""
+
+import string
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from robomem.core.conventions import (
+    ACTION_SIZE,
+    CAMERA_KEYS,
+    CONTROL_HZ,
+    PROMPT_KEY,
+    STATE_KEY,
+    STATE_SIZE,
+    Array,
+    Image,
+    Observation,
+)
+from robomem.core.errors import InputError, RobomemError, unknown_choice
+from robomem.core.subtask import Subtask
+from robomem.sim.cameras import check_image_size
+from robomem.sim.simulation import Simulation
+from robomem.tasks.catalog import select_tasks
+from robomem.tasks.decisions import Decisions
+from robomem.tasks.definition import Task
+from robomem.tasks.scorer import Scorer
+from robomem.tasks.variants import variants_of
+
+# Separate streams of one seed, so that what is hidden is independent of what is seen.
+_LAYOUT, _HIDDEN, _WORDING = range(3)
+
+
+@dataclass(frozen=True)
+class Episode:
+    """What the seed drew. A policy is given the instruction alone."""
+
+    seed: int
+    variant: int
+    instruction: str
+    hidden: Mapping[str, str]
+    plan: tuple[Subtask, ...]
+    stages: list[str]
+    decisions: tuple[int, ...]  # positions in the plan
+
+
+class TaskEnv(gymnasium.Env[Observation, Array]):
+    """An episode depends on the task and the seed alone.
+
+    The reward is 1 on success, and `info` is empty until the last step: anything more would tell
+    a policy how far it has come.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": CONTROL_HZ}  # noqa: RUF012
+    episode: Episode
+    scorer: Scorer
+
+    def __init__(
+        self,
+        task: Task | str | Path,
+        image_size: int = 256,
+        cameras: bool = True,
+        max_steps: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        check_image_size(image_size)
+        if render_mode not in (None, "rgb_array"):
+            raise unknown_choice("render mode", render_mode, ["rgb_array"])
+        if max_steps is not None and max_steps < 1:
+            raise InputError(f"max_steps must be at least 1, not {max_steps}.")
+        self.task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
+        self.max_steps = max_steps or self.task.max_steps
+        self.render_mode = render_mode
+        self.steps = 0
+        self.decisions = Decisions(variants_of(self.task))
+        self.sim = Simulation(self.task.fixtures, list(self.task.items))
+        self._image_size, self._cameras = image_size, tuple(CAMERA_KEYS) if cameras else ()
+        self._running = False
+
+        prompts = [text for variant in self.decisions.variants for text in variant.instructions]
+        letters = "".join(sorted(set(string.printable).union(*prompts)))
+        image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
+        self.action_space = spaces.Box(-1, 1, (ACTION_SIZE,), np.float32)
+        self.observation_space = spaces.Dict(
+            {
+                **{CAMERA_KEYS[camera]: image for camera in self._cameras},
+                STATE_KEY: spaces.Box(-2 * np.pi, 2 * np.pi, (STATE_SIZE,), np.float32),
+                PROMPT_KEY: spaces.Text(max(2048, *map(len, prompts)), charset=letters),
+            }
+        )
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`options={"variant": n}` overrides the hidden draw, which is how twins are staged."""
+        super().reset(seed=seed)
+        seed = int(self.np_random.integers(2**31)) if seed is None else seed
+        variants = self.decisions.variants
+        # Each run of len(variants) seeds holds every variant once, in an order of its own.
+        block, place = divmod(seed, len(variants))
+        number = int(self._stream(_HIDDEN, block).permutation(len(variants))[place])
+        number = (options or {}).get("variant", number)
+        variant = variants[number]
+        wording = self._stream(_WORDING, seed).integers(len(variant.instructions))
+        self.episode = Episode(
+            seed=seed,
+            variant=number,
+            instruction=variant.instructions[wording],
+            hidden=variant.hidden,
+            plan=variant.plan,
+            stages=variant.stages,
+            decisions=self.decisions.positions(number),
+        )
+        self.sim.reset(variant.starts, variant.worlds[0].lit, self._stream(_LAYOUT, seed))
+        self.scorer = Scorer(self.sim, variant, self.episode.decisions)
+        self.steps, self._running = 0, True
+        return self.observe(self._image_size, self._cameras), {}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._running:
+            raise RobomemError("No episode is running. Call reset() first.")
+        self.sim.step(_checked(action))
+        self.scorer.update()
+        self.steps += 1
+        outcome = self.scorer.outcome
+        truncated = outcome is None and self.steps >= self.max_steps
+        info: dict[str, Any] = {}
+        if outcome or truncated:
+            self._running = False
+            info = {
+                "is_success": outcome == "success",
+                "outcome": outcome or "timeout",
+                "reason": self.scorer.reason,
+                "stages_done": self.scorer.stages_done,
+                "stages_total": len(self.episode.stages),
+            }
+        observation = self.observe(self._image_size, self._cameras)
+        return observation, float(outcome == "success"), outcome is not None, truncated, info
+
+    def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
+        """All that a policy may see, with only these cameras drawn."""
+        observation: Observation = {
+            STATE_KEY: self.sim.arm.state().astype(np.float32),
+            PROMPT_KEY: self.episode.instruction,
+        }
+        if cameras:
+            self.sim.cameras.show(self.sim.snapshot())
+        for camera in cameras:
+            image = self.sim.cameras.colour(camera, image_size)
+            observation[CAMERA_KEYS[camera]] = image
+        return observation
+
+    def next_subtask(self) -> Subtask:
+        return self.scorer.next_subtask()
+
+    def render(self) -> Image | None:  # type: ignore[override]
+        return self.sim.render("scene", self._image_size) if self.render_mode else None
+
+    def close(self) -> None:
+        self.sim.close()
+
+    def _stream(self, purpose: int, seed: int) -> np.random.Generator:
+        return np.random.default_rng([zlib.crc32(self.task.id.encode()), purpose, seed])
+
+
+def _checked(action: Any) -> Array:
+    try:
+        # Rounded to float32, the form in which actions are saved, so that replay is exact.
+        values = np.asarray(action, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"An action must be {ACTION_SIZE} numbers: {error}") from None
+    if values.shape != (ACTION_SIZE,):
+        raise InputError(
+            f"An action must have shape ({ACTION_SIZE},), for dx, dy, dz, rx, ry, rz and the "
+            f"gripper, not {values.shape}."
+        )
+    if not np.isfinite(values).all():
+        raise InputError(f"An action must be finite, but this has NaN or infinity: {values}.")
+    return np.minimum(np.maximum(values, -1), 1).astype(float)

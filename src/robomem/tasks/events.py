@@ -1,0 +1,144 @@
+"""What physically happens in an episode, as events. Nothing here knows what should happen."""
+
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from robomem.core.conventions import Array
+from robomem.core.subtask import Subtask
+from robomem.sim.geometry import length
+from robomem.sim.simulation import Simulation
+from robomem.sim.things import Item, Site
+
+# Shares of a door's travel. It is ajar before any camera can see past it.
+SHUT, AJAR, OPEN = 0.01, 0.05, 0.7
+LIFT_METRES, CARRY_METRES = 0.02, 0.08
+STILL_STEPS = 4
+TIPPED, UPRIGHT, TIPPED_STEPS = math.radians(60), math.radians(20), 3
+# How far from an item's centre, or beyond a place's rim, a bottle's mouth is still over it.
+_OVER_ITEM_METRES, _OVER_RIM_METRES = 0.08, 0.03
+# An item in a deep basket lies lower than this.
+_CONTENTS_METRES = 0.06
+
+
+class Event(NamedTuple):
+    """A subtask that was done or, if not `finished`, committed to."""
+
+    subtask: Subtask
+    finished: bool = True
+
+
+class DoorWatch:
+    def __init__(self, site: Site) -> None:
+        self._site, self._state = site, "shut"
+
+    def events(self) -> Iterator[Event]:
+        openness, name = self._site.openness, self._site.name
+        if self._state == "shut" and openness > AJAR:
+            self._state = "ajar"
+            yield Event(Subtask("open", name), finished=False)
+        if self._state == "ajar" and openness > OPEN:
+            self._state = "open"
+            yield Event(Subtask("open", name))
+        if self._state != "shut" and openness < SHUT:
+            was_open, self._state = self._state == "open", "shut"
+            if was_open:
+                yield Event(Subtask("close", name))
+
+
+class ItemWatch:
+    """Sees an item lifted, and sees it come to rest, released, in a new place."""
+
+    def __init__(self, sim: Simulation, item: Item) -> None:
+        self._sim, self._item = sim, item
+        self._site = sim.site_of(item)
+        self._resting_at = item.position.copy()
+        self._still_steps = STILL_STEPS
+        self._carried = False
+        self.is_lifted = False
+
+    def events(self, held: Item | None) -> Iterator[Event]:
+        item = self._item
+        if item is held:
+            self._still_steps = 0
+            moved = item.position - self._resting_at
+            self._carried |= length(moved) > CARRY_METRES
+            if not self.is_lifted and moved[2] > LIFT_METRES:
+                self.is_lifted = True
+                yield Event(Subtask("pick", item.name))
+        elif not item.is_still or self._sim.is_touched(item):
+            self._still_steps = 0
+        elif self._still_steps < STILL_STEPS:
+            self._still_steps += 1
+            if self._still_steps == STILL_STEPS:
+                yield from self._settle()
+
+    def _settle(self) -> Iterator[Event]:
+        site = self._sim.site_of(self._item)
+        # A grasp that slips, so that the item drops back where it was, is no placement.
+        if site and (self._carried or site is not self._site):
+            yield Event(Subtask("place", self._item.name, site.place.preposition, site.name))
+        self._site, self._resting_at = site, self._item.position.copy()
+        self._carried = self.is_lifted = False
+
+
+class PourWatch:
+    """Sees a held bottle tip over one of `targets`, and come upright again."""
+
+    def __init__(self, sim: Simulation, targets: Collection[str]) -> None:
+        self._sim, self._targets = sim, sorted(targets)
+        self._pouring: Subtask | None = None
+        self._tipped_steps = 0
+        self._was_upright = False
+
+    def events(self, held: Item | None) -> Iterator[Event]:
+        if held is None or not held.grocery.pours:
+            return
+        if held.tilt < UPRIGHT:
+            if self._pouring and self._pouring.thing == held.name:
+                yield Event(self._pouring)
+            self._pouring, self._tipped_steps, self._was_upright = None, 0, True
+        elif self._was_upright and not self._pouring:
+            target = self._target_under(held) if held.tilt > TIPPED else None
+            self._tipped_steps = self._tipped_steps + 1 if target else 0
+            if target and self._tipped_steps >= TIPPED_STEPS:
+                self._pouring = Subtask("pour", held.name, "over", target)
+                yield Event(self._pouring, finished=False)
+
+    def forget(self) -> None:
+        """The bottle was put down, so whatever it was doing is over."""
+        self._pouring, self._tipped_steps, self._was_upright = None, 0, False
+
+    def _target_under(self, bottle: Item) -> str | None:
+        for name in self._targets:
+            if name in self._sim.items:
+                offset, reach = bottle.mouth - self._sim.items[name].position, _OVER_ITEM_METRES
+            else:
+                site = self._sim.sites[name]
+                offset = bottle.mouth - site.floor - (0, 0, site.place.depth)
+                reach = min(site.place.half_size) + _OVER_RIM_METRES
+            if name != bottle.name and offset[2] > 0 and length(offset[:2]) < reach:
+                return name
+        return None
+
+
+def sees_into(sim: Simulation, site: Site) -> bool:
+    """Whether the wrist camera has a line of sight to where a deep basket's contents lie."""
+    eye, rotation, field_of_view = sim.wrist_camera_pose()
+    eye = (eye - site.floor) @ site.rotation
+    half, rim = np.array(site.place.half_size), site.place.depth
+    if eye[2] <= _CONTENTS_METRES:
+        return False
+    rays: Array = np.column_stack((_FLOOR_GRID * half, np.full(9, _CONTENTS_METRES))) - eye
+    at_rim = eye[:2] + rays[:, :2] * max((eye[2] - rim) / (eye[2] - _CONTENTS_METRES), 0)
+    unblocked = (np.abs(at_rim) < half).all(axis=1)
+    if not unblocked.any():
+        return False
+    seen = rays[unblocked] @ site.rotation.T @ rotation
+    edge = -seen[:, 2:] * math.tan(math.radians(field_of_view) / 2)
+    return bool((np.abs(seen[:, :2]) < edge).all(axis=1).any())
+
+
+_FLOOR_GRID = 0.95 * np.array([[x, y] for x in (-1, 0, 1) for y in (-1, 0, 1)])

@@ -1,0 +1,40 @@
+format: 1
+id: "11"
+suite: arena
+title: Cookies in a drawer, butter below
+category: occlusion
+version: 0
+max_steps: 3000
+fixtures:
+  drawers: {kind: drawers, at: [-0.05, 0.35], facing: left}
+  drainer: {kind: drainer, at: [-0.24, -0.44]}
+items:
+  cookies: [0.09, -0.2]
+  butter: [-0.07, -0.21]
+  chocolate pudding: [0.13, -0.34]
+  milk: [0.0, -0.42]
+  bbq sauce: [-0.26, -0.26]
+hidden:
+  drawer:
+    - {lit: top drawer, next: middle drawer}
+    - {lit: middle drawer, next: bottom drawer}
+lamp: "{drawer.lit}"
+instructions:
+  - >-
+    Open the drawer whose lamp is lit, put the cookies in it, and shut it. Then open the drawer
+    just below it, put the butter in that, and shut it.
+  - >-
+    Store the cookies in the lit drawer and close it. Store the butter in the next drawer below
+    that one and close it too.
+  - >-
+    A lamp marks one drawer. Shut the cookies away in it. After that, shut the butter away one
+    drawer lower.
+plan:
+  - open {drawer.lit}
+  - pick cookies
+  - place cookies in {drawer.lit}
+  - close {drawer.lit}
+  - open {drawer.next}
+  - pick butter
+  - place butter in {drawer.next}
+  - close {drawer.next}

@@ -1,0 +1,36 @@
+format: 1
+id: "20"
+suite: arena
+title: Cookies and chocolate pudding in one microwave
+category: occlusion
+version: 0
+max_steps: 3000
+fixtures:
+  left microwave: {kind: microwave, at: [-0.1, -0.38], facing: right}
+  right microwave: {kind: microwave, at: [-0.1, 0.38], facing: left}
+items:
+  cookies: [0.16, -0.075]
+  chocolate pudding: [0.16, 0.075]
+  butter: [-0.3, 0.0]
+hidden:
+  microwave: [left microwave, right microwave]
+lamp: "{microwave}"
+instructions:
+  - >-
+    Open the microwave whose lamp is lit, put the cookies in it, and shut it. Then open the same
+    microwave, put the chocolate pudding in it, and shut it.
+  - >-
+    Load the cookies into the lit microwave and close its door. Reopen that one, add the
+    chocolate pudding, and close it again.
+  - >-
+    A lamp marks one microwave. Shut the cookies inside it. After that, shut the chocolate
+    pudding inside the same one.
+plan:
+  - open {microwave}
+  - pick cookies
+  - place cookies in {microwave}
+  - close {microwave}
+  - open {microwave}
+  - pick chocolate pudding
+  - place chocolate pudding in {microwave}
+  - close {microwave}

@@ -1,0 +1,35 @@
+format: 1
+id: "24"
+suite: arena
+title: Cookies and popcorn in one microwave
+category: occlusion
+version: 0
+max_steps: 3000
+fixtures:
+  left microwave: {kind: microwave, at: [-0.1, -0.38], facing: right}
+  right microwave: {kind: microwave, at: [-0.1, 0.38], facing: left}
+items:
+  cookies: [0.16, -0.075]
+  popcorn: [0.16, 0.075]
+hidden:
+  microwave: [left microwave, right microwave]
+lamp: "{microwave}"
+instructions:
+  - >-
+    Open the microwave whose lamp is lit, put the cookies in it, and shut it. Then open the same
+    microwave, put the popcorn in it, and shut it.
+  - >-
+    Load the cookies into the lit microwave and close its door. Reopen that one, add the
+    popcorn, and close it again.
+  - >-
+    A lamp marks one microwave. Shut the cookies inside it. After that, shut the popcorn inside
+    the same one.
+plan:
+  - open {microwave}
+  - pick cookies
+  - place cookies in {microwave}
+  - close {microwave}
+  - open {microwave}
+  - pick popcorn
+  - place popcorn in {microwave}
+  - close {microwave}

@@ -1,0 +1,34 @@
+format: 1
+id: "26"
+suite: arena
+title: Chocolate pudding and cream cheese between plates
+category: transferring
+version: 0
+max_steps: 2000
+fixtures:
+  left plate: {kind: plate, at: [0.0, -0.27]}
+  right plate: {kind: plate, at: [0.0, 0.27]}
+items:
+  chocolate pudding: "{pudding.from}"
+  cream cheese: "{cheese.from}"
+hidden:
+  pudding:
+    - {from: left plate, to: right plate}
+    - {from: right plate, to: left plate}
+  cheese:
+    - {from: left plate, to: right plate}
+    - {from: right plate, to: left plate}
+instructions:
+  - >-
+    Move the chocolate pudding, then the cream cheese, each from the plate that it starts on to
+    the other plate.
+  - >-
+    Each item must change plates once. Carry the chocolate pudding, then the cream cheese.
+  - >-
+    Take the chocolate pudding, then the cream cheese, and set each down on the plate opposite
+    its own.
+plan:
+  - pick chocolate pudding
+  - place chocolate pudding on {pudding.to}
+  - pick cream cheese
+  - place cream cheese on {cheese.to}
