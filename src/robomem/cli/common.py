@@ -1,0 +1,39 @@
+"""What several commands share."""
+
+import os
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from robomem.core.errors import InputError
+from robomem.tasks.catalog import select_tasks
+from robomem.tasks.definition import Task
+
+DEFAULT_WORKERS = min(os.cpu_count() or 1, 8)
+
+
+def chosen_tasks(suite: str, tasks: str | None) -> list[Task]:
+    """Resolve `--suite` and a comma-separated `--tasks`."""
+    names = [name.strip() for name in (tasks or "").split(",") if name.strip()]
+    if tasks is not None and not names:
+        raise InputError("--tasks is empty. Give ids or YAML files, or leave it out for all tasks.")
+    return list(select_tasks(suite, names))
+
+
+def new_table(*headings: str, numbers: tuple[str, ...] = ()) -> Table:
+    """A table of text columns followed by right-aligned ones."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for heading in numbers:
+        table.add_column(heading, justify="right", no_wrap=True)
+    return table
+
+
+def print_table(table: Table) -> None:
+    """Brackets and colons in cells stay as they are. In a log, a row stays on one line."""
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200
+    console.print(table)

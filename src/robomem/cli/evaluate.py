@@ -1,0 +1,110 @@
+"""`robomem eval`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import tyro
+
+from robomem.cli.common import DEFAULT_WORKERS, chosen_tasks
+from robomem.cli.scores import print_scores
+from robomem.core.conventions import EVALUATION_SEEDS
+from robomem.core.errors import InputError
+from robomem.evaluation.evaluate import claim_run, evaluate, plan_run, require_at_least
+from robomem.evaluation.results import EpisodeResult, Run, RunSettings
+from robomem.evaluation.videos import make_videos
+from robomem.jobs.pool import WATCHDOG_SECONDS
+from robomem.policies.spec import BUILT_IN, policy_spec
+from robomem.report.evaluation_report import write_report
+
+
+def main(
+    *,
+    policy: str,
+    out: Path,
+    executor: str = "skills",
+    suite: str = "arena",
+    tasks: str | None = None,
+    episodes: int = len(EVALUATION_SEEDS),
+    seed: int = EVALUATION_SEEDS.start,
+    max_steps: int | None = None,
+    workers: int | None = None,
+    videos: int = 6,
+    policy_kwargs: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
+    replan: int | None = None,
+    grasp_noise: Annotated[tuple[float, float], tyro.conf.arg(metavar="MM DEGREES")] = (0.0, 0.0),
+    watchdog: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = WATCHDOG_SECONDS,
+) -> int:
+    """Score a policy. The same command resumes an interrupted run.
+
+    Args:
+        policy: oracle, blind, idle, random, FILE.py:FACTORY or MODULE:FACTORY.
+        out: The folder for results.
+        executor: What carries out the subtasks of oracle and blind.
+        suite: The suite of tasks.
+        tasks: Ids or YAML files, such as 4,7,mine.yaml. The whole suite if left out.
+        episodes: Episodes of each task.
+        seed: The first seed.
+        max_steps: A step limit to use in place of each task's own.
+        workers: Worker processes. If left out: 1 for your own policy, else one a core, up to 8.
+        videos: How many episodes to film, failures first.
+        policy_kwargs: Keyword arguments for the factory.
+        replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
+        grasp_noise: Perturb the grasps of the skills executor.
+        watchdog: An episode whose next step takes longer than this ends as an error.
+    """
+    require_at_least(1, workers=workers, watchdog=watchdog)
+    require_at_least(0, videos=videos)
+    spec = policy_spec(policy, executor, _parse_kwargs(policy_kwargs), replan, grasp_noise)
+    settings = plan_run(spec, chosen_tasks(suite, tasks), episodes, seed, max_steps)
+    # Each worker loads a copy of the policy, and a user's may fill a GPU.
+    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN else 1)
+    run, report, problems = run_and_report(settings, out, workers, videos, watchdog)
+    print_scores([run])
+    return conclude(report, problems)
+
+
+def run_and_report(
+    settings: RunSettings, out: Path, workers: int, videos: int, watchdog: float = WATCHDOG_SECONDS
+) -> tuple[Run, Path, list[str]]:
+    """Return the finished run, its report, and what went wrong."""
+    error_shown = False
+
+    def show_first_error(result: EpisodeResult) -> None:
+        nonlocal error_shown
+        if result.is_error and not error_shown:
+            error_shown = True
+            heading = f"Error in task {result.task}, seed {result.seed}: {result.reason}"
+            print(heading, result.traceback, sep="\n", file=sys.stderr)
+
+    with claim_run(settings, out) as run:
+        if run.results:
+            done, total = len(run.results), len(settings.planned)
+            print(f"Resuming {out}: {done} of {total} episodes are done.", file=sys.stderr)
+        run = evaluate(run, workers, watchdog, show_first_error)
+        problems = make_videos(run, videos, workers)
+        report = write_report([run])
+    if errors := [result for result in run.results if result.is_error]:
+        count = f"{len(errors)} of {len(run.results)} episodes"
+        problems.append(f"{count} ended in an error. The first: {errors[0].reason}")
+    return run, report, problems
+
+
+def conclude(report: Path, problems: list[str]) -> int:
+    print(f"Report: {report.resolve()}", flush=True)
+    for problem in problems:
+        print(f"error: {problem}", file=sys.stderr)
+    return 1 if problems else 0
+
+
+def _parse_kwargs(text: str) -> dict[str, Any]:
+    example = """--policy-kwargs takes a JSON object, such as '{"checkpoint": "best.pt"}'"""
+    try:
+        kwargs = json.loads(text)
+        json.dumps(kwargs, allow_nan=False)  # NaN is not JSON, and would never equal its saved self
+    except ValueError as error:
+        raise InputError(f"{example}: {error}.") from error
+    if not isinstance(kwargs, dict):
+        raise InputError(f"{example}, not {text}.")
+    return kwargs

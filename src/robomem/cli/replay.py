@@ -1,0 +1,35 @@
+"""`robomem replay`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from robomem.cli.common import DEFAULT_WORKERS
+from robomem.evaluation.replay import replay, summary_mismatches, version_mismatches
+from robomem.evaluation.results import load_scored_run
+
+
+def main(
+    folder: Annotated[Path, tyro.conf.arg(metavar="DIR")], /, workers: int = DEFAULT_WORKERS
+) -> int:
+    """Re-simulate a run's saved actions, and check its scores and final states.
+
+    Args:
+        folder: A folder written by `robomem eval`.
+        workers: Worker processes.
+    """
+    run = load_scored_run(folder)
+    for line in version_mismatches(run):
+        print(f"warning: {line}", file=sys.stderr)
+    differing = replay(run, workers)
+    problems = differing + summary_mismatches(run)
+    for line in problems:
+        print(line)
+    errors = sum(result.is_error for result in run.results)
+    scored = len(run.results) - errors
+    print(f"{scored - len(differing)} of {scored} episodes replay exactly.")
+    if errors:
+        print(f"{errors} more ended in an error, and have no score to check.")
+    return 1 if problems or not scored else 0

@@ -1,0 +1,54 @@
+"""Print runs' scores."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from robomem.cli.common import new_table, print_table
+from robomem.evaluation.results import Run
+from robomem.evaluation.summary import Score, compare, score_run
+from robomem.report.evaluation_report import run_names
+
+
+def print_scores(runs: Sequence[Run]) -> None:
+    named = list(zip(run_names(runs), runs, strict=True))
+    for name, run in named:
+        print(f"\n{name}, executor: {run.settings.policy.executor_label}")
+        _print_run(run)
+    print()
+    for (first_name, first), (second_name, second) in combinations(named, 2):
+        pair = compare(first, second)
+        if pair.pairs:
+            print(
+                f"On {pair.pairs} shared episodes, only {first_name} solved {pair.only_first} and "
+                f"only {second_name} solved {pair.only_second} (p = {pair.p_value:.2g})."
+            )
+        for caution in pair.cautions:
+            print(f"{first_name} and {second_name}: {caution}")
+
+
+def _print_run(run: Run) -> None:
+    scores = score_run(run)
+    numbers = ("TSR %", "95% interval", "CSR %", "Episodes", "Errors")
+    table = new_table("Task", "Category", numbers=numbers)
+    for task, score in scores.tasks.items():
+        table.add_row(task, run.settings.tasks[task].category, *_cells(score))
+    if 1 < len(scores.categories) < len(scores.tasks):
+        table.add_section()
+        for category, score in scores.categories.items():
+            table.add_row("all", category, *_cells(score))
+    table.add_section()
+    table.add_row("overall", "", *_cells(scores.overall), style="bold")
+    print_table(table)
+    if missing := len(run.missing):
+        print(f"Unfinished: {missing} of {len(run.settings.planned)} episodes are still to run.")
+
+
+def _cells(score: Score) -> list[str]:
+    interval = "{:.1f}-{:.1f}".format(*score.tsr_ci)
+    return [
+        f"{score.tsr:.1f}",
+        interval,
+        f"{score.csr:.1f}",
+        f"{score.episodes}",
+        f"{score.errors}",
+    ]

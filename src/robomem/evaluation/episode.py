@@ -1,0 +1,119 @@
+"""Play one episode and describe how it ended."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robomem.core.conventions import ACTION_SIZE
+from robomem.evaluation.results import EpisodeResult
+from robomem.jobs.worker import JobFailure, heartbeat
+from robomem.policies.controller import Controller
+from robomem.tasks.definition import Task
+from robomem.tasks.env import TaskEnv
+
+
+class CurrentEnv:
+    """Keeps the latest task's environment: one is slow to build, and all would fill memory."""
+
+    def __init__(self, max_steps: int | None = None) -> None:
+        self._max_steps = max_steps
+        self._env: TaskEnv | None = None
+
+    def of(self, task: Task) -> TaskEnv:
+        if self._env is None or self._env.task != task:
+            self.close()
+            self._env = TaskEnv(task, cameras=False, max_steps=self._max_steps)
+        return self._env
+
+    def close(self) -> None:
+        if self._env is not None:
+            self._env.close()
+            self._env = None
+
+
+def play_episode(
+    env: TaskEnv, policy: Controller, seed: int
+) -> tuple[EpisodeResult, NDArray[np.float32]]:
+    """Return the result and the actions taken. Whatever the policy raises becomes an error."""
+    env.reset(seed=seed)
+    actions: list[NDArray[np.float32]] = []
+    timeline: list[tuple[int, str]] = []
+    try:
+        policy.reset(env, seed)
+        ended = False
+        while not ended:
+            action = np.array(policy.act(), dtype=np.float32)
+            if (subtask := policy.subtask) != (timeline[-1][1] if timeline else ""):
+                timeline.append((env.steps, subtask))
+            ended = _step(env, action)
+            actions.append(action)
+        result = describe_ending(env, seed)
+    except Exception as error:
+        result = describe_error(env, seed, JobFailure.from_exception(error))
+    taken = np.array(actions, dtype=np.float32).reshape(-1, ACTION_SIZE)
+    return result.model_copy(update={"timeline": timeline}), taken
+
+
+def play_actions(
+    env: TaskEnv,
+    seed: int,
+    actions: NDArray[np.float32],
+    watch: Callable[[bool], None] = lambda ended: None,
+) -> EpisodeResult:
+    """Re-simulate saved actions, calling `watch` at the start and after each step."""
+    env.reset(seed=seed)
+    watch(False)
+    for action in actions:
+        ended = _step(env, action)
+        watch(ended)
+        if ended:
+            break
+    return describe_ending(env, seed)
+
+
+def describe_ending(env: TaskEnv, seed: int) -> EpisodeResult:
+    scorer, stages = env.scorer, env.episode.stages
+    success = scorer.outcome == "success"
+    return EpisodeResult(
+        **_identify(env, seed),
+        success=success,
+        stages_done=scorer.stages_done,
+        outcome=scorer.outcome or "timeout",
+        reason=scorer.reason if scorer.outcome else f"Time ran out after {env.steps} steps.",
+        failed_stage=stages[scorer.stages_done] if scorer.stages_done < len(stages) else "",
+        needed_subtask="" if success else str(env.next_subtask()),
+        state_digest=hashlib.sha256(env.sim.snapshot().tobytes()).hexdigest()[:16],
+    )
+
+
+def describe_error(env: TaskEnv, seed: int, failure: JobFailure) -> EpisodeResult:
+    """An error earns no stage, so that a crash never reads as a partly solved episode."""
+    return EpisodeResult(
+        **_identify(env, seed),
+        success=False,
+        stages_done=0,
+        outcome="error",
+        reason=failure.reason,
+        traceback=failure.traceback,
+    )
+
+
+def _identify(env: TaskEnv, seed: int) -> dict[str, Any]:
+    return {
+        "suite": env.task.suite,
+        "task": env.task.id,
+        "seed": seed,
+        "steps": env.steps,
+        "stages_total": len(env.episode.stages),
+        "instruction": env.episode.instruction,
+        "hidden": dict(env.episode.hidden),
+    }
+
+
+def _step(env: TaskEnv, action: NDArray[np.float32]) -> bool:
+    _, _, terminated, truncated, _ = env.step(action)
+    heartbeat()
+    return terminated or truncated

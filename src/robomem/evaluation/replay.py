@@ -1,0 +1,83 @@
+"""Re-simulate a run's saved actions, and check that they earn what the run says."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+
+import mujoco
+
+from robomem.core.errors import InputError
+from robomem.evaluation.episode import CurrentEnv, play_actions
+from robomem.evaluation.results import SUMMARY_FILE, EpisodeResult, Run
+from robomem.evaluation.summary import score
+from robomem.jobs.pool import run_jobs
+from robomem.jobs.progress import track
+from robomem.jobs.worker import JobFailure
+from robomem.tasks.catalog import select_tasks
+
+_CHECKED = ("outcome", "success", "stages_done", "stages_total", "steps", "state_digest")
+
+
+def replay(run: Run, workers: int) -> list[str]:
+    """Return a line for each episode that does not repeat. Errors have no score to check."""
+    scored = [result for result in run.results if not result.is_error]
+    problems = {}
+    with closing(run_jobs(partial(_replayer, run), scored, workers)) as finished:
+        for saved, again in track(finished, "replay", len(scored)):
+            problem = again.reason if isinstance(again, JobFailure) else _differences(saved, again)
+            if problem:
+                problems[saved.key] = f"Task {saved.task}, seed {saved.seed}: {problem}"
+    return [problems[result.key] for result in scored if result.key in problems]
+
+
+def summary_mismatches(run: Run) -> list[str]:
+    """Check the headline scores against the episodes. An interrupted run has no summary yet."""
+    file = run.path / SUMMARY_FILE
+    if not file.exists():
+        return []
+    actual = score(run.results)
+    try:
+        saved = json.loads(file.read_bytes())
+        return [
+            f"{file} gives {name} {saved[name]}, but the episodes give {getattr(actual, name)}."
+            for name in ("tsr", "csr", "episodes", "errors")
+            if abs(saved[name] - getattr(actual, name)) > 1e-9
+        ]
+    except (ValueError, LookupError, TypeError) as error:
+        return [f"{file} is damaged ({error!r}). `robomem report` writes it again."]
+
+
+def version_mismatches(run: Run) -> list[str]:
+    """Name what has changed since the run was made, and so may change its scores."""
+    lines = []
+    if run.settings.mujoco != mujoco.__version__:
+        lines.append(f"The run used MuJoCo {run.settings.mujoco}; this is {mujoco.__version__}.")
+    for saved in run.settings.tasks.values():
+        try:
+            installed = {task.id: task.version for task in select_tasks(saved.suite)}
+        except InputError:  # a user's own task, of which the run holds the only known version
+            continue
+        if (version := installed.get(saved.id, saved.version)) != saved.version:
+            lines.append(
+                f"The run used version {saved.version} of task {saved.id}; this is {version}."
+            )
+    return lines
+
+
+@contextmanager
+def _replayer(run: Run) -> Iterator[Callable[[EpisodeResult], EpisodeResult]]:
+    def play_again(saved: EpisodeResult) -> EpisodeResult:
+        env = envs.of(run.settings.tasks[saved.task])
+        return play_actions(env, saved.seed, run.load_actions(saved))
+
+    with closing(CurrentEnv(run.settings.max_steps)) as envs:
+        yield play_again
+
+
+def _differences(saved: EpisodeResult, again: EpisodeResult) -> str:
+    return "; ".join(
+        f"{name} was {getattr(saved, name)}, replays as {getattr(again, name)}"
+        for name in _CHECKED
+        if getattr(saved, name) != getattr(again, name)
+    )

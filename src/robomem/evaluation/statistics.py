@@ -1,0 +1,34 @@
+"""Scores, their 95% intervals, and the paired test between two runs."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist, fmean
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    """The 95% Wilson score interval, which keeps a width at shares of 0 and 1."""
+    pull = _Z**2 / count
+    centre = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return (0.0 if share == 0 else centre - reach), (1.0 if share == 1 else centre + reach)
+
+
+def mean_over_tasks(tasks: Sequence[Sequence[float]]) -> tuple[float, tuple[float, float]]:
+    """Average scores in [0, 1] within each task and then over tasks, with a 95% interval.
+
+    The interval is Wilson's, at the count of episodes for which a plain mean would be as precise:
+    all of them, if each task has equally many. Tasks that differ in difficulty and scores between
+    0 and 1 both vary less than the coin that Wilson assumes, so it errs on the wide side.
+    """
+    mean = fmean(fmean(scores) for scores in tasks)
+    effective_count = len(tasks) ** 2 / sum(1 / len(scores) for scores in tasks)
+    return mean, wilson_interval(mean, effective_count)
+
+
+def mcnemar_p_value(only_first: int, only_second: int) -> float:
+    """The exact two-sided test, from the counts of episodes that just one of two runs solved."""
+    disagreements = only_first + only_second
+    tail = sum(math.comb(disagreements, k) for k in range(min(only_first, only_second) + 1))
+    return min(1.0, 2 * tail / 2**disagreements)

@@ -1,0 +1,100 @@
+"""Which policy to run, as plain data that can be saved, compared and sent to a worker."""
+
+import hashlib
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from robomem.core.errors import InputError, unknown_choice
+
+PLANNERS = ("oracle", "blind")
+BUILT_IN = (*PLANNERS, "idle", "random")
+EXECUTORS = ("skills",)
+DEFAULT_FACTORY = "build_adapter"
+
+
+class PolicySpec(BaseModel):
+    """Build one with `policy_spec`, which checks it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    executor: str | None = None  # None when the policy gives actions itself
+    kwargs: dict[str, Any] = {}
+    replan: int | None = None
+    grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
+    file_sha256: str | None = None
+
+    @property
+    def source_and_factory(self) -> tuple[str, str]:
+        source, colon, factory = self.name.rpartition(":")
+        if colon and not factory.endswith(".py"):
+            return source, factory or DEFAULT_FACTORY
+        return self.name, DEFAULT_FACTORY
+
+    @property
+    def executor_label(self) -> str:
+        if self.executor is None:
+            return "none (the policy gives actions)"
+        if any(self.grasp_noise):
+            millimetres, degrees = self.grasp_noise
+            return f"{self.executor}, grasps off by {millimetres:g} mm and {degrees:g}°"
+        return self.executor
+
+
+def policy_spec(
+    name: str,
+    executor: str = "skills",
+    kwargs: dict[str, Any] | None = None,
+    replan: int | None = None,
+    grasp_noise: tuple[float, float] = (0.0, 0.0),
+) -> PolicySpec:
+    """Check all that can be checked without running the policy's own code."""
+    if executor not in EXECUTORS:
+        raise unknown_choice("executor", executor, EXECUTORS)
+    if replan is not None and replan < 1:
+        raise InputError(f"--replan must be at least 1, not {replan}.")
+    if not all(0 <= noise < float("inf") for noise in grasp_noise):
+        raise InputError(f"--grasp-noise takes two numbers of at least 0, not {grasp_noise}.")
+    if name in BUILT_IN and (kwargs or replan):
+        raise InputError(f"--policy-kwargs and --replan are for your own policy, not {name!r}.")
+    if name not in PLANNERS and any(grasp_noise):
+        raise InputError(f"--grasp-noise is for the skills executor, which {name!r} does not use.")
+    spec = PolicySpec(
+        name=name,
+        executor=executor if name in PLANNERS else None,
+        kwargs=kwargs or {},
+        replan=replan,
+        grasp_noise=grasp_noise,
+    )
+    if name in BUILT_IN:
+        return spec
+    file = _source_file(spec)
+    try:
+        digest = hashlib.sha256(file.read_bytes()).hexdigest()
+    except OSError as error:
+        raise InputError(f"Cannot read the policy file {file}: {error.strerror}.") from error
+    return spec.model_copy(update={"file_sha256": digest})
+
+
+def search_working_directory() -> None:
+    """Let `module:factory` name a module in the working directory, as `python -m` would."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
+def _source_file(spec: PolicySpec) -> Path:
+    source, _ = spec.source_and_factory
+    if source.endswith(".py"):
+        return Path(source)
+    search_working_directory()
+    try:
+        module = find_spec(source) if all(map(str.isidentifier, source.split("."))) else None
+    except Exception as error:  # finding a module imports the packages above it
+        raise InputError(f"Cannot import {source}: {type(error).__name__}: {error}") from error
+    if module is None or not module.has_location:
+        raise unknown_choice("policy", spec.name, [*BUILT_IN, "FILE.py:FACTORY", "MODULE:FACTORY"])
+    return Path(str(module.origin))

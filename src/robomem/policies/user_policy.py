@@ -1,0 +1,86 @@
+"""Drive a user's object that has `act(observation)`."""
+
+import random
+import sys
+import zlib
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from robomem.core.conventions import ACTION_SIZE, CAMERA_KEYS, Array
+from robomem.core.errors import InputError, unknown_choice
+from robomem.tasks.env import TaskEnv
+
+IMAGE_SIZE = 256
+
+
+class UserPolicy:
+    """Asks the policy for a chunk of actions whenever the last one is used up."""
+
+    def __init__(self, policy: Any, replan: int | None) -> None:
+        self._policy = policy
+        self._replan = replan
+        self._queue: deque[Array] = deque()
+
+    @property
+    def subtask(self) -> str:
+        return str(getattr(self._policy, "subtask", None) or "")
+
+    def reset(self, env: TaskEnv, seed: int) -> None:
+        self._env = env
+        self._queue.clear()
+        _seed_global_generators(zlib.crc32(f"policy {env.task.id} {seed}".encode()))
+        if hasattr(self._policy, "reset"):
+            self._policy.reset()
+
+    def act(self) -> Array:
+        if not self._queue:
+            self._queue.extend(_as_chunk(self._ask())[: self._replan])
+        return self._queue.popleft()
+
+    def close(self) -> None:
+        if hasattr(self._policy, "close"):
+            self._policy.close()
+
+    def _ask(self) -> Any:
+        return self._policy.act(self._env.observe(*requested_view(self._policy)))
+
+
+def requested_view(policy: Any) -> tuple[int, tuple[str, ...]]:
+    """The image size and cameras that a policy asks for."""
+    size = getattr(policy, "image_size", IMAGE_SIZE)
+    cameras = getattr(policy, "cameras", tuple(CAMERA_KEYS))
+    if not isinstance(size, int | np.integer) or size < 1:
+        raise InputError(f"The policy's image_size must be a number of pixels, not {size!r}.")
+    if not isinstance(cameras, tuple | list):
+        raise InputError(f"The policy's cameras must be a tuple like ('scene',), not {cameras!r}.")
+    for camera in cameras:
+        if camera not in CAMERA_KEYS:
+            raise unknown_choice("camera", camera, CAMERA_KEYS)
+    return int(size), tuple(cameras)
+
+
+def _as_chunk(answer: Any) -> Array:
+    wanted = f"one action of shape ({ACTION_SIZE},) or a chunk of shape (H, {ACTION_SIZE})"
+    if answer is None:
+        raise InputError(f"The policy returned None instead of {wanted}.")
+    try:
+        actions = np.array(answer, dtype=np.float64)  # a copy: the policy may reuse its buffer
+    except (TypeError, ValueError) as error:
+        kind = type(answer).__name__
+        raise InputError(f"The policy returned a {kind} instead of {wanted}: {error}") from error
+    chunk = np.atleast_2d(actions)
+    if chunk.shape[1:] != (ACTION_SIZE,) or not len(chunk):
+        raise InputError(f"The policy returned shape {actions.shape} instead of {wanted}.")
+    if not np.isfinite(chunk).all():
+        raise InputError("The policy returned an action with NaN or infinity in it.")
+    return chunk
+
+
+def _seed_global_generators(seed: int) -> None:
+    """Without this, a sampling policy's episode would depend on those its worker ran before."""
+    random.seed(seed)
+    np.random.seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
