@@ -16,6 +16,8 @@ COMMANDS = {
     "eval": ("evaluate", "Score a policy"),
     "report": ("report", "Write the HTML report of a run, or compare several runs"),
     "replay": ("replay", "Re-simulate a run's saved actions and check its scores"),
+    "annotate": ("annotate", "Find the keyframes of a dataset's episodes"),
+    "export": ("export", "Convert a dataset to HDF5, LeRobot or MemER's fine-tuning format"),
 }
 
 

@@ -1,0 +1,57 @@
+"""`robomem annotate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+from rich.table import Table
+
+from robomem.cli.common import new_table, print_table
+from robomem.cli.export import split_names
+from robomem.data.formats import open_dataset
+from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, KeyframeRule, PhysicalRule, SubtaskRule
+from robomem.generation.annotate import RuleScore, annotate
+
+
+def main(
+    source: tyro.conf.Positional[Path],
+    *,
+    out: Path | None = None,
+    tasks: str = "",
+    episodes: int | None = None,
+    rules: Path | None = None,
+    physical: Annotated[PhysicalRule, tyro.conf.OmitArgPrefixes] = DEFAULT_PHYSICAL_RULE,
+) -> None:
+    """Find keyframes with RoboMemArena's and MemER's rules. The dataset is not changed.
+
+    Args:
+        source: A robomem store, a LeRobot v3 dataset, or a folder of RoboMemArena HDF5 files.
+        out: A new JSON Lines file for each episode's keyframes, segments and memory decisions.
+        tasks: Task ids, such as 4,7. By default, all.
+        episodes: The most episodes to take of each task. By default, all.
+        rules: A MemER rule file. By default, the one for robomem's own labels.
+    """
+    dataset = open_dataset(source)
+    both: dict[str, KeyframeRule] = {"physical": physical, "subtask": SubtaskRule.read(rules)}
+    scores = annotate(dataset, dataset.select(split_names(tasks), episodes), both, out)
+    print_table(_table(scores))
+    for name, score in scores.items():
+        if score.skipped:
+            print(f"{name}: skipped {score.skipped} episodes. {score.why_skipped}")
+    if scores["subtask"].episodes and not scores["subtask"].keyframes:
+        print("subtask: no rule selects any of these labels. Write yours in a --rules file.")
+    if out:
+        print(f"Wrote {out}")
+
+
+def _table(scores: dict[str, RuleScore]) -> Table:
+    headings = ("Episodes", "Keyframes per episode", "Decisions with evidence kept")
+    table = new_table("Rule", numbers=headings)
+    for name, score in scores.items():
+        if score.episodes:
+            kept, total = score.decisions_kept, score.decisions
+            share = f"{kept / total:.1%} ({kept} of {total})" if total else "none recorded"
+            table.add_row(
+                name, str(score.episodes), f"{score.keyframes / score.episodes:.1f}", share
+            )
+    return table

@@ -1,0 +1,94 @@
+"""The keyframe rules, applied to an episode of any dataset."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from robomem.core.conventions import ACTION_SIZE, STATE_SIZE
+from robomem.core.errors import InputError
+from robomem.data.episode import Episode, MemoryDecision
+from robomem.memory.physical_keyframes import extract_keyframes, thin_keyframes
+from robomem.memory.subtask_rules import BUILT_IN_RULES, SubtaskRules
+
+# Takes an episode and its frame rate, and gives sorted steps.
+KeyframeRule: TypeAlias = Callable[[Episode, float], list[int]]
+
+
+class RuleDoesNotApplyError(InputError):
+    """The episode lacks what the rule reads."""
+
+
+@dataclass(frozen=True)
+class PhysicalRule:
+    """RoboMemArena's rule: gripper changes, pauses and sharp turns of the hand."""
+
+    min_speed: float = 0.01
+    """The hand pauses below this speed, in metres a second."""
+    max_turn: float = 0.8
+    """A turn is sharp above this angle between two steps, in radians."""
+    thinning: float = 0.25
+    """Keyframes at most this many seconds apart become one. 0 keeps them all."""
+    position_columns: tuple[int, int, int] | None = None
+    """Where the state holds the hand's x, y and z. In an 8-number state, 0 1 2."""
+    gripper_column: int = -1
+    """Where the action holds the gripper command."""
+    gripper_threshold: float = 0.5
+    """The gripper command changes when it crosses this value."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.thinning < np.inf:
+            raise InputError(f"thinning must be 0 seconds or more, not {self.thinning}.")
+
+    def __call__(self, episode: Episode, fps: float) -> list[int]:
+        widths = episode.states.shape[1], episode.actions.shape[1]
+        shape = "states of {} numbers and actions of {}".format(*widths)
+        if self.position_columns is None and widths != (STATE_SIZE, ACTION_SIZE):
+            raise RuleDoesNotApplyError(
+                f"The physical rule cannot tell where the hand's position is in {shape}. "
+                "Give --position-columns and --gripper-column."
+            )
+        try:
+            position = episode.states[:, list(self.position_columns or (0, 1, 2))]
+            closed = episode.actions[:, self.gripper_column] > self.gripper_threshold
+        except IndexError as error:
+            raise InputError(
+                f"--position-columns or --gripper-column lies outside {shape}."
+            ) from error
+        if not np.isfinite(position).all():
+            raise InputError(f"The hand's position is NaN or infinite in {episode.name}.")
+        velocity = np.diff(position, axis=0, prepend=position[:1]) * fps
+        steps = extract_keyframes(closed, velocity, self.min_speed, self.max_turn)
+        return thin_keyframes(steps, round(self.thinning * fps))
+
+
+DEFAULT_PHYSICAL_RULE = PhysicalRule()
+
+
+@dataclass(frozen=True)
+class SubtaskRule:
+    """MemER's rule: the first or last frame of the subtasks that a rule file names."""
+
+    rules: SubtaskRules
+
+    @classmethod
+    def read(cls, path: Path | None = None) -> Self:
+        """Read a rule file; by default, the one for robomem's own subtasks."""
+        return cls(SubtaskRules.read(path or BUILT_IN_RULES))
+
+    def __call__(self, episode: Episode, fps: float) -> list[int]:
+        if not any(episode.subtasks):
+            raise RuleDoesNotApplyError(f"The subtask rule needs labels; {episode.name} has none.")
+        return self.rules.keyframes(episode.subtasks)
+
+
+def stored_keyframes(episode: Episode, fps: float) -> list[int]:
+    return list(episode.keyframes)
+
+
+def keeps_evidence(keyframes: Sequence[int], decision: MemoryDecision) -> bool:
+    """Whether each piece of evidence shows in some keyframe from before the decision."""
+    earlier = [step for step in keyframes if step <= decision.step]
+    return all(any(map(piece.shown_in, earlier)) for piece in decision.evidence)

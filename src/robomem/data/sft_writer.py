@@ -1,0 +1,114 @@
+"""Writing MemER's fine-tuning format: train.json, and a stacked JPEG for every step."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from robomem.core.errors import InputError
+from robomem.core.files import atomic_path, write_json
+from robomem.data.camera_layout import CameraLayout
+from robomem.data.dataset import Dataset
+from robomem.data.episode import Episode
+from robomem.data.keyframes import KeyframeRule
+from robomem.data.writer import Writer
+from robomem.memory.prompt import SYSTEM_PROMPT, reply_text, user_prompt
+from robomem.memory.window import labelled_context
+
+_JPEG_QUALITY = 90
+
+
+@dataclass(frozen=True)
+class SftContext:
+    """What each record of train.json shows, and which step's subtask it asks for."""
+
+    stride: int | None = None
+    """Steps between the frames of the recent window. By default, half a second."""
+    window: int = 8
+    """Frames in the recent window."""
+    capacity: int | None = 8
+    """The most keyframes in memory. None is no limit."""
+    horizon: int = 2
+    """The subtask to answer is the one this many strides ahead."""
+
+    def __post_init__(self) -> None:
+        for name, least in {"stride": 1, "window": 1, "capacity": 0, "horizon": 0}.items():
+            value = getattr(self, name)
+            if value is not None and value < least:
+                raise InputError(f"--{name} must be at least {least}, not {value}.")
+
+
+class SftWriter(Writer):
+    def __init__(
+        self,
+        dataset: Dataset,
+        out: Path,
+        layout: CameraLayout,
+        keyframes: KeyframeRule,
+        context: SftContext,
+    ) -> None:
+        super().__init__(dataset, out, layout.camera_keys, keyframes)
+        self.layout = layout
+        self.context = context
+
+    def _admit(self, index: int, episode: Episode) -> None:
+        if not any(episode.subtasks):
+            raise InputError(f"The sft format needs subtask labels; {episode.name} has none.")
+
+    def write(self, number: int) -> list[Path]:
+        streams = [self.dataset.frames(self.indices[number], name) for name in self.cameras]
+        for step, views in enumerate(zip(*streams, strict=True)):
+            path = self.out / _image_path(number, step)
+            with atomic_path(path) as scratch:
+                self.layout.stack(views).save(scratch, quality=_JPEG_QUALITY)
+        return [path]
+
+    def finish(self) -> None:
+        write_json(self.out / "camera_layout.json", self.layout.model_dump())
+        with atomic_path(self.out / "train.json") as scratch, scratch.open("w") as file:
+            separator = "\n"
+            file.write("[")
+            for number in range(len(self.indices)):
+                for record in self._records(number):
+                    file.write(separator + json.dumps(record))
+                    separator = ",\n"
+            file.write("\n]\n")
+
+    def _records(self, number: int) -> Iterator[dict[str, Any]]:
+        episode, context = self.episode(number), self.context
+        stride = context.stride or max(1, round(self.dataset.fps / 2))
+        source = self.dataset.root.resolve().name
+        for step in range(len(episode)):
+            subtask = episode.subtasks[min(step + context.horizon * stride, len(episode) - 1)]
+            if not subtask:
+                continue
+            seen = labelled_context(
+                step, episode.keyframes, context.window, stride, context.capacity
+            )
+            request = user_prompt(episode.instruction, len(seen.memory), len(seen.window))
+            reply = reply_text(subtask, seen.positions)
+            yield {
+                "id": f"episode_{number:06d}_t{step:06d}",
+                "image": [_image_path(number, frame) for frame in seen.memory + seen.window],
+                "conversations": [
+                    {"from": "system", "value": SYSTEM_PROMPT},
+                    {"from": "human", "value": request},
+                    {"from": "gpt", "value": reply},
+                ],
+                "metadata": {
+                    "repo_id": source,
+                    "episode_index": number,
+                    "timestep": step,
+                    "camera_keys": self.layout.camera_keys,
+                    "memory_indices": seen.memory,
+                    "context_indices": seen.window,
+                    "system_prompt": SYSTEM_PROMPT,
+                    "instruction": episode.instruction,
+                    "answer": json.loads(reply),
+                },
+            }
+
+
+def _image_path(number: int, step: int) -> str:
+    return f"media/episode_{number:06d}/frame_{step:06d}.jpg"

@@ -1,0 +1,64 @@
+"""Running an export: check every episode, then write them in parallel, resumably."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from robomem.core.errors import InputError, RobomemError
+from robomem.data.writer import Writer
+from robomem.jobs.folder import claim_folder
+from robomem.jobs.pool import run_jobs
+from robomem.jobs.progress import track
+from robomem.jobs.worker import JobFailure
+
+_SECONDS_FOR_AN_EPISODE = 3600.0
+
+
+def export(
+    writer: Writer, indices: Sequence[int], settings: Mapping[str, Any], workers: int = 1
+) -> None:
+    """Write those episodes of the writer's dataset. Only equal `settings` resume a folder."""
+    source, out = writer.dataset.root.resolve(), writer.out
+    if out.resolve().is_relative_to(source):
+        raise InputError(f"{out} is inside the source, which an export never changes.")
+    if workers < 1:
+        raise InputError(f"--workers must be at least 1, not {workers}.")
+    content = hashlib.sha256()
+    for index in track(indices, "Checking", len(indices)):
+        episode = writer.add(index)
+        content.update(repr((episode.name, episode.subtasks, episode.keyframes)).encode())
+        content.update(episode.actions.tobytes())
+    identity = {"episodes": len(indices), "content": content.hexdigest()[:16]}
+
+    with claim_folder(out, "export", {**settings, **identity}) as folder:
+        records = list(folder.records())
+        if not records:
+            # From here on files appear, so other settings must not take the folder over.
+            folder.append({"begun": True})
+        for leftover in out.rglob(".*.[0-9]*.partial.*"):
+            leftover.unlink()  # a killed export's scratch file, which LeRobot would try to load
+        whole = {
+            record["number"]
+            for record in records
+            if "number" in record and all((out / file).exists() for file in record["files"])
+        }
+        waiting = [number for number in range(len(indices)) if number not in whole]
+        results = run_jobs(partial(_writing, writer), waiting, workers, _SECONDS_FOR_AN_EPISODE)
+        with closing(results):
+            for number, files in track(results, "Writing", len(indices), len(whole)):
+                episode = writer.episode(number)
+                if isinstance(files, JobFailure):
+                    raise RobomemError(f"Could not export {episode.name}: {files.reason}")
+                names = [file.relative_to(out).as_posix() for file in files]
+                origin = {"task": episode.task, "seed": episode.seed}
+                folder.append({"number": number, **origin, "files": names})
+        writer.finish()
+
+
+@contextmanager
+def _writing(writer: Writer) -> Iterator[Callable[[int], list[Path]]]:
+    with closing(writer.dataset):
+        yield writer.write

@@ -1,0 +1,82 @@
+import json
+
+import pytest
+from data.synthetic import assert_same_frames, truncate
+
+from robomem.cli.main import main
+from robomem.data import open_dataset
+
+
+def export(source, out, *options, format="lerobot"):
+    arguments = ["export", source, "--format", format, "--out", out, "--workers", 1, *options]
+    return main([str(argument) for argument in arguments])
+
+
+def modified_times(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+def test_an_export_resumes_and_touches_only_its_own_files(source, hdf5, tmp_path, capsys):
+    out, before = tmp_path / "out", modified_times(hdf5)
+    assert export(hdf5, out, "--codec", "h264") == 0
+    videos = out / "videos/observation.images.scene/chunk-000"
+    first_written = (videos / "file-000.mp4").stat().st_mtime_ns
+
+    # What a kill during the last episode leaves, and a file of the user's.
+    journal = out / "episodes.jsonl"
+    journal.write_text(journal.read_text()[:-30])
+    (out / "meta/info.json").unlink()
+    (videos / "file-002.mp4").rename(videos / ".file-002.77.partial.mp4")
+    (out / "notes.txt").write_text("mine")
+
+    assert export(hdf5, out, "--codec", "av1") == 2
+    assert "codec: was 'h264', now 'av1'" in capsys.readouterr().err
+    assert export(hdf5, out, "--codec", "h264") == 0
+    assert (videos / "file-000.mp4").stat().st_mtime_ns == first_written
+    assert not list(out.rglob("*partial*"))
+    assert (out / "notes.txt").read_text() == "mine"
+    assert_same_frames(open_dataset(out).frames(2, "scene"), source.frames(2, "scene"))
+    assert modified_times(hdf5) == before
+
+
+def test_a_damaged_source_stops_the_export_before_it_writes(hdf5, tmp_path, capsys):
+    last = next(hdf5.rglob("rest_2_seed102_task12.hdf5"))
+    truncate(last)
+    assert export(hdf5, tmp_path / "out") == 2
+    assert f"{last} is truncated" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_other_peoples_folders_are_refused(hdf5, tmp_path, capsys):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/thesis.tex").write_text("mine")
+    assert export(hdf5, tmp_path / "out") == 2
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["thesis.tex"]
+    assert export(hdf5, hdf5 / "inside") == 2
+    assert "inside the source" in capsys.readouterr().err
+
+
+def test_sft_takes_rule_and_layout_files(lerobot, tmp_path):
+    rules, layout = tmp_path / "rules.json", tmp_path / "layout.json"
+    rules.write_text('{"default_select": "none", "rules": [{"pattern": "^pl", "select": "first"}]}')
+    layout.write_text('{"camera_keys": ["observation.images.wrist"], "notes": "one view"}')
+    options = ["--rules", rules, "--layout", layout, "--tasks", 12, "--stride", 1]
+    assert export(lerobot, tmp_path / "out", *options, format="sft") == 0
+    records = json.loads((tmp_path / "out/train.json").read_text())
+    assert len(records) == 30
+    assert records[-1]["metadata"]["memory_indices"] == [10]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--cameras", "scene,top"], "Unknown camera 'top'"),
+        (["--keyframes", "subtask", "--min-speed", 1], "both physical and subtask"),
+        (["--window", 4], "are for sft"),
+        (["--image-size", 0], "at least 1"),
+    ],
+)
+def test_bad_options_write_nothing(hdf5, tmp_path, capsys, options, message):
+    assert export(hdf5, tmp_path / "out", *options) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
