@@ -1,11 +1,12 @@
-"""The loose items: procedural boxes, tubs and bottles with printed labels."""
+"""The loose items: procedural boxes, cartons and bottles with printed labels."""
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import mujoco
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from robomem.sim.shapes import DECORATION, ITEM, UNSEEN_GROUP, add_box, add_disc
 
@@ -18,7 +19,7 @@ _ROUND_SIDES = 12
 class Grocery:
     """An item's shape and look. Its body's origin is the centre of its bounding box."""
 
-    shape: str  # box, tub, carton or bottle
+    shape: str  # box, carton or bottle
     size: tuple[float, float, float]  # the fingers close across y
     colour: str
     ink: str
@@ -31,7 +32,7 @@ class Grocery:
 
     @property
     def is_round(self) -> bool:
-        return self.shape in ("tub", "bottle")
+        return self.shape == "bottle"
 
 
 GROCERIES = {
@@ -39,7 +40,7 @@ GROCERIES = {
     "cookies": Grocery("box", (0.086, 0.052, 0.046), "#1f4fd6", "#ffffff", "COOKIES"),
     "cream cheese": Grocery("box", (0.078, 0.054, 0.040), "#19cfc4", "#ffffff", "CREAM\nCHEESE"),
     "popcorn": Grocery("box", (0.074, 0.046, 0.052), "#f04fa8", "#ffffff", "POP\nCORN"),
-    "chocolate pudding": Grocery("tub", (0.058, 0.058, 0.042), "#3d1c0e", "#f3d9b1", "CHOC"),
+    "chocolate pudding": Grocery("box", (0.062, 0.055, 0.044), "#3d1c0e", "#f3d9b1", "CHOC"),
     "milk": Grocery("carton", (0.050, 0.050, 0.130), "#fafcff", "#1b6fd1", "MILK", 0.1),
     "orange juice": Grocery("carton", (0.046, 0.046, 0.115), "#ff8500", "#ffffff", "JUICE", 0.1),
     "tomato sauce": Grocery("bottle", (0.058, 0.058, 0.125), "#d81414", "#ffffff", "TOMATO", 0.1),
@@ -52,17 +53,17 @@ GROCERIES = {
 def add_grocery(spec: mujoco.MjSpec, name: str) -> None:
     grocery = GROCERIES[name]
     body = spec.worldbody.add_body(name=name)
-    body.add_freejoint(name=name)
+    # A little drag stops a fallen bottle from rolling for ever.
+    body.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_FREE, damping=2e-4)
     x, y, z = (side / 2 for side in grocery.size)
-    shoulder = z - NECK_HEIGHT if grocery.shape == "bottle" else z
-    solid = {"role": ITEM, "colour": (0, 0, 0), "group": UNSEEN_GROUP, "mass": grocery.mass}
+    shoulder = z - NECK_HEIGHT if grocery.is_round else z
+    solid: dict[str, Any] = {"role": ITEM, "colour": (0, 0, 0), "group": UNSEEN_GROUP, "mass": grocery.mass}
     if grocery.is_round:
         add_disc(body, x, (-z, shoulder), **solid)
+        red, green, blue = (channel / 320 for channel in ImageColor.getrgb(grocery.colour)[:3])
+        add_disc(body, NECK_RADIUS, (shoulder, z), (red, green, blue), ITEM, mass=0.01)
     else:
         add_box(body, (-x, -y, -z), (x, y, z), **solid)
-    if grocery.shape == "bottle":
-        neck = add_disc(body, NECK_RADIUS, (shoulder, z), (0, 0, 0), ITEM, mass=0.01)
-        neck.rgba[:3] = 0.8 * np.asarray(Image.new("RGB", (1, 1), grocery.colour))[0, 0] / 255
     if grocery.shape == "carton":
         add_disc(body, 0.013, (z, z + 0.003), (0.1, 0.45, 0.85), DECORATION)
     _add_wrapper(spec, body, name, -z, shoulder)

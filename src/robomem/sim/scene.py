@@ -73,6 +73,7 @@ def _empty_spec() -> mujoco.MjSpec:
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 20
     spec.option.tolerance = 1e-6
+    spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP  # items at rest cost nothing
     spec.default.geom.solref = [0.01, 1]
     spec.default.geom.solimp[:3] = [0.95, 0.99, 0.001]
     spec.default.geom.friction[0] = 0.7

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from robomem.core.conventions import Array
-from robomem.sim.geometry import length
+from robomem.sim.geometry import UP, length
 from robomem.sim.groceries import GROCERIES
 from robomem.sim.places import Place
 
@@ -38,6 +38,10 @@ class Item:
     def mouth(self) -> Array:
         return self.position + self.half_size[2] * self.rotation[:, 2]
 
+    @property
+    def top(self) -> Array:
+        return self.position + self.half_height() * UP
+
     def half_height(self, rotation: Array | None = None) -> float:
         """How far the item reaches below its centre, as it lies or in another rotation."""
         x, y, z = np.abs((self.rotation if rotation is None else rotation)[2]) * self.half_size
@@ -59,6 +63,10 @@ class Site:
     @property
     def floor(self) -> Array:
         return self._origin + self.rotation @ self.place.floor
+
+    @property
+    def top(self) -> Array:
+        return self.floor + self.place.depth * UP
 
     @property
     def front(self) -> Array:

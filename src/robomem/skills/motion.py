@@ -16,7 +16,7 @@ Motion: TypeAlias = Generator[Array, None, Result]
 
 OPEN, CLOSE = -1.0, 1.0
 # Shares of full speed. Cruising leaves room for corrections; contact is made and kept slowly.
-CRUISE, CAREFUL = 0.75, 0.4
+CRUISE, CAREFUL = 0.65, 0.4
 _GAIN = 0.35
 _STALL_STEPS = 15
 _DOWN = np.diag([1.0, -1.0, -1.0])

@@ -13,7 +13,7 @@ from robomem.skills.motion import CAREFUL, CLOSE, OPEN, Hand, Motion, hand_rotat
 
 ATTEMPTS = 4
 _STANDOFF = 0.07
-# No two rests are quite alike, so the last millimetres of a return tell nothing of where it began.
+# No two rests are quite alike, so the end of a return tells nothing of where it began.
 _REST_JITTER_METRES, _REST_JITTER_RADIANS = 0.003, 0.015
 _HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
 _SIDE_ENTRY_LEAN = math.radians(42)
@@ -93,8 +93,7 @@ class Skills:
             if self._sim.held is not bottle:
                 break
             self._pause = None
-            is_item = isinstance(target, Item)
-            top = target.position + 0.03 * UP if is_item else target.floor + target.place.depth * UP  # type: ignore[union-attr]
+            top = target.top
             upright = self._levelled(bottle, hand_rotation(0))
             # The bottle's foot swings outwards, so the arm stays over the middle of the table.
             outwards = math.copysign(1, top[1])

@@ -117,7 +117,7 @@ class PourWatch:
                 offset, reach = bottle.mouth - self._sim.items[name].position, _OVER_ITEM_METRES
             else:
                 site = self._sim.sites[name]
-                offset = bottle.mouth - site.floor - (0, 0, site.place.depth)
+                offset = bottle.mouth - site.top
                 reach = min(site.place.half_size) + _OVER_RIM_METRES
             if name != bottle.name and offset[2] > 0 and length(offset[:2]) < reach:
                 return name
