@@ -1,0 +1,63 @@
+"""Grasps estimated from the depth cameras, with no knowledge of an item's pose or size."""
+
+from typing import Protocol
+
+import numpy as np
+
+from robomem.sim.panda import BASE_POSITION
+from robomem.sim.simulation import Simulation
+from robomem.sim.things import Item
+from robomem.skills.antipodal import antipodal_grasps
+from robomem.skills.grasps import Grasp
+from robomem.skills.point_cloud import Mask, PointCloud
+
+# Either gives about 3 mm a pixel on the table. Obstacles need only half as fine a grid.
+_DEPTH_PIXELS = {"scene": 320, "wrist": 160}
+_OBSTACLE_STRIDE = 2
+_HALF_TURN = np.diag([-1.0, -1.0, 1.0])
+
+
+class GraspEstimator(Protocol):
+    def __call__(self, cloud: PointCloud, target: Mask, rng: np.random.Generator) -> list[Grasp]:
+        """Grasps of the points that `target` marks, best first. There may be none."""
+
+
+class EstimatedGrasps:
+    """Takes a new look for every grasp, and uses the estimator's first choice."""
+
+    def __init__(self, estimator: GraspEstimator | None = None) -> None:
+        self._estimator: GraspEstimator = estimator or antipodal_grasps
+
+    def grasp(self, sim: Simulation, item: Item, rng: np.random.Generator) -> Grasp | None:
+        grasps = self._estimator(*_look(sim, item.body), rng)
+        return _facing_outwards(grasps[0]) if grasps else None
+
+    def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:
+        """Handles belong to the furniture, whose geometry is known."""
+        return ideal
+
+
+def _look(sim: Simulation, body: int) -> tuple[PointCloud, Mask]:
+    """What both cameras see, less the robot itself, and which of it is this body."""
+    model, cameras = sim.model, sim.cameras
+    roots = model.body_rootid[model.geom_bodyid]
+    is_robot, is_target = roots == roots[sim.arm.pads[0]], model.geom_bodyid == body
+    cameras.show(sim.snapshot())
+    clouds, masks = [], []
+    for camera, size in _DEPTH_PIXELS.items():
+        geoms, depth = cameras.geoms_and_depth(camera, size)
+        keep = is_target[geoms]
+        sparse = np.s_[::_OBSTACLE_STRIDE, ::_OBSTACLE_STRIDE]
+        keep[sparse] = ~is_robot[geoms[sparse]]
+        keep &= geoms >= 0
+        clouds.append(PointCloud.from_depth(depth, keep, *cameras.pose(camera)))
+        masks.append(is_target[geoms[keep]])
+    return PointCloud.joined(clouds), np.concatenate(masks)
+
+
+def _facing_outwards(grasp: Grasp) -> Grasp:
+    """The fingers are alike, so take the half turn that twists the wrist less."""
+    outwards = (grasp.position - BASE_POSITION)[:2]
+    if grasp.rotation[:2, 0] @ outwards >= 0:
+        return grasp
+    return Grasp(grasp.position, grasp.rotation @ _HALF_TURN)
