@@ -18,6 +18,7 @@ _LEASH_METRES, _LEASH_RADIANS = 0.035, 0.4
 _DAMPING = 1e-4 * np.eye(6)
 # The spare joint is drawn to its rest angle, so the elbow does not record where the hand has been.
 _POSTURE_GAIN = 0.5
+_REST_JITTER_METRES, _REST_JITTER_RADIANS = 0.003, 0.015
 _REST_JOINTS = np.array(REST_JOINTS)
 
 
@@ -36,7 +37,7 @@ class Arm:
         self._limits = model.jnt_range[first.id : first.id + 7].T.copy()
         self._joint_targets = data.ctrl[servo : servo + 7]
         self._finger_targets = data.ctrl[servo + 7 : servo + 9]
-        self._site = model.site(f"{prefix}/grip").id
+        self.site = model.site(f"{prefix}/grip").id
         self._jacobian = np.zeros((6, model.nv))
 
         self.camera = f"{prefix}/wrist"
@@ -45,8 +46,8 @@ class Arm:
         self.joint_velocities: Array = data.qvel[self._dofs]
         self.fingers: Array = data.qpos[qpos + 7 : qpos + 9]
         self.finger_velocities: Array = data.qvel[dof + 7 : dof + 9]
-        self.position: Array = data.site_xpos[self._site]
-        self.rotation: Array = data.site_xmat[self._site].reshape(3, 3)
+        self.position: Array = data.site_xpos[self.site]
+        self.rotation: Array = data.site_xmat[self.site].reshape(3, 3)
         self.quaternion: Array = data.xquat[model.body(f"{prefix}/hand").id]
 
         self.reset()
@@ -58,6 +59,22 @@ class Arm:
         mujoco.mj_kinematics(self._model, self._data)
         self._goal_position, self._goal_rotation = self.position.copy(), self.rotation.copy()
 
+    def near_rest(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        """A pose within millimetres of the rest pose.
+
+        Episodes start at one and skills end at one, so the exact pose tells nothing of the past.
+        """
+        shift, turn = rng.uniform(-1, 1, (2, 3))
+        return (
+            self.rest_position + _REST_JITTER_METRES * shift,
+            rotation_by(_REST_JITTER_RADIANS * turn) @ self.rest_rotation,
+        )
+
+    def aim(self, position: Array, rotation: Array) -> None:
+        """Head for a pose nearby, as actions would."""
+        self._goal_position, self._goal_rotation = position, rotation
+        self.command(np.zeros(7))
+
     def command(self, action: Array) -> None:
         """Take an action that is already clipped to [-1, 1]."""
         shift = self._goal_position + METRES_PER_ACTION * action[:3] - self.position
@@ -68,7 +85,7 @@ class Arm:
         self._goal_rotation = rotation_by(turn) @ self.rotation
 
         mujoco.mj_jacSite(
-            self._model, self._data, self._jacobian[:3], self._jacobian[3:], self._site
+            self._model, self._data, self._jacobian[:3], self._jacobian[3:], self.site
         )
         jacobian = self._jacobian[:, self._dofs]
         posture = limited(_POSTURE_GAIN * (_REST_JOINTS - self.joints), 0.3)

@@ -52,6 +52,7 @@ class Simulation:
         self.lamps.update({place: place in lit for place in self.lamps})
         mujoco.mj_forward(self.model, self.data)
         self._refuse_overlaps()
+        self.arm.aim(*self.arm.near_rest(rng))
         self._advance(_SETTLING_STEPS * SUBSTEPS)
 
     def step(self, action: Array) -> None:
@@ -78,13 +79,9 @@ class Simulation:
         self.cameras.close()
 
     @property
-    def gripped_bodies(self) -> set[int]:
-        """The bodies that both fingers touch."""
-        return self._bodies_at_pads[0] & self._bodies_at_pads[1]
-
-    @property
     def held(self) -> Item | None:
-        for body in sorted(self.gripped_bodies):
+        """The item that both fingers touch."""
+        for body in sorted(self._bodies_at_pads[0] & self._bodies_at_pads[1]):
             if body in self._item_of_body:
                 return self.items[self._item_of_body[body]]
         return None

@@ -35,6 +35,11 @@ class SkillsExecutor:
     def grasp_log(self) -> list[GraspAttempt]:
         return self._skills.grasp_log
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether the hand is at rest and its pause there is over."""
+        return self._skills.is_ready
+
     def act(self, text: str) -> Array:
         if text != self._text:
             self._text = text

@@ -44,11 +44,10 @@ class KnownGrasps:
     """Grasps from above, worked out from the item's true pose.
 
     Every grasp is then off by exactly `position_noise` metres and `angle_noise` radians, each in
-    a random direction. The small default makes each hold a little different, which hides any
-    trace that a pour leaves on how the bottle sits in the hand.
+    a random direction.
     """
 
-    def __init__(self, position_noise: float = 0.002, angle_noise: float = math.radians(3)) -> None:
+    def __init__(self, position_noise: float = 0.0, angle_noise: float = 0.0) -> None:
         if not (0 <= position_noise <= 0.05 and 0 <= angle_noise <= math.pi / 2):
             raise InputError("Grasp noise must be 0 to 50 mm and 0 to 90 degrees.")
         self._position_noise, self._angle_noise = position_noise, angle_noise

@@ -6,6 +6,7 @@ import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ, Array
 from robomem.sim.geometry import UP, rotation_by, yaw_of
+from robomem.sim.panda import FINGER_TRAVEL
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 from robomem.skills.grasps import Grasp, GraspAttempt, GraspSource
@@ -13,8 +14,6 @@ from robomem.skills.motion import CAREFUL, CLOSE, OPEN, Hand, Motion, hand_rotat
 
 ATTEMPTS = 4
 _STANDOFF = 0.07
-# No two rests are quite alike, so the end of a return tells nothing of where it began.
-_REST_JITTER_METRES, _REST_JITTER_RADIANS = 0.003, 0.015
 _HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
 _SIDE_ENTRY_LEAN = math.radians(42)
 _POUR_ANGLE = math.radians(85)
@@ -25,23 +24,24 @@ class Skills:
         self._sim, self._arm, self._grasps, self._rng = sim, sim.arm, grasps, rng
         self.hand = Hand(sim)
         self.grasp_log: list[GraspAttempt] = []
-        self._rest = self._arm.rest_position, self._arm.rest_rotation
+        self._rest = self._arm.position.copy(), self._arm.rotation.copy()
         # Set while the hand is at rest: the steps left of its pause there.
-        self._pause: int | None = CONTROL_HZ
+        self._pause: int | None = 0
         # Poses that lead out of a tight spot, last first, should the skill be cut short there.
         self._way_out: list[tuple[Array, Array]] = []
+
+    @property
+    def is_ready(self) -> bool:
+        return self._pause == 0
 
     def rest(self) -> Motion[None]:
         """Get clear of whatever was going on, go to the rest pose, and stay for a second."""
         if self._pause is None:
-            if (self.hand.grip == CLOSE and not self._sim.held) or (self.hand.grip == OPEN and self._sim.gripped_bodies):
+            carrying = self.hand.grip == CLOSE and self._sim.held
+            if not carrying and (self.hand.grip == CLOSE or not self._fingers_are_open()):
                 yield from self.hand.set_grip(OPEN)
             yield from self._withdraw()
-            shift, turn = self._rng.uniform(-1, 1, (2, 3))
-            self._rest = (
-                self._arm.rest_position + _REST_JITTER_METRES * shift,
-                rotation_by(_REST_JITTER_RADIANS * turn) @ self._arm.rest_rotation,
-            )
+            self._rest = self._arm.near_rest(self._rng)
             if self._arm.distance_from_rest > 0.03:
                 yield from self.hand.travel(*self._rest, within=0.03)
             yield from self.hand.move(*self._rest, within=0.01)
@@ -126,6 +126,9 @@ class Skills:
             yield from self.hand.set_grip(OPEN)
             yield from self.rest()
         return abs(site.openness - openness) < 0.1
+
+    def _fingers_are_open(self) -> bool:
+        return bool(self._arm.fingers[0] > 0.95 * FINGER_TRAVEL)
 
     def _is_reachable(self, item: Item) -> bool:
         site = self._sim.site_of(item)
