@@ -15,7 +15,10 @@ COMMANDS = {
     "tasks": ("tasks", "List the tasks of a suite"),
     "eval": ("evaluate", "Score a policy"),
     "report": ("report", "Write the HTML report of a run, or compare several runs"),
+    "audit": ("audit", "Check that tasks need memory and cannot be gamed"),
     "replay": ("replay", "Re-simulate a run's saved actions and check its scores"),
+    "decompose": ("decompose", "Let a vision-language model propose the plan of a new task"),
+    "generate": ("generate", "Make demonstrations"),
     "annotate": ("annotate", "Find the keyframes of a dataset's episodes"),
     "export": ("export", "Convert a dataset to HDF5, LeRobot or MemER's fine-tuning format"),
 }

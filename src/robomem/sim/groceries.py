@@ -57,7 +57,12 @@ def add_grocery(spec: mujoco.MjSpec, name: str) -> None:
     body.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_FREE, damping=2e-4)
     x, y, z = (side / 2 for side in grocery.size)
     shoulder = z - NECK_HEIGHT if grocery.is_round else z
-    solid: dict[str, Any] = {"role": ITEM, "colour": (0, 0, 0), "group": UNSEEN_GROUP, "mass": grocery.mass}
+    solid: dict[str, Any] = {
+        "role": ITEM,
+        "colour": (0, 0, 0),
+        "group": UNSEEN_GROUP,
+        "mass": grocery.mass,
+    }
     if grocery.is_round:
         add_disc(body, x, (-z, shoulder), **solid)
         red, green, blue = (channel / 320 for channel in ImageColor.getrgb(grocery.colour)[:3])

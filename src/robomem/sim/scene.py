@@ -12,7 +12,7 @@ from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import unknown_choice
 from robomem.sim.fixtures import FIXTURES
 from robomem.sim.geometry import TABLE_HEIGHT
-from robomem.sim.groceries import add_grocery
+from robomem.sim.groceries import GROCERIES, add_grocery
 from robomem.sim.panda import add_panda
 from robomem.sim.places import Place
 from robomem.sim.shapes import DECORATION, FURNITURE, UNSEEN_GROUP, add_box
@@ -59,7 +59,28 @@ def compile_scene(
     places = _add_fixtures(spec, fixtures)
     for item in items:
         add_grocery(spec, item)
+        if GROCERIES[item].pours:
+            _add_grip_without_creep(spec, item)
     return spec.compile(), places
+
+
+def _add_grip_without_creep(spec: mujoco.MjSpec, item: str) -> None:
+    """Keep a bottle from walking through the fingers, which would show how often it was poured.
+
+    When the hand follows a curve, friction with damping b lets what it holds slip, mostly in
+    proportion to 1 / b - timestep / 2. Stability needs b < 2 / timestep.
+    """
+    damping = 1.9 / spec.option.timestep
+    for number, geom in enumerate(geom for geom in spec.body(item).geoms if geom.contype):
+        geom.name = f"{item} solid {number}"
+        for finger in (spec.geom(f"{ARM}/finger{side}") for side in (1, 2)):
+            pair = spec.add_pair(geomname1=finger.name, geomname2=geom.name)
+            pair.friction[:2], pair.solref, pair.solimp = (
+                finger.friction[0],
+                geom.solref,
+                geom.solimp,
+            )
+            pair.solreffriction = [-1, -damping]
 
 
 def _empty_spec() -> mujoco.MjSpec:
@@ -69,7 +90,7 @@ def _empty_spec() -> mujoco.MjSpec:
     spec.memory = 4 * 1024 * 1024
     spec.option.timestep = 1 / (CONTROL_HZ * SUBSTEPS)
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    # Elliptic cones with stiff friction keep a held item from creeping, which would count pours.
+    # Elliptic cones with stiff friction keep a held item from sinking under its weight.
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 20
     spec.option.tolerance = 1e-6

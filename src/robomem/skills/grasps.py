@@ -15,6 +15,8 @@ from robomem.skills.motion import hand_rotation
 
 _DEPTH_METRES = 0.021  # below the item's top; the palm is 0.031 above the grip site
 _WIDEST_METRES = 0.07
+# A pour shifts a bottle in the fingers by under a millimetre. Holds that differ by more hide that.
+_SCATTER_METRES, _SCATTER_RADIANS = 0.004, math.radians(3)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,12 @@ class KnownGrasps:
         if site and site.place.door:
             inward = yaw_of(-site.front)
             yaw = inward + math.remainder(yaw - inward, math.pi)
-        return self.handle_grasp(Grasp(position, hand_rotation(yaw)), rng)
+        rotation = hand_rotation(yaw)
+        if item.grocery.pours:
+            slide, lean = rng.uniform(-1, 1, 2)
+            position += _SCATTER_METRES * slide * rotation[:, 0]
+            rotation = hand_rotation(yaw, _SCATTER_RADIANS * lean)
+        return self.handle_grasp(Grasp(position, rotation), rng)
 
     def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:
         shift, axis = rng.normal(size=(2, 3))

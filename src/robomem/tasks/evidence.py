@@ -111,7 +111,9 @@ def _spans(steps: set[int], end: int) -> tuple[tuple[int, int], ...]:
 class _Sight:
     """Tests facts on recorded snapshots, with one ray from each camera in place of a rendering."""
 
-    def __init__(self, sim: Simulation, snapshots: Sequence[Array], resting: Sequence[bool]) -> None:
+    def __init__(
+        self, sim: Simulation, snapshots: Sequence[Array], resting: Sequence[bool]
+    ) -> None:
         self._sim, self._snapshots, self._resting = sim, snapshots, resting
         model, data = sim.model, sim.cameras.data
         self._items = {name: Item(model, data, name) for name in sim.items}
@@ -163,7 +165,7 @@ class _Sight:
         in_hand = length(self._hand - item.position) < item.half_size[2] + 0.02
         if fact.kind == "pour":
             just_poured = self._resting[step] and not self.hand_is_at_rest(step, REST_METRES)
-            holds = in_hand and (item.tilt > 2 * UPRIGHT or just_poured)
+            holds = in_hand and (item.tilt > UPRIGHT or just_poured)
         elif fact.where in self._sites:
             holds = self._sites[fact.where].holds(item)
         else:

@@ -1,0 +1,88 @@
+"""The audit's table, as text for the terminal and as a page with a twin of each task."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from robomem.evaluation.audit import POLICIES, Audit, TaskAudit
+from robomem.evaluation.summary import Score
+from robomem.report.pages import write_page
+
+PAGE_FILE = "audit.html"
+HEADINGS = (
+    "oracle TSR",
+    "blind TSR",
+    "chance",
+    "idle CSR",
+    "random CSR",
+    "steps",
+    "decisions",
+    "twins told",
+    "cues read",
+    "cue px",
+    "hidden px",
+)
+
+
+def task_cells(one: TaskAudit) -> list[str]:
+    probe = one.probe
+    return [
+        *_score_cells(one.scores, probe.chance_rate, probe.decision_share),
+        _percent(one.leak_accuracy),
+        _percent(one.cue_accuracy),
+        "-" if probe.least_cue_pixels is None else str(probe.least_cue_pixels),
+        str(probe.most_hidden_pixels),
+    ]
+
+
+def overall_cells(audit: Audit) -> list[str]:
+    """The classifier's accuracies are pooled over all twins, and the pixels are the worst task's."""
+    probes = [one.probe for one in audit.tasks]
+    twins = [twin for probe in probes for twin in probe.twins]
+    count = sum(twin.observations for twin in twins)
+    cues = [probe.least_cue_pixels for probe in probes if probe.least_cue_pixels is not None]
+    return [
+        *_score_cells(audit.overall, audit.chance_rate, audit.decision_share),
+        _percent(sum(twin.hits for twin in twins) / count if twins else None),
+        _percent(sum(twin.hits_with_cue for twin in twins) / count if twins else None),
+        str(min(cues, default="-")),
+        str(max(probe.most_hidden_pixels for probe in probes)),
+    ]
+
+
+def sample_sizes(audit: Audit) -> str:
+    counts = ", ".join(f"{name} {audit.overall[name].episodes}" for name in POLICIES)
+    intervals = " and ".join(
+        "{} {:.1f}-{:.1f}".format(name, *audit.overall[name].tsr_ci) for name in POLICIES[:2]
+    )
+    return f"Executor: skills. Episodes: {counts}. 95% intervals of TSR: {intervals}."
+
+
+def write_audit_page(audit: Audit, folder: Path) -> Path:
+    write_page(
+        folder / PAGE_FILE,
+        "audit.html",
+        audit=audit,
+        headings=HEADINGS,
+        task_cells=task_cells,
+        overall=overall_cells(audit),
+        sample_sizes=sample_sizes(audit),
+    )
+    return folder / PAGE_FILE
+
+
+def _score_cells(
+    scores: Mapping[str, Score], chance_rate: float, decision_share: float
+) -> list[str]:
+    return [
+        f"{scores['oracle'].tsr:.1f}",
+        f"{scores['blind'].tsr:.1f}",
+        _percent(chance_rate),
+        f"{scores['idle'].csr:.1f}",
+        f"{scores['random'].csr:.1f}",
+        f"{scores['oracle'].mean_steps:.0f}",
+        _percent(decision_share),
+    ]
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.1f}"
