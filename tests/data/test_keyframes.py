@@ -50,3 +50,11 @@ def test_annotate_leaves_a_users_files_alone(lerobot, tmp_path, capsys):
     assert "exists" in capsys.readouterr().err
     assert out.read_text() == written
     assert {path: path.read_bytes() for path in lerobot.rglob("*") if path.is_file()} == before
+
+
+def test_a_rule_that_matches_nothing_is_pointed_out(hdf5, tmp_path, capsys):
+    (tmp_path / "rules.json").write_text('[{"exact": "rest"}, {"exact": "pick butter "}]')
+    assert main(["annotate", str(hdf5), "--rules", str(tmp_path / "rules.json")]) == 0
+    errors = capsys.readouterr().err
+    assert "rule 'pick butter ' matches no label" in errors
+    assert errors.count("warning") == 1

@@ -107,11 +107,20 @@ def test_the_window_ends_at_the_present():
 
 
 def test_labelled_context_snaps_keyframes_to_the_grid_and_hides_the_future():
-    keyframes = [0, 3, 6, 7, 15, 21]
+    keyframes = [1, 3, 6, 7, 15, 21]
     context = labelled_context(20, keyframes, length=4, stride=3, capacity=None)
     assert (context.memory, context.positions) == ([2, 5], [2])
     assert labelled_context(20, keyframes, 4, 3, capacity=1).memory == [5]
     assert labelled_context(20, keyframes, 4, 3, capacity=0).memory == []
+
+
+def test_the_first_frame_is_remembered_on_every_grid():
+    assert [labelled_context(step, [0], 2, 3, None).memory for step in (9, 10, 11)] == [
+        [0],
+        [1],
+        [2],
+    ]
+    assert labelled_context(11, [1], 2, 3, None).memory == []
 
 
 def test_the_prompt_has_one_placeholder_for_each_frame():

@@ -7,9 +7,9 @@ import tyro
 from rich.table import Table
 
 from robomem.cli.common import new_table, print_table
-from robomem.cli.export import split_names
+from robomem.cli.dataset_options import split_names, warn_of_idle_rules
 from robomem.data.formats import open_dataset
-from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, KeyframeRule, PhysicalRule, SubtaskRule
+from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, PhysicalRule, SubtaskRule
 from robomem.generation.annotate import RuleScore, annotate
 
 
@@ -32,14 +32,13 @@ def main(
         rules: A MemER rule file. By default, the one for robomem's own labels.
     """
     dataset = open_dataset(source)
-    both: dict[str, KeyframeRule] = {"physical": physical, "subtask": SubtaskRule.read(rules)}
-    scores = annotate(dataset, dataset.select(split_names(tasks), episodes), both, out)
+    indices, by_subtask = dataset.select(split_names(tasks), episodes), SubtaskRule.read(rules)
+    warn_of_idle_rules(rules, dataset, indices)
+    scores = annotate(dataset, indices, {"physical": physical, "subtask": by_subtask}, out)
     print_table(_table(scores))
     for name, score in scores.items():
         if score.skipped:
             print(f"{name}: skipped {score.skipped} episodes. {score.why_skipped}")
-    if scores["subtask"].episodes and not scores["subtask"].keyframes:
-        print("subtask: no rule selects any of these labels. Write yours in a --rules file.")
     if out:
         print(f"Wrote {out}")
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import tyro
 
 from robomem.cli.common import DEFAULT_WORKERS
+from robomem.cli.dataset_options import split_names, warn_of_idle_rules
 from robomem.core.errors import InputError
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.dataset import Dataset
@@ -68,6 +69,8 @@ def main(
     dataset = open_dataset(source, image_size)
     indices = dataset.select(split_names(tasks), episodes)
     rule_name, rule = _keyframe_rule(keyframes, format, rules, physical)
+    if isinstance(rule, SubtaskRule):
+        warn_of_idle_rules(rules, dataset, indices)
     names = split_names(cameras)
     settings: dict[str, Any] = {"format": format, "image_size": image_size, "keyframes": rule_name}
     writer: Writer
@@ -84,10 +87,6 @@ def main(
     print(
         f"{out} holds {len(indices)} episodes in the {format} format, with {rule_name} keyframes."
     )
-
-
-def split_names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def _keyframe_rule(

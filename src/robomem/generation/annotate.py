@@ -29,8 +29,10 @@ class RuleScore:
     def count(self, episode: Episode, keyframes: Sequence[int]) -> None:
         self.episodes += 1
         self.keyframes += len(keyframes)
-        self.decisions += len(episode.decisions)
-        self.decisions_kept += sum(keeps_evidence(keyframes, d) for d in episode.decisions)
+        # The others rest on what has not happened yet, so any rule would score on them.
+        decisions = [decision for decision in episode.decisions if decision.evidence]
+        self.decisions += len(decisions)
+        self.decisions_kept += sum(keeps_evidence(keyframes, decision) for decision in decisions)
 
 
 def annotate(

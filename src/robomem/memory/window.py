@@ -31,9 +31,9 @@ def labelled_context(
     """What a perfect memory holds at `step`, with keyframes snapped down to the window's grid."""
     window = recent_window(step, length, stride)
     phase = step % stride
-    snapped = sorted(
-        {frame - (frame - phase) % stride for frame in keyframes if phase <= frame <= step}
-    )
+    # Frame 0 stands for the start, on whichever grid. MemER drops it from all grids but one.
+    frames = (frame or phase for frame in keyframes)
+    snapped = sorted({f - (f - phase) % stride for f in frames if phase <= f <= step})
     memory = [frame for frame in snapped if frame < window[0]]
     if capacity is not None:
         memory = memory[max(0, len(memory) - capacity) :]

@@ -1,0 +1,136 @@
+"""Filling a store with successful demonstrations, in parallel and resumably."""
+
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pydantic import ValidationError
+
+from robomem.core.errors import InputError, invalid_file
+from robomem.core.files import write_json
+from robomem.data.store import KIND, describe_store, episode_path
+from robomem.data.store_episode import Demonstration, save_demonstration
+from robomem.generation.attempts import Attempt, totals
+from robomem.generation.recorder import Recorder
+from robomem.generation.settings import GenerationSettings
+from robomem.jobs.folder import JOURNAL_FILE, OutputFolder, claim_folder
+from robomem.jobs.pool import run_jobs
+from robomem.jobs.progress import track
+from robomem.jobs.worker import JobFailure
+from robomem.tasks.definition import Task
+
+SUMMARY_FILE = "summary.json"
+
+Job: TypeAlias = tuple[str, int]  # a task's id and a seed
+
+
+def generate(
+    tasks: Sequence[Task],
+    episodes: int,
+    out: Path,
+    settings: GenerationSettings,
+    workers: int = 1,
+    max_attempts: int | None = None,
+) -> dict[str, Any]:
+    """Store the first `episodes` seeds of each task that succeed, and return the summary.
+
+    A failure is replaced by the next seed. A crash is not, since it might not happen again: it is
+    listed under "errors", and the next run tries its seed once more.
+    """
+    max_attempts = 2 * episodes + 10 if max_attempts is None else max_attempts
+    if episodes < 1 or workers < 1:
+        raise InputError(f"--episodes and --workers must be at least 1, not {episodes}, {workers}.")
+    if max_attempts < episodes:
+        raise InputError(f"--max-attempts must be at least --episodes, not {max_attempts}.")
+    settings.grasp_source()  # a plug-in that cannot load fails before anything is written
+    with claim_folder(out, KIND, {**describe_store(tasks), **asdict(settings)}) as folder:
+        run = _Run(folder, tasks, episodes, settings, max_attempts)
+        wanted = episodes * len(tasks)
+        done = wanted - sum(run.shortfall(task.id) for task in tasks)
+        with closing(run.successes(workers)) as successes:
+            for _ in track(successes, "Generating", wanted, done):
+                pass
+        summary = run.summary()
+        write_json(out / SUMMARY_FILE, summary)
+    return summary
+
+
+class _Run:
+    def __init__(
+        self,
+        folder: OutputFolder,
+        tasks: Sequence[Task],
+        episodes: int,
+        settings: GenerationSettings,
+        max_attempts: int,
+    ) -> None:
+        self._folder, self._episodes, self._settings = folder, episodes, settings
+        self._tasks = {task.id: task for task in tasks}
+        self._seeds = range(settings.first_seed, settings.first_seed + max_attempts)
+        self._errors: dict[Job, JobFailure] = {}
+        self._attempts: dict[str, dict[int, Attempt]] = {task: {} for task in self._tasks}
+        for record in folder.records():
+            try:
+                attempt = Attempt.model_validate(record)
+            except ValidationError as error:
+                raise invalid_file(folder.path / JOURNAL_FILE, error) from error
+            if not attempt.success or self._path(attempt).exists():
+                self._attempts[attempt.task][attempt.seed] = attempt
+
+    def shortfall(self, task: str) -> int:
+        return max(0, self._episodes - sum(a.success for a in self._attempts[task].values()))
+
+    def successes(self, workers: int) -> Generator[Attempt, None, None]:
+        setup, clock = partial(_recording, self._tasks, self._settings), time.monotonic()
+        while jobs := [job for task in self._tasks for job in self._next_jobs(task)]:
+            with closing(run_jobs(setup, jobs, workers)) as results:
+                for job, result in results:
+                    if isinstance(result, JobFailure):
+                        self._errors[job] = result
+                        continue
+                    attempt, demonstration = result
+                    earlier, clock = clock, time.monotonic()
+                    attempt.wall_seconds = round(clock - earlier, 3)
+                    self._attempts[attempt.task][attempt.seed] = attempt
+                    # The line comes first: a line with no file is redone, and no file lacks a line.
+                    self._folder.append(attempt.model_dump())
+                    if demonstration:
+                        save_demonstration(self._path(attempt), demonstration)
+                        yield attempt
+
+    def summary(self) -> dict[str, Any]:
+        every = [attempt for task in self._attempts.values() for attempt in task.values()]
+        return {
+            **totals(every),
+            "bytes": sum(self._path(a).stat().st_size for a in every if a.success),
+            "short": {task: count for task in self._tasks if (count := self.shortfall(task))},
+            "errors": [
+                {"task": task, "seed": seed, **asdict(failure)}
+                for (task, seed), failure in sorted(self._errors.items())
+            ],
+            "tasks": {task: totals(made.values()) for task, made in self._attempts.items()},
+        }
+
+    def _next_jobs(self, task: str) -> list[Job]:
+        """The lowest untried seeds, and only as many as are sure to be needed.
+
+        So no seed past the last one kept is ever tried, whatever the workers and interruptions.
+        """
+        untried = ((task, seed) for seed in self._seeds if seed not in self._attempts[task])
+        return [job for job in islice(untried, self.shortfall(task)) if job not in self._errors]
+
+    def _path(self, attempt: Attempt) -> Path:
+        return episode_path(self._folder.path, attempt.task, attempt.seed)
+
+
+@contextmanager
+def _recording(
+    tasks: dict[str, Task], settings: GenerationSettings
+) -> Iterator[Callable[[Job], tuple[Attempt, Demonstration | None]]]:
+    with closing(Recorder(settings)) as recorder:
+        yield lambda job: recorder.attempt(tasks[job[0]], job[1])

@@ -1,0 +1,81 @@
+"""A store's summary page: totals, lengths, categories, and a strip of keyframes for each task."""
+
+from collections import Counter, defaultdict
+from contextlib import closing
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image as Pillow
+
+from robomem.data.episode import Episode
+from robomem.data.keyframes import SubtaskRule
+from robomem.data.store import Store
+from robomem.report.pages import write_page
+
+PAGE_FILE = "index.html"
+_IMAGE_SIZE = 160
+_HISTOGRAM_BINS = 24
+
+
+@dataclass(frozen=True)
+class _Keyframe:
+    seconds: float
+    subtask: str
+    evidence: bool
+    jpeg: bytes
+
+
+def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
+    """`summary` is the store's summary.json."""
+    with closing(Store(root, _IMAGE_SIZE)) as store:
+        lengths: dict[str, list[int]] = defaultdict(list)
+        decisions: Counter[str] = Counter()
+        for episode in store:
+            lengths[episode.task].append(len(episode))
+            decisions[episode.task] += len(episode.decisions)
+        tasks = []
+        for index in store.select(episodes=1):
+            episode = store.episode(index)
+            tasks.append(
+                {
+                    "example": episode,
+                    "category": episode.category,
+                    "lengths": lengths[episode.task],
+                    "decisions": decisions[episode.task] / len(lengths[episode.task]),
+                    "totals": summary["tasks"][episode.task],
+                    "strip": _strip(store, index, episode),
+                }
+            )
+    every_length = [length for task in lengths.values() for length in task]
+    counts, edges = np.histogram(every_length, min(_HISTOGRAM_BINS, len(set(every_length))))
+    write_page(
+        root / PAGE_FILE,
+        "dataset.html",
+        name=root.resolve().name,
+        summary=summary,
+        fps=store.fps,
+        tasks=tasks,
+        counts=counts.tolist(),
+        edges=edges.round().astype(int).tolist(),
+    )
+    return root / PAGE_FILE
+
+
+def _strip(store: Store, index: int, episode: Episode) -> list[_Keyframe]:
+    steps = SubtaskRule.read()(episode, store.fps)
+    views = zip(*(store.frames(index, camera, steps) for camera in store.cameras), strict=True)
+    strip = []
+    for step, images in zip(steps, views, strict=True):
+        jpeg = BytesIO()
+        Pillow.fromarray(np.concatenate(images)).save(jpeg, "jpeg", quality=80)
+        shown = any(
+            step <= decision.step and piece.shown_in(step)
+            for decision in episode.decisions
+            for piece in decision.evidence
+        )
+        label = episode.subtasks[step]
+        strip.append(_Keyframe(step / store.fps, label, shown, jpeg.getvalue()))
+    return strip

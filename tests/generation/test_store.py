@@ -1,0 +1,103 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from data.synthetic import truncate
+from PIL import Image
+
+from robomem.cli.main import main
+from robomem.core.conventions import CAMERA_KEYS
+from robomem.core.errors import InputError
+from robomem.data import FrameCache, open_dataset
+from robomem.tasks.env import TaskEnv
+
+VERSION_1 = Path(__file__).with_name("store_v1")
+STEP, SIZE = 60, 64
+
+
+@pytest.fixture(scope="module")
+def live(store):
+    """What a policy saw at one step of the first episode, by camera."""
+    dataset = open_dataset(store)
+    env = TaskEnv(dataset.task("short"), cameras=False)
+    env.reset(seed=100)
+    for action in dataset.episode(0).executed_actions[:STEP]:
+        env.step(action)
+    observation = env.observe(SIZE, list(CAMERA_KEYS))
+    env.close()
+    return {camera: observation[key] for camera, key in CAMERA_KEYS.items()}
+
+
+def assert_shows(image, live_image, tolerance):
+    """Near the live frame, and much nearer than to any flip of it."""
+    flips = live_image, live_image[::-1], live_image[:, ::-1], live_image[::-1, ::-1]
+    upright, *flipped = (np.abs(image.astype(int) - flip).mean() for flip in flips)
+    assert upright < tolerance and upright < 0.6 * min(flipped)
+
+
+def test_drawn_frames_are_the_live_ones(store, live, tmp_path):
+    dataset = open_dataset(store, image_size=SIZE)
+    for camera, image in live.items():
+        assert_shows(next(dataset.frames(0, camera, [STEP])), image, tolerance=0.1)
+    cached = FrameCache(dataset, tmp_path, stride=STEP // 2).frames(0, "wrist")
+    assert_shows(cached[2], live["wrist"], tolerance=0.1)
+    assert next(open_dataset(store).frames(1, "scene")).shape == (256, 256, 3)
+
+
+@pytest.mark.parametrize("format", ["hdf5", "lerobot", "sft"])
+def test_exported_frames_are_upright_and_unmirrored(store, live, tmp_path, format):
+    options = ["--format", format, "--episodes", 1, "--image-size", SIZE, "--out", tmp_path]
+    assert main(["export", str(store), *map(str, options)]) == 0
+    if format == "sft":
+        stack = Image.open(tmp_path / f"media/episode_000000/frame_{STEP:06d}.jpg")
+        images = np.split(np.asarray(stack), 2)
+    else:
+        images = [next(open_dataset(tmp_path).frames(0, camera, [STEP])) for camera in live]
+    for image, live_image in zip(images, live.values(), strict=True):
+        assert_shows(image, live_image, tolerance=6)
+
+
+def test_a_version_1_store_still_opens():
+    dataset = open_dataset(VERSION_1, image_size=32)
+    (episode,) = dataset
+    assert (episode.task, episode.seed) == ("short", 100)
+    assert episode.instruction.startswith("Move the butter to the other plate.")
+    assert [segment.label.split()[0] for segment in episode.segments] == ["pick", "place"]
+    assert episode.actions.shape == episode.joints.shape == (len(episode), 7)
+    first, last = dataset.frames(0, "scene", [0, len(episode) - 1])
+    assert (first != last).any()
+
+
+def edited_copy(store, tmp_path, change):
+    copy = shutil.copytree(store, tmp_path / "copy")
+    settings = json.loads((copy / "settings.json").read_text())
+    change(settings)
+    (copy / "settings.json").write_text(json.dumps(settings))
+    return copy
+
+
+def test_a_newer_format_is_refused(store, tmp_path):
+    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+        open_dataset(edited_copy(store, tmp_path, lambda s: s.update(format_version=2)))
+
+
+def test_another_mujoco_is_reported(store, tmp_path):
+    copy = edited_copy(store, tmp_path, lambda s: s["versions"].update(mujoco="3.0.0"))
+    with pytest.warns(UserWarning, match=r"made with MuJoCo 3\.0\.0"):
+        next(open_dataset(copy, 32).frames(0, "scene"))
+
+
+def test_a_scene_that_no_longer_fits_is_not_drawn(store, tmp_path):
+    copy = edited_copy(store, tmp_path, lambda s: s["tasks"]["short"]["items"].update(milk=[0, 0]))
+    with pytest.raises(InputError, match="has other joints"):
+        next(open_dataset(copy, 32).frames(0, "scene"))
+
+
+def test_a_truncated_episode_is_named(store, tmp_path):
+    copy = shutil.copytree(store, tmp_path / "copy")
+    truncate(copy / "episodes/task-short/seed-000101.npz")
+    assert open_dataset(copy).episode(0).seed == 100
+    with pytest.raises(InputError, match=r"seed-000101\.npz is truncated"):
+        open_dataset(copy).episode(1)
