@@ -32,4 +32,6 @@ def main(
     print(f"{scored - len(differing)} of {scored} episodes replay exactly.")
     if errors:
         print(f"{errors} more ended in an error, and have no score to check.")
+    if run.missing:
+        print(f"The run is unfinished: {len(run.missing)} episodes are still to run.")
     return 1 if problems or not scored else 0

@@ -84,7 +84,7 @@ def describe_ending(env: TaskEnv, seed: int) -> EpisodeResult:
         outcome=scorer.outcome or "timeout",
         reason=scorer.reason if scorer.outcome else f"Time ran out after {env.steps} steps.",
         failed_stage=stages[scorer.stages_done] if scorer.stages_done < len(stages) else "",
-        needed_subtask="" if success else str(env.next_subtask()),
+        needed_subtask="" if scorer.outcome else str(env.next_subtask()),
         state_digest=hashlib.sha256(env.sim.snapshot().tobytes()).hexdigest()[:16],
     )
 

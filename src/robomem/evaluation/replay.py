@@ -32,7 +32,7 @@ def replay(run: Run, workers: int) -> list[str]:
 
 
 def summary_mismatches(run: Run) -> list[str]:
-    """Check the headline scores against the episodes. An interrupted run has no summary yet."""
+    """Check the headline scores against the episodes. An unfinished run's may lag behind."""
     file = run.path / SUMMARY_FILE
     if not file.exists():
         return []
@@ -42,7 +42,7 @@ def summary_mismatches(run: Run) -> list[str]:
         return [
             f"{file} gives {name} {saved[name]}, but the episodes give {getattr(actual, name)}."
             for name in ("tsr", "csr", "episodes", "errors")
-            if abs(saved[name] - getattr(actual, name)) > 1e-9
+            if saved["complete"] and abs(saved[name] - getattr(actual, name)) > 1e-9
         ]
     except (ValueError, LookupError, TypeError) as error:
         return [f"{file} is damaged ({error!r}). `robomem report` writes it again."]

@@ -57,7 +57,7 @@ class EpisodeResult(BaseModel):
     outcome: str
     reason: str = ""
     failed_stage: str = ""
-    needed_subtask: str = ""  # what the oracle would have done next
+    needed_subtask: str = ""  # what the oracle would have done next, when time ran out
     instruction: str = ""
     hidden: dict[str, str] = {}
     timeline: list[tuple[int, str]] = []  # the step at which each of the policy's subtasks began

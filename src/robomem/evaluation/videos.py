@@ -80,7 +80,8 @@ def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> bytes:
             if ended or env.steps % _STEPS_PER_FRAME == 0:
                 views = np.hstack([env.sim.render(camera, _VIEW_SIZE) for camera in CAMERA_KEYS])
                 caption = result.outcome.replace("_", " ") if ended else _caption(env, result)
-                frame = np.vstack([views, _caption_strip(caption, env.steps, stream.width)])
+                # On top, where a player's controls do not cover it.
+                frame = np.vstack([_caption_strip(caption, env.steps, stream.width), views])
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
 
         again = play_actions(env, result.seed, run.load_actions(result), watch)

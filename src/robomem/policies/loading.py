@@ -17,7 +17,7 @@ from robomem.policies.controller import Controller
 from robomem.policies.dual_system import DualSystem
 from robomem.policies.planners import BlindPlanner, OraclePlanner
 from robomem.policies.spec import PLANNERS, PolicySpec, search_working_directory
-from robomem.policies.user_policy import UserPolicy, requested_view
+from robomem.policies.user_policy import UserPolicy, requested_view, seed_global_generators
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.grasps import KnownGrasps
 
@@ -53,6 +53,7 @@ def _call_factory(spec: PolicySpec) -> Any:
     try:
         module = _import_file(Path(source)) if source.endswith(".py") else import_module(source)
         if callable(getattr(module, factory, None)):
+            seed_global_generators(0)
             return getattr(module, factory)(**spec.kwargs)
     except (Exception, SystemExit) as error:
         raise InputError(f"Cannot load {spec.name}:\n{traceback.format_exc()}".strip()) from error

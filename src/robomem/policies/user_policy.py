@@ -30,7 +30,7 @@ class UserPolicy:
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env = env
         self._queue.clear()
-        _seed_global_generators(zlib.crc32(f"policy {env.task.id} {seed}".encode()))
+        seed_global_generators(zlib.crc32(f"policy {env.task.id} {seed}".encode()))
         if hasattr(self._policy, "reset"):
             self._policy.reset()
 
@@ -78,7 +78,7 @@ def _as_chunk(answer: Any) -> Array:
     return chunk
 
 
-def _seed_global_generators(seed: int) -> None:
+def seed_global_generators(seed: int) -> None:
     """Without this, a sampling policy's episode would depend on those its worker ran before."""
     random.seed(seed)
     np.random.seed(seed)

@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+
+import gymnasium
+import pytest
+
+from robomem.cli import demo
+from robomem.cli.main import COMMANDS, main
+
+
+def test_help_lists_every_command_without_loading_the_simulator():
+    command = [sys.executable, "-X", "importtime", "-m", "robomem", "--help"]
+    process = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert all(f"\n  {name} " in process.stdout for name in COMMANDS)
+    imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
+    assert "tyro" in imported
+    assert not imported & {"mujoco", "torch"}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(name, capsys):
+    with pytest.raises(SystemExit) as stop:
+        main([name, "--help"])
+    assert stop.value.code == 0
+    assert f"robomem {name}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["evl"], "Did you mean 'eval'?"),
+        (["tasks", "--suite", "none"], "Unknown suite"),
+        (["report"], "at least one folder"),
+        (["replay", "nowhere"], "nowhere is not a robomem evaluation folder"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_exit_code_2(arguments, message, capsys):
+    assert main(arguments) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_tasks_lists_the_arena_as_a_table_and_as_json(capsys):
+    assert main(["tasks", "--json"]) == 0
+    tasks = json.loads(capsys.readouterr().out)
+    assert [task["id"] for task in tasks] == [str(number) for number in range(1, 27)]
+    assert all(task["gym_id"] in gymnasium.registry for task in tasks)
+    assert main(["tasks"]) == 0
+    table = capsys.readouterr().out
+    assert all(task["title"] in table for task in tasks)
+
+
+def test_the_demo_compares_two_policies_in_a_folder_of_its_own(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(demo, "_VIDEOS", 0)
+    (tmp_path / "runs/demo-1").mkdir(parents=True)
+    assert main(["demo", "--episodes", "1"]) == 0
+    report = tmp_path / "runs/demo-2/oracle/comparison.html"
+    output = capsys.readouterr().out
+    assert f"Report: {report}" in output
+    assert "On 4 shared episodes" in output
+    summary = json.loads(report.with_name("summary.json").read_text())
+    assert len(summary["by_category"]) == 4
+    assert summary["tsr"] == 100
