@@ -59,6 +59,14 @@ def test_exported_frames_are_upright_and_unmirrored(store, live, tmp_path, forma
         assert_shows(image, live_image, tolerance=6)
 
 
+def test_a_size_that_cannot_be_drawn_stops_an_export_before_it_writes(store, tmp_path, capsys):
+    out = tmp_path / "out"
+    options = ["--format", "hdf5", "--image-size", "9000", "--out", str(out)]
+    assert main(["export", str(store), *options]) == 2
+    assert "image size is 9000" in capsys.readouterr().err
+    assert not out.exists()
+
+
 def test_a_version_1_store_still_opens():
     dataset = open_dataset(VERSION_1, image_size=32)
     (episode,) = dataset

@@ -147,6 +147,8 @@ class LeRobotDataset(Dataset):
                 if own := batch.filter(pc.equal(batch["episode_index"], number)):
                     found += len(own)
                     yield own
+                elif found:
+                    break  # an episode's rows lie together
         if found != self._length(index) or not found:
             raise InputError(
                 f"{path} holds {found} frames of episode {number}, not {self._length(index)}."

@@ -86,7 +86,9 @@ class Store(Dataset):
             self._scene = None
 
     def check_images(self, index: int, cameras: Iterable[str]) -> None:
-        """Nothing to check: an episode that opens can be drawn."""
+        """If one episode of a task can be drawn, so can the others."""
+        if self._scene is None or self._scene[0] != self._keys[index][0]:
+            super().check_images(index, cameras)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker process compiles its own scene."""

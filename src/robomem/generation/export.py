@@ -31,6 +31,7 @@ def export(
         episode = writer.add(index)
         content.update(repr((episode.name, episode.subtasks, episode.keyframes)).encode())
         content.update(episode.actions.tobytes())
+    writer.dataset.close()  # the workers draw with scenes of their own
     identity = {"episodes": len(indices), "content": content.hexdigest()[:16]}
 
     with claim_folder(out, "export", {**settings, **identity}) as folder:
