@@ -49,7 +49,7 @@ def cue_of(decisions: Decisions, twin: Twin) -> Twin:
 
 
 def held_out_hits(pairs: list[tuple[Observation, Observation]]) -> int:
-    """How many of the observations ridge regression classifies rightly, never trained on their seed.
+    """How many observations ridge regression classifies rightly, never trained on their seed.
 
     Each pair is the two classes in one layout, so the layout tells nothing, and training sees the
     cleanest possible difference. The state's eight numbers weigh as much as all the pixels.

@@ -35,7 +35,7 @@ def task_cells(one: TaskAudit) -> list[str]:
 
 
 def overall_cells(audit: Audit) -> list[str]:
-    """The classifier's accuracies are pooled over all twins, and the pixels are the worst task's."""
+    """Accuracies are pooled over all twins, and the pixels are the worst task's."""
     probes = [one.probe for one in audit.tasks]
     twins = [twin for probe in probes for twin in probe.twins]
     count = sum(twin.observations for twin in twins)

@@ -94,7 +94,8 @@ def add_microwave(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[
     hinge, thickness = 0.03, 0.014
     height = ceiling + wall - hinge
     door = Door(hinged=True, travel=math.pi / 2, handle=(0.008, 0, height + 0.027))
-    leaf = body.add_body(name=name, pos=[0, 0, hinge], gravcomp=1)
+    # Half its weight is sprung. The rest lays it flat, so all open doors look alike too.
+    leaf = body.add_body(name=name, pos=[0, 0, hinge], gravcomp=0.5)
     _add_soft_closing_joint(spec, leaf, door)
     add_box(leaf, (0, -outer, 0), (thickness, outer, height), _STEEL, density=300)
     window = (thickness + 0.002, 0.09, height - 0.035)

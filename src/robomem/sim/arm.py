@@ -16,10 +16,10 @@ _FINGER_STEP = 0.005
 # The goal stays this close to the hand, which bounds the force against an obstacle.
 _LEASH_METRES, _LEASH_RADIANS = 0.035, 0.4
 _DAMPING = 1e-4 * np.eye(6)
-# The spare joint is drawn to its rest angle, so the elbow does not record where the hand has been.
-_POSTURE_GAIN = 0.5
+# The spare freedom draws joint 3 to zero, so the elbow does not record where the hand has been.
+# Drawing every joint to its rest angle would not do: that has a second, twisted, stable posture.
+_POSTURE_GAINS = np.array([0, 0, 1.0, 0, 0, 0, 0])
 _REST_JITTER_METRES, _REST_JITTER_RADIANS = 0.003, 0.015
-_REST_JOINTS = np.array(REST_JOINTS)
 
 
 class Arm:
@@ -88,7 +88,7 @@ class Arm:
             self._model, self._data, self._jacobian[:3], self._jacobian[3:], self.site
         )
         jacobian = self._jacobian[:, self._dofs]
-        posture = limited(_POSTURE_GAIN * (_REST_JOINTS - self.joints), 0.3)
+        posture = limited(-_POSTURE_GAINS * self.joints, 0.3)
         inverse = np.linalg.solve(jacobian @ jacobian.T + _DAMPING, jacobian).T
         step = inverse @ (np.concatenate((shift, turn)) - jacobian @ posture) + posture
         targets = self.joints + limited(step, 0.6)

@@ -87,7 +87,7 @@ def _add_wrapper(
         outline = [(x, -y), (x, y), (-x, y), (-x, -y)]
     sides_per_label = _ROUND_SIDES // 2 if grocery.is_round else 1
 
-    polygons = []
+    polygons: list[list[tuple[float, ...]]] = []
     for index, (start, end) in enumerate(zip(outline, [*outline[1:], outline[0]], strict=True)):
         left = index % sides_per_label / sides_per_label
         right = left + 1 / sides_per_label

@@ -11,7 +11,7 @@ from robomem.core.errors import InputError
 from robomem.sim.geometry import UP, length, rotation_by, yaw_of
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item
-from robomem.skills.motion import hand_rotation
+from robomem.skills.motion import hand_rotation, rotation_towards
 
 _DEPTH_METRES = 0.021  # below the item's top; the palm is 0.031 above the grip site
 _WIDEST_METRES = 0.07
@@ -65,7 +65,7 @@ class KnownGrasps:
         yaw = yaw_of(item.rotation[:, across]) % math.pi - math.pi / 2
         site = sim.site_of(item)
         if site and site.place.door:
-            inward = yaw_of(-site.front)
+            inward = yaw_of(rotation_towards(-site.front)[:, 0])
             yaw = inward + math.remainder(yaw - inward, math.pi)
         rotation = hand_rotation(yaw)
         if item.grocery.pours:

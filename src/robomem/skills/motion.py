@@ -8,7 +8,7 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.arm import METRES_PER_ACTION, RADIANS_PER_ACTION
-from robomem.sim.geometry import UP, length, limited, rotation_by, rotation_vector
+from robomem.sim.geometry import UP, length, limited, rotation_by, rotation_vector, yaw_of
 from robomem.sim.simulation import Simulation
 
 Result = TypeVar("Result")
@@ -25,6 +25,14 @@ _DOWN = np.diag([1.0, -1.0, -1.0])
 def hand_rotation(yaw: float, lean: float = 0.0) -> Array:
     """A hand that points down with its camera towards `yaw`, then leans its fingers that way."""
     return rotation_by(yaw * UP) @ rotation_by([0, -lean, 0]) @ _DOWN
+
+
+def rotation_towards(direction: Array, lean: float = 0.0) -> Array:
+    """A hand that leans its fingers in a level direction, and closes them across it."""
+    yaw = yaw_of(direction)
+    if -math.pi / 4 < yaw <= 3 * math.pi / 4:
+        return hand_rotation(yaw, lean)
+    return hand_rotation(yaw + math.pi, -lean)  # the same grip, within joint 7's range
 
 
 class Hand:

@@ -10,7 +10,15 @@ from robomem.sim.panda import FINGER_TRAVEL
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 from robomem.skills.grasps import Grasp, GraspAttempt, GraspSource
-from robomem.skills.motion import CAREFUL, CLOSE, OPEN, Hand, Motion, hand_rotation
+from robomem.skills.motion import (
+    CAREFUL,
+    CLOSE,
+    OPEN,
+    Hand,
+    Motion,
+    hand_rotation,
+    rotation_towards,
+)
 
 ATTEMPTS = 4
 _STANDOFF = 0.07
@@ -157,7 +165,7 @@ class Skills:
         assert site.place.door
         share = site.openness if site.place.door.hinged else 1.0
         lean = _DOOR_TOP_LEAN + share * (_HANDLE_LEAN - _DOOR_TOP_LEAN)
-        return hand_rotation(yaw_of(-site.front), lean)
+        return rotation_towards(-site.front, lean)
 
     def _drag(self, site: Site, openness: float) -> Motion[None]:
         door = site.place.door
@@ -188,11 +196,11 @@ class Skills:
         in_hand = self._arm.rotation.T @ item.rotation
         offset = self._arm.rotation.T @ (item.position - self._arm.position)
         if place.door:
-            yaw = yaw_of(-site.front)
+            rotation = rotation_towards(-site.front)
         else:  # square with the table, as spawned items are
             twist = yaw_of((hand_rotation(0) @ in_hand)[:, 0])
-            yaw = YAW_JITTER * jitter[2] - math.remainder(twist, math.pi)
-        rotation = self._levelled(item, hand_rotation(yaw))
+            rotation = hand_rotation(YAW_JITTER * jitter[2] - math.remainder(twist, math.pi))
+        rotation = self._levelled(item, rotation)
         from_side = bool(place.door and place.door.hinged)
         if from_side:
             rotation = rotation_by(_SIDE_ENTRY_LEAN * site.rotation[:, 1]) @ rotation

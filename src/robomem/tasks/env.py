@@ -49,7 +49,7 @@ class Episode:
     decisions: tuple[int, ...]  # positions in the plan
 
 
-class TaskEnv(gymnasium.Env[Observation, Array]):
+class TaskEnv(gymnasium.Env[Observation, Any]):
     """An episode depends on the task and the seed alone.
 
     The reward is 1 on success, and `info` is empty until the last step: anything more would tell
@@ -158,7 +158,7 @@ class TaskEnv(gymnasium.Env[Observation, Array]):
     def next_subtask(self) -> Subtask:
         return self.scorer.next_subtask()
 
-    def render(self) -> Image | None:  # type: ignore[override]
+    def render(self) -> Image | None:
         return self.sim.render("scene", self._image_size) if self.render_mode else None
 
     def close(self) -> None:

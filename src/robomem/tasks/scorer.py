@@ -82,6 +82,11 @@ class Scorer:
     def _judge(self, event: Event) -> None:
         position = self.position + (self._plan[self.position] == REST)
         due, done = self._plan[position], event.subtask
+        if (
+            self._variant.worlds[position].locations.get(done.thing) == done.target
+            and done.verb == "place"
+        ):
+            return  # it was jostled, and has settled where it belongs
         if done == Subtask("pick", due.thing) and due.verb in ("place", "pour"):
             self._leave_rest()
         elif done != due.motion:

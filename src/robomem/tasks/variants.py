@@ -53,7 +53,7 @@ def variants_of(task: Task) -> list[Variant]:
     places = places_of(task.fixtures)
     variants = []
     for drawn in itertools.product(*task.hidden.values()):
-        hidden = {}
+        hidden: dict[str, str] = {}
         for name, value in zip(task.hidden, drawn, strict=True):
             fields = value.items() if isinstance(value, dict) else None
             hidden |= (
