@@ -79,7 +79,7 @@ def add_drawers(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Pl
 
 def add_microwave(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Place]:
     """The door is opaque and pulls down, so it blocks neither the arm nor the camera."""
-    half, back, floor, ceiling, wall = 0.175, -0.22, 0.04, 0.26, 0.012
+    half, back, floor, ceiling, wall = 0.175, -0.22, 0.04, 0.225, 0.012
     outer = half + wall
     add_box(body, (back, -half, 0), (0, half, floor), _ENAMEL)
     add_box(body, (back - wall, -outer, ceiling), (0, outer, ceiling + wall), _ENAMEL)

@@ -73,7 +73,6 @@ class Arm:
     def aim(self, position: Array, rotation: Array) -> None:
         """Head for a pose nearby, as actions would."""
         self._goal_position, self._goal_rotation = position, rotation
-        self.command(np.zeros(7))
 
     def command(self, action: Array) -> None:
         """Take an action that is already clipped to [-1, 1]."""

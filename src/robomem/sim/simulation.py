@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import mujoco
 import numpy as np
 
-from robomem.core.conventions import Array, Image
+from robomem.core.conventions import ACTION_SIZE, Array, Image
 from robomem.core.errors import InputError, RobomemError
 from robomem.sim.arm import Arm
 from robomem.sim.cameras import Cameras
@@ -53,11 +53,12 @@ class Simulation:
         mujoco.mj_forward(self.model, self.data)
         self._refuse_overlaps()
         self.arm.aim(*self.arm.near_rest(rng))
-        self._advance(_SETTLING_STEPS * SUBSTEPS)
+        for _ in range(_SETTLING_STEPS):
+            self.step(np.zeros(ACTION_SIZE))
 
     def step(self, action: Array) -> None:
         self.arm.command(action)
-        self._advance(SUBSTEPS)
+        self._advance()
 
     def snapshot(self) -> Array:
         """All that a frame depends on: joint positions, where the fixtures stand, and lamps."""
@@ -121,10 +122,10 @@ class Simulation:
             first, second = (self.model.body(self._body_of_geom[geom]).name for geom in geoms)
             raise InputError(f"The scene starts with {first!r} inside {second!r}. Move them apart.")
 
-    def _advance(self, substeps: int) -> None:
+    def _advance(self) -> None:
         model, data = self.model, self.data
-        expected_time = data.time + substeps * model.opt.timestep
-        mujoco.mj_step(model, data, nstep=substeps)
+        expected_time = data.time + SUBSTEPS * model.opt.timestep
+        mujoco.mj_step(model, data, nstep=SUBSTEPS)
         if data.time < expected_time - model.opt.timestep / 2:  # MuJoCo restarts when it diverges
             raise RobomemError("The physics diverged.")
         # mj_step leaves the poses one substep behind the joints.

@@ -23,7 +23,7 @@ from robomem.skills.motion import (
 ATTEMPTS = 4
 _STANDOFF = 0.07
 _HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
-_SIDE_ENTRY_LEAN = math.radians(42)
+_SIDE_ENTRY_LEAN = math.radians(50)
 _POUR_ANGLE = math.radians(85)
 
 
@@ -44,10 +44,10 @@ class Skills:
 
     def rest(self) -> Motion[None]:
         """Get clear of whatever was going on, go to the rest pose, and stay for a second."""
+        carrying = self.hand.grip == CLOSE and self._sim.held
+        if not carrying and (self.hand.grip == CLOSE or not self._fingers_are_open()):
+            yield from self.hand.set_grip(OPEN)
         if self._pause is None:
-            carrying = self.hand.grip == CLOSE and self._sim.held
-            if not carrying and (self.hand.grip == CLOSE or not self._fingers_are_open()):
-                yield from self.hand.set_grip(OPEN)
             yield from self._withdraw()
             self._rest = self._arm.near_rest(self._rng)
             if self._arm.distance_from_rest > 0.03:
