@@ -70,7 +70,7 @@ def _add_grip_without_creep(spec: mujoco.MjSpec, item: str) -> None:
     When the hand follows a curve, friction with damping b lets what it holds slip, mostly in
     proportion to 1 / b - timestep / 2. Stability needs b < 2 / timestep.
     """
-    damping = 1.9 / spec.option.timestep
+    damping = 1.85 / spec.option.timestep
     for number, geom in enumerate(geom for geom in spec.body(item).geoms if geom.contype):
         geom.name = f"{item} solid {number}"
         for finger in (spec.geom(f"{ARM}/finger{side}") for side in (1, 2)):

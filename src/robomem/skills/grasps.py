@@ -15,8 +15,8 @@ from robomem.skills.motion import hand_rotation, rotation_towards
 
 _DEPTH_METRES = 0.021  # below the item's top; the palm is 0.031 above the grip site
 _WIDEST_METRES = 0.07
-# A pour shifts a bottle in the fingers by under a millimetre. Holds that differ by more hide that.
-_SCATTER_METRES, _SCATTER_RADIANS = 0.004, math.radians(3)
+# A pour shifts a bottle in the fingers by half a millimetre. Holds that differ by more hide that.
+_SCATTER_METRES, _SCATTER_RADIANS = np.array([0.0045, 0, 0.0035]), math.radians(3)
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,8 @@ class KnownGrasps:
             yaw = inward + math.remainder(yaw - inward, math.pi)
         rotation = hand_rotation(yaw)
         if item.grocery.pours:
-            slide, lean = rng.uniform(-1, 1, 2)
-            position += _SCATTER_METRES * slide * rotation[:, 0]
-            rotation = hand_rotation(yaw, _SCATTER_RADIANS * lean)
+            position += rotation @ (_SCATTER_METRES * rng.uniform(-1, 1, 3))
+            rotation = hand_rotation(yaw, _SCATTER_RADIANS * rng.uniform(-1, 1))
         return self.handle_grasp(Grasp(position, rotation), rng)
 
     def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:

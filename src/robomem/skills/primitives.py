@@ -25,6 +25,7 @@ _STANDOFF = 0.07
 _HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
 _SIDE_ENTRY_LEAN = math.radians(50)
 _POUR_ANGLE = math.radians(85)
+_POUR_SPEED = 0.2  # a quicker turn shifts the bottle in the fingers, which would count the pours
 
 
 class Skills:
@@ -109,11 +110,11 @@ class Skills:
             over = top + (2 * bottle.half_size[2] + 0.04) * UP
             yield from self.hand.travel(over, upright)
             over[2] = max(over[2] - 0.02, self._arm.position[2] - 0.05)
-            yield from self.hand.move(over, tipped, CAREFUL, within=0.01)
+            yield from self.hand.move(over, tipped, _POUR_SPEED, within=0.01)
             poured = self._sim.held is bottle and bottle.tilt > 0.8 * _POUR_ANGLE
             aside = over + np.array([0, outwards * 0.04, 0.09])
-            yield from self.hand.move(aside, tipped, CAREFUL, within=0.03)
-            yield from self.hand.move(aside, upright, CAREFUL, within=0.005)
+            yield from self.hand.move(aside, tipped, _POUR_SPEED, within=0.03)
+            yield from self.hand.move(aside, upright, _POUR_SPEED, within=0.005)
             if poured:
                 return True
             yield from self.rest()

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robomem.core.conventions import Array
 from robomem.core.subtask import Subtask
 from robomem.sim.geometry import length
+from robomem.sim.sightlines import clear_distance, in_frame
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 
@@ -21,6 +21,7 @@ TIPPED, UPRIGHT, TIPPED_STEPS = math.radians(60), math.radians(20), 3
 _OVER_ITEM_METRES, _OVER_RIM_METRES = 0.08, 0.03
 # An item in a deep basket lies lower than this.
 _CONTENTS_METRES = 0.06
+_CONTENTS_GRID = np.array([[x, y, 1] for x in (-0.95, 0, 0.95) for y in (-0.95, 0, 0.95)])
 
 
 class Event(NamedTuple):
@@ -127,18 +128,9 @@ class PourWatch:
 def sees_into(sim: Simulation, site: Site) -> bool:
     """Whether the wrist camera has a line of sight to where a deep basket's contents lie."""
     eye, rotation, field_of_view = sim.wrist_camera_pose()
-    eye = (eye - site.floor) @ site.rotation
-    half, rim = np.array(site.place.half_size), site.place.depth
-    if eye[2] <= _CONTENTS_METRES:
-        return False
-    rays: Array = np.column_stack((_FLOOR_GRID * half, np.full(9, _CONTENTS_METRES))) - eye
-    at_rim = eye[:2] + rays[:, :2] * max((eye[2] - rim) / (eye[2] - _CONTENTS_METRES), 0)
-    unblocked = (np.abs(at_rim) < half).all(axis=1)
-    if not unblocked.any():
-        return False
-    seen = rays[unblocked] @ site.rotation.T @ rotation
-    edge = -seen[:, 2:] * math.tan(math.radians(field_of_view) / 2)
-    return bool((np.abs(seen[:, :2]) < edge).all(axis=1).any())
-
-
-_FLOOR_GRID = 0.95 * np.array([[x, y] for x in (-1, 0, 1) for y in (-1, 0, 1)])
+    corner = np.array([*site.place.half_size, _CONTENTS_METRES])
+    points = site.floor + (_CONTENTS_GRID * corner) @ site.rotation.T
+    for point in points[in_frame(points, eye, rotation, field_of_view)]:
+        if clear_distance(sim.model, sim.data, eye, point) > length(point - eye) - 0.001:
+            return True
+    return False

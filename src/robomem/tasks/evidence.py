@@ -1,19 +1,15 @@
 """When the evidence for each memory decision could be seen in a recorded episode."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-import mujoco
-import numpy as np
-
 from robomem.core.conventions import CAMERA_KEYS, Array
 from robomem.core.subtask import REST
 from robomem.sim.geometry import UP, length
-from robomem.sim.shapes import SEEN_GROUPS
+from robomem.sim.sightlines import clear_distance, in_frame
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.tasks.decisions import Decisions, Moment
@@ -119,7 +115,6 @@ class _Sight:
         self._items = {name: Item(model, data, name) for name in sim.items}
         self._sites = {name: Site(model, data, site.place) for name, site in sim.sites.items()}
         self._hand = data.site_xpos[sim.arm.site]
-        self._groups = np.array(SEEN_GROUPS, np.uint8)
         self._shown: dict[tuple[int, Fact], bool] = {}
         self._posed = -1
 
@@ -174,16 +169,11 @@ class _Sight:
 
     def _sees(self, point: Array, radius: float) -> bool:
         """Whether some camera has the point in frame, with nothing before it but its own bulk."""
-        cameras = self._sim.cameras
+        model, cameras = self._sim.model, self._sim.cameras
         for camera in CAMERA_KEYS:
             eye, rotation, field_of_view = cameras.pose(camera)
-            x, y, z = (point - eye) @ rotation
-            if max(abs(x), abs(y)) < -z * math.tan(math.radians(field_of_view) / 2):
-                distance = length(point - eye)
-                ray = (point - eye) / distance
-                hit = mujoco.mj_ray(
-                    self._sim.model, cameras.data, eye, ray, self._groups, True, -1, None
-                )
-                if hit < 0 or hit > distance - radius:
+            if in_frame(point, eye, rotation, field_of_view):
+                clear = clear_distance(model, cameras.data, eye, point)
+                if clear > length(point - eye) - radius:
                     return True
         return False
