@@ -34,14 +34,16 @@ def main(
     policy_kwargs: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
     replan: int | None = None,
     grasp_noise: Annotated[tuple[float, float], tyro.conf.arg(metavar="MM DEGREES")] = (0.0, 0.0),
+    planner_hz: float | None = None,
+    planner_delay: Annotated[float | None, tyro.conf.arg(metavar="SECONDS")] = None,
     watchdog: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = WATCHDOG_SECONDS,
 ) -> int:
     """Score a policy. The same command resumes an interrupted run.
 
     Args:
-        policy: oracle, blind, idle, random, FILE.py:FACTORY or MODULE:FACTORY.
+        policy: oracle, blind, idle, random, a checkpoint folder, FILE.py:FACTORY or MODULE:FACTORY.
         out: The folder for results.
-        executor: What carries out the subtasks of oracle and blind.
+        executor: What carries out the subtasks of oracle, blind or a checkpoint.
         suite: The suite of tasks.
         tasks: Ids or YAML files, such as 4,7,mine.yaml. The whole suite if left out.
         episodes: Episodes of each task.
@@ -52,11 +54,14 @@ def main(
         policy_kwargs: Keyword arguments for the factory.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
         grasp_noise: Perturb the grasps of the skills executor.
+        planner_hz: How often a checkpoint's planner is called. If left out, once a second.
+        planner_delay: The simulated time that each of its replies takes. If left out, 0.5.
         watchdog: An episode whose next step takes longer than this ends as an error.
     """
     require_at_least(1, workers=workers, watchdog=watchdog)
     require_at_least(0, videos=videos)
-    spec = policy_spec(policy, executor, _parse_kwargs(policy_kwargs), replan, grasp_noise)
+    kwargs = _parse_kwargs(policy_kwargs)
+    spec = policy_spec(policy, executor, kwargs, replan, grasp_noise, planner_hz, planner_delay)
     settings = plan_run(spec, chosen_tasks(suite, tasks), episodes, seed, max_steps)
     # Each worker loads a copy of the policy, and a user's may fill a GPU.
     workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN else 1)

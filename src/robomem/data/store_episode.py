@@ -51,6 +51,11 @@ class Demonstration(Episode):
     grasps: tuple[GraspTry, ...]
 
 
+def planner_labels(episode: Episode) -> tuple[str, ...]:
+    """What a planner should say at each step of an episode of any format."""
+    return episode.due_subtasks if isinstance(episode, Demonstration) else episode.subtasks
+
+
 class _Record(BaseModel):
     task: str
     seed: int

@@ -13,6 +13,7 @@ from robomem.core.errors import InputError
 from robomem.evaluation.episode import CurrentEnv, describe_error, play_episode
 from robomem.evaluation.results import FOLDER_KIND, EpisodeResult, Run, RunSettings, load_run
 from robomem.evaluation.summary import write_summary
+from robomem.evaluation.traces import Trace, trace_path, tracer_for
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
 from robomem.jobs.progress import track
@@ -21,7 +22,7 @@ from robomem.policies.loading import load_policy
 from robomem.policies.spec import PolicySpec
 from robomem.tasks.definition import Task
 
-Played = tuple[EpisodeResult, NDArray[np.float32]]
+Played = tuple[EpisodeResult, NDArray[np.float32], Trace | None]
 
 
 def plan_run(
@@ -69,8 +70,10 @@ def evaluate(
         for (task, seed), played in track(finished, settings.policy.name, total, done):
             if isinstance(played, JobFailure):
                 played = _lost_episode(settings.tasks[task], seed, played)
-            result, actions = played
+            result, actions, trace = played
             run.save_actions(result, actions)
+            if trace:
+                trace.save(trace_path(run, result))
             folder.append(result.model_dump(mode="json"))
             on_result(result)
     run = load_run(run.path)
@@ -80,9 +83,14 @@ def evaluate(
 
 @contextmanager
 def _player(settings: RunSettings) -> Iterator[Callable[[tuple[str, int]], Played]]:
+    def play(job: tuple[str, int]) -> Played:
+        result, actions = play_episode(envs.of(settings.tasks[job[0]]), tracer or policy, job[1])
+        return result, actions, tracer.trace(result) if tracer and not result.is_error else None
+
     envs = CurrentEnv(settings.max_steps)
     with closing(load_policy(settings.policy)) as policy, closing(envs):
-        yield lambda job: play_episode(envs.of(settings.tasks[job[0]]), policy, job[1])
+        tracer = tracer_for(policy)
+        yield play
 
 
 def _lost_episode(task: Task, seed: int, failure: JobFailure) -> Played:
@@ -90,4 +98,4 @@ def _lost_episode(task: Task, seed: int, failure: JobFailure) -> Played:
     with closing(CurrentEnv()) as envs:
         env = envs.of(task)
         env.reset(seed=seed)
-        return describe_error(env, seed, failure), np.empty((0, ACTION_SIZE), np.float32)
+        return describe_error(env, seed, failure), np.empty((0, ACTION_SIZE), np.float32), None

@@ -22,15 +22,15 @@ from robomem.jobs.worker import JobFailure
 from robomem.tasks.env import TaskEnv
 
 SPEED = 3  # times real time
-_STEPS_PER_FRAME = 5
-_FRAME_RATE = SPEED * CONTROL_HZ // _STEPS_PER_FRAME
+STEPS_PER_FRAME = 5
+_FRAME_RATE = SPEED * CONTROL_HZ // STEPS_PER_FRAME
 _VIEW_SIZE = 224
-_CAPTION_HEIGHT = 28
+CAPTION_HEIGHT = 28
 
 
 def video_time(step: int) -> float:
     """The second of a video at which it first shows a step or a later one."""
-    return -(-step // _STEPS_PER_FRAME) / _FRAME_RATE
+    return -(-step // STEPS_PER_FRAME) / _FRAME_RATE
 
 
 def choose_episodes(run: Run, count: int) -> list[EpisodeResult]:
@@ -73,11 +73,11 @@ def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> bytes:
     with av.open(video, "w", format="mp4") as container:
         stream = container.add_stream("libx264", _FRAME_RATE, {"crf": "26", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = len(CAMERA_KEYS) * _VIEW_SIZE, _VIEW_SIZE + _CAPTION_HEIGHT
+        stream.width, stream.height = len(CAMERA_KEYS) * _VIEW_SIZE, _VIEW_SIZE + CAPTION_HEIGHT
         stream.pix_fmt, stream.thread_count = "yuv420p", 1
 
         def watch(ended: bool) -> None:
-            if ended or env.steps % _STEPS_PER_FRAME == 0:
+            if ended or env.steps % STEPS_PER_FRAME == 0:
                 views = np.hstack([env.sim.render(camera, _VIEW_SIZE) for camera in CAMERA_KEYS])
                 caption = result.outcome.replace("_", " ") if ended else _caption(env, result)
                 # On top, where a player's controls do not cover it.
@@ -98,10 +98,10 @@ def _caption(env: TaskEnv, result: EpisodeResult) -> str:
 
 
 def _caption_strip(caption: str, step: int, width: int) -> np.ndarray:
-    strip = Image.new("RGB", (width, _CAPTION_HEIGHT), "#15171b")
-    draw, middle = ImageDraw.Draw(strip), _CAPTION_HEIGHT // 2
+    strip = Image.new("RGB", (width, CAPTION_HEIGHT), "#15171b")
+    draw, middle = ImageDraw.Draw(strip), CAPTION_HEIGHT // 2
     draw.text((8, middle), caption, "white", _font(), anchor="lm")
-    draw.rectangle((width - 52, 0, width, _CAPTION_HEIGHT), "#15171b")
+    draw.rectangle((width - 52, 0, width, CAPTION_HEIGHT), "#15171b")
     draw.text((width - 8, middle), str(step), "#9aa1ad", _font(), anchor="rm")
     return np.asarray(strip)
 

@@ -23,6 +23,7 @@ class OutputFolder:
     """A folder with its settings and a journal that has one JSON object for each finished job."""
 
     path: Path
+    journal: str = JOURNAL_FILE
 
     def settings(self, kind: str) -> dict[str, Any]:
         """Read the settings, checking that this is a robomem folder of that kind."""
@@ -40,7 +41,7 @@ class OutputFolder:
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Stream the journal, leaving out a last line that a kill cut short."""
-        journal = self.path / JOURNAL_FILE
+        journal = self.path / self.journal
         if not journal.exists():
             return
         with journal.open("rb") as lines:
@@ -52,14 +53,16 @@ class OutputFolder:
 
     def append(self, record: Mapping[str, Any]) -> None:
         """Add a line. Write the job's other files first: this line is what marks it finished."""
-        with (self.path / JOURNAL_FILE).open("a", encoding="utf-8") as journal:
+        with (self.path / self.journal).open("a", encoding="utf-8") as journal:
             journal.write(json.dumps(record) + "\n")
             journal.flush()
             os.fsync(journal.fileno())
 
 
 @contextmanager
-def claim_folder(path: Path, kind: str, settings: Mapping[str, Any]) -> Iterator[OutputFolder]:
+def claim_folder(
+    path: Path, kind: str, settings: Mapping[str, Any], journal: str = JOURNAL_FILE
+) -> Iterator[OutputFolder]:
     """Lock `path` for writing. It must be new, empty, or begun with the same JSON `settings`.
 
     A folder in which no job finished takes new settings, so a mistyped command can be corrected.
@@ -74,7 +77,7 @@ def claim_folder(path: Path, kind: str, settings: Mapping[str, Any]) -> Iterator
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             raise InputError(f"Another robomem command is writing to {path}.") from error
-        folder = OutputFolder(path)
+        folder = OutputFolder(path, journal)
         _begin_or_resume(folder, kind, json.loads(json.dumps(settings)))
         yield folder
     finally:
@@ -87,14 +90,14 @@ def _begin_or_resume(folder: OutputFolder, kind: str, settings: dict[str, Any]) 
         saved = folder.settings(kind)
         if any(True for _ in folder.records()):
             _refuse_differences(folder.path, saved, settings)
-            _mend_last_line(folder.path / JOURNAL_FILE)
+            _mend_last_line(folder.path / folder.journal)
             return
     elif any(not entry.match(".settings.*.partial.json") for entry in folder.path.iterdir()):
         raise InputError(
             f"{folder.path} holds files that robomem did not write. Choose a new or empty folder."
         )
     write_json(file, {"robomem": kind, **settings})
-    (folder.path / JOURNAL_FILE).write_bytes(b"")
+    (folder.path / folder.journal).write_bytes(b"")
 
 
 def _refuse_differences(path: Path, saved: dict[str, Any], settings: dict[str, Any]) -> None:

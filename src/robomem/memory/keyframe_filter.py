@@ -51,6 +51,18 @@ class KeyframeFilter:
         stop = count if before is None else bisect_left(self._medians, before)
         return self._medians[start:stop]
 
+    def candidates(self, since: int) -> set[int]:
+        """Earlier frames that can still be keyframes, if no later vote is for one before `since`.
+
+        A cluster out of such votes' reach is settled. In the others the median can only rise.
+        """
+        settled = bisect_left(self._clusters, since - self.merge_distance, key=itemgetter(-1))
+        start = 0 if self.capacity is None else max(0, settled - self.capacity)
+        frames = set(self._medians[start:settled])
+        for votes in self._clusters[settled:]:
+            frames.update(votes[(len(votes) - 1) // 2 :])
+        return frames
+
     def _vote(self, frame: int) -> None:
         # A vote is within reach of no cluster, of one, or of two that it joins.
         start = bisect_left(self._clusters, frame - self.merge_distance, key=itemgetter(-1))

@@ -15,7 +15,8 @@ from robomem.policies.adapter import AdapterPolicy
 from robomem.policies.baselines import IdlePolicy, RandomPolicy
 from robomem.policies.controller import Controller
 from robomem.policies.dual_system import DualSystem
-from robomem.policies.planners import BlindPlanner, OraclePlanner
+from robomem.policies.loop import DualLoop
+from robomem.policies.planners import BlindPlanner, LearnedPlanner, OraclePlanner, Planner
 from robomem.policies.spec import PLANNERS, PolicySpec, search_working_directory
 from robomem.policies.user_policy import UserPolicy, requested_view, seed_global_generators
 from robomem.skills.executor import SkillsExecutor
@@ -23,11 +24,10 @@ from robomem.skills.grasps import KnownGrasps
 
 
 def load_policy(spec: PolicySpec) -> Controller:
-    if spec.name in PLANNERS:
+    if spec.name in PLANNERS or spec.is_checkpoint:
         millimetres, degrees = spec.grasp_noise
         grasps = KnownGrasps(position_noise=millimetres / 1000, angle_noise=math.radians(degrees))
-        planner = OraclePlanner() if spec.name == "oracle" else BlindPlanner()
-        return DualSystem(planner, SkillsExecutor(grasps))
+        return DualSystem(_planner(spec), SkillsExecutor(grasps))
     if spec.name == "idle":
         return IdlePolicy()
     if spec.name == "random":
@@ -45,6 +45,12 @@ def load_policy(spec: PolicySpec) -> Controller:
         f"{spec.name} returned a {type(policy).__name__}, which has neither "
         "act(observation) nor infer_actions(obs, prompt, resize_size)."
     )
+
+
+def _planner(spec: PolicySpec) -> Planner:
+    if spec.is_checkpoint:
+        return LearnedPlanner(DualLoop.load(spec.name, **spec.kwargs))
+    return OraclePlanner() if spec.name == "oracle" else BlindPlanner()
 
 
 def _call_factory(spec: PolicySpec) -> Any:

@@ -1,4 +1,4 @@
-"""The two planners that read the true state: the upper bound, and the memoryless baseline."""
+"""Planners in the simulator: two that read the true state, and one that reads its cameras."""
 
 import zlib
 from typing import Protocol
@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from robomem.core.subtask import Subtask
+from robomem.policies.loop import DualLoop, PlannerCall
 from robomem.tasks.decisions import Moment
 from robomem.tasks.env import TaskEnv
 
@@ -41,3 +42,23 @@ class BlindPlanner:
             guess = self._guesses[position]
             return str(right if guess == right.motion else guess)
         return str(right)
+
+
+class LearnedPlanner:
+    """Feeds a `DualLoop` from the simulator, drawing only the frames that its memory takes."""
+
+    def __init__(self, loop: DualLoop) -> None:
+        self._loop = loop
+
+    def reset(self, env: TaskEnv, seed: int) -> None:
+        self._env = env
+        self._loop.reset()
+        self.calls: list[PlannerCall] = []
+
+    def subtask(self) -> str:
+        loop, planner = self._loop, self._loop.planner
+        seen = self._env.observe(planner.image_size, planner.cameras) if loop.wants_images else {}
+        subtask = loop.step(seen)
+        if loop.last_call and self.calls[-1:] != [loop.last_call]:
+            self.calls.append(loop.last_call)
+        return subtask

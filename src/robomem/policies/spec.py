@@ -8,12 +8,17 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from robomem.core.conventions import CAMERA_KEYS
 from robomem.core.errors import InputError, unknown_choice
+from robomem.core.extras import require_learn_extra
+from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description
+from robomem.policies.loop import check_timing
 
 PLANNERS = ("oracle", "blind")
 BUILT_IN = (*PLANNERS, "idle", "random")
 EXECUTORS = ("skills",)
 DEFAULT_FACTORY = "build_adapter"
+PLANNER_HZ, PLANNER_DELAY = 1.0, 0.5
 
 
 class PolicySpec(BaseModel):
@@ -23,10 +28,14 @@ class PolicySpec(BaseModel):
 
     name: str
     executor: str | None = None  # None when the policy gives actions itself
-    kwargs: dict[str, Any] = {}
+    kwargs: dict[str, Any] = {}  # for the factory, or for the loop around a checkpoint
     replan: int | None = None
     grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
     file_sha256: str | None = None
+
+    @property
+    def is_checkpoint(self) -> bool:
+        return self.executor is not None and self.name not in PLANNERS
 
     @property
     def source_and_factory(self) -> tuple[str, str]:
@@ -51,6 +60,8 @@ def policy_spec(
     kwargs: dict[str, Any] | None = None,
     replan: int | None = None,
     grasp_noise: tuple[float, float] = (0.0, 0.0),
+    planner_hz: float | None = None,
+    planner_delay: float | None = None,
 ) -> PolicySpec:
     """Check all that can be checked without running the policy's own code."""
     if executor not in EXECUTORS:
@@ -59,8 +70,24 @@ def policy_spec(
         raise InputError(f"--replan must be at least 1, not {replan}.")
     if not all(0 <= noise < float("inf") for noise in grasp_noise):
         raise InputError(f"--grasp-noise takes two numbers of at least 0, not {grasp_noise}.")
-    if name in BUILT_IN and (kwargs or replan):
+    is_checkpoint = name not in BUILT_IN and _names_a_folder(name)
+    if (name in BUILT_IN or is_checkpoint) and (kwargs or replan):
         raise InputError(f"--policy-kwargs and --replan are for your own policy, not {name!r}.")
+    if is_checkpoint:
+        timing = {
+            "planner_hz": PLANNER_HZ if planner_hz is None else planner_hz,
+            "delay": PLANNER_DELAY if planner_delay is None else planner_delay,
+        }
+        check_timing(**timing)
+        return PolicySpec(
+            name=name,
+            executor=executor,
+            kwargs=timing,
+            grasp_noise=grasp_noise,
+            file_sha256=_checkpoint_digest(Path(name)),
+        )
+    if planner_hz is not None or planner_delay is not None:
+        raise InputError(f"--planner-hz and --planner-delay are for a checkpoint, not {name!r}.")
     if name not in PLANNERS and any(grasp_noise):
         raise InputError(f"--grasp-noise is for the skills executor, which {name!r} does not use.")
     spec = PolicySpec(
@@ -86,6 +113,20 @@ def search_working_directory() -> None:
         sys.path.append(str(Path.cwd()))
 
 
+def _names_a_folder(name: str) -> bool:
+    """A package in the working directory is a folder too, but it names a module."""
+    return Path(name).is_dir() and not (Path(name) / "__init__.py").exists()
+
+
+def _checkpoint_digest(folder: Path) -> str:
+    for camera in read_description(folder).cameras:
+        if camera not in CAMERA_KEYS:
+            raise InputError(f"{folder}: {unknown_choice('camera', camera, CAMERA_KEYS)}")
+    require_learn_extra("A trained planner")
+    files = (folder / DESCRIPTION_FILE, folder / WEIGHTS_FILE)
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
 def _source_file(spec: PolicySpec) -> Path:
     source, _ = spec.source_and_factory
     if source.endswith(".py"):
@@ -96,5 +137,6 @@ def _source_file(spec: PolicySpec) -> Path:
     except Exception as error:  # finding a module imports the packages above it
         raise InputError(f"Cannot import {source}: {type(error).__name__}: {error}") from error
     if module is None or not module.has_location:
-        raise unknown_choice("policy", spec.name, [*BUILT_IN, "FILE.py:FACTORY", "MODULE:FACTORY"])
+        forms = ["CHECKPOINT_FOLDER", "FILE.py:FACTORY", "MODULE:FACTORY"]
+        raise unknown_choice("policy", spec.name, [*BUILT_IN, *forms])
     return Path(str(module.origin))

@@ -9,6 +9,7 @@ from pathlib import Path
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.summary import Scores, compare, score_run
 from robomem.evaluation.videos import SPEED, video_time
+from robomem.report.inspector import Inspection, inspect_run
 from robomem.report.pages import write_page
 from robomem.tasks.definition import Task
 
@@ -24,6 +25,7 @@ class _ShownRun:
     failures: list[list[EpisodeResult]]  # grouped by task, stage and outcome, largest first
     errors: list[list[EpisodeResult]]  # grouped by message
     filmed: list[EpisodeResult]
+    inspection: Inspection | None
 
 
 def write_report(runs: Sequence[Run]) -> Path:
@@ -71,4 +73,5 @@ def _show(name: str, run: Run) -> _ShownRun:
         failures=sorted(failures.values(), key=len, reverse=True),
         errors=sorted(errors.values(), key=len, reverse=True),
         filmed=sorted(filmed, key=lambda result: result.success),
+        inspection=inspect_run(run),
     )

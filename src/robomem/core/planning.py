@@ -1,0 +1,41 @@
+"""What a learned planner is shown, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from robomem.core.conventions import Image
+
+Frame = TypeVar("Frame")
+
+
+@dataclass(frozen=True)
+class Context(Generic[Frame]):
+    """Frames and earlier subtasks, oldest first. They carry their order, and no times."""
+
+    keyframes: Sequence[Frame]
+    window: Sequence[Frame]
+    said: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`positions` are the window's frames to remember, counted from 1 for the oldest."""
+
+    subtask: str
+    positions: Sequence[int] = ()
+
+
+class FramePlanner(Protocol[Frame]):
+    """A planner that works from pixels and text. It keeps nothing between calls."""
+
+    @property
+    def cameras(self) -> Sequence[str]: ...
+
+    @property
+    def image_size(self) -> int: ...
+
+    def encode(self, images: Mapping[str, Image]) -> Frame:
+        """One moment's images, by camera, in the form that memory holds. Called once for each."""
+
+    def plan(self, instruction: str, context: Context[Frame]) -> Reply: ...

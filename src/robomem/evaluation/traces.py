@@ -1,0 +1,152 @@
+"""What a learned planner held and said during an episode, and what a failure is put down to."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from robomem.core.conventions import Array
+from robomem.core.files import write_text
+from robomem.core.json_files import JsonFile
+from robomem.core.subtask import WAIT, Subtask
+from robomem.data.episode import Evidence, MemoryDecision
+from robomem.evaluation.results import EpisodeResult, Run
+from robomem.memory.subtask_rules import Segment, find_segments
+from robomem.policies.controller import Controller
+from robomem.policies.dual_system import DualSystem
+from robomem.policies.loop import PlannerCall
+from robomem.policies.planners import LearnedPlanner
+from robomem.tasks.env import TaskEnv
+from robomem.tasks.evidence import find_evidence
+
+Cause = Literal["not stored", "stored but misread", "execution"]
+
+
+class Diagnosis(BaseModel):
+    cause: Cause
+    step: int
+    explanation: str
+
+
+class Trace(JsonFile):
+    calls: list[PlannerCall]
+    needed: list[Segment]  # what the oracle would have said
+    decisions: list[MemoryDecision]
+    diagnosis: Diagnosis | None = None  # of a failure
+
+    def save(self, path: Path) -> None:
+        write_text(path, self.model_dump_json())
+
+
+def trace_path(run: Run, result: EpisodeResult) -> Path:
+    return run.path / "traces" / f"task{result.task}-seed{result.seed}.json"
+
+
+def missing_evidence(decision: MemoryDecision, call: PlannerCall) -> list[str]:
+    """The pieces of a decision's evidence that no frame of the call's context shows."""
+    frames = [*call.keyframes, *call.window]
+    return [piece.name for piece in decision.evidence if not any(map(piece.shown_in, frames))]
+
+
+class Tracer:
+    """A controller that notes the true state beside a learned planner, which sees none of it."""
+
+    def __init__(self, policy: DualSystem, planner: LearnedPlanner) -> None:
+        self._policy, self._planner = policy, planner
+
+    @property
+    def subtask(self) -> str:
+        return self._policy.subtask
+
+    def reset(self, env: TaskEnv, seed: int) -> None:
+        self._env = env
+        self._snapshots: list[Array] = []
+        self._positions: list[int] = []
+        self._needed: list[str] = []
+        self._policy.reset(env, seed)
+
+    def act(self) -> Array:
+        self._snapshots.append(self._env.sim.snapshot())
+        self._positions.append(self._env.scorer.position)
+        self._needed.append(str(self._env.next_subtask()))
+        return self._policy.act()
+
+    def close(self) -> None:
+        self._policy.close()
+
+    def trace(self, result: EpisodeResult) -> Trace:
+        """Describe the episode that has just ended."""
+        decisions, calls, diagnosis = self._decisions_reached(), self._planner.calls, None
+        if not result.success:
+            position = self._positions[-1]
+            plan = self._env.episode.plan
+            diagnosis = diagnose(
+                [call for call in calls if self._positions[call.step] == position] or calls[-1:],
+                self._needed,
+                str(plan[position - 1] if position else WAIT),
+                decisions.get(position),
+            )
+        return Trace(
+            calls=calls,
+            needed=find_segments(self._needed),
+            decisions=list(decisions.values()),
+            diagnosis=diagnosis,
+        )
+
+    def _decisions_reached(self) -> dict[int, MemoryDecision]:
+        env, whole = self._env, self._env.episode
+        # `find_evidence` expects every decision of the episode to have fallen due.
+        reached = tuple(position for position in whole.decisions if position in self._positions)
+        env.episode = replace(whole, decisions=reached)
+        found = find_evidence(env, self._snapshots, self._positions)
+        env.episode = whole
+        return {
+            one.position: MemoryDecision(
+                one.step,
+                str(whole.plan[one.position]),
+                tuple(Evidence(piece.name, piece.visible) for piece in one.pieces),
+            )
+            for one in found
+        }
+
+
+def tracer_for(policy: Controller) -> Tracer | None:
+    if isinstance(policy, DualSystem) and isinstance(policy.planner, LearnedPlanner):
+        return Tracer(policy, policy.planner)
+    return None
+
+
+def diagnose(
+    calls: list[PlannerCall], needed: list[str], previous: str, decision: MemoryDecision | None
+) -> Diagnosis:
+    """Explain a failure from the calls made since the last subtask that succeeded, `previous`.
+
+    `needed` is the oracle's subtask at each step. A reply that is early, or late with `previous`,
+    is no mistake, unless the planner never moves on.
+    """
+    if not calls:
+        explanation = "The episode ended before the planner's first reply."
+        return Diagnosis(cause="execution", step=len(needed), explanation=explanation)
+    right = {_motion(subtask) for subtask in needed[calls[0].step :]}
+    wrong = [call for call in calls if _motion(call.subtask) not in {*right, _motion(previous)}]
+    if not wrong and _motion(calls[-1].subtask) == _motion(needed[-1]):
+        explanation = f"The planner rightly asked for '{calls[-1].subtask}', and it was not done."
+        return Diagnosis(cause="execution", step=calls[-1].step, explanation=explanation)
+
+    last = (wrong or calls)[-1]
+    call = next((one for one in wrong if one.subtask == last.subtask), last)
+    said = f"The planner said '{call.subtask}' when '{needed[-1]}' was due"
+    if decision and (missing := missing_evidence(decision, call)):
+        explanation = f"{said}. No frame that it held shows: {'; '.join(missing)}."
+        return Diagnosis(cause="not stored", step=call.step, explanation=explanation)
+    held = "Its frames hold the evidence" if decision else "The present view decides this subtask"
+    return Diagnosis(cause="stored but misread", step=call.step, explanation=f"{said}. {held}.")
+
+
+def _motion(subtask: str) -> str:
+    """Without its ordinal, which the executor ignores. Free text stays as it is."""
+    try:
+        return str(Subtask.parse(subtask).motion)
+    except ValueError:
+        return subtask

@@ -1,0 +1,60 @@
+"""The description in a planner's checkpoint folder. Reading it needs no torch."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from robomem.core.errors import InputError
+from robomem.core.json_files import JsonFile, read_json
+from robomem.memory.strategies import MemorySettings
+
+FORMAT_VERSION = 1
+DESCRIPTION_FILE = "planner.json"
+WEIGHTS_FILE = "model.safetensors"
+
+
+class Architecture(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    image_size: int = Field(default=96, ge=16, multiple_of=16)
+    channels: int = Field(default=24, ge=1)  # of the encoder's first layer
+    features: int = Field(default=64, ge=1)  # of one camera's image
+    width: int = Field(default=96, ge=2, multiple_of=2)
+    layers: int = Field(default=3, ge=1)
+    heads: int = Field(default=4, ge=1)
+
+    @model_validator(mode="after")
+    def _check_heads(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError("width must be a multiple of heads")
+        return self
+
+
+class PlannerDescription(JsonFile):
+    format_version: int = FORMAT_VERSION
+    kind: Literal["compact"] = "compact"
+    recipe: str
+    memory: MemorySettings
+    architecture: Architecture
+    cameras: tuple[str, ...] = Field(min_length=1)
+    words: tuple[str, ...]  # all that it can read
+    subtasks: tuple[str, ...] = Field(min_length=1)  # all that it can say
+
+
+def read_description(folder: Path) -> PlannerDescription:
+    path = folder / DESCRIPTION_FILE
+    for file in (path, folder / WEIGHTS_FILE):
+        if not file.is_file():
+            raise InputError(
+                f"{folder} is not a planner checkpoint: it has no {file.name}. Give the --out "
+                "folder of a finished `robomem train planner` or `robomem merge`."
+            )
+    content = read_json(path)
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} is of format version {version}, and this robomem reads version "
+            f"{FORMAT_VERSION}. Upgrade robomem."
+        )
+    return PlannerDescription.read(path)

@@ -1,0 +1,71 @@
+"""The compact planner: a frozen frame encoder under a small transformer."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import PIL.Image
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from robomem.core.conventions import Image
+from robomem.core.errors import InputError
+from robomem.core.files import atomic_path, write_json
+from robomem.core.planning import Context, Reply
+from robomem.models.checkpoint import (
+    DESCRIPTION_FILE,
+    WEIGHTS_FILE,
+    PlannerDescription,
+    read_description,
+)
+from robomem.models.frame_encoder import FrameEncoder
+from robomem.models.planner_network import Features, PlannerNetwork
+
+
+class CompactPlanner(nn.Module):
+    """A `FramePlanner`. Memory holds a frame's features, not its pixels."""
+
+    def __init__(self, description: PlannerDescription) -> None:
+        super().__init__()
+        self.description = description
+        self.cameras = description.cameras
+        self.image_size = description.architecture.image_size
+        self.encoder = FrameEncoder(description.architecture, len(self.cameras))
+        self.network = PlannerNetwork(description)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        planner = cls(read_description(folder))
+        try:
+            planner.load_state_dict(load_file(folder / WEIGHTS_FILE))
+        except (SafetensorError, RuntimeError) as error:
+            raise InputError(
+                f"{folder / WEIGHTS_FILE} is damaged, or does not fit {DESCRIPTION_FILE}: {error}"
+            ) from error
+        return planner.eval()
+
+    def save(self, folder: Path) -> None:
+        with atomic_path(folder / WEIGHTS_FILE) as scratch:
+            save_file(self.state_dict(), scratch)
+        write_json(folder / DESCRIPTION_FILE, self.description.model_dump(mode="json"))
+
+    def encode(self, images: Mapping[str, Image]) -> Features:
+        size, bicubic = (self.image_size, self.image_size), PIL.Image.Resampling.BICUBIC
+        views = [PIL.Image.fromarray(images[name]).resize(size, bicubic) for name in self.cameras]
+        return self.encode_batch(np.stack([np.asarray(view) for view in views])[None])[0]
+
+    def encode_batch(self, images: Image) -> Features:
+        """From (frames, cameras, height, width, 3) to (frames, cameras, features)."""
+        device = next(self.encoder.parameters()).device
+        with torch.inference_mode():
+            return self.encoder(torch.from_numpy(images).to(device)).cpu().numpy()
+
+    def plan(self, instruction: str, context: Context[Features]) -> Reply:
+        with torch.inference_mode():
+            reading = self.network([instruction], [context])
+        subtask = self.description.subtasks[int(reading.subtask_logits[0, -1].argmax())]
+        logits = reading.nomination_logits[reading.can_nominate].tolist()
+        return Reply(subtask, [at for at, logit in enumerate(logits, 1) if logit > 0])

@@ -1,0 +1,64 @@
+"""An episode's labels, at the frames that memory takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robomem.core.errors import InputError
+from robomem.data.episode import Episode
+from robomem.data.keyframes import KeyframeRule
+from robomem.data.store_episode import Demonstration, planner_labels
+
+_FRAMES_AROUND_A_CHANGE = (2, 4)  # before and after
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledEpisode:
+    """Each array has a row for each frame."""
+
+    index: int  # in its dataset
+    task: str
+    instruction: str
+    subtasks: tuple[str, ...]
+    is_keyframe: NDArray[np.bool_]
+    is_decisive: NDArray[np.bool_]  # near a change of subtask or a memory decision
+    shows: NDArray[np.bool_]  # a column for each piece of evidence
+    truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
+
+    def __len__(self) -> int:
+        return len(self.subtasks)
+
+    @property
+    def changes(self) -> list[int]:
+        return _changes(self.subtasks)
+
+
+def label_episode(
+    index: int, episode: Episode, fps: float, stride: int, rule: KeyframeRule | None
+) -> LabelledEpisode:
+    subtasks = planner_labels(episode)[::stride]
+    if not all(subtasks):
+        raise InputError(f"A planner needs a subtask at each step, and {episode.name} lacks some.")
+    count = len(subtasks)
+    is_keyframe, is_decisive = np.zeros(count, bool), np.zeros(count, bool)
+    is_keyframe[[step // stride for step in (rule(episode, fps) if rule else [])]] = True
+    before, after = _FRAMES_AROUND_A_CHANGE
+    for frame in [*_changes(subtasks), *(one.step // stride for one in episode.decisions)]:
+        is_decisive[max(0, frame - before) : frame + after] = True
+
+    pieces = [piece for decision in episode.decisions for piece in decision.evidence]
+    shows = np.zeros((count, len(pieces)), bool)
+    for column, piece in enumerate(pieces):
+        for start, stop in piece.visible:  # rounded outwards, so that a brief sight has a frame
+            shows[start // stride : -(-stop // stride) + 1, column] = True
+
+    scene = [episode.snapshots] if isinstance(episode, Demonstration) else []
+    truth = np.hstack([episode.states, *scene])[::stride].copy()
+    return LabelledEpisode(
+        index, episode.task, episode.instruction, subtasks, is_keyframe, is_decisive, shows, truth
+    )
+
+
+def _changes(subtasks: tuple[str, ...]) -> list[int]:
+    return [at for at, subtask in enumerate(subtasks) if not at or subtask != subtasks[at - 1]]
