@@ -1,0 +1,49 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from generation.commands import SHORT_TASK
+from training.tiny import robomem
+
+
+def evaluate(checkpoint, out, *options):
+    limits = ["--tasks", SHORT_TASK, "--episodes", 1, "--max-steps", 60, "--videos", 1]
+    return robomem("eval", "--policy", checkpoint, "--out", out, *limits, *options)
+
+
+def test_a_checkpoint_is_evaluated_and_inspected(workspace, tmp_path):
+    assert evaluate(workspace / "predimem", tmp_path, "--planner-delay", 0.25) == 0
+    result = json.loads((tmp_path / "episodes.jsonl").read_text())
+    assert [step for step, _ in result["timeline"][:2]] == [0, 5]
+    trace = json.loads((tmp_path / "traces/taskshort-seed0.json").read_text())
+    assert [call["window"] for call in trace["calls"]] == [[0], [0, 10, 20], [0, 10, 20, 30, 40]]
+    page = (tmp_path / "report.html").read_text()
+    assert f'<span class="tag bad">{trace["diagnosis"]["cause"]}</span>' in page
+    assert "data:image/jpeg" in page
+    assert robomem("replay", tmp_path, "--workers", 1) == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("planner.json", '{"format_version": 2}', "format version 2"),
+        ("model.safetensors", None, "it has no model.safetensors"),
+        ("model.safetensors", "cut short", "is damaged"),
+    ],
+)
+def test_a_bad_checkpoint_is_explained(workspace, tmp_path, capsys, file, content, message):
+    path = shutil.copytree(workspace / "base", tmp_path / "copy") / file
+    path.write_text(content) if content else path.unlink()
+    assert robomem("score", workspace / "demos", "--policy", path.parent) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_without_torch_the_benchmark_loads_and_a_checkpoint_names_the_extra(workspace, tmp_path):
+    script = "import sys; sys.modules['torch'] = None; import robomem.cli.main as m; exit(m.main())"
+    arguments = ["eval", "--policy", workspace / "base", "--out", tmp_path / "run"]
+    process = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
+    assert process.returncode == 2
+    assert b'needs torch. Install the extra with: pip install ".[learn]"' in process.stderr
+    assert not (tmp_path / "run").exists()
