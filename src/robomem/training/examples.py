@@ -25,7 +25,7 @@ class Example:
     instruction: str
     context: Context[Features]
     subtasks: NDArray[np.int64]
-    is_keyframe: NDArray[np.bool_]
+    to_nominate: NDArray[np.bool_]
     next_features: Features  # of the frame that follows in the episode
     has_next: NDArray[np.bool_]
 
@@ -73,8 +73,8 @@ class ExampleBatches:
             instruction=episode.instruction,
             context=Context(seen[:kept], seen[kept:], moment.context.said),
             subtasks=self._labels[moment.episode][frames],
-            # Of a frozen view, only the last copy is a keyframe.
-            is_keyframe=episode.is_keyframe[frames] & (frames != np.append(frames[1:], -1)),
+            # Of a frozen view, only the last copy is nominated.
+            to_nominate=episode.to_nominate[frames] & (frames != np.append(frames[1:], -1)),
             next_features=features[np.minimum(frames + 1, len(episode) - 1)],
             has_next=frames + 1 < len(episode),
         )
@@ -112,6 +112,6 @@ def _imperfect_keyframes(
         if random.random() >= mistakes.drop:
             shift = int(random.choice([-1, 1])) * (random.random() < mistakes.shift)
             changed.add(min(max(frame + shift, 0), len(episode) - 1))
-        if episode.shows[sorted(changed)].any(0)[shown].all():
+        if np.all(episode.shows[sorted(changed)].any(0) >= shown):
             frames = changed
     return frames | set(np.flatnonzero(random.random(len(episode)) < mistakes.add).tolist())

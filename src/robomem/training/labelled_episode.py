@@ -11,6 +11,9 @@ from robomem.data.keyframes import KeyframeRule
 from robomem.data.store_episode import Demonstration, planner_labels
 
 _FRAMES_AROUND_A_CHANGE = (2, 4)  # before and after
+# In frames. With only the nearest frame to nominate, a keyframe that fell midway between two would
+# be a doubtful case for both, and be missed.
+_NOMINATION_REACH = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,7 @@ class LabelledEpisode:
     instruction: str
     subtasks: tuple[str, ...]
     is_keyframe: NDArray[np.bool_]
+    to_nominate: NDArray[np.bool_]
     is_decisive: NDArray[np.bool_]  # near a change of subtask or a memory decision
     shows: NDArray[np.bool_]  # a column for each piece of evidence
     truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
@@ -42,7 +46,9 @@ def label_episode(
         raise InputError(f"A planner needs a subtask at each step, and {episode.name} lacks some.")
     count = len(subtasks)
     is_keyframe, is_decisive = np.zeros(count, bool), np.zeros(count, bool)
-    is_keyframe[[step // stride for step in (rule(episode, fps) if rule else [])]] = True
+    keyframes = np.array(rule(episode, fps) if rule else [], int) / stride
+    is_keyframe[np.minimum(keyframes.round().astype(int), count - 1)] = True
+    is_near = (np.abs(np.arange(count)[:, None] - keyframes) < _NOMINATION_REACH).any(1)
     before, after = _FRAMES_AROUND_A_CHANGE
     for frame in [*_changes(subtasks), *(one.step // stride for one in episode.decisions)]:
         is_decisive[max(0, frame - before) : frame + after] = True
@@ -56,7 +62,15 @@ def label_episode(
     scene = [episode.snapshots] if isinstance(episode, Demonstration) else []
     truth = np.hstack([episode.states, *scene])[::stride].copy()
     return LabelledEpisode(
-        index, episode.task, episode.instruction, subtasks, is_keyframe, is_decisive, shows, truth
+        index=index,
+        task=episode.task,
+        instruction=episode.instruction,
+        subtasks=subtasks,
+        is_keyframe=is_keyframe,
+        to_nominate=is_keyframe | is_near,
+        is_decisive=is_decisive,
+        shows=shows,
+        truth=truth,
     )
 
 

@@ -44,7 +44,7 @@ class PlannerObjective(nn.Module):
         if self._nominates:
             errors = functional.binary_cross_entropy_with_logits(
                 reading.nomination_logits,
-                target("is_keyframe").float(),
+                target("to_nominate").float(),
                 pos_weight=logits.new_tensor(_MISSED_KEYFRAME_COST),
                 reduction="none",
             )
