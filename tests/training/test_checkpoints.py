@@ -40,10 +40,18 @@ def test_a_bad_checkpoint_is_explained(workspace, tmp_path, capsys, file, conten
     assert message in capsys.readouterr().err
 
 
-def test_without_torch_the_benchmark_loads_and_a_checkpoint_names_the_extra(workspace, tmp_path):
-    script = "import sys; sys.modules['torch'] = None; import robomem.cli.main as m; exit(m.main())"
+WITHOUT_ACCELERATE = """
+import sys
+sys.modules["accelerate"] = None
+from robomem.cli.main import main
+print(main(), "torch" in sys.modules)
+"""
+
+
+def test_a_missing_extra_is_named_before_torch_is_imported(workspace, tmp_path):
     arguments = ["eval", "--policy", workspace / "base", "--out", tmp_path / "run"]
-    process = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
-    assert process.returncode == 2
-    assert b'needs torch. Install the extra with: pip install ".[learn]"' in process.stderr
+    command = [sys.executable, "-c", WITHOUT_ACCELERATE, *arguments]
+    process = subprocess.run(command, capture_output=True, text=True)
+    assert process.stdout == "2 False\n"
+    assert 'needs accelerate. Install the extra with: pip install ".[learn]"' in process.stderr
     assert not (tmp_path / "run").exists()

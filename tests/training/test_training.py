@@ -156,7 +156,8 @@ def test_a_bad_recipe_is_refused_before_any_work(tmp_path, capsys, recipe, chang
 
 def test_training_learns_the_demonstrations(workspace, tmp_path, capsys):
     longer = {"steps": 150, "batch_size": 16, "learning_rate": 0.01}
-    assert train(workspace, "tutorial", tmp_path / "out", **FROM_NOTHING, planner=longer) == 0
+    changes = FROM_NOTHING | {"encoder": longer, "planner": longer}
+    assert train(workspace, "tutorial", tmp_path / "out", **changes) == 0
     capsys.readouterr()
     assert robomem("score", workspace / "demos", "--policy", tmp_path / "out", "--json") == 0
     score = json.loads(capsys.readouterr().out)

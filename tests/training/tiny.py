@@ -1,6 +1,6 @@
 """A tiny planner, trained by the real command."""
 
-import yaml
+import json
 
 from robomem.cli.main import main
 
@@ -15,6 +15,6 @@ def robomem(*arguments):
 
 def train(workspace, recipe, out, *options, **changes):
     file = out.with_suffix(".yaml")
-    file.write_text(yaml.safe_dump({"planner": SCHEDULE} | changes))
+    file.write_text(json.dumps({"planner": SCHEDULE} | changes))
     places = ["--changes", file, "--cache", workspace / "cache", "--out", out]
     return robomem("train", "planner", workspace / "demos", "--recipe", recipe, *places, *options)

@@ -49,6 +49,8 @@ def train_planner(recipe: Recipe, data: TrainingData, base: Path | None, out: Pa
         )
     if recipe.encoder is not None and base is not None:
         raise InputError(f"The recipe {recipe.name!r} starts from nothing. Leave out --base.")
+    if data.cache.resolve().is_relative_to(out.resolve()):
+        raise InputError(f"Put --cache outside {out}, which holds only this run's files.")
     pretrained = CompactPlanner.load(base) if base else None
     architecture = pretrained.description.architecture if pretrained else recipe.architecture
     recipe = recipe.model_copy(update={"architecture": architecture})
@@ -66,6 +68,10 @@ def train_planner(recipe: Recipe, data: TrainingData, base: Path | None, out: Pa
             planner = _adopt(pretrained, recipe, dataset, episodes)
         else:
             planner = _new_planner(recipe, dataset, episodes)
+        try:
+            data.cache.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot use {data.cache} as --cache: {error.strerror}.") from error
         settings = _settings(recipe, data, base, episodes)
         with claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE) as folder:
             _run(planner, recipe, episodes, FrameCache(dataset, data.cache, stride), folder)
