@@ -21,6 +21,7 @@ def call(step, subtask, keyframes=()):
         ([PICK, RIGHT, RIGHT], [20], "stored but misread", 100),
         ([PICK, RIGHT, LEFT], [20], "stored but misread", 100),
         ([PICK, PICK, PICK], [20], "stored but misread", 120),
+        ([LEFT, PICK, LEFT], [20], "stored but misread", 100),
         ([PICK, PICK, LEFT], [], "execution", 120),
     ],
 )

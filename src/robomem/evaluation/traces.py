@@ -1,6 +1,8 @@
 """What a learned planner held and said during an episode, and what a failure is put down to."""
 
+from collections import Counter
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +11,7 @@ from pydantic import BaseModel
 from robomem.core.conventions import Array
 from robomem.core.files import write_text
 from robomem.core.json_files import JsonFile
-from robomem.core.subtask import WAIT, Subtask
+from robomem.core.subtask import WAIT
 from robomem.data.episode import Evidence, MemoryDecision
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.memory.subtask_rules import Segment, find_segments
@@ -46,7 +48,8 @@ def trace_path(run: Run, result: EpisodeResult) -> Path:
 def missing_evidence(decision: MemoryDecision, call: PlannerCall) -> list[str]:
     """The pieces of a decision's evidence that no frame of the call's context shows."""
     frames = [*call.keyframes, *call.window]
-    return [piece.name for piece in decision.evidence if not any(map(piece.shown_in, frames))]
+    names = Counter(one.name for one in decision.evidence if not any(map(one.shown_in, frames)))
+    return [name if count == 1 else f"{name} ({count} times)" for name, count in names.items()]
 
 
 class Tracer:
@@ -123,14 +126,15 @@ def diagnose(
     """Explain a failure from the calls made since the last subtask that succeeded, `previous`.
 
     `needed` is the oracle's subtask at each step. A reply that is early, or late with `previous`,
-    is no mistake, unless the planner never moves on.
+    is no mistake, unless the planner never moves on or goes back to it.
     """
     if not calls:
         explanation = "The episode ended before the planner's first reply."
         return Diagnosis(cause="execution", step=len(needed), explanation=explanation)
-    right = {_motion(subtask) for subtask in needed[calls[0].step :]}
-    wrong = [call for call in calls if _motion(call.subtask) not in {*right, _motion(previous)}]
-    if not wrong and _motion(calls[-1].subtask) == _motion(needed[-1]):
+    right = set(needed[calls[0].step :]) - {previous} | {needed[-1]}
+    moved_on = dropwhile(lambda call: call.subtask == previous, calls)
+    wrong = [call for call in moved_on if call.subtask not in right]
+    if not wrong and calls[-1].subtask == needed[-1]:
         explanation = f"The planner rightly asked for '{calls[-1].subtask}', and it was not done."
         return Diagnosis(cause="execution", step=calls[-1].step, explanation=explanation)
 
@@ -140,13 +144,10 @@ def diagnose(
     if decision and (missing := missing_evidence(decision, call)):
         explanation = f"{said}. No frame that it held shows: {'; '.join(missing)}."
         return Diagnosis(cause="not stored", step=call.step, explanation=explanation)
-    held = "Its frames hold the evidence" if decision else "The present view decides this subtask"
+    if decision is None:
+        held = "The present view decides this subtask"
+    elif decision.evidence:
+        held = "Its frames hold the evidence"
+    else:
+        held = "What decides it is that something has not happened yet"
     return Diagnosis(cause="stored but misread", step=call.step, explanation=f"{said}. {held}.")
-
-
-def _motion(subtask: str) -> str:
-    """Without its ordinal, which the executor ignores. Free text stays as it is."""
-    try:
-        return str(Subtask.parse(subtask).motion)
-    except ValueError:
-        return subtask
