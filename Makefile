@@ -36,7 +36,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/pip
-	$(INSTALL) .
+	$(INSTALL) ".[learn]"
 	touch $@
 
 .venv/.installed-dev: pyproject.toml requirements.lock | $(BIN)/pip

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from driving import ONE_OF_EACH_KIND, driving
 
+from robomem.skills.executor import SkillsExecutor
 from robomem.skills.grasps import Grasp, KnownGrasps
 
 
@@ -23,6 +24,17 @@ def test_the_skills_cope_with_being_cut_short(task):
             text = "wait" if driver.env.steps in interruptions else str(driver.env.next_subtask())
             driver.step(driver.executor.act(text))
         assert driver.ending["outcome"] == "success", driver.ending
+
+
+def test_stalls_slow_an_episode_and_do_not_spoil_it():
+    steps = []
+    for stalls in (0, 3):
+        with driving("7") as driver:
+            driver.executor = SkillsExecutor(stalls=stalls)
+            driver.executor.reset(driver.sim, 50)
+            assert driver.follow_oracle().ending["outcome"] == "success"
+            steps.append(driver.env.steps)
+    assert steps[1] > steps[0] + 40
 
 
 class MissesOnce(KnownGrasps):

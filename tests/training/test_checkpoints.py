@@ -53,5 +53,6 @@ def test_a_missing_extra_is_named_before_torch_is_imported(workspace, tmp_path):
     command = [sys.executable, "-c", WITHOUT_ACCELERATE, *arguments]
     process = subprocess.run(command, capture_output=True, text=True)
     assert process.stdout == "2 False\n"
-    assert 'needs accelerate. Install the extra with: pip install ".[learn]"' in process.stderr
+    assert "needs accelerate" in process.stderr
+    assert 'pip install ".[learn]"' in process.stderr
     assert not (tmp_path / "run").exists()

@@ -1,4 +1,6 @@
 import json
+import math
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -7,11 +9,12 @@ from safetensors.torch import load_file, save_file
 from training.tiny import FROM_NOTHING, robomem, train
 
 from robomem.core.planning import Context
-from robomem.data import open_dataset
+from robomem.data import FrameCache, open_dataset
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
 from robomem.models.compact_planner import CompactPlanner
 from robomem.training.examples import ExampleBatches, replay
+from robomem.training.frames import encode_frames
 from robomem.training.labelled_episode import label_episode
 from robomem.training.planner_objective import PlannerObjective, prediction_error
 from robomem.training.recipes import RECIPES, Mistakes
@@ -62,6 +65,28 @@ def test_an_interrupted_run_resumes_to_the_same_weights(workspace, tmp_path, mon
         weights(tmp_path / "out"), weights(workspace / "base"), rtol=0, atol=0
     )
     assert train(workspace, "base", tmp_path / "out", **FROM_NOTHING, seed=1) == 2
+
+
+def test_cached_features_are_those_of_the_encoder_that_asks(workspace):
+    planner = CompactPlanner.load(workspace / "base")
+    with closing(open_dataset(workspace / "demos", planner.image_size)) as dataset:
+        cache = FrameCache(dataset, workspace / "cache", stride=10)
+        images = {camera: next(dataset.frames(0, camera, [20])) for camera in planner.cameras}
+        for _ in range(2):
+            (features,) = encode_frames(cache, [0], planner)
+            np.testing.assert_allclose(features[2], planner.encode(images), atol=1e-4)
+            next(planner.encoder.parameters()).data.neg_()
+
+
+@pytest.mark.parametrize("form", ["lerobot", "hdf5"])
+def test_a_planner_trains_on_and_scores_other_formats(workspace, tmp_path, capsys, form):
+    export = ["--format", form, "--image-size", 64, "--episodes", 1, "--out", tmp_path / "demos"]
+    assert robomem("export", workspace / "demos", *export) == 0
+    assert train(tmp_path, "tutorial", tmp_path / "out", **FROM_NOTHING) == 0
+    capsys.readouterr()
+    assert robomem("score", tmp_path / "demos", "--policy", tmp_path / "out", "--json") == 0
+    steps = len(open_dataset(workspace / "demos").episode(0))
+    assert json.loads(capsys.readouterr().out)["calls"] == math.ceil(steps / 20)
 
 
 def test_a_hidden_state_cannot_see_the_frame_that_it_predicts(workspace):
@@ -124,7 +149,8 @@ def test_merging_blends_weights_and_keeps_the_fine_tuned_memory(workspace, tmp_p
     assert robomem("merge", workspace / "base", workspace / "predimem", "--out", tmp_path) == 0
     base, tuned = weights(workspace / "base"), weights(workspace / "predimem")
     for name, merged in weights(tmp_path).items():
-        torch.testing.assert_close(merged.float(), 0.2 * base[name] + 0.8 * tuned[name])
+        expected = 0.2 * base[name].double() + 0.8 * tuned[name].double()
+        torch.testing.assert_close(merged.double(), expected, rtol=1e-3, atol=1e-6)
     assert CompactPlanner.load(tmp_path).description.memory == RECIPES["predimem"].memory
 
 

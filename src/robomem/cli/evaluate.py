@@ -34,6 +34,7 @@ def main(
     policy_kwargs: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
     replan: int | None = None,
     grasp_noise: Annotated[tuple[float, float], tyro.conf.arg(metavar="MM DEGREES")] = (0.0, 0.0),
+    stalls: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = 0.0,
     planner_hz: float | None = None,
     planner_delay: Annotated[float | None, tyro.conf.arg(metavar="SECONDS")] = None,
     watchdog: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = WATCHDOG_SECONDS,
@@ -41,9 +42,11 @@ def main(
     """Score a policy. The same command resumes an interrupted run.
 
     Args:
-        policy: oracle, blind, idle, random, a checkpoint folder, FILE.py:FACTORY or MODULE:FACTORY.
+        policy: oracle, blind, idle, random; a shipped planner (no-history, short-history,
+            long-history, uniform, memer, predimem); a checkpoint folder; FILE.py:FACTORY or
+            MODULE:FACTORY.
         out: The folder for results.
-        executor: What carries out the subtasks of oracle, blind or a checkpoint.
+        executor: What carries out the subtasks of oracle, blind or a trained planner.
         suite: The suite of tasks.
         tasks: Ids or YAML files, such as 4,7,mine.yaml. The whole suite if left out.
         episodes: Episodes of each task.
@@ -54,17 +57,20 @@ def main(
         policy_kwargs: Keyword arguments for the factory.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
         grasp_noise: Perturb the grasps of the skills executor.
-        planner_hz: How often a checkpoint's planner is called. If left out, once a second.
+        stalls: Freeze the skills executor about every 8 seconds, for up to this long.
+        planner_hz: How often a trained planner is called. If left out, once a second.
         planner_delay: The simulated time that each of its replies takes. If left out, 0.5.
         watchdog: An episode whose next step takes longer than this ends as an error.
     """
     require_at_least(1, workers=workers, watchdog=watchdog)
     require_at_least(0, videos=videos)
     kwargs = _parse_kwargs(policy_kwargs)
-    spec = policy_spec(policy, executor, kwargs, replan, grasp_noise, planner_hz, planner_delay)
+    spec = policy_spec(
+        policy, executor, kwargs, replan, grasp_noise, planner_hz, planner_delay, stalls
+    )
     settings = plan_run(spec, chosen_tasks(suite, tasks), episodes, seed, max_steps)
     # Each worker loads a copy of the policy, and a user's may fill a GPU.
-    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN else 1)
+    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN or spec.is_checkpoint else 1)
     run, report, problems = run_and_report(settings, out, workers, videos, watchdog)
     print_scores([run])
     return conclude(report, problems)

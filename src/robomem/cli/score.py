@@ -13,7 +13,7 @@ from robomem.cli.dataset_options import split_names
 from robomem.core.errors import InputError
 from robomem.data.formats import open_dataset
 from robomem.evaluation.offline import score_offline
-from robomem.models.checkpoint import read_description
+from robomem.models.checkpoint import checkpoint_folder, read_description
 from robomem.policies.loop import DualLoop
 from robomem.policies.spec import PLANNER_HZ
 
@@ -23,7 +23,7 @@ _HEADINGS = ("Episodes", "Calls", "Trajectory %", "Boundary %", "Frames shown", 
 def main(
     source: tyro.conf.Positional[Path],
     *,
-    policy: Path,
+    policy: str,
     tasks: str = "",
     episodes: int | None = None,
     boundary: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = 2.0,
@@ -34,7 +34,7 @@ def main(
 
     Args:
         source: A robomem store, a LeRobot v3 dataset, or a folder of RoboMemArena HDF5 files.
-        policy: A checkpoint folder.
+        policy: A shipped planner, such as predimem, or a checkpoint folder.
         tasks: Task ids, such as 4,7. By default, all.
         episodes: The most episodes to take of each task. By default, all.
         boundary: The width of the window, centred on each change of subtask, for boundary accuracy.
@@ -43,7 +43,7 @@ def main(
     """
     if not 0 < boundary < math.inf:
         raise InputError(f"--boundary must be above 0 seconds, not {boundary}.")
-    size = read_description(policy).architecture.image_size
+    size = read_description(checkpoint_folder(policy)).architecture.image_size
     with closing(open_dataset(source, size)) as dataset:
         indices = dataset.select(split_names(tasks), episodes)
         loop = DualLoop.load(policy, control_hz=dataset.fps, planner_hz=planner_hz)

@@ -5,8 +5,10 @@ from typing import Literal
 
 import tyro
 
+from robomem.cli.common import DEFAULT_WORKERS
 from robomem.cli.dataset_options import split_names
 from robomem.core.extras import require_learn_extra
+from robomem.models.checkpoint import checkpoint_folder
 from robomem.report.training_page import write_training_page
 from robomem.training.recipes import choose_recipe
 
@@ -17,12 +19,13 @@ def main(
     *,
     recipe: str,
     out: Path,
-    base: Path | None = None,
+    base: str | None = None,
     tasks: str = "",
     episodes: int | None = None,
     changes: Path | None = None,
     rules: Path | None = None,
     cache: Path = Path("datasets/frame-cache"),
+    workers: int = DEFAULT_WORKERS,
 ) -> None:
     """Train a planner. The same command resumes an interrupted run.
 
@@ -32,18 +35,19 @@ def main(
         recipe: base or tutorial, which start from nothing; or no-history, short-history,
             long-history, uniform, memer or predimem, which fine-tune --base.
         out: The folder for the checkpoint and its loss curves.
-        base: The checkpoint folder to fine-tune.
+        base: The checkpoint folder, or the shipped planner, to fine-tune.
         tasks: Task ids, such as 4,7. By default, all.
         episodes: The most episodes to take of each task. By default, all.
         changes: A YAML file of recipe fields to change.
         rules: A MemER rule file. By default, the one for robomem's own labels.
         cache: Where frames are kept once drawn. Runs can share it.
+        workers: Processes that draw frames.
     """
     chosen = choose_recipe(recipe, changes)
     require_learn_extra("Training")
     from robomem.training.train_planner import TrainingData, train_planner
 
-    data = TrainingData(source, cache, split_names(tasks), episodes, rules)
-    folder = train_planner(chosen, data, base, out)
+    data = TrainingData(source, cache, split_names(tasks), episodes, rules, workers)
+    folder = train_planner(chosen, data, checkpoint_folder(base) if base else None, out)
     page = write_training_page(folder, chosen.name)
     print(f"Checkpoint: {out.resolve()}\nLoss curves: {page.resolve()}")

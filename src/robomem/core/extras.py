@@ -4,10 +4,13 @@ from importlib.util import find_spec
 
 from robomem.core.errors import RobomemError
 
+LEARN_ADVICE = 'Install their extra in a clone of robomem: pip install ".[learn]"'
+
+
+def missing_learn_packages() -> list[str]:
+    return [name for name in ("torch", "safetensors", "accelerate") if not find_spec(name)]
+
 
 def require_learn_extra(purpose: str) -> None:
-    missing = [name for name in ("torch", "safetensors", "accelerate") if not find_spec(name)]
-    if missing:
-        raise RobomemError(
-            f'{purpose} needs {", ".join(missing)}. Install the extra with: pip install ".[learn]"'
-        )
+    if missing := missing_learn_packages():
+        raise RobomemError(f"{purpose} needs {', '.join(missing)}. {LEARN_ADVICE}")

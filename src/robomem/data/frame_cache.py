@@ -25,14 +25,15 @@ class FrameCache:
         self.stride = stride
         self._keys: dict[int, tuple[str, int]] = {}
 
+    def path(self, index: int, camera: str) -> Path:
+        content = repr((self._key(index)[0], self.dataset.camera(camera)))
+        return self.folder / f"{hashlib.sha256(content.encode()).hexdigest()[:24]}.npy"
+
     def frames(self, index: int, camera: str) -> Image:
         """A read-only array of shape (n, height, width, 3), in which row i is step i * stride."""
-        camera = self.dataset.camera(camera)
-        content, length = self._key(index)
-        name = hashlib.sha256(repr((content, camera)).encode()).hexdigest()[:24]
-        path = self.folder / f"{name}.npy"
+        path = self.path(index, camera)
         if not path.exists():
-            steps = range(0, length, self.stride)
+            steps = range(0, self._key(index)[1], self.stride)
             with atomic_path(path) as scratch:
                 for row, image in enumerate(self.dataset.frames(index, camera, steps)):
                     if row == 0:

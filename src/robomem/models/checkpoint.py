@@ -12,6 +12,8 @@ from robomem.memory.strategies import MemorySettings
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = "planner.json"
 WEIGHTS_FILE = "model.safetensors"
+SHIPPED = ("no-history", "short-history", "long-history", "uniform", "memer", "predimem")
+SHIPPED_FOLDER = Path(__file__).with_name("weights")
 
 
 class Architecture(BaseModel):
@@ -42,13 +44,19 @@ class PlannerDescription(JsonFile):
     subtasks: tuple[str, ...] = Field(min_length=1)  # all that it can say
 
 
+def checkpoint_folder(name: str | Path) -> Path:
+    """A shipped planner's name, or else a folder. Write `./memer` for a folder of such a name."""
+    return SHIPPED_FOLDER / name if name in SHIPPED else Path(name)
+
+
 def read_description(folder: Path) -> PlannerDescription:
     path = folder / DESCRIPTION_FILE
     for file in (path, folder / WEIGHTS_FILE):
         if not file.is_file():
             raise InputError(
                 f"{folder} is not a planner checkpoint: it has no {file.name}. Give the --out "
-                "folder of a finished `robomem train planner` or `robomem merge`."
+                "folder of a finished `robomem train planner` or `robomem merge`, or one of: "
+                f"{', '.join(SHIPPED)}."
             )
     content = read_json(path)
     version = content.get("format_version") if isinstance(content, dict) else None

@@ -48,8 +48,12 @@ class CompactPlanner(nn.Module):
         return planner.eval()
 
     def save(self, folder: Path) -> None:
+        halved = {
+            name: tensor.half() if tensor.is_floating_point() else tensor
+            for name, tensor in self.state_dict().items()
+        }
         with atomic_path(folder / WEIGHTS_FILE) as scratch:
-            save_file(self.state_dict(), scratch)
+            save_file(halved, scratch)
         write_json(folder / DESCRIPTION_FILE, self.description.model_dump(mode="json"))
 
     def encode(self, images: Mapping[str, Image]) -> Features:

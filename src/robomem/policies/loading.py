@@ -27,7 +27,7 @@ def load_policy(spec: PolicySpec) -> Controller:
     if spec.name in PLANNERS or spec.is_checkpoint:
         millimetres, degrees = spec.grasp_noise
         grasps = KnownGrasps(position_noise=millimetres / 1000, angle_noise=math.radians(degrees))
-        return DualSystem(_planner(spec), SkillsExecutor(grasps))
+        return DualSystem(_planner(spec), SkillsExecutor(grasps, spec.stalls))
     if spec.name == "idle":
         return IdlePolicy()
     if spec.name == "random":

@@ -18,7 +18,7 @@ from robomem.core.planning import FramePlanner
 from robomem.core.subtask import WAIT
 from robomem.data.dataset import CAMERA_PREFIX
 from robomem.memory.strategies import Memory, MemorySettings
-from robomem.models.checkpoint import read_description
+from robomem.models.checkpoint import checkpoint_folder, read_description
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,13 @@ class DualLoop:
 
     @classmethod
     def load(cls, checkpoint: str | Path, **options: Any) -> Self:
-        """A trained planner with the memory that it was trained on."""
-        description = read_description(Path(checkpoint))
+        """A shipped planner or a checkpoint folder, with the memory that it was trained on."""
+        folder = checkpoint_folder(checkpoint)
+        description = read_description(folder)
         require_learn_extra("A trained planner")
         from robomem.models.compact_planner import CompactPlanner
 
-        return cls(CompactPlanner.load(Path(checkpoint)), description.memory, **options)
+        return cls(CompactPlanner.load(folder), description.memory, **options)
 
     def reset(self) -> None:
         """Forget the episode. A call that is still running works on the memory left behind."""

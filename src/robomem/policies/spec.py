@@ -11,11 +11,17 @@ from pydantic import BaseModel, ConfigDict
 from robomem.core.conventions import CAMERA_KEYS
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_learn_extra
-from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description
+from robomem.models.checkpoint import (
+    DESCRIPTION_FILE,
+    SHIPPED,
+    WEIGHTS_FILE,
+    checkpoint_folder,
+    read_description,
+)
 from robomem.policies.loop import check_timing
 
 PLANNERS = ("oracle", "blind")
-BUILT_IN = (*PLANNERS, "idle", "random")
+BUILT_IN = (*PLANNERS, "idle", "random", *SHIPPED)
 EXECUTORS = ("skills",)
 DEFAULT_FACTORY = "build_adapter"
 PLANNER_HZ, PLANNER_DELAY = 1.0, 0.5
@@ -31,6 +37,7 @@ class PolicySpec(BaseModel):
     kwargs: dict[str, Any] = {}  # for the factory, or for the loop around a checkpoint
     replan: int | None = None
     grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
+    stalls: float = 0.0  # seconds
     file_sha256: str | None = None
 
     @property
@@ -48,10 +55,12 @@ class PolicySpec(BaseModel):
     def executor_label(self) -> str:
         if self.executor is None:
             return "none (the policy gives actions)"
+        parts = [self.executor]
         if any(self.grasp_noise):
-            millimetres, degrees = self.grasp_noise
-            return f"{self.executor}, grasps off by {millimetres:g} mm and {degrees:g}°"
-        return self.executor
+            parts.append("grasps off by {:g} mm and {:g}°".format(*self.grasp_noise))
+        if self.stalls:
+            parts.append(f"stalls of up to {self.stalls:g} s")
+        return ", ".join(parts)
 
 
 def policy_spec(
@@ -62,6 +71,7 @@ def policy_spec(
     grasp_noise: tuple[float, float] = (0.0, 0.0),
     planner_hz: float | None = None,
     planner_delay: float | None = None,
+    stalls: float = 0.0,
 ) -> PolicySpec:
     """Check all that can be checked without running the policy's own code."""
     if executor not in EXECUTORS:
@@ -70,7 +80,9 @@ def policy_spec(
         raise InputError(f"--replan must be at least 1, not {replan}.")
     if not all(0 <= noise < float("inf") for noise in grasp_noise):
         raise InputError(f"--grasp-noise takes two numbers of at least 0, not {grasp_noise}.")
-    is_checkpoint = name not in BUILT_IN and _names_a_folder(name)
+    if not 0 <= stalls < float("inf"):
+        raise InputError(f"--stalls must be 0 seconds or more, not {stalls}.")
+    is_checkpoint = name in SHIPPED or (name not in BUILT_IN and _names_a_folder(name))
     if (name in BUILT_IN or is_checkpoint) and (kwargs or replan):
         raise InputError(f"--policy-kwargs and --replan are for your own policy, not {name!r}.")
     if is_checkpoint:
@@ -84,18 +96,22 @@ def policy_spec(
             executor=executor,
             kwargs=timing,
             grasp_noise=grasp_noise,
-            file_sha256=_checkpoint_digest(Path(name)),
+            stalls=stalls,
+            file_sha256=_checkpoint_digest(checkpoint_folder(name)),
         )
     if planner_hz is not None or planner_delay is not None:
-        raise InputError(f"--planner-hz and --planner-delay are for a checkpoint, not {name!r}.")
-    if name not in PLANNERS and any(grasp_noise):
-        raise InputError(f"--grasp-noise is for the skills executor, which {name!r} does not use.")
+        raise InputError(f"--planner-hz and --planner-delay need a trained planner, not {name!r}.")
+    if name not in PLANNERS and (any(grasp_noise) or stalls):
+        raise InputError(
+            f"--grasp-noise and --stalls are for the skills executor, which {name!r} does not use."
+        )
     spec = PolicySpec(
         name=name,
         executor=executor if name in PLANNERS else None,
         kwargs=kwargs or {},
         replan=replan,
         grasp_noise=grasp_noise,
+        stalls=stalls,
     )
     if name in BUILT_IN:
         return spec

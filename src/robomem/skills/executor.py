@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robomem.core.conventions import Array
+from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, Array
 from robomem.core.errors import InputError
 from robomem.core.subtask import Subtask
 from robomem.sim.simulation import Simulation
@@ -11,6 +11,7 @@ from robomem.skills.motion import Motion
 from robomem.skills.primitives import Skills
 
 _STREAM = 7  # keeps these draws apart from others made from the episode's seed
+_SECONDS_BETWEEN_STALLS = 8  # on average
 
 
 class SkillsExecutor:
@@ -18,17 +19,21 @@ class SkillsExecutor:
 
     When the text changes, even in mid-motion, it returns to the rest pose and pauses there before
     it starts. When it is done, or the subtask is impossible, it holds still. Text that is no
-    subtask leaves the last one standing, and is counted in `unreadable`.
+    subtask leaves the last one standing, and is counted in `unreadable`. With `stalls`, it
+    freezes now and then for up to that many seconds, as a learned executor does.
     """
 
-    def __init__(self, grasps: GraspSource | None = None) -> None:
+    def __init__(self, grasps: GraspSource | None = None, stalls: float = 0.0) -> None:
         self._grasps = grasps or KnownGrasps()
+        self._longest_stall = round(stalls * CONTROL_HZ)
 
     def reset(self, sim: Simulation, seed: int) -> None:
         self._sim = sim
         self._skills = Skills(sim, self._grasps, np.random.default_rng([_STREAM, seed]))
         self._text, self._subtask = "wait", Subtask("wait")
         self._motion = self._perform(self._subtask)
+        self._stall_rng = np.random.default_rng([_STREAM, seed, 1])
+        self._stall_left = 0
         self.unreadable = 0
 
     @property
@@ -44,6 +49,13 @@ class SkillsExecutor:
         if text != self._text:
             self._text = text
             self._switch_to(text)
+        if self._stall_left:
+            self._stall_left -= 1
+            return np.append(np.zeros(ACTION_SIZE - 1), self._skills.hand.grip)
+        if self._longest_stall and not self._stall_rng.integers(
+            _SECONDS_BETWEEN_STALLS * CONTROL_HZ
+        ):
+            self._stall_left = int(self._stall_rng.integers(self._longest_stall + 1))
         return next(self._motion)
 
     def _switch_to(self, text: str) -> None:

@@ -1,9 +1,10 @@
 """Pretraining the frame encoder to tell, from pixels, what a frame depicts.
 
-The targets are the robot's state, the subtask's verb and, in a store, every pose and lamp. The
-whole subtask is not among them: one frame seldom decides it, so it could only be learnt by heart.
+The targets are the robot's state, the subtask and, in a store, every pose and lamp. Ordinals and
+memory decisions are left out: no frame shows them, so they could only be learnt by heart.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,13 +21,15 @@ _EPISODES_A_ROUND = 200  # each holds a file open for each camera
 _LEAST_SPREAD = 0.03  # keeps the jitter of a layout from being scaled up into a target
 _MAX_SHIFT = 2  # pixels
 _HIDDEN = 256
+_NO_TARGET = -1
+_ORDINAL = re.compile(r" \d+(st|nd|rd|th)$")
 
 
 class FrameBatch(NamedTuple):
     images: Tensor
     tasks: Tensor
     truth: Tensor
-    verbs: Tensor
+    motions: Tensor
 
 
 class FrameBatches:
@@ -39,7 +42,9 @@ class FrameBatches:
     ) -> None:
         self._episodes, self._cache, self._cameras, self._size = episodes, cache, cameras, size
         self.tasks = sorted({episode.task for episode in episodes})
-        self.verbs = sorted({_verb(label) for episode in episodes for label in episode.subtasks})
+        labels = {label for episode in episodes for label in episode.subtasks}
+        self.motions = sorted({_ORDINAL.sub("", label) for label in labels})
+        self._motion_of = {label: self.motions.index(_ORDINAL.sub("", label)) for label in labels}
         self.truth_size = max(1, *(episode.truth.shape[1] for episode in episodes))
         self._scales = {}
         for task in self.tasks:
@@ -60,8 +65,11 @@ class FrameBatches:
                 torch.from_numpy(np.roll(images, tuple(shift), (2, 3))),
                 torch.tensor([self.tasks.index(episode.task) for episode, _, _ in rows]),
                 torch.from_numpy(np.array([self._target(one, frame) for one, _, frame in rows])),
-                torch.tensor([self.verbs.index(_verb(one.subtasks[at])) for one, _, at in rows]),
+                torch.tensor([self._motion(one, frame) for one, _, frame in rows]),
             )
+
+    def _motion(self, episode: LabelledEpisode, frame: int) -> int:
+        return self._motion_of[episode.subtasks[frame]] if episode.is_evident[frame] else _NO_TARGET
 
     def _target(self, episode: LabelledEpisode, frame: int) -> np.ndarray:
         mean, spread = self._scales[episode.task]
@@ -75,19 +83,19 @@ class EncoderObjective(nn.Module):
         super().__init__()
         self.encoder = planner.encoder
         features = len(planner.cameras) * planner.description.architecture.features
-        self.trunk = nn.Sequential(nn.Flatten(), nn.Linear(features, _HIDDEN), nn.GELU())
+        self.trunk = nn.Linear(features, _HIDDEN)
+        self.task = nn.Embedding(len(batches.tasks), _HIDDEN)
+        nn.init.normal_(self.task.weight, std=0.3)
         # Each task's scene has joints of its own, and so outputs of its own.
         self.truth = nn.Linear(_HIDDEN, len(batches.tasks) * batches.truth_size)
-        self.verb = nn.Linear(_HIDDEN, len(batches.verbs))
+        self.motion = nn.Linear(_HIDDEN, len(batches.motions))
 
     def forward(self, batch: FrameBatch) -> dict[str, Tensor]:
-        images, tasks, truth, verbs = (part.to(self.verb.weight.device) for part in batch)
-        hidden = self.trunk(self.encoder(images))
+        images, tasks, truth, motions = (part.to(self.task.weight.device) for part in batch)
+        hidden = functional.gelu(self.trunk(self.encoder(images).flatten(1)) + self.task(tasks))
         by_task = self.truth(hidden).view(len(tasks), -1, truth.shape[1])
         scene = functional.smooth_l1_loss(by_task[range(len(tasks)), tasks], truth, beta=0.5)
-        verb = functional.cross_entropy(self.verb(hidden), verbs)
-        return {"loss": 10 * scene + verb, "scene": scene, "verb": verb}
-
-
-def _verb(subtask: str) -> str:
-    return subtask.partition(" ")[0]
+        errors = functional.cross_entropy(
+            self.motion(hidden), motions, ignore_index=_NO_TARGET, reduction="none"
+        )
+        return {"loss": 10 * scene + errors.mean(), "scene": scene, "subtask": errors.mean()}

@@ -11,6 +11,7 @@ from robomem.data.keyframes import KeyframeRule
 from robomem.data.store_episode import Demonstration, planner_labels
 
 _FRAMES_AROUND_A_CHANGE = (2, 4)  # before and after
+_FRAMES_UNTIL_A_CHOICE_SHOWS = 8  # the pause at rest, and the start of the motion
 # In frames. With only the nearest frame to nominate, a keyframe that fell midway between two would
 # be a doubtful case for both, and be missed.
 _NOMINATION_REACH = 0.8
@@ -27,6 +28,7 @@ class LabelledEpisode:
     is_keyframe: NDArray[np.bool_]
     to_nominate: NDArray[np.bool_]
     is_decisive: NDArray[np.bool_]  # near a change of subtask or a memory decision
+    is_evident: NDArray[np.bool_]  # the frame alone tells the subtask, but for its ordinal
     shows: NDArray[np.bool_]  # a column for each piece of evidence
     truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
 
@@ -52,6 +54,9 @@ def label_episode(
     before, after = _FRAMES_AROUND_A_CHANGE
     for frame in [*_changes(subtasks), *(one.step // stride for one in episode.decisions)]:
         is_decisive[max(0, frame - before) : frame + after] = True
+    is_evident = np.ones(count, bool)
+    for frame in (one.step // stride for one in episode.decisions):
+        is_evident[max(0, frame - before) : frame + _FRAMES_UNTIL_A_CHOICE_SHOWS] = False
 
     pieces = [piece for decision in episode.decisions for piece in decision.evidence]
     shows = np.zeros((count, len(pieces)), bool)
@@ -69,6 +74,7 @@ def label_episode(
         is_keyframe=is_keyframe,
         to_nominate=is_keyframe | is_near,
         is_decisive=is_decisive,
+        is_evident=is_evident,
         shows=shows,
         truth=truth,
     )

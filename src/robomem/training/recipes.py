@@ -35,7 +35,7 @@ class Mistakes(_Strict):
 class Recipe(_Strict):
     name: str
     memory: MemorySettings
-    planner: Schedule = Schedule(steps=1500)
+    planner: Schedule = Schedule(steps=4000, learning_rate=1.5e-3)
     # A recipe with an encoder schedule starts from nothing. The others fine-tune a base.
     encoder: Schedule | None = None
     architecture: Architecture = Architecture()
@@ -62,8 +62,8 @@ RECIPES = {
         Recipe(
             name="base",
             memory=MemorySettings(strategy="short"),
-            encoder=Schedule(steps=1500, learning_rate=3e-3),
-            planner=Schedule(steps=500),
+            encoder=Schedule(steps=7000, batch_size=64, learning_rate=3e-3, save_every=200),
+            planner=Schedule(steps=3000),
         ),
         Recipe(name="no-history", memory=MemorySettings(strategy="none")),
         Recipe(name="short-history", memory=MemorySettings(strategy="short")),

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from robomem.core.errors import InputError
@@ -16,13 +15,13 @@ from robomem.data.formats import open_dataset
 from robomem.data.frame_cache import FrameCache
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, KeyframeRule, SubtaskRule
 from robomem.jobs.folder import OutputFolder, claim_folder
-from robomem.jobs.progress import track
 from robomem.models.checkpoint import WEIGHTS_FILE, PlannerDescription
 from robomem.models.compact_planner import CompactPlanner
 from robomem.models.text_encoder import split_words
 from robomem.training.encoder_pretraining import EncoderObjective, FrameBatches
 from robomem.training.examples import ExampleBatches
 from robomem.training.fit import fit
+from robomem.training.frames import draw_frames, encode_frames
 from robomem.training.labelled_episode import LabelledEpisode, label_episode
 from robomem.training.planner_objective import PlannerObjective
 from robomem.training.recipes import Recipe
@@ -38,6 +37,7 @@ class TrainingData:
     tasks: Sequence[str] = ()
     episodes: int | None = None  # of each task
     rules: Path | None = None  # for the subtask rule
+    workers: int = 1  # that draw frames
 
 
 def train_planner(recipe: Recipe, data: TrainingData, base: Path | None, out: Path) -> OutputFolder:
@@ -74,7 +74,8 @@ def train_planner(recipe: Recipe, data: TrainingData, base: Path | None, out: Pa
             raise InputError(f"Cannot use {data.cache} as --cache: {error.strerror}.") from error
         settings = _settings(recipe, data, base, episodes)
         with claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE) as folder:
-            _run(planner, recipe, episodes, FrameCache(dataset, data.cache, stride), folder)
+            cache = FrameCache(dataset, data.cache, stride)
+            _run(planner, recipe, episodes, cache, folder, data.workers)
     return folder
 
 
@@ -84,18 +85,16 @@ def _run(
     episodes: Sequence[LabelledEpisode],
     cache: FrameCache,
     folder: OutputFolder,
+    workers: int,
 ) -> None:
-    for episode in track(episodes, "frames", len(episodes)):
-        for camera in planner.cameras:
-            cache.frames(episode.index, camera)
+    indices = [episode.index for episode in episodes]
+    draw_frames(cache, indices, planner.cameras, workers)
     if recipe.encoder:
         frames = FrameBatches(episodes, cache, planner.cameras, recipe.encoder.batch_size)
         objective = EncoderObjective(planner, frames)
         fit("encoder", objective, frames, recipe.encoder, folder, recipe.seed)
-    features = [
-        planner.encode_batch(np.stack([cache.frames(one.index, c) for c in planner.cameras], 1))
-        for one in track(episodes, "features", len(episodes))
-    ]
+        planner.encoder.half().float()  # as it will be saved, so that the features stay the same
+    features = encode_frames(cache, indices, planner)
     examples = ExampleBatches(episodes, features, planner.description.subtasks, recipe)
     fit("planner", PlannerObjective(planner, recipe), examples, recipe.planner, folder, recipe.seed)
     planner.save(folder.path)
