@@ -28,7 +28,7 @@ wheel-test:
 lock:
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	$(PYTHON) -m venv "$$scratch" && \
-	"$$scratch/bin/pip" install --quiet --editable ".[dev,learn,vlm]" torch==2.13.0 && \
+	"$$scratch/bin/pip" install --quiet --editable ".[dev,vlm]" torch==2.13.0 && \
 	"$$scratch/bin/pip" freeze --exclude-editable > "$$scratch/pins" && \
 	sed 's/+.*//' "$$scratch/pins" > requirements.lock
 
@@ -40,5 +40,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
-	$(INSTALL) ".[dev,learn]"
+	$(INSTALL) ".[dev,vlm]"
 	touch $@ .venv/.installed

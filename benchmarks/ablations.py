@@ -6,7 +6,6 @@ A variant that needs other weights is first trained as benchmarks/planners.py tr
 """
 
 import json
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -15,7 +14,6 @@ import tyro
 import yaml
 from planners import TRAINED, evaluated, failures, merged, print_table, trained, tsr
 
-from robomem.models.checkpoint import DESCRIPTION_FILE, checkpoint_folder
 from robomem.tasks.catalog import select_tasks
 
 _TASKS = "2,4,7,12,20,22,25"
@@ -39,12 +37,8 @@ def capacity() -> Iterator[Variant]:
     for policy, others in (("predimem", (2, 4, 8)), ("memer", (2, 4, None))):
         yield policy, policy
         for frames in others:
-            folder = TRAINED / f"{policy}-capacity-{frames or 'unlimited'}"
-            shutil.copytree(checkpoint_folder(policy), folder, dirs_exist_ok=True)
-            description = json.loads((folder / DESCRIPTION_FILE).read_text())
-            description["memory"]["capacity"] = frames
-            (folder / DESCRIPTION_FILE).write_text(json.dumps(description))
-            yield folder.name, folder
+            name = f"{policy}-capacity-{frames or 'unlimited'}"
+            yield name, policy, "--memory", json.dumps({"capacity": frames})
 
 
 def merging() -> Iterator[Variant]:

@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
 from robomem.data.episode import Evidence, MemoryDecision
-from robomem.evaluation.offline import OfflineScore
+from robomem.evaluation.offline import figures, judge
 from robomem.evaluation.traces import diagnose
 from robomem.policies.loop import PlannerCall
 
@@ -32,9 +34,11 @@ def test_a_failure_is_put_down_to_its_cause(said, keyframes, cause, step):
     assert ("left basket lit" in diagnosis.explanation) == (cause == "not stored")
 
 
-def test_boundary_accuracy_counts_only_calls_near_a_change():
-    score = OfflineScore()
+def test_boundary_and_decision_accuracy_count_only_their_own_calls():
+    episode = SimpleNamespace(subtasks=tuple(NEEDED), decisions=[DECISION])
     calls = [call(step, PICK if step <= 100 else LEFT) for step in range(0, 200, 20)]
-    score.add(NEEDED, calls, reach=20)
-    assert score.figures()["trajectory_accuracy"] == pytest.approx(90)
-    assert score.figures()["boundary_accuracy"] == pytest.approx(200 / 3)
+    score = figures([list(judge(episode, calls, reach=20))])
+    assert score["trajectory_accuracy"] == pytest.approx(90)
+    assert score["boundary_accuracy"] == pytest.approx(200 / 3)
+    assert (score["decisions"], score["decision_accuracy"]) == (1, 0)
+    assert score["commonest_label"] == 50

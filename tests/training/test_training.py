@@ -13,9 +13,10 @@ from robomem.data import FrameCache, open_dataset
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
 from robomem.models.compact_planner import CompactPlanner
-from robomem.training.examples import ExampleBatches, replay
+from robomem.training.examples import ExampleBatches
 from robomem.training.frames import encode_frames
 from robomem.training.labelled_episode import label_episode
+from robomem.training.moments import replay
 from robomem.training.planner_objective import PlannerObjective, prediction_error
 from robomem.training.recipes import RECIPES, Mistakes
 
@@ -125,7 +126,7 @@ def test_predimems_loss_is_the_papers(workspace):
     assert actual.grad is None
 
     planner, episode = CompactPlanner.load(workspace / "predimem"), labelled(workspace)
-    recipe = RECIPES["predimem"].model_copy(update={"mistakes": Mistakes(feature_noise=0)})
+    recipe = RECIPES["predimem"].model_copy(update={"feature_noise": 0})
     numbered = np.arange(len(episode), dtype=np.float32)[:, None, None].repeat(2, 1).repeat(8, 2)
     batches = ExampleBatches([episode], [numbered], planner.description.subtasks, recipe)
     (batch,) = batches(np.random.default_rng(0), 1)

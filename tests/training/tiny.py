@@ -13,8 +13,8 @@ def robomem(*arguments):
     return main([str(argument) for argument in arguments])
 
 
-def train(workspace, recipe, out, *options, **changes):
+def train(workspace, recipe, out, *options, data="demos", **changes):
     file = out.with_suffix(".yaml")
     file.write_text(json.dumps({"planner": SCHEDULE} | changes))
     places = ["--changes", file, "--cache", workspace / "cache", "--out", out]
-    return robomem("train", "planner", workspace / "demos", "--recipe", recipe, *places, *options)
+    return robomem("train", "planner", workspace / data, "--recipe", recipe, *places, *options)

@@ -1,6 +1,8 @@
 """What several commands share."""
 
+import json
 import os
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -11,6 +13,7 @@ from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
 
 DEFAULT_WORKERS = min(os.cpu_count() or 1, 8)
+MEMORY_EXAMPLE = '{"capacity": 4}'
 
 
 def chosen_tasks(suite: str, tasks: str | None) -> list[Task]:
@@ -37,3 +40,15 @@ def print_table(table: Table) -> None:
     if not console.is_terminal:
         console.width = 200
     console.print(table)
+
+
+def json_object(option: str, text: str, example: str) -> dict[str, Any]:
+    advice = f"{option} takes a JSON object, such as '{example}'"
+    try:
+        fields = json.loads(text)
+        json.dumps(fields, allow_nan=False)  # NaN is not JSON, and would never equal its saved self
+    except ValueError as error:
+        raise InputError(f"{advice}: {error}.") from error
+    if not isinstance(fields, dict):
+        raise InputError(f"{advice}, not {text}.")
+    return fields

@@ -1,6 +1,5 @@
 """`robomem decompose`"""
 
-import json
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 
 import tyro
 
+from robomem.cli.common import json_object
 from robomem.clients.chat_endpoint import ChatEndpoint
 from robomem.core.chat import ChatModel
 from robomem.core.errors import InputError
@@ -49,13 +49,7 @@ class ModelOptions:
     def _fields(self) -> dict[str, Any]:
         if self.request_fields is None:
             return {"temperature": 0, "max_tokens": self.max_tokens}
-        try:
-            fields = json.loads(self.request_fields)
-        except ValueError as error:
-            raise InputError(f"--request-fields is not valid JSON: {error}") from None
-        if not isinstance(fields, dict):
-            raise InputError('--request-fields must be a JSON object, such as {"seed": 1}.')
-        return fields
+        return json_object("--request-fields", self.request_fields, '{"seed": 1}')
 
 
 def main(

@@ -6,7 +6,7 @@ from pathlib import Path
 from robomem.cli.common import DEFAULT_WORKERS, chosen_tasks
 from robomem.cli.evaluate import conclude, run_and_report
 from robomem.cli.scores import print_scores
-from robomem.core.extras import LEARN_ADVICE, missing_learn_packages
+from robomem.core.extras import install_advice, missing_packages
 from robomem.evaluation.evaluate import plan_run
 from robomem.evaluation.results import Run
 from robomem.policies.spec import policy_spec
@@ -29,7 +29,7 @@ def main(out: Path | None = None, episodes: int = 4) -> int:
     numbered = (Path("runs", f"demo-{number}") for number in count(1))
     out = out or next(folder for folder in numbered if not folder.exists())
     tasks = chosen_tasks("arena", _ONE_TASK_OF_EACH_CATEGORY)
-    pairs = [_SCRIPTED] if missing_learn_packages() else [_LEARNED, _SCRIPTED]
+    pairs = [_SCRIPTED] if missing_packages("learn") else [_LEARNED, _SCRIPTED]
     runs: dict[str, Run] = {}
     problems = []
     for policy in (policy for pair in pairs for policy in pair):
@@ -39,5 +39,5 @@ def main(out: Path | None = None, episodes: int = 4) -> int:
     for pair in reversed(pairs):
         print_scores([runs[policy] for policy in pair])
     if _LEARNED not in pairs:
-        print(f"The learned planners were left out. {LEARN_ADVICE}")
+        print(f"The learned planners were left out. {install_advice('learn')}")
     return conclude(write_report(list(runs.values())), problems)

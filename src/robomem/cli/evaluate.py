@@ -1,16 +1,14 @@
 """`robomem eval`."""
 
-import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import tyro
 
-from robomem.cli.common import DEFAULT_WORKERS, chosen_tasks
+from robomem.cli.common import DEFAULT_WORKERS, MEMORY_EXAMPLE, chosen_tasks, json_object
 from robomem.cli.scores import print_scores
 from robomem.core.conventions import EVALUATION_SEEDS
-from robomem.core.errors import InputError
 from robomem.evaluation.evaluate import claim_run, evaluate, plan_run, require_at_least
 from robomem.evaluation.results import EpisodeResult, Run, RunSettings
 from robomem.evaluation.videos import make_videos
@@ -37,40 +35,43 @@ def main(
     stalls: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = 0.0,
     planner_hz: float | None = None,
     planner_delay: Annotated[float | None, tyro.conf.arg(metavar="SECONDS")] = None,
+    memory: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
     watchdog: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = WATCHDOG_SECONDS,
 ) -> int:
     """Score a policy. The same command resumes an interrupted run.
 
     Args:
         policy: oracle, blind, idle, random; a shipped planner (no-history, short-history,
-            long-history, uniform, memer, predimem); a checkpoint folder; FILE.py:FACTORY or
-            MODULE:FACTORY.
+            long-history, uniform, memer, predimem); a checkpoint folder; a planner's YAML file;
+            hf:MODEL; FILE.py:FACTORY or MODULE:FACTORY.
         out: The folder for results.
-        executor: What carries out the subtasks of oracle, blind or a trained planner.
+        executor: What carries out the subtasks of oracle, blind or a learned planner.
         suite: The suite of tasks.
         tasks: Ids or YAML files, such as 4,7,mine.yaml. The whole suite if left out.
         episodes: Episodes of each task.
         seed: The first seed.
         max_steps: A step limit to use in place of each task's own.
-        workers: Worker processes. If left out: 1 for your own policy, else one a core, up to 8.
+        workers: Worker processes. If left out: one a core, up to 8, for a built-in policy; else 1.
         videos: How many episodes to film, failures first.
         policy_kwargs: Keyword arguments for the factory.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
         grasp_noise: Perturb the grasps of the skills executor.
         stalls: Freeze the skills executor about every 8 seconds, for up to this long.
-        planner_hz: How often a trained planner is called. If left out, once a second.
+        planner_hz: How often a learned planner is called. If left out, once a second.
         planner_delay: The simulated time that each of its replies takes. If left out, 0.5.
+        memory: Memory settings to use in place of its own, such as {"capacity": 4}.
         watchdog: An episode whose next step takes longer than this ends as an error.
     """
     require_at_least(1, workers=workers, watchdog=watchdog)
     require_at_least(0, videos=videos)
-    kwargs = _parse_kwargs(policy_kwargs)
+    kwargs = json_object("--policy-kwargs", policy_kwargs, '{"checkpoint": "best.pt"}')
+    changes = json_object("--memory", memory, MEMORY_EXAMPLE)
     spec = policy_spec(
-        policy, executor, kwargs, replan, grasp_noise, planner_hz, planner_delay, stalls
+        policy, executor, kwargs, replan, grasp_noise, planner_hz, planner_delay, stalls, changes
     )
     settings = plan_run(spec, chosen_tasks(suite, tasks), episodes, seed, max_steps)
     # Each worker loads a copy of the policy, and a user's may fill a GPU.
-    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN or spec.is_checkpoint else 1)
+    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN else 1)
     run, report, problems = run_and_report(settings, out, workers, videos, watchdog)
     print_scores([run])
     return conclude(report, problems)
@@ -107,15 +108,3 @@ def conclude(report: Path, problems: list[str]) -> int:
     for problem in problems:
         print(f"error: {problem}", file=sys.stderr)
     return 1 if problems else 0
-
-
-def _parse_kwargs(text: str) -> dict[str, Any]:
-    example = """--policy-kwargs takes a JSON object, such as '{"checkpoint": "best.pt"}'"""
-    try:
-        kwargs = json.loads(text)
-        json.dumps(kwargs, allow_nan=False)  # NaN is not JSON, and would never equal its saved self
-    except ValueError as error:
-        raise InputError(f"{example}: {error}.") from error
-    if not isinstance(kwargs, dict):
-        raise InputError(f"{example}, not {text}.")
-    return kwargs

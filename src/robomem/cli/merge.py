@@ -4,11 +4,11 @@ from pathlib import Path
 
 import tyro
 
-from robomem.core.extras import require_learn_extra
+from robomem.core.extras import require_extra
 
 
 def main(
-    pretrained: tyro.conf.Positional[Path],
+    pretrained: tyro.conf.Positional[str],
     finetuned: tyro.conf.Positional[Path],
     *,
     out: Path,
@@ -17,12 +17,12 @@ def main(
     """Write (1 - alpha) * pretrained + alpha * fine-tuned, weight by weight.
 
     Args:
-        pretrained: A safetensors file, or a checkpoint folder with a model.safetensors.
-        finetuned: Another, with the same tensors.
+        pretrained: A safetensors file, a checkpoint folder, or a Hugging Face model's name.
+        finetuned: A file or folder with the same tensors, or a LoRA adapter for them.
         out: A new folder for the merged checkpoint.
         alpha: The share of the fine-tuned weights.
     """
-    require_learn_extra("Merging")
+    require_extra("learn", "Merging")
     from robomem.training.merge import merge
 
     merge(pretrained, finetuned, alpha, out)

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Generic, Literal, Protocol, TypeVar
 
 from robomem.core.conventions import Image
 
+Picture = TypeVar("Picture")  # pixels, or what a model has made of them
+
 
 @dataclass(frozen=True)
-class Message:
+class Message(Generic[Picture]):
     role: Literal["system", "user", "assistant"]
-    parts: Sequence[str | Image]
+    parts: Sequence[str | Picture]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [part for part in self.parts if not isinstance(part, str)]
 
 
 class ChatModel(Protocol):
-    def reply(self, messages: Sequence[Message]) -> str:
+    def reply(self, messages: Sequence[Message[Image]]) -> str:
         """The assistant's next message."""
 
 

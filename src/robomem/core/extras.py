@@ -1,16 +1,23 @@
 """The optional packages that learned planners need."""
 
 from importlib.util import find_spec
+from typing import Literal
 
 from robomem.core.errors import RobomemError
 
-LEARN_ADVICE = 'Install their extra in a clone of robomem: pip install ".[learn]"'
+Extra = Literal["learn", "vlm"]
+_LEARN = ("torch", "safetensors", "accelerate")
+_PACKAGES = {"learn": _LEARN, "vlm": (*_LEARN, "transformers", "peft")}
 
 
-def missing_learn_packages() -> list[str]:
-    return [name for name in ("torch", "safetensors", "accelerate") if not find_spec(name)]
+def missing_packages(extra: Extra) -> list[str]:
+    return [name for name in _PACKAGES[extra] if not find_spec(name)]
 
 
-def require_learn_extra(purpose: str) -> None:
-    if missing := missing_learn_packages():
-        raise RobomemError(f"{purpose} needs {', '.join(missing)}. {LEARN_ADVICE}")
+def install_advice(extra: Extra) -> str:
+    return f'In the robomem folder, run: pip install ".[{extra}]"'
+
+
+def require_extra(extra: Extra, purpose: str) -> None:
+    if missing := missing_packages(extra):
+        raise RobomemError(f"{purpose} needs {', '.join(missing)}. {install_advice(extra)}")

@@ -77,3 +77,10 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path} is not UTF-8 text: {error}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
+
+
+def overlay(value: Any, change: Any) -> Any:
+    """`value`, with whatever `change` gives at any depth in place of its own."""
+    if isinstance(value, dict) and isinstance(change, dict):
+        return value | {key: overlay(value.get(key), new) for key, new in change.items()}
+    return change

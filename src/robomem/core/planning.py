@@ -27,7 +27,7 @@ class Reply:
 
 
 class FramePlanner(Protocol[Frame]):
-    """A planner that works from pixels and text. It keeps nothing between calls."""
+    """A planner that works from pixels and text. No reply depends on an earlier call."""
 
     @property
     def cameras(self) -> Sequence[str]: ...
@@ -38,4 +38,5 @@ class FramePlanner(Protocol[Frame]):
     def encode(self, images: Mapping[str, Image]) -> Frame:
         """One moment's images, by camera, in the form that memory holds. Called once for each."""
 
-    def plan(self, instruction: str, context: Context[Frame]) -> Reply: ...
+    def plan(self, instruction: str, context: Context[Frame]) -> Reply | None:
+        """None if the model's reply could not be read."""

@@ -13,10 +13,11 @@ from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
 from robomem.data.writer import Writer
-from robomem.memory.prompt import SYSTEM_PROMPT, reply_text, user_prompt
+from robomem.memory.prompt import PromptTemplate, user_prompt
 from robomem.memory.window import labelled_context
 
 _JPEG_QUALITY = 90
+_PROMPT = PromptTemplate()
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,12 @@ class SftWriter(Writer):
                 step, episode.keyframes, context.window, stride, context.capacity
             )
             request = user_prompt(episode.instruction, len(seen.memory), len(seen.window))
-            reply = reply_text(subtask, seen.positions)
+            reply = _PROMPT.reply(subtask, seen.positions)
             yield {
                 "id": f"episode_{number:06d}_t{step:06d}",
                 "image": [_image_path(number, frame) for frame in seen.memory + seen.window],
                 "conversations": [
-                    {"from": "system", "value": SYSTEM_PROMPT},
+                    {"from": "system", "value": _PROMPT.system},
                     {"from": "human", "value": request},
                     {"from": "gpt", "value": reply},
                 ],
@@ -103,7 +104,7 @@ class SftWriter(Writer):
                     "camera_keys": self.layout.camera_keys,
                     "memory_indices": seen.memory,
                     "context_indices": seen.window,
-                    "system_prompt": SYSTEM_PROMPT,
+                    "system_prompt": _PROMPT.system,
                     "instruction": episode.instruction,
                     "answer": json.loads(reply),
                 },

@@ -1,69 +1,42 @@
 """Score a planner on recorded episodes, with memory built from its own nominations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from pydantic import BaseModel
 
 from robomem.core.conventions import PROMPT_KEY, Observation
 from robomem.core.errors import InputError
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.store_episode import planner_labels
-from robomem.jobs.progress import track
 from robomem.memory.subtask_rules import find_segments
 from robomem.policies.loop import DualLoop, PlannerCall, observation_key
 
 
-@dataclass
-class OfflineScore:
-    """Pooled over planner calls. Each list has an entry for each call."""
-
-    episodes: int = 0
-    right: list[bool] = field(default_factory=list)
-    right_at_boundaries: list[bool] = field(default_factory=list)
-    frames: list[int] = field(default_factory=list)
-    seconds: list[float] = field(default_factory=list)
-
-    def add(self, labels: Sequence[str], calls: Sequence[PlannerCall], reach: float) -> None:
-        """A call is at a boundary if it is at most `reach` steps from a change of label."""
-        self.episodes += 1
-        changes = [segment.start for segment in find_segments(labels)[1:]]
-        for call in (call for call in calls if labels[call.step]):
-            self.right.append(call.subtask.split() == labels[call.step].split())
-            if any(abs(call.step - change) <= reach for change in changes):
-                self.right_at_boundaries.append(self.right[-1])
-            self.frames.append(len(call.keyframes) + len(call.window))
-            self.seconds.append(call.seconds)
-
-    def figures(self) -> dict[str, float | None]:
-        return {
-            "episodes": self.episodes,
-            "calls": len(self.right),
-            "trajectory_accuracy": _mean(self.right, 100),
-            "boundary_accuracy": _mean(self.right_at_boundaries, 100),
-            "mean_frames": _mean(self.frames),
-            "mean_call_ms": _mean(self.seconds, 1000),
-        }
+class PlayedEpisode(BaseModel):
+    index: int  # in its dataset
+    name: str
+    calls: list[PlannerCall]
 
 
-def score_offline(
-    loop: DualLoop, dataset: Dataset, indices: Sequence[int], boundary_seconds: float
-) -> tuple[OfflineScore, dict[str, OfflineScore]]:
-    """The overall score and each task's. The boundary window is centred on a change of label."""
-    overall, by_task = OfflineScore(), dict[str, OfflineScore]()
-    for index in track(indices, "score", len(indices)):
-        episode = dataset.episode(index)
-        labels = planner_labels(episode)
-        if not any(labels):
-            raise InputError(f"Scoring needs subtask labels, and {episode.name} has none.")
-        calls = _play(loop, dataset, index, episode)
-        for score in (overall, by_task.setdefault(episode.task, OfflineScore())):
-            score.add(labels, calls, boundary_seconds * dataset.fps / 2)
-    return overall, by_task
+class Verdict(NamedTuple):
+    call: PlannerCall
+    label: str
+    at_boundary: bool
+    at_decision: bool  # the first call once a memory decision has fallen due
+
+    @property
+    def is_right(self) -> bool:
+        return not self.call.bad_reply and self.call.subtask.split() == self.label.split()
 
 
-def _play(loop: DualLoop, dataset: Dataset, index: int, episode: Episode) -> list[PlannerCall]:
+def play_recording(loop: DualLoop, dataset: Dataset, index: int) -> PlayedEpisode:
+    episode = dataset.episode(index)
+    if not any(planner_labels(episode)):
+        raise InputError(f"Scoring needs subtask labels, and {episode.name} has none.")
     steps = range(0, len(episode), loop.stride)
     streams = {
         observation_key(camera): dataset.frames(index, camera, steps)
@@ -78,7 +51,36 @@ def _play(loop: DualLoop, dataset: Dataset, index: int, episode: Episode) -> lis
         loop.step(observation)
         if loop.last_call and loop.last_call.step == step:
             calls.append(loop.last_call)
-    return calls
+    return PlayedEpisode(index=index, name=episode.name, calls=calls)
+
+
+def judge(episode: Episode, calls: Sequence[PlannerCall], reach: float) -> Iterator[Verdict]:
+    """A call is at a boundary if it is at most `reach` steps from a change of label."""
+    labels, steps = planner_labels(episode), [call.step for call in calls]
+    changes = [segment.start for segment in find_segments(labels)[1:]]
+    deciding = np.searchsorted(steps, [decision.step for decision in episode.decisions])
+    for number, call in enumerate(calls):
+        if labels[call.step]:
+            at_boundary = any(abs(call.step - change) <= reach for change in changes)
+            yield Verdict(call, labels[call.step], at_boundary, number in deciding)
+
+
+def figures(episodes: Sequence[Sequence[Verdict]]) -> dict[str, float | None]:
+    """Pooled over planner calls."""
+    verdicts = [verdict for episode in episodes for verdict in episode]
+    calls, labels = [one.call for one in verdicts], Counter(one.label for one in verdicts)
+    return {
+        "episodes": len(episodes),
+        "calls": len(calls),
+        "bad_replies": sum(call.bad_reply for call in calls),
+        "trajectory_accuracy": _mean([one.is_right for one in verdicts], 100),
+        "boundary_accuracy": _mean([one.is_right for one in verdicts if one.at_boundary], 100),
+        "decisions": sum(one.at_decision for one in verdicts),
+        "decision_accuracy": _mean([one.is_right for one in verdicts if one.at_decision], 100),
+        "commonest_label": 100 * max(labels.values()) / len(calls) if calls else None,
+        "mean_frames": _mean([len(call.keyframes) + len(call.window) for call in calls]),
+        "mean_call_ms": _mean([call.seconds for call in calls], 1000),
+    }
 
 
 def _mean(values: Sequence[float], scale: float = 1) -> float | None:

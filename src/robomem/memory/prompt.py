@@ -1,28 +1,106 @@
 """The words that a VLM planner reads and writes, in training and at run time alike."""
 
 import json
+import re
 from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from robomem.core.chat import Message, Picture
+from robomem.core.planning import Context, Reply
 
 IMAGE = "<image>"
+POSITIONS_KEY = "keyframe_positions"
+_SUBTASK_KEYS = ("current_subtask", "current_primitive")
+_SLOTS = {"goal": "{instruction}", "choices": "{subtasks}", "said": "{subtasks}"}
+_REASONING = re.compile(r"^.*</think>", re.DOTALL)
+_MOST_OBJECTS_TRIED = 20
 
-SYSTEM_PROMPT = (
-    "You plan for a robot arm. Each request holds the robot's goal, any frames kept from earlier "
-    "in the episode, and the latest frames. Decide the one subtask that the robot should be doing "
-    "now, and which of the latest frames show something it will need to recall. Answer with one "
-    'JSON object: "current_subtask" is the subtask, and "keyframe_positions" lists the latest '
-    "frames to keep, counted from 1 for the oldest, or is empty."
-)
+
+class PromptTemplate(BaseModel):
+    """A request is these parts in order, joined by `separator`. An empty part is left out."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    system: str = (
+        "You plan for a robot arm. Each request holds the robot's goal, any frames kept from "
+        "earlier in the episode, and the latest frames. Decide the one subtask that the robot "
+        "should be doing now, and which of the latest frames show something it will need to "
+        'recall. Answer with one JSON object: "current_subtask" is the subtask, and '
+        '"keyframe_positions" lists the latest frames to keep, counted from 1 for the oldest, or '
+        "is empty."
+    )
+    goal: str = "Goal: {instruction}"
+    choices: str = "The subtask must be one of: {subtasks}."  # if there is a list
+    keyframes: str = "Kept frames, oldest first:"  # and their images, if there are any
+    said: str = "Subtasks so far: {subtasks}."  # with text memory
+    window: str = "Latest frames, oldest first:"  # and their images
+    closing: str = ""
+    separator: str = "\n"
+    system_role: Literal["system", "assistant"] = "system"
+    subtask_key: Literal["current_subtask", "current_primitive"] = "current_subtask"
+
+    @model_validator(mode="after")
+    def _check_slots(self) -> "PromptTemplate":
+        for part, slot in _SLOTS.items():
+            if getattr(self, part) and slot not in getattr(self, part):
+                raise ValueError(f"{part} must hold {slot}, or be empty")
+        return self
+
+    def messages(
+        self, instruction: str, context: Context[Sequence[Picture]], choices: Sequence[str] = ()
+    ) -> list[Message[Picture]]:
+        """Each frame of the context is its pictures: one for each camera, or one of them all."""
+        pieces: list[str | Picture] = [self._filled("goal", instruction)]
+        pieces.append(self._filled("choices", "; ".join(choices)))
+        if context.keyframes:
+            pieces += [self.keyframes, *(one for frame in context.keyframes for one in frame)]
+        pieces.append(self._filled("said", "; ".join(context.said)))
+        pieces += [self.window, *(one for frame in context.window for one in frame), self.closing]
+        shown = [piece for piece in pieces if not isinstance(piece, str) or piece]
+        parts = [part for piece in shown for part in (self.separator, piece)][1:]
+        request = Message[Picture]("user", parts)
+        return [Message(self.system_role, [self.system]), request] if self.system else [request]
+
+    def reply(self, subtask: str, positions: Sequence[int]) -> str:
+        return json.dumps({self.subtask_key: subtask, POSITIONS_KEY: list(positions)})
+
+    def _filled(self, part: str, text: str) -> str:
+        # A placeholder in the user's own text would shift every image by one.
+        safe = text.replace(IMAGE, "[image]")
+        return getattr(self, part).replace(_SLOTS[part], safe) if text else ""
 
 
 def user_prompt(instruction: str, memory_frames: int, window_frames: int) -> str:
-    """The request, with a placeholder for each remembered frame and then each recent one."""
-    # A placeholder in the user's own text would shift every image by one.
-    lines = [f"Goal: {instruction.replace(IMAGE, '[image]')}"]
-    if memory_frames:
-        lines += ["Kept frames, oldest first:", *[IMAGE] * memory_frames]
-    lines += ["Latest frames, oldest first:", *[IMAGE] * window_frames]
-    return "\n".join(lines)
+    """The default request as one text, with a placeholder for each frame."""
+    context = Context[Sequence[str]]([[IMAGE]] * memory_frames, [[IMAGE]] * window_frames)
+    return "".join(PromptTemplate().messages(instruction, context)[-1].parts)
 
 
-def reply_text(subtask: str, positions: Sequence[int]) -> str:
-    return json.dumps({"current_subtask": subtask, "keyframe_positions": list(positions)})
+def parse_reply(text: str, choices: Sequence[str] = ()) -> Reply | None:
+    """The first well-formed reply in `text`, which may have reasoning, prose or fences around it.
+
+    With `choices`, the subtask must be one of them, but for its case and spacing.
+    """
+    text = _REASONING.sub("", text)
+    for start in [brace.start() for brace in re.finditer("{", text)][:_MOST_OBJECTS_TRIED]:
+        try:
+            fields, _ = json.JSONDecoder().raw_decode(text, start)
+        except (ValueError, RecursionError):
+            continue
+        subtask = next((fields[key] for key in _SUBTASK_KEYS if key in fields), None)
+        positions = _positions(fields.get(POSITIONS_KEY))
+        if isinstance(subtask, str) and subtask.strip() and positions is not None:
+            listed = {tuple(choice.lower().split()): choice for choice in choices}
+            chosen = listed.get(tuple(subtask.lower().split())) if choices else subtask.strip()
+            return Reply(chosen, positions) if chosen else None
+    return None
+
+
+def _positions(value: object) -> list[int] | None:
+    """As MemER reads them: 3, 3.0 and "3" are all 3, and anything else spoils the reply."""
+    if not isinstance(value, list | None):
+        return None
+    numbers = [re.fullmatch(r"(-?\d{1,9})(\.0)?", str(entry)) for entry in value or []]
+    return [int(number[1]) for number in numbers if number] if all(numbers) else None

@@ -3,15 +3,17 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from robomem.core.errors import InputError
+from robomem.core.errors import InputError, invalid_file
 from robomem.core.json_files import JsonFile, read_json
 from robomem.memory.strategies import MemorySettings
+from robomem.models.vlm_settings import VlmSettings
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = "planner.json"
 WEIGHTS_FILE = "model.safetensors"
+ADAPTER_FILE = "adapter_model.safetensors"
 SHIPPED = ("no-history", "short-history", "long-history", "uniform", "memer", "predimem")
 SHIPPED_FOLDER = Path(__file__).with_name("weights")
 
@@ -43,21 +45,27 @@ class PlannerDescription(JsonFile):
     words: tuple[str, ...]  # all that it can read
     subtasks: tuple[str, ...] = Field(min_length=1)  # all that it can say
 
+    @property
+    def image_size(self) -> int:
+        return self.architecture.image_size
+
+
+class VlmDescription(VlmSettings):
+    """Its folder also holds a whole Hugging Face model, or else a LoRA adapter for `lora_base`."""
+
+    format_version: int = FORMAT_VERSION
+    kind: Literal["vlm"] = "vlm"
+    recipe: str
+    lora_base: str | None = None
+
 
 def checkpoint_folder(name: str | Path) -> Path:
     """A shipped planner's name, or else a folder. Write `./memer` for a folder of such a name."""
     return SHIPPED_FOLDER / name if name in SHIPPED else Path(name)
 
 
-def read_description(folder: Path) -> PlannerDescription:
-    path = folder / DESCRIPTION_FILE
-    for file in (path, folder / WEIGHTS_FILE):
-        if not file.is_file():
-            raise InputError(
-                f"{folder} is not a planner checkpoint: it has no {file.name}. Give the --out "
-                "folder of a finished `robomem train planner` or `robomem merge`, or one of: "
-                f"{', '.join(SHIPPED)}."
-            )
+def read_description(folder: Path) -> PlannerDescription | VlmDescription:
+    path = _required(folder / DESCRIPTION_FILE)
     content = read_json(path)
     version = content.get("format_version") if isinstance(content, dict) else None
     if version != FORMAT_VERSION:
@@ -65,4 +73,22 @@ def read_description(folder: Path) -> PlannerDescription:
             f"{path} is of format version {version}, and this robomem reads version "
             f"{FORMAT_VERSION}. Upgrade robomem."
         )
-    return PlannerDescription.read(path)
+    if content.get("kind") != "vlm":
+        _required(folder / WEIGHTS_FILE)
+        return PlannerDescription.read(path)
+    try:
+        description = VlmDescription.model_validate(content)
+    except ValidationError as error:
+        raise invalid_file(path, error) from error
+    _required(folder / (ADAPTER_FILE if description.lora_base else "config.json"))
+    return description
+
+
+def _required(file: Path) -> Path:
+    if not file.is_file():
+        raise InputError(
+            f"{file.parent} is not a planner checkpoint: it has no {file.name}. Give the --out "
+            "folder of a finished `robomem train planner` or `robomem merge`, a planner's YAML "
+            f"file, hf:MODEL, or one of: {', '.join(SHIPPED)}."
+        )
+    return file

@@ -38,7 +38,10 @@ class CompactPlanner(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        planner = cls(read_description(folder))
+        description = read_description(folder)
+        if not isinstance(description, PlannerDescription):
+            raise InputError(f"{folder} holds a vision-language planner, not a compact one.")
+        planner = cls(description)
         try:
             planner.load_state_dict(load_file(folder / WEIGHTS_FILE))
         except (SafetensorError, RuntimeError) as error:

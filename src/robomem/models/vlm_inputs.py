@@ -4,13 +4,16 @@ transformers' combined processors need torchvision for video, so this joins a to
 image processor itself.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import PIL.Image
 
 from robomem.core.chat import Message
-from robomem.core.errors import InputError
+from robomem.core.conventions import Image
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.extras import require_extra
 
 Tensors = dict[str, Any]
 
@@ -25,11 +28,17 @@ class Family(NamedTuple):
 def _smolvlm_images(
     config: Any, processor: Any, images: list[PIL.Image.Image]
 ) -> tuple[Tensors, list[str]]:
-    # Splitting would enlarge each image to 17 tiles, which show no more than the one.
-    tensors = processor([images], do_image_splitting=False, return_tensors="pt")
-    side = processor.max_image_size["longest_edge"] // config.vision_config.patch_size
-    tokens = "<image>" * (side // config.scale_factor) ** 2
-    text = f"<fake_token_around_image><global-img>{tokens}<fake_token_around_image>"
+    # SmolVLM takes squares. Its processor would enlarge each image to 17 tiles of 64 tokens, which
+    # show no more than one square of the image's own area.
+    cell = config.vision_config.patch_size * config.scale_factor
+    largest = max(math.sqrt(image.width * image.height) for image in images)
+    cells = min(max(round(largest / cell), 1), config.vision_config.image_size // cell)
+    squares = [image.resize((cells * cell,) * 2, PIL.Image.Resampling.LANCZOS) for image in images]
+    side = {"longest_edge": cells * cell}
+    tensors = processor(
+        [squares], do_image_splitting=False, size=side, max_image_size=side, return_tensors="pt"
+    )
+    text = f"<fake_token_around_image><global-img>{'<image>' * cells**2}<fake_token_around_image>"
     return dict(tensors), [text] * len(images)
 
 
@@ -50,39 +59,84 @@ FAMILIES = {
 
 
 class VlmInputs:
-    def __init__(self, config: Any, tokenizer: Any, image_processor: Any) -> None:
-        self._config, self._tokenizer, self._image_processor = config, tokenizer, image_processor
-        self._family = FAMILIES[config.model_type]
-        self._placeholder: str = tokenizer.convert_ids_to_tokens(config.image_token_id)
-        if not tokenizer.chat_template:
-            raise InputError("Its tokenizer has no chat template. Use an instruction-tuned model.")
+    """All of a model but its weights, from a hub name or a folder."""
 
-    def encode(self, messages: Sequence[Message]) -> Tensors:
-        """A batch of one conversation, ending where the assistant's reply begins."""
-        parts = [part for message in messages for part in message.parts]
-        images = [PIL.Image.fromarray(part) for part in parts if not isinstance(part, str)]
-        prompt = self._tokenizer.apply_chat_template(
-            [self._templated(message) for message in messages],
-            add_generation_prompt=True,
-            tokenize=False,
-        )
-        first, *rest = prompt.split(self._placeholder)
-        if len(rest) != len(images):
-            raise InputError(
-                f"The model's chat template left {len(rest)} places for {len(images)} images."
+    def __init__(self, name: str) -> None:
+        require_extra("vlm", "A local model")
+        import transformers
+
+        self.name = name
+        try:
+            # A checkpoint is data: none of its code is run.
+            self.config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if self.config.model_type not in FAMILIES:
+                raise unknown_choice("kind of model", self.config.model_type, FAMILIES)
+            self.family = FAMILIES[self.config.model_type]
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                name, trust_remote_code=False
             )
-        tensors: Tensors = {}
-        if images:
-            tensors, texts = self._family.encode_images(self._config, self._image_processor, images)
-            prompt = first + "".join(text + after for text, after in zip(texts, rest, strict=True))
-        tokens = self._tokenizer(prompt, add_special_tokens=False, return_tensors="pt")
-        tensors |= {key: tokens[key] for key in ("input_ids", "attention_mask")}
-        if self._family.marks_image_tokens:
-            is_image = tokens["input_ids"] == self._config.image_token_id
-            tensors["mm_token_type_ids"] = is_image.int()
+            if not self.tokenizer.chat_template:
+                raise InputError("It has no chat template. Use an instruction-tuned model.")
+            processor = getattr(transformers, self.family.image_processor)
+            self.image_processor = processor.from_pretrained(name)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot load the model {name!r}. {error}") from None
+        self._placeholder: str = self.tokenizer.convert_ids_to_tokens(self.config.image_token_id)
+
+    def images(self, images: Sequence[Image]) -> tuple[Tensors, list[str]]:
+        """The tensors for the vision tower, and the text that stands for each image."""
+        pictures = [PIL.Image.fromarray(image) for image in images]
+        return self.family.encode_images(self.config, self.image_processor, pictures)
+
+    def token_ids(self, messages: Sequence[Message[Any]], image_texts: Sequence[str]) -> list[int]:
+        """A conversation, ending where the assistant's reply begins."""
+        first, *rest = self._render(messages, add_generation_prompt=True).split(self._placeholder)
+        if len(rest) != len(image_texts):
+            raise InputError(
+                f"The model's chat template left {len(rest)} places for {len(image_texts)} images."
+            )
+        pairs = zip(image_texts, rest, strict=True)
+        return self.tokenize(first + "".join(text + after for text, after in pairs))
+
+    def reply_frame(self) -> tuple[str, str]:
+        """What the chat template puts before and after the text of a reply."""
+        question = [Message[Any]("user", ["?"])]
+        prompt = self._render(question, add_generation_prompt=True)
+        whole = self._render([*question, Message("assistant", ["\0"])], add_generation_prompt=False)
+        before, _, after = whole.removeprefix(prompt).partition("\0")
+        return before, after.rstrip()
+
+    def tokenize(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text, add_special_tokens=False)
+
+    def encode(self, messages: Sequence[Message[Image]]) -> Tensors:
+        """A batch of one conversation, for `generate`."""
+        import torch
+
+        images = [image for message in messages for image in message.pictures]
+        tensors, texts = self.images(images) if images else ({}, [])
+        ids = torch.tensor([self.token_ids(messages, texts)])
+        tensors |= {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        if self.family.marks_image_tokens:
+            tensors["mm_token_type_ids"] = (ids == self.config.image_token_id).int()
         return tensors
 
-    def _templated(self, message: Message) -> dict[str, Any]:
+    def check_length(self, prompt: int, reply: int, advice: str = "") -> None:
+        limit = self.config.get_text_config().max_position_embeddings
+        if prompt + reply > limit:
+            raise InputError(
+                f"A prompt of {prompt} tokens and a reply of {reply} outgrow the model's context "
+                f"of {limit}. {advice}".strip()
+            )
+
+    def _render(self, messages: Sequence[Message[Any]], add_generation_prompt: bool) -> str:
+        return self.tokenizer.apply_chat_template(
+            [self._templated(message) for message in messages],
+            add_generation_prompt=add_generation_prompt,
+            tokenize=False,
+        )
+
+    def _templated(self, message: Message[Any]) -> dict[str, Any]:
         content = [
             {"type": "text", "text": part.replace(self._placeholder, " ")}
             if isinstance(part, str)

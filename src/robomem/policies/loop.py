@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +13,11 @@ from numpy.typing import ArrayLike
 
 from robomem.core.conventions import CAMERA_KEYS, CONTROL_HZ, PROMPT_KEY, Image, Observation
 from robomem.core.errors import InputError, RobomemError
-from robomem.core.extras import require_learn_extra
 from robomem.core.planning import FramePlanner
 from robomem.core.subtask import WAIT
 from robomem.data.dataset import CAMERA_PREFIX
 from robomem.memory.strategies import Memory, MemorySettings
-from robomem.models.checkpoint import checkpoint_folder, read_description
+from robomem.policies.planner_sources import describe_planner, load_planner
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class PlannerCall:
     window: list[int]
     nominated: list[int]
     seconds: float  # on the clock, encoding of new frames included
+    bad_reply: bool = False  # it could not be read, so the last subtask stands
 
 
 def observation_key(camera: str) -> str:
@@ -74,14 +74,15 @@ class DualLoop:
         self.reset()
 
     @classmethod
-    def load(cls, checkpoint: str | Path, **options: Any) -> Self:
-        """A shipped planner or a checkpoint folder, with the memory that it was trained on."""
-        folder = checkpoint_folder(checkpoint)
-        description = read_description(folder)
-        require_learn_extra("A trained planner")
-        from robomem.models.compact_planner import CompactPlanner
+    def load(
+        cls, planner: str | Path, memory: Mapping[str, Any] | None = None, **options: Any
+    ) -> Self:
+        """`planner` is a shipped name, a checkpoint folder, a planner's YAML file or hf:MODEL.
 
-        return cls(CompactPlanner.load(folder), description.memory, **options)
+        `memory` holds settings to use in place of the planner's own, such as {"capacity": 4}.
+        """
+        description = describe_planner(planner, memory)
+        return cls(load_planner(planner, description), description.memory, **options)
 
     def reset(self) -> None:
         """Forget the episode. A call that is still running works on the memory left behind."""
@@ -124,7 +125,7 @@ class DualLoop:
         return self._executor(obs, self.subtask)
 
     def _begin_call(self, instruction: str) -> None:
-        job = (self._memory, self._unseen, instruction, self._steps)
+        job = (self._memory, self._unseen, instruction, self._steps, self.subtask)
         self._unseen = []
         self._next_call, self._reply_due = self._steps + self._period, self._steps + self._delay
         if self._thread:
@@ -141,7 +142,12 @@ class DualLoop:
             self.subtask = self.last_call.subtask
 
     def _call(
-        self, memory: Memory[Any], unseen: list[dict[str, Image]], instruction: str, step: int
+        self,
+        memory: Memory[Any],
+        unseen: list[dict[str, Image]],
+        instruction: str,
+        step: int,
+        last_subtask: str,
     ) -> PlannerCall:
         """Only this touches memory, and one call runs at a time, so no lock is needed."""
         start = time.perf_counter()
@@ -149,11 +155,12 @@ class DualLoop:
             memory.add(self.planner.encode(images))
         shown = memory.selection()
         reply = self.planner.plan(instruction, memory.context())
+        votes = memory.record(reply) if reply else []
         keyframes, window, nominated = (
-            [frame * self.stride for frame in frames] for frames in (*shown, memory.record(reply))
+            [frame * self.stride for frame in frames] for frames in (*shown, votes)
         )
-        seconds = time.perf_counter() - start
-        return PlannerCall(step, reply.subtask, keyframes, window, nominated, seconds)
+        subtask, seconds = reply.subtask if reply else last_subtask, time.perf_counter() - start
+        return PlannerCall(step, subtask, keyframes, window, nominated, seconds, reply is None)
 
 
 def _entry(observation: Observation, key: str) -> Any:

@@ -10,18 +10,13 @@ from pydantic import BaseModel, ConfigDict
 
 from robomem.core.conventions import CAMERA_KEYS
 from robomem.core.errors import InputError, unknown_choice
-from robomem.core.extras import require_learn_extra
-from robomem.models.checkpoint import (
-    DESCRIPTION_FILE,
-    SHIPPED,
-    WEIGHTS_FILE,
-    checkpoint_folder,
-    read_description,
-)
+from robomem.models.checkpoint import SHIPPED
 from robomem.policies.loop import check_timing
+from robomem.policies.planner_sources import describe_planner, names_a_planner, planner_digest
 
 PLANNERS = ("oracle", "blind")
-BUILT_IN = (*PLANNERS, "idle", "random", *SHIPPED)
+_BASELINES = ("idle", "random")
+BUILT_IN = (*PLANNERS, *_BASELINES, *SHIPPED)
 EXECUTORS = ("skills",)
 DEFAULT_FACTORY = "build_adapter"
 PLANNER_HZ, PLANNER_DELAY = 1.0, 0.5
@@ -72,6 +67,7 @@ def policy_spec(
     planner_hz: float | None = None,
     planner_delay: float | None = None,
     stalls: float = 0.0,
+    memory: dict[str, Any] | None = None,
 ) -> PolicySpec:
     """Check all that can be checked without running the policy's own code."""
     if executor not in EXECUTORS:
@@ -82,7 +78,7 @@ def policy_spec(
         raise InputError(f"--grasp-noise takes two numbers of at least 0, not {grasp_noise}.")
     if not 0 <= stalls < float("inf"):
         raise InputError(f"--stalls must be 0 seconds or more, not {stalls}.")
-    is_checkpoint = name in SHIPPED or (name not in BUILT_IN and _names_a_folder(name))
+    is_checkpoint = name not in (*PLANNERS, *_BASELINES) and names_a_planner(name)
     if (name in BUILT_IN or is_checkpoint) and (kwargs or replan):
         raise InputError(f"--policy-kwargs and --replan are for your own policy, not {name!r}.")
     if is_checkpoint:
@@ -94,13 +90,15 @@ def policy_spec(
         return PolicySpec(
             name=name,
             executor=executor,
-            kwargs=timing,
+            kwargs=timing | {"memory": memory} if memory else timing,
             grasp_noise=grasp_noise,
             stalls=stalls,
-            file_sha256=_checkpoint_digest(checkpoint_folder(name)),
+            file_sha256=_checkpoint_digest(name, memory or {}),
         )
-    if planner_hz is not None or planner_delay is not None:
-        raise InputError(f"--planner-hz and --planner-delay need a trained planner, not {name!r}.")
+    if planner_hz is not None or planner_delay is not None or memory:
+        raise InputError(
+            f"--planner-hz, --planner-delay and --memory need a learned planner, not {name!r}."
+        )
     if name not in PLANNERS and (any(grasp_noise) or stalls):
         raise InputError(
             f"--grasp-noise and --stalls are for the skills executor, which {name!r} does not use."
@@ -129,18 +127,12 @@ def search_working_directory() -> None:
         sys.path.append(str(Path.cwd()))
 
 
-def _names_a_folder(name: str) -> bool:
-    """A package in the working directory is a folder too, but it names a module."""
-    return Path(name).is_dir() and not (Path(name) / "__init__.py").exists()
-
-
-def _checkpoint_digest(folder: Path) -> str:
-    for camera in read_description(folder).cameras:
+def _checkpoint_digest(name: str, memory: dict[str, Any]) -> str:
+    description = describe_planner(name, memory)
+    for camera in description.cameras:
         if camera not in CAMERA_KEYS:
-            raise InputError(f"{folder}: {unknown_choice('camera', camera, CAMERA_KEYS)}")
-    require_learn_extra("A trained planner")
-    files = (folder / DESCRIPTION_FILE, folder / WEIGHTS_FILE)
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+            raise InputError(f"{name}: {unknown_choice('camera', camera, CAMERA_KEYS)}")
+    return planner_digest(name, description)
 
 
 def _source_file(spec: PolicySpec) -> Path:
@@ -153,6 +145,12 @@ def _source_file(spec: PolicySpec) -> Path:
     except Exception as error:  # finding a module imports the packages above it
         raise InputError(f"Cannot import {source}: {type(error).__name__}: {error}") from error
     if module is None or not module.has_location:
-        forms = ["CHECKPOINT_FOLDER", "FILE.py:FACTORY", "MODULE:FACTORY"]
+        forms = [
+            "CHECKPOINT_FOLDER",
+            "PLANNER.yaml",
+            "hf:MODEL",
+            "FILE.py:FACTORY",
+            "MODULE:FACTORY",
+        ]
         raise unknown_choice("policy", spec.name, [*BUILT_IN, *forms])
     return Path(str(module.origin))

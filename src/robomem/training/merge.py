@@ -8,60 +8,141 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from robomem.core.errors import InputError
+from robomem.core.extras import require_extra
 from robomem.core.files import atomic_path
+from robomem.core.json_files import JsonFile
 from robomem.data.dataset import reading
-from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description
+from robomem.jobs.folder import SETTINGS_FILE
+from robomem.jobs.progress import track
+from robomem.models.checkpoint import (
+    ADAPTER_FILE,
+    DESCRIPTION_FILE,
+    WEIGHTS_FILE,
+    PlannerDescription,
+    checkpoint_folder,
+    read_description,
+)
 
 _PLANNER_IDENTITY = ("architecture", "cameras", "words", "subtasks")
+_INDEX_FILE = f"{WEIGHTS_FILE}.index.json"
+_COMPANION_SUFFIXES = (".json", ".jinja", ".txt")  # settings, tokenizer and chat template
 
 
-def merge(pretrained: Path, finetuned: Path, alpha: float, out: Path) -> None:
-    """Each checkpoint is a safetensors file, or a folder with a model.safetensors."""
+class _Index(JsonFile):
+    weight_map: dict[str, str]
+
+
+class _Adapter(JsonFile):
+    peft_type: str
+    base_model_name_or_path: str
+    use_dora: bool = False
+
+
+def merge(pretrained: str, finetuned: Path, alpha: float, out: Path) -> None:
+    """A checkpoint is a safetensors file, or a folder of one or of shards. One shard is held at a
+    time. `pretrained` may also be a hub name, and `finetuned` a LoRA adapter."""
     if not 0 <= alpha <= 1:
         raise InputError(f"--alpha must be from 0 to 1, not {alpha}.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is in use. Choose a new or empty folder.")
-    if all((folder / DESCRIPTION_FILE).exists() for folder in (pretrained, finetuned)):
-        _check_planners(pretrained, finetuned)
-    (before, _), (after, metadata) = _read(pretrained), _read(finetuned)
-    for name in sorted(before.keys() | after.keys()):
-        shapes = [tuple(one[name].shape) if name in one else "absent" for one in (before, after)]
-        if shapes[0] != shapes[1]:
-            raise InputError(
-                f"The checkpoints do not match: {name} is {shapes[0]} in {pretrained} and "
-                f"{shapes[1]} in {finetuned}."
-            )
-    merged = {name: _blend(before[name], tensor, alpha) for name, tensor in after.items()}
     try:
-        with atomic_path(out / WEIGHTS_FILE) as scratch:
-            save_file(merged, scratch, metadata)
+        if (finetuned / ADAPTER_FILE).exists():
+            _scale_adapter(pretrained, finetuned, alpha, out)
+        else:
+            _blend_weights(_locate(pretrained), finetuned, alpha, out)
+        # Last, since these make the folder a checkpoint.
+        for file in finetuned.iterdir() if finetuned.is_dir() else ():
+            if file.suffix in _COMPANION_SUFFIXES and file.name != SETTINGS_FILE:
+                shutil.copyfile(file, out / file.name)
     except (OSError, SafetensorError) as error:
         raise InputError(f"Cannot write to {out}: {error}") from error
-    for name in (DESCRIPTION_FILE, "config.json"):
-        if (finetuned / name).is_file():
-            shutil.copyfile(finetuned / name, out / name)
+
+
+def _scale_adapter(pretrained: str, finetuned: Path, alpha: float, out: Path) -> None:
+    """(1 - alpha) W + alpha (W + BA) is W + (alpha B) A: the result is an adapter too."""
+    adapter = _Adapter.read(finetuned / "adapter_config.json")
+    base = adapter.base_model_name_or_path
+    if Path(pretrained).resolve() != Path(base).resolve():
+        raise InputError(f"{finetuned} is an adapter for {base}, not for {pretrained}.")
+    names = _shapes(finetuned / ADAPTER_FILE)
+    is_plain = adapter.peft_type == "LORA" and not adapter.use_dora
+    if not is_plain or not all(".lora_A." in name or ".lora_B." in name for name in names):
+        raise InputError(f"{finetuned} is more than a plain LoRA adapter. Fold it into its model.")
+    tensors = {name: _tensor(finetuned / ADAPTER_FILE, name) for name in names}
+    scaled = {name: one * alpha if ".lora_B." in name else one for name, one in tensors.items()}
+    with atomic_path(out / ADAPTER_FILE) as scratch:
+        save_file(scaled, scratch, {"format": "pt"})
+
+
+def _blend_weights(pretrained: Path, finetuned: Path, alpha: float, out: Path) -> None:
+    _check_planners(pretrained, finetuned)
+    before, after = (
+        {file: _shapes(file) for file in _shards(one)} for one in (pretrained, finetuned)
+    )
+    old, new = ({k: v for part in one.values() for k, v in part.items()} for one in (before, after))
+    for name in sorted(old.keys() | new.keys()):
+        if old.get(name) != new.get(name):
+            raise InputError(
+                f"The checkpoints do not match: {name} is {old.get(name, 'absent')} in "
+                f"{pretrained} and {new.get(name, 'absent')} in {finetuned}."
+            )
+    source = {name: file for file, names in before.items() for name in names}
+    for file, names in track(after.items(), "shards", len(after)):
+        merged = {
+            name: _blend(_tensor(source[name], name), _tensor(file, name), alpha) for name in names
+        }
+        with atomic_path(out / (file.name if finetuned.is_dir() else WEIGHTS_FILE)) as scratch:
+            save_file(merged, scratch, {"format": "pt"})
+
+
+def _locate(name: str) -> Path:
+    path = checkpoint_folder(name)
+    if path.exists() or name.count("/") != 1 or path.parent.exists():
+        return path
+    require_extra("vlm", f"{name} is no file or folder, and to look for it on the hub")
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=["model*.safetensors", _INDEX_FILE]))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name} is no file or folder, and is not on the hub: {error}") from None
 
 
 def _check_planners(pretrained: Path, finetuned: Path) -> None:
     """Tensors of one shape can still stand for different words."""
+    if not all((folder / DESCRIPTION_FILE).exists() for folder in (pretrained, finetuned)):
+        return
     first, second = read_description(pretrained), read_description(finetuned)
-    for field in _PLANNER_IDENTITY:
-        if getattr(first, field) != getattr(second, field):
-            raise InputError(
-                f"{pretrained} and {finetuned} differ in their {field}. Merge a planner with the "
-                "--base that it was fine-tuned from."
-            )
+    if isinstance(first, PlannerDescription) and isinstance(second, PlannerDescription):
+        for field in _PLANNER_IDENTITY:
+            if getattr(first, field) != getattr(second, field):
+                raise InputError(
+                    f"{pretrained} and {finetuned} differ in their {field}. Merge a planner with "
+                    "the --base that it was fine-tuned from."
+                )
 
 
-def _read(checkpoint: Path) -> tuple[dict[str, torch.Tensor], dict[str, str] | None]:
-    path = checkpoint / WEIGHTS_FILE if checkpoint.is_dir() else checkpoint
+def _shards(checkpoint: Path) -> list[Path]:
+    if (checkpoint / _INDEX_FILE).exists():
+        names = set(_Index.read(checkpoint / _INDEX_FILE).weight_map.values())
+        return [checkpoint / Path(name).name for name in sorted(names)]
+    return [checkpoint / WEIGHTS_FILE if checkpoint.is_dir() else checkpoint]
+
+
+def _shapes(path: Path) -> dict[str, tuple[int, ...]]:
     with reading(path, SafetensorError), safe_open(path, "pt") as file:
         names = file.keys()
-        return {name: file.get_tensor(name) for name in names}, file.metadata()
+        return {name: tuple(file.get_slice(name).get_shape()) for name in names}
+
+
+def _tensor(path: Path, name: str) -> torch.Tensor:
+    with reading(path, SafetensorError), safe_open(path, "pt") as file:
+        return file.get_tensor(name)
 
 
 def _blend(before: torch.Tensor, after: torch.Tensor, alpha: float) -> torch.Tensor:
     if not after.is_floating_point():  # counters and indices have no average
         return after
     # lerp leaves a frozen weight exactly as it is.
-    return torch.lerp(before.double(), after.double(), alpha).to(after.dtype)
+    exact = torch.promote_types(after.dtype, torch.float32)
+    return torch.lerp(before.to(exact), after.to(exact), alpha).to(after.dtype)

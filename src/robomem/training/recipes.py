@@ -1,14 +1,16 @@
 """Named ways to train a planner, and the changes that a user may make to one."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from robomem.core.errors import InputError, invalid_file, unknown_choice
-from robomem.core.files import read_yaml
+from robomem.core.files import overlay, read_yaml
+from robomem.memory.prompt import PromptTemplate
 from robomem.memory.strategies import MemorySettings
 from robomem.models.checkpoint import Architecture
+from robomem.models.vlm_settings import Views
 
 
 class _Strict(BaseModel):
@@ -17,8 +19,9 @@ class _Strict(BaseModel):
 
 class Schedule(_Strict):
     steps: int = Field(ge=1)
-    batch_size: int = Field(default=48, ge=2)
+    batch_size: int = Field(default=48, ge=2)  # over all processes
     learning_rate: float = Field(default=2e-3, gt=0)
+    weight_decay: float = Field(default=0.01, ge=0)
     save_every: int = Field(default=100, ge=1)
 
 
@@ -29,16 +32,12 @@ class Mistakes(_Strict):
     shift: float = Field(default=0.4, ge=0, le=1)  # of keyframes, by one frame
     add: float = Field(default=0.01, ge=0, le=1)  # of all frames, as needless keyframes
     stall: float = Field(default=0.25, ge=0, le=1)  # of subtasks, which begin with a frozen view
-    feature_noise: float = Field(default=0.15, ge=0)
 
 
 class Recipe(_Strict):
     name: str
     memory: MemorySettings
     planner: Schedule = Schedule(steps=4000, learning_rate=1.5e-3)
-    # A recipe with an encoder schedule starts from nothing. The others fine-tune a base.
-    encoder: Schedule | None = None
-    architecture: Architecture = Architecture()
     keyframe_rule: Literal["subtask", "physical"] | None = None
     predictive_weight: float = Field(default=0.0, ge=0)
     decision_weight: float = Field(default=4.0, gt=0)
@@ -52,37 +51,97 @@ class Recipe(_Strict):
         return self
 
 
+class CompactRecipe(Recipe):
+    # A recipe with an encoder schedule starts from nothing. The others fine-tune a base.
+    encoder: Schedule | None = None
+    architecture: Architecture = Architecture()
+    feature_noise: float = Field(default=0.15, ge=0)
+
+
+class VlmRecipe(Recipe):
+    model: str = Field(min_length=1)  # a hub name or a folder
+    views: Views = Views()
+    prompt: PromptTemplate = PromptTemplate()
+    constrained: bool = False  # to the subtasks of its training data
+    lora_rank: int | None = Field(default=None, ge=1)  # None tunes the whole language model
+    epochs: float | None = Field(default=None, gt=0)  # in place of the schedule's steps
+    micro_batch: int = Field(default=2, ge=1)
+    bf16: bool = True
+    gradient_checkpointing: bool = True
+
+    @property
+    def names_cameras(self) -> bool:
+        """If not, it takes all that the dataset has."""
+        return self.views.cameras != Views().cameras
+
+
 _MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capacity=8)
 # Physical keyframes come two seconds apart or less: a longer distance chains them into one.
 _PREDIMEM = MemorySettings(strategy="keyframes", window=5, merge_distance=1, capacity=None)
 
-RECIPES = {
+RECIPES: dict[str, CompactRecipe | VlmRecipe] = {
     recipe.name: recipe
     for recipe in (
-        Recipe(
+        CompactRecipe(
             name="base",
             memory=MemorySettings(strategy="short"),
             encoder=Schedule(steps=7000, batch_size=64, learning_rate=3e-3, save_every=200),
             planner=Schedule(steps=3000),
         ),
-        Recipe(name="no-history", memory=MemorySettings(strategy="none")),
-        Recipe(name="short-history", memory=MemorySettings(strategy="short")),
-        Recipe(name="long-history", memory=MemorySettings(strategy="long")),
-        Recipe(name="uniform", memory=MemorySettings(strategy="uniform")),
-        Recipe(name="memer", memory=_MEMER, keyframe_rule="subtask"),
-        Recipe(name="predimem", memory=_PREDIMEM, keyframe_rule="physical", predictive_weight=0.1),
-        Recipe(
+        CompactRecipe(name="no-history", memory=MemorySettings(strategy="none")),
+        CompactRecipe(name="short-history", memory=MemorySettings(strategy="short")),
+        CompactRecipe(name="long-history", memory=MemorySettings(strategy="long")),
+        CompactRecipe(name="uniform", memory=MemorySettings(strategy="uniform")),
+        CompactRecipe(name="memer", memory=_MEMER, keyframe_rule="subtask"),
+        CompactRecipe(
+            name="predimem", memory=_PREDIMEM, keyframe_rule="physical", predictive_weight=0.1
+        ),
+        CompactRecipe(
             name="tutorial",
             memory=_MEMER,
             keyframe_rule="subtask",
             encoder=Schedule(steps=400, learning_rate=3e-3),
             planner=Schedule(steps=500),
         ),
+        VlmRecipe(
+            name="memer-7b",
+            model="Qwen/Qwen2.5-VL-7B-Instruct",
+            memory=_MEMER,
+            keyframe_rule="subtask",
+            views=Views(width=320, height=180),
+            planner=Schedule(
+                steps=4500, batch_size=256, learning_rate=6e-5, weight_decay=0, save_every=500
+            ),
+        ),
+        VlmRecipe(
+            name="predimem-8b",
+            model="Qwen/Qwen3-VL-8B-Instruct",
+            memory=_PREDIMEM,
+            keyframe_rule="physical",
+            predictive_weight=0.1,
+            views=Views(stacked=False),
+            epochs=2,
+            planner=Schedule(steps=1, batch_size=64, learning_rate=1e-5, save_every=500),
+        ),
+        VlmRecipe(
+            name="smolvlm",
+            model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
+            memory=MemorySettings(strategy="keyframes", window=3, merge_distance=5, capacity=8),
+            keyframe_rule="subtask",
+            views=Views(width=128, height=128),
+            # Tokens are time, and a tuned model needs no explanations.
+            prompt=PromptTemplate(system="", choices="", keyframes="Kept:", window="Now:"),
+            constrained=True,
+            lora_rank=16,
+            bf16=False,  # few CPUs are faster in it
+            gradient_checkpointing=False,
+            planner=Schedule(steps=300, batch_size=4, learning_rate=1e-3, save_every=20),
+        ),
     )
 }
 
 
-def choose_recipe(name: str, changes_file: Path | None = None) -> Recipe:
+def choose_recipe(name: str, changes_file: Path | None = None) -> CompactRecipe | VlmRecipe:
     """A named recipe, with the fields that a YAML file gives in place of its own."""
     if name not in RECIPES:
         raise unknown_choice("recipe", name, RECIPES)
@@ -91,15 +150,10 @@ def choose_recipe(name: str, changes_file: Path | None = None) -> Recipe:
     changes = read_yaml(changes_file)
     if not isinstance(changes, dict):
         raise InputError(f"{changes_file} must hold fields, such as `planner: {{steps: 3000}}`.")
-    if "architecture" in changes and RECIPES[name].encoder is None:
+    recipe = RECIPES[name]
+    if "architecture" in changes and isinstance(recipe, CompactRecipe) and recipe.encoder is None:
         raise InputError(f"The recipe {name!r} takes its architecture from --base.")
     try:
-        return Recipe.model_validate(_overlay(RECIPES[name].model_dump(), changes))
+        return recipe.model_validate(overlay(recipe.model_dump(), changes))
     except ValidationError as error:
         raise invalid_file(changes_file, error) from error
-
-
-def _overlay(value: Any, change: Any) -> Any:
-    if isinstance(value, dict) and isinstance(change, dict):
-        return value | {key: _overlay(value.get(key), new) for key, new in change.items()}
-    return change

@@ -3,9 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 
@@ -13,34 +11,23 @@ from robomem.core.errors import InputError
 from robomem.data.dataset import Dataset
 from robomem.data.formats import open_dataset
 from robomem.data.frame_cache import FrameCache
-from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, KeyframeRule, SubtaskRule
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.models.checkpoint import WEIGHTS_FILE, PlannerDescription
 from robomem.models.compact_planner import CompactPlanner
 from robomem.models.text_encoder import split_words
+from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
 from robomem.training.encoder_pretraining import EncoderObjective, FrameBatches
 from robomem.training.examples import ExampleBatches
-from robomem.training.fit import fit
+from robomem.training.fit import find_accelerator, fit
 from robomem.training.frames import draw_frames, encode_frames
-from robomem.training.labelled_episode import LabelledEpisode, label_episode
+from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner_objective import PlannerObjective
-from robomem.training.recipes import Recipe
-
-FOLDER_KIND = "training"
-LOSSES_FILE = "losses.jsonl"
+from robomem.training.recipes import CompactRecipe
 
 
-@dataclass(frozen=True)
-class TrainingData:
-    source: Path
-    cache: Path
-    tasks: Sequence[str] = ()
-    episodes: int | None = None  # of each task
-    rules: Path | None = None  # for the subtask rule
-    workers: int = 1  # that draw frames
-
-
-def train_planner(recipe: Recipe, data: TrainingData, base: Path | None, out: Path) -> OutputFolder:
+def train_compact(
+    recipe: CompactRecipe, data: TrainingData, base: Path | None, out: Path
+) -> OutputFolder:
     """Begin or resume training. When this returns, `out` is a checkpoint folder."""
     if recipe.encoder is None and base is None:
         raise InputError(
@@ -49,39 +36,29 @@ def train_planner(recipe: Recipe, data: TrainingData, base: Path | None, out: Pa
         )
     if recipe.encoder is not None and base is not None:
         raise InputError(f"The recipe {recipe.name!r} starts from nothing. Leave out --base.")
-    if data.cache.resolve().is_relative_to(out.resolve()):
-        raise InputError(f"Put --cache outside {out}, which holds only this run's files.")
+    if find_accelerator().num_processes > 1:
+        raise InputError("A compact planner trains in one process.")
     pretrained = CompactPlanner.load(base) if base else None
     architecture = pretrained.description.architecture if pretrained else recipe.architecture
     recipe = recipe.model_copy(update={"architecture": architecture})
 
     with closing(open_dataset(data.source, architecture.image_size)) as dataset:
-        stride, rule = recipe.memory.stride(dataset.fps), _keyframe_rule(recipe, data.rules)
-        episodes = [
-            label_episode(index, dataset.episode(index), dataset.fps, stride, rule)
-            for index in dataset.select(data.tasks, data.episodes)
-        ]
-        if rule and not any(episode.is_keyframe.any() for episode in episodes):
-            raise InputError(f"No keyframe is found in {data.source}. Give --rules for its labels.")
+        episodes, cache = data.labelled(dataset, recipe), data.frame_cache(dataset, recipe, out)
         torch.manual_seed(recipe.seed)
         if pretrained:
             planner = _adopt(pretrained, recipe, dataset, episodes)
         else:
             planner = _new_planner(recipe, dataset, episodes)
-        try:
-            data.cache.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot use {data.cache} as --cache: {error.strerror}.") from error
-        settings = _settings(recipe, data, base, episodes)
+        digest = base and hashlib.sha256((base / WEIGHTS_FILE).read_bytes()).hexdigest()
+        settings = data.settings(recipe, episodes) | {"base_sha256": digest}
         with claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE) as folder:
-            cache = FrameCache(dataset, data.cache, stride)
             _run(planner, recipe, episodes, cache, folder, data.workers)
     return folder
 
 
 def _run(
     planner: CompactPlanner,
-    recipe: Recipe,
+    recipe: CompactRecipe,
     episodes: Sequence[LabelledEpisode],
     cache: FrameCache,
     folder: OutputFolder,
@@ -100,16 +77,8 @@ def _run(
     planner.save(folder.path)
 
 
-def _keyframe_rule(recipe: Recipe, rules: Path | None) -> KeyframeRule | None:
-    if recipe.keyframe_rule == "subtask":
-        return SubtaskRule.read(rules)
-    if rules:
-        raise InputError(f"--rules is for the subtask rule, which {recipe.name!r} does not use.")
-    return DEFAULT_PHYSICAL_RULE if recipe.keyframe_rule else None
-
-
 def _new_planner(
-    recipe: Recipe, dataset: Dataset, episodes: Sequence[LabelledEpisode]
+    recipe: CompactRecipe, dataset: Dataset, episodes: Sequence[LabelledEpisode]
 ) -> CompactPlanner:
     instructions = {episode.instruction for episode in episodes}
     subtasks = {subtask for episode in episodes for subtask in episode.subtasks}
@@ -128,7 +97,10 @@ def _new_planner(
 
 
 def _adopt(
-    planner: CompactPlanner, recipe: Recipe, dataset: Dataset, episodes: Sequence[LabelledEpisode]
+    planner: CompactPlanner,
+    recipe: CompactRecipe,
+    dataset: Dataset,
+    episodes: Sequence[LabelledEpisode],
 ) -> CompactPlanner:
     for camera in planner.cameras:
         dataset.camera(camera)
@@ -141,21 +113,3 @@ def _adopt(
     changes = {"recipe": recipe.name, "memory": recipe.memory}
     planner.description = planner.description.model_copy(update=changes)
     return planner
-
-
-def _settings(
-    recipe: Recipe, data: TrainingData, base: Path | None, episodes: Sequence[LabelledEpisode]
-) -> dict[str, Any]:
-    """All that decides the weights, so that a run resumes only on the same data and base."""
-    labels = hashlib.sha256()
-    for one in episodes:
-        labels.update(repr((one.instruction, one.subtasks)).encode())
-        labels.update(one.is_keyframe.tobytes() + one.truth.tobytes())
-    return {
-        "recipe": recipe.model_dump(mode="json"),
-        "dataset": str(data.source.resolve()),
-        "tasks": list(dict.fromkeys(episode.task for episode in episodes)),
-        "episodes": len(episodes),
-        "labels_sha256": labels.hexdigest(),
-        "base_sha256": base and hashlib.sha256((base / WEIGHTS_FILE).read_bytes()).hexdigest(),
-    }

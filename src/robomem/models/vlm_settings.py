@@ -1,0 +1,54 @@
+"""How a vision-language model serves as a planner. None of this needs torch."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+import numpy as np
+import PIL.Image
+from pydantic import BaseModel, ConfigDict, Field
+
+from robomem.core.conventions import CAMERA_KEYS, Image
+from robomem.memory.prompt import PromptTemplate
+from robomem.memory.strategies import MemorySettings
+
+_Side = Annotated[int, Field(ge=16, le=2048)]
+
+
+class Views(BaseModel):
+    """The pictures that a model is shown of one moment."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    cameras: tuple[str, ...] = Field(default=tuple(CAMERA_KEYS), min_length=1)
+    stacked: bool = True  # into one picture, with the first camera on top
+    width: _Side = 256  # of each camera's view
+    height: _Side = 256
+
+    def pictures(self, images: Mapping[str, Image]) -> list[Image]:
+        size, bicubic = (self.width, self.height), PIL.Image.Resampling.BICUBIC
+        views = [
+            np.asarray(PIL.Image.fromarray(images[camera]).resize(size, bicubic))
+            for camera in self.cameras
+        ]
+        return [np.concatenate(views)] if self.stacked else views
+
+    def blank(self) -> list[Image]:
+        return self.pictures(dict.fromkeys(self.cameras, np.zeros((1, 1, 3), np.uint8)))
+
+
+class VlmSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    memory: MemorySettings = MemorySettings(strategy="keyframes")
+    views: Views = Views()
+    prompt: PromptTemplate = PromptTemplate()
+    subtasks: tuple[Annotated[str, Field(min_length=1)], ...] = ()  # all it may say; if none, any
+    max_tokens: int = Field(default=128, ge=1)  # of a reply
+
+    @property
+    def cameras(self) -> tuple[str, ...]:
+        return self.views.cameras
+
+    @property
+    def image_size(self) -> int:
+        return max(self.views.width, self.views.height)

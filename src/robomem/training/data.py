@@ -1,0 +1,69 @@
+"""The demonstrations that a planner of either kind is trained on."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from robomem.core.errors import InputError
+from robomem.data.dataset import Dataset
+from robomem.data.frame_cache import FrameCache
+from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, KeyframeRule, SubtaskRule
+from robomem.training.labelled_episode import LabelledEpisode, label_episode
+from robomem.training.recipes import Recipe
+
+FOLDER_KIND = "training"
+LOSSES_FILE = "losses.jsonl"
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    source: Path
+    cache: Path
+    tasks: Sequence[str] = ()
+    episodes: int | None = None  # of each task
+    rules: Path | None = None  # for the subtask rule
+    workers: int = 1  # that draw frames
+
+    def labelled(self, dataset: Dataset, recipe: Recipe) -> list[LabelledEpisode]:
+        stride, rule = recipe.memory.stride(dataset.fps), self._keyframe_rule(recipe)
+        episodes = [
+            label_episode(index, dataset.episode(index), dataset.fps, stride, rule)
+            for index in dataset.select(self.tasks, self.episodes)
+        ]
+        if rule and not any(episode.is_keyframe.any() for episode in episodes):
+            raise InputError(f"No keyframe is found in {self.source}. Give --rules for its labels.")
+        return episodes
+
+    def frame_cache(self, dataset: Dataset, recipe: Recipe, out: Path) -> FrameCache:
+        if self.cache.resolve().is_relative_to(out.resolve()):
+            raise InputError(f"Put --cache outside {out}, which holds only this run's files.")
+        try:
+            self.cache.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot use {self.cache} as --cache: {error.strerror}.") from error
+        return FrameCache(dataset, self.cache, recipe.memory.stride(dataset.fps))
+
+    def settings(self, recipe: Recipe, episodes: Sequence[LabelledEpisode]) -> dict[str, Any]:
+        """So that a run resumes only with the same recipe and data."""
+        labels = hashlib.sha256()
+        for one in episodes:
+            labels.update(repr((one.instruction, one.subtasks)).encode())
+            labels.update(one.is_keyframe.tobytes() + one.truth.tobytes())
+        return {
+            "recipe": recipe.model_dump(mode="json"),
+            "dataset": str(self.source.resolve()),
+            "tasks": list(dict.fromkeys(episode.task for episode in episodes)),
+            "episodes": len(episodes),
+            "labels_sha256": labels.hexdigest(),
+        }
+
+    def _keyframe_rule(self, recipe: Recipe) -> KeyframeRule | None:
+        if recipe.keyframe_rule == "subtask":
+            return SubtaskRule.read(self.rules)
+        if self.rules:
+            raise InputError(
+                f"--rules is for the subtask rule, which {recipe.name!r} does not use."
+            )
+        return DEFAULT_PHYSICAL_RULE if recipe.keyframe_rule else None

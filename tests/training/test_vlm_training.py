@@ -1,0 +1,129 @@
+"""Each family of model goes through train, merge, save, load and cached inference."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from peft import PeftModel
+from tiny_vlms import CONTEXT, FAMILIES, save_tiny_vlm
+from training.tiny import robomem, train
+
+from robomem import DualLoop
+from robomem.models.local_vlm import load_weights
+
+SMALL = {
+    "views": {"width": 56, "height": 56},
+    "memory": {"window": 2, "capacity": 2},
+    "prompt": {"system": "", "choices": ""},
+    "constrained": True,
+    "planner": {"steps": 6, "batch_size": 3, "learning_rate": 0.01, "save_every": 3},
+}
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def model(request, tmp_path_factory):
+    return save_tiny_vlm(request.param, tmp_path_factory.mktemp(request.param), spread=0.05)
+
+
+@pytest.fixture(scope="module")
+def qwen(tmp_path_factory):
+    return save_tiny_vlm("qwen3_vl", tmp_path_factory.mktemp("qwen"), spread=0.05)
+
+
+def tune(workspace, model, out, recipe="predimem-8b", data="demos", **changes):
+    fields = SMALL | {"epochs": None} | changes
+    return train(workspace, recipe, out, "--base", model, "--episodes", 1, data=data, **fields)
+
+
+def losses(folder, name="loss"):
+    lines = (folder / "losses.jsonl").read_text().splitlines()
+    return [json.loads(line)["figures"][name] for line in lines]
+
+
+def assert_midway(before, after, merged):
+    """Returns the names of the weights that training changed."""
+    for name, weight in merged.items():
+        torch.testing.assert_close(weight, 0.2 * before[name] + 0.8 * after[name])
+    return [name for name in before if not torch.equal(before[name], after[name])]
+
+
+def score(workspace, policy, capsys):
+    capsys.readouterr()
+    options = ["--episodes", 1, "--planner-hz", 0.25, "--json"]
+    assert robomem("score", workspace / "demos", "--policy", policy, *options) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_full_fine_tuning(workspace, model, tmp_path, capsys):
+    tuned, merged = tmp_path / "tuned", tmp_path / "merged"
+    assert tune(workspace, model, tuned) == 0
+    for figure in ("text", "prediction"):
+        first, last = losses(tuned, figure)
+        assert last < first
+    assert robomem("merge", model, tuned, "--out", merged) == 0
+    weights = [load_weights(str(one), "float32").state_dict() for one in (model, tuned, merged)]
+    changed = assert_midway(*weights)
+    assert "lm_head.weight" in changed
+    assert not any("vis" in name or "connector" in name for name in changed)
+    figures = score(workspace, merged, capsys)
+    assert (figures["calls"] > 2, figures["bad_replies"]) == (True, 0)
+
+
+def test_lora(workspace, model, tmp_path, capsys):
+    tuned, merged = tmp_path / "tuned", tmp_path / "merged"
+    assert tune(workspace, model, tuned, "memer-7b", lora_rank=4) == 0
+    first, last = losses(tuned)
+    assert last < first
+    assert robomem("merge", model, tuned, "--out", merged) == 0
+    by_peft = PeftModel.from_pretrained(load_weights(model, "float32"), tuned).merge_and_unload()
+    loaded = DualLoop.load(merged).planner.backbone.model
+    models = (load_weights(model, "float32"), by_peft, loaded)
+    changed = assert_midway(*(one.state_dict() for one in models))
+    assert changed and all(name.endswith("_proj.weight") for name in changed)
+    assert score(workspace, merged, capsys)["bad_replies"] == 0
+
+
+def test_processes_and_accumulation_leave_the_loss_as_it_is(workspace, qwen, tmp_path):
+    one, two = tmp_path / "one", tmp_path / "two"
+    assert tune(workspace, qwen, one, bf16=False, micro_batch=3) == 0
+    changes = json.loads(one.with_suffix(".yaml").read_text()) | {"micro_batch": 1}
+    two.with_suffix(".yaml").write_text(json.dumps(changes))
+    launch = ["torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    command = ["robomem", "train", "planner", workspace / "demos", "--recipe", "predimem-8b"]
+    options = ["--base", qwen, "--episodes", "1", "--changes", two.with_suffix(".yaml")]
+    places = ["--cache", workspace / "cache", "--out", two]
+    subprocess.run(
+        [sys.executable, "-m", *launch, "--nproc-per-node", "2", "-m", *command, *options, *places],
+        check=True,
+    )
+    assert losses(two) == pytest.approx(losses(one), rel=1e-4)
+    assert (two / "planner.json").exists()
+
+
+@pytest.mark.parametrize("form", ["lerobot", "hdf5"])
+def test_other_formats_train(workspace, qwen, tmp_path, form):
+    options = ["--format", form, "--episodes", 1, "--image-size", 64, "--out", tmp_path / "data"]
+    assert robomem("export", workspace / "demos", *options) == 0
+    assert tune(workspace, qwen, tmp_path / "tuned", data=tmp_path / "data", lora_rank=2) == 0
+    first, last = losses(tmp_path / "tuned")
+    assert last < first
+
+
+def test_a_context_too_long_is_refused_before_any_work(workspace, qwen, tmp_path, capsys):
+    assert tune(workspace, qwen, tmp_path / "tuned", memory={"window": 200}) == 2
+    assert f"outgrow the model's context of {CONTEXT}" in capsys.readouterr().err
+    assert not (tmp_path / "tuned").exists()
+
+
+def test_an_adapter_for_another_model_is_refused(workspace, qwen, tmp_path, capsys):
+    base, tuned = shutil.copytree(qwen, tmp_path / "base"), tmp_path / "tuned"
+    assert tune(workspace, base, tuned, lora_rank=2) == 0
+    assert robomem("merge", qwen, tuned, "--out", tmp_path / "merged") == 2
+    assert f"is an adapter for {base}" in capsys.readouterr().err
+    shutil.rmtree(base)
+    save_tiny_vlm("smolvlm", base)
+    assert robomem("score", workspace / "demos", "--policy", tuned) == 2
+    assert "does not fit" in capsys.readouterr().err
