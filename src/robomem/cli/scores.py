@@ -39,6 +39,8 @@ def _print_run(run: Run) -> None:
     table.add_section()
     table.add_row("overall", "", *_cells(scores.overall), style="bold")
     print_table(table)
+    if bad := scores.overall.bad_replies:
+        print(f"{bad} of the planner's replies could not be read, so the last subtask stood.")
     if missing := len(run.missing):
         print(f"Unfinished: {missing} of {len(run.settings.planned)} episodes are still to run.")
 

@@ -85,7 +85,11 @@ def evaluate(
 def _player(settings: RunSettings) -> Iterator[Callable[[tuple[str, int]], Played]]:
     def play(job: tuple[str, int]) -> Played:
         result, actions = play_episode(envs.of(settings.tasks[job[0]]), tracer or policy, job[1])
-        return result, actions, tracer.trace(result) if tracer and not result.is_error else None
+        if tracer is None or result.is_error:
+            return result, actions, None
+        trace = tracer.trace(result)
+        bad_replies = sum(call.bad_reply for call in trace.calls)
+        return result.model_copy(update={"bad_replies": bad_replies}), actions, trace
 
     envs = CurrentEnv(settings.max_steps)
     with closing(load_policy(settings.policy)) as policy, closing(envs):

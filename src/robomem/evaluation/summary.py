@@ -22,6 +22,7 @@ class Score:
     csr_ci: tuple[float, float]
     episodes: int
     errors: int
+    bad_replies: int
     mean_steps: float
     outcomes: dict[str, int]
 
@@ -59,6 +60,7 @@ def score(results: Sequence[EpisodeResult]) -> Score:
         csr_ci=(100 * csr_ci[0], 100 * csr_ci[1]),
         episodes=len(results),
         errors=sum(result.is_error for result in results),
+        bad_replies=sum(result.bad_replies for result in results),
         mean_steps=fmean(result.steps for result in results),
         outcomes=dict(Counter(result.outcome for result in results).most_common()),
     )

@@ -103,7 +103,7 @@ def _choose_what_trains(model: Any, recipe: VlmRecipe) -> Any:
     """The language model or adapters in it, never the vision tower. Returns what is to be saved."""
     model.requires_grad_(False)
     if recipe.gradient_checkpointing:
-        model.gradient_checkpointing_enable({"use_reentrant": False})
+        model.activation_checkpointing_enable()
     if recipe.lora_rank:
         rank = recipe.lora_rank
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=_LANGUAGE_LAYERS)
