@@ -209,3 +209,12 @@ def test_a_door_closes_by_itself_over_the_last_stretch(task, door):
         driver.sim.data.joint(door).qpos = 0.04 * site.place.door.travel
         driver.wait(20)
         assert site.openness == pytest.approx(shut, abs=1e-5)
+
+
+def test_a_door_knocked_open_earns_its_stage_only_with_the_next():
+    with driving("20", microwave="right microwave") as driver:
+        driver.sim.data.joint("right microwave").qpos[0] = 1.0  # as after a bump: it falls open
+        driver.wait(40)
+        assert verdict(driver) == (None, 0)
+        driver.do("pick cookies", "place cookies in right microwave")
+        assert verdict(driver) == (None, 2)

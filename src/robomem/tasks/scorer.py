@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterator
 
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.subtask import REST, WAIT, Subtask
+from robomem.sim.geometry import length
 from robomem.sim.simulation import Simulation
 from robomem.tasks.events import AJAR, DoorWatch, Event, ItemWatch, PourWatch, sees_into
 from robomem.tasks.variants import Variant, is_stage
 
 REST_METRES, REST_STEPS = 0.10, CONTROL_HZ
 _ARRIVED_METRES = 0.02
+_HANDLE_METRES = 0.04
 
 
 class Scorer:
@@ -100,13 +102,20 @@ class Scorer:
     def _advance(self, position: int) -> None:
         done = self._plan[position]
         self.position = position + 1
-        self.stages_done += is_stage(done)
+        if is_stage(done) and not self._was_knocked_open(done):
+            self.stages_done = sum(map(is_stage, self._plan[: self.position]))
         self._leave_rest()
         if done.verb == "place" and done.target in self._sim.lamps:
             self._sim.lamps[done.target] = False
         if self.position == len(self._plan):
             undone = next(self._undone(), "")
             self._end("undone" if undone else "success", undone)
+
+    def _was_knocked_open(self, done: Subtask) -> bool:
+        """Flailing can open a door. That earns its stage only along with the next one."""
+        if done.verb != "open" or self.position == len(self._plan):
+            return False
+        return length(self._sim.sites[done.thing].handle - self._sim.arm.position) > _HANDLE_METRES
 
     def _undone(self) -> Iterator[str]:
         """What the plan brought about that no longer holds."""
