@@ -55,6 +55,12 @@ def merged(name: str, finetuned: Path) -> Path:
     return TRAINED / name
 
 
+def install(checkpoint: Path, shipped_name: str) -> None:
+    (SHIPPED_FOLDER / shipped_name).mkdir(parents=True, exist_ok=True)
+    for file in (DESCRIPTION_FILE, WEIGHTS_FILE):
+        shutil.copyfile(checkpoint / file, SHIPPED_FOLDER / shipped_name / file)
+
+
 def evaluated(name: str, policy: str | Path, *options: object) -> dict[str, Any]:
     """The run's summary, with the causes of its failures."""
     robomem("eval", "--policy", policy, "--videos", 0, "--out", SCORED / name, *options)
@@ -89,9 +95,7 @@ def train(ship: bool = False) -> None:
         else:
             folder = trained(name, name)
         if ship:
-            (SHIPPED_FOLDER / name).mkdir(parents=True, exist_ok=True)
-            for file in (DESCRIPTION_FILE, WEIGHTS_FILE):
-                shutil.copyfile(folder / file, SHIPPED_FOLDER / name / file)
+            install(folder, f"arena/{name}")
 
 
 def table(episodes: int = 10) -> None:

@@ -61,7 +61,9 @@ def main(
         sys.exit(f"{episode.name} has fewer than 8 keyframes.")
 
     def shown(context: Context[int], frames: dict[int, Sequence]) -> Context:
-        return Context([frames[at] for at in context.keyframes], [frames[at] for at in context.window])
+        return Context(
+            [frames[at] for at in context.keyframes], [frames[at] for at in context.window]
+        )
 
     pixels = dict(enumerate(map(settings.views.pictures, 2 * moments)))
     before = [at for at in (*contexts[0].keyframes, *contexts[0].window) if at < len(moments)]
@@ -77,7 +79,9 @@ def main(
         same += reply == plain_reply(planner, messages, settings.max_tokens)
         cached.append(middle - start)
         plain.append(time.perf_counter() - middle)
-    print(f"{len(contexts)} decisions in {planner.backbone.model.dtype}, {same} with the same reply")
+    print(
+        f"{len(contexts)} decisions in {planner.backbone.model.dtype}, {same} with the same reply"
+    )
     print(f"generate: {fmean(plain):.2f} s, cached: {fmean(cached):.2f} s")
     print(f"ratio: {sum(plain) / sum(cached):.1f}x")
 

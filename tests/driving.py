@@ -38,7 +38,7 @@ class Driver:
             while still < 25 and not self.ending:
                 action = self.executor.act(text)
                 self.step(action)
-                still = still + 1 if np.abs(action[:6]).max() < 0.02 else 0
+                still = still + 1 if np.abs(action.reshape(-1, 7)[:, :6]).max() < 0.02 else 0
         return self
 
     def follow_oracle(self, until_position=None):
@@ -48,7 +48,7 @@ class Driver:
 
     def move(self, position, rotation=None):
         """Move in a straight line, keeping whatever is held."""
-        hand = Hand(self.sim)
+        hand = Hand(self.sim, self.sim.arm)
         hand.grip = CLOSE if self.sim.held else OPEN
         rotation = self.sim.arm.rest_rotation if rotation is None else rotation
         for action in hand.move(np.array(position, float), rotation):

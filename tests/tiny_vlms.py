@@ -70,7 +70,8 @@ def _smolvlm(text):
 def _qwen(family, text):
     is_third = family == "qwen3_vl"
     config = (transformers.Qwen3VLConfig if is_third else transformers.Qwen2_5_VLConfig)(
-        text_config=text | {"rope_parameters": {"rope_type": "default", "mrope_section": [2, 3, 3]}},
+        text_config=text
+        | {"rope_parameters": {"rope_type": "default", "mrope_section": [2, 3, 3]}},
         vision_config=_QWEN_VISION | ({"deepstack_visual_indexes": [0]} if is_third else {}),
         image_token_id=3,
         vision_start_token_id=4,

@@ -10,7 +10,10 @@ from robomem.memory.prompt import PromptTemplate, parse_reply
     ("text", "reply"),
     [
         ('{"current_subtask": "pour", "keyframe_positions": [1, 8]}', Reply("pour", [1, 8])),
-        ('{"current_primitive": " pour ", "keyframe_positions": ["3", 4.0]}', Reply("pour", [3, 4])),
+        (
+            '{"current_primitive": " pour ", "keyframe_positions": ["3", 4.0]}',
+            Reply("pour", [3, 4]),
+        ),
         ('Sure {!}\n```json\n{"current_subtask": "pour"}\n```', Reply("pour", [])),
         ('<think>{"current_subtask": "no"}</think>{"current_subtask": "yes"}', Reply("yes", [])),
         ('{"current_subtask": "pour", "keyframe_positions": [1', None),

@@ -84,8 +84,8 @@ def test_pressing_on_the_table_neither_breaks_through_nor_winds_up():
 
 def test_a_scene_can_hold_two_arms_that_move_apart():
     spec = _empty_spec()
-    add_panda(spec, "left", (0, -0.4, 0))
-    add_panda(spec, "right", (0, 0.4, 0))
+    add_panda(spec, "left", -0.4)
+    add_panda(spec, "right", 0.4)
     model = spec.compile()
     data = mujoco.MjData(model)
     left, right = Arm(model, data, "left"), Arm(model, data, "right")

@@ -34,7 +34,7 @@ def rng():
 
 
 def pick(sim, name, grasps):
-    skills = Skills(sim, grasps, rng())
+    skills = Skills(sim, sim.arm, grasps, rng())
     for action in skills.pick(sim.items[name]):
         sim.step(action)
     return [attempt.succeeded for attempt in skills.grasp_log]

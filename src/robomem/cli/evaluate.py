@@ -66,10 +66,11 @@ def main(
     require_at_least(0, videos=videos)
     kwargs = json_object("--policy-kwargs", policy_kwargs, '{"checkpoint": "best.pt"}')
     changes = json_object("--memory", memory, MEMORY_EXAMPLE)
+    chosen, timing = chosen_tasks(suite, tasks), (planner_hz, planner_delay)
     spec = policy_spec(
-        policy, executor, kwargs, replan, grasp_noise, planner_hz, planner_delay, stalls, changes
+        policy, executor, kwargs, replan, grasp_noise, *timing, stalls, changes, chosen
     )
-    settings = plan_run(spec, chosen_tasks(suite, tasks), episodes, seed, max_steps)
+    settings = plan_run(spec, chosen, episodes, seed, max_steps)
     # Each worker loads a copy of the policy, and a user's may fill a GPU.
     workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN else 1)
     run, report, problems = run_and_report(settings, out, workers, videos, watchdog)

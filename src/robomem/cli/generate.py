@@ -22,6 +22,7 @@ def main(
     grasps: str = "estimated",
     action_noise: float = 0.0,
     pause: float = 0.0,
+    recoveries: int = 0,
     max_attempts: int | None = None,
     workers: int = DEFAULT_WORKERS,
 ) -> int:
@@ -36,10 +37,11 @@ def main(
         grasps: estimated (from depth), known (from true poses), or your estimator's MODULE:FACTORY.
         action_noise: The standard deviation of noise on executed actions. Labels stay clean.
         pause: The longest random pause before each subtask, in seconds.
+        recoveries: In this many of each task's episodes, every pick misses once and is retried.
         max_attempts: The most seeds to try for a task. By default, twice --episodes plus 10.
         workers: Processes that simulate.
     """
-    settings = GenerationSettings(seed, grasps, action_noise, pause)
+    settings = GenerationSettings(seed, grasps, action_noise, pause, recoveries)
     chosen = chosen_tasks(suite, tasks)
     summary = generate(chosen, episodes, out, settings, workers, max_attempts)
     print(_totals_text(summary))

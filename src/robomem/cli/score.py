@@ -13,9 +13,11 @@ from robomem.cli.common import MEMORY_EXAMPLE, json_object, new_table, print_tab
 from robomem.cli.dataset_options import split_names
 from robomem.core.errors import InputError
 from robomem.data.formats import open_dataset
+from robomem.data.store import Store, is_store
 from robomem.evaluation.offline import PlayedEpisode, figures, judge, play_recording
 from robomem.jobs.folder import claim_folder
 from robomem.jobs.progress import track
+from robomem.models.checkpoint import shipped_for
 from robomem.policies.loop import DualLoop, check_timing
 from robomem.policies.planner_sources import describe_planner, planner_digest
 from robomem.policies.spec import PLANNER_HZ
@@ -61,6 +63,7 @@ def main(
         raise InputError(f"--boundary must be above 0 seconds, not {boundary}.")
     check_timing(planner_hz, 0)
     changes = json_object("--memory", memory, MEMORY_EXAMPLE)
+    policy = shipped_for(policy, Store(source).suites) if is_store(source) else policy
     description = describe_planner(policy, changes)
     with ExitStack() as stack:
         dataset = stack.enter_context(closing(open_dataset(source, description.image_size)))

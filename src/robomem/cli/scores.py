@@ -39,6 +39,10 @@ def _print_run(run: Run) -> None:
     table.add_section()
     table.add_row("overall", "", *_cells(scores.overall), style="bold")
     print_table(table)
+    for task, score in scores.tasks.items():
+        if score.metrics:
+            totals = ", ".join(f"{n.replace('_', ' ')} {sum_}" for n, sum_ in score.metrics.items())
+            print(f"Task {task}, in total over {score.episodes} episodes: {totals}.")
     if bad := scores.overall.bad_replies:
         print(f"{bad} of the planner's replies could not be read, so the last subtask stood.")
     if missing := len(run.missing):

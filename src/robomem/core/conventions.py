@@ -10,13 +10,22 @@ Image: TypeAlias = NDArray[np.uint8]
 Observation: TypeAlias = dict[str, Any]
 
 CONTROL_HZ = 20
+# Of one arm. With two, the left arm's numbers come first.
 ACTION_SIZE = 7
 STATE_SIZE = 8
+SIDES = ("left", "right")
 
 STATE_KEY = "observation/state"
 PROMPT_KEY = "prompt"
-CAMERA_KEYS = {"scene": "observation/image", "wrist": "observation/wrist_image"}
+CAMERA_KEYS = {
+    "scene": "observation/image",
+    "wrist": "observation/wrist_image",
+    "left_wrist": "observation/left_wrist_image",
+    "right_wrist": "observation/right_wrist_image",
+}
+CAMERAS_BY_ARMS = {1: ("scene", "wrist"), 2: ("scene", "left_wrist", "right_wrist")}
 
+SUITES = ("arena", "memer", "two-arm")
 EVALUATION_SEEDS = range(0, 50)
 VALIDATION_SEEDS = range(50, 100)
 FIRST_DEMONSTRATION_SEED = 100

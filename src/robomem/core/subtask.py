@@ -6,22 +6,34 @@ from dataclasses import dataclass, replace
 from robomem.core.errors import InputError
 
 FORMS = (
-    "pick <item>",
+    "pick <item> [from <place>] [with left arm, with right arm]",
     "place <item> in <container>",
     "place <item> on <support>",
     "pour <item> over <target> [1st, 2nd, ...]",
     "open <container>",
     "close <container>",
+    "brush <target>",
+    "dust <target>",
+    "look in <bin>",
+    "scoop <jar> into <bowl> [1st, 2nd, ...]",
     "rest",
     "wait",
 )
 _GRAMMAR = (
     re.compile(r"(?P<verb>rest|wait)"),
-    re.compile(r"(?P<verb>pick|open|close) (?P<thing>.+?)"),
+    re.compile(r"(?P<verb>pick) (?P<thing>.+?) (?P<preposition>from) (?P<target>.+?)"),
+    re.compile(r"(?P<verb>pick|open|close|brush|dust) (?P<thing>.+?)"),
+    re.compile(r"(?P<verb>look) (?P<preposition>in)(?:side|to)? (?P<target>.+?)"),
+    re.compile(r"(?P<verb>scoop) (?P<thing>.+?) (?P<preposition>into) (?P<target>.+?)"),
     re.compile(r"(?P<verb>place) (?P<thing>.+?) (?P<preposition>in|on)(?:to)? (?P<target>.+?)"),
     re.compile(r"(?P<verb>pour) (?P<thing>.+?) (?P<preposition>over) (?P<target>.+?)"),
 )
 _ORDINAL = re.compile(r" (\d{1,4})(?:st|nd|rd|th)$")
+_ARM = re.compile(r" with (left|right) arm$")
+WIPES = ("brush", "dust")
+_TOOLS = {"brush": "brush", "dust": "duster", "scoop": "scoop"}
+# These end in a pose of their own, and a `rest` takes the hand back.
+_ENDING_AWAY = ("pour", "look", "scoop", *WIPES)
 
 
 @dataclass(frozen=True, order=True)
@@ -33,15 +45,18 @@ class Subtask:
     preposition: str = ""
     target: str = ""
     ordinal: int = 0
+    arm: str = ""  # left or right; if neither, the one that holds the thing or is nearest
 
     @classmethod
     def parse(cls, text: str) -> "Subtask":
         """Read a subtask, whatever its case, spacing and use of "the"."""
         words = " ".join(word for word in text.lower().split() if word != "the")
-        ordinal = _ORDINAL.search(words)
+        arm, words = _ARM.search(words), _ARM.sub("", words)
+        ordinal, words = _ORDINAL.search(words), _ORDINAL.sub("", words)
         for form in _GRAMMAR:
-            if match := form.fullmatch(_ORDINAL.sub("", words)):
-                return cls(**match.groupdict(), ordinal=int(ordinal[1]) if ordinal else 0)
+            if match := form.fullmatch(words):
+                number = int(ordinal[1]) if ordinal else 0
+                return cls(**match.groupdict(), ordinal=number, arm=arm[1] if arm else "")
         raise InputError(f"{text!r} is not a subtask. Write one of: {'; '.join(FORMS)}.")
 
     @property
@@ -49,9 +64,24 @@ class Subtask:
         """The subtask without its ordinal: repeats move the arm alike."""
         return replace(self, ordinal=0)
 
+    @property
+    def deed(self) -> "Subtask":
+        """What a scorer asks for: the motion, by either arm."""
+        return replace(self, ordinal=0, arm="")
+
+    @property
+    def holding(self) -> str:
+        """What must be in the hand for it, if anything."""
+        return self.thing if self.verb in ("place", "pour") else _TOOLS.get(self.verb, "")
+
+    @property
+    def ends_away(self) -> bool:
+        return self.verb in _ENDING_AWAY
+
     def __str__(self) -> str:
         ordinal = _ordinal_text(self.ordinal) if self.ordinal else ""
-        parts = (self.verb, self.thing, self.preposition, self.target, ordinal)
+        arm = f"with {self.arm} arm" if self.arm else ""
+        parts = (self.verb, self.thing, self.preposition, self.target, ordinal, arm)
         return " ".join(part for part in parts if part)
 
 

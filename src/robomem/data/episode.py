@@ -1,5 +1,6 @@
 """An episode without its images, the same whatever format it came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,9 +47,18 @@ class Episode:
     category: str = ""
     keyframes: tuple[int, ...] = ()
     decisions: tuple[MemoryDecision, ...] = ()
+    requests: tuple[tuple[int, str], ...] = ()  # each later prompt, and the step that it came at
+    events: tuple[int, ...] = ()  # steps that show what a demonstrator did
 
     def __len__(self) -> int:
         return len(self.subtasks)
+
+    def prompt_at(self, step: int) -> str:
+        return [self.instruction, *(text for start, text in self.requests if start <= step)][-1]
+
+    @property
+    def prompts(self) -> list[str]:
+        return list(dict.fromkeys([self.instruction, *(text for _, text in self.requests)]))
 
     @property
     def name(self) -> str:
@@ -57,3 +67,8 @@ class Episode:
     @property
     def segments(self) -> list[Segment]:
         return find_segments(self.subtasks)
+
+
+def later_prompts(prompts: Sequence[str]) -> tuple[tuple[int, str], ...]:
+    """From the prompt at each step to `Episode.requests`."""
+    return tuple((start, text) for text, start, _ in find_segments(prompts)[1:])

@@ -65,7 +65,7 @@ class Hdf5Writer(Writer):
 
 def _write_arrays(demo: h5py.Group, episode: Episode, segment: Segment) -> None:
     _, start, stop = segment
-    demo.attrs.update(language_instruction=episode.instruction, num_samples=stop - start)
+    demo.attrs.update(language_instruction=episode.prompt_at(start), num_samples=stop - start)
     states = episode.states[start:stop].astype(np.float64)
     demo["actions"] = episode.actions[start:stop].astype(np.float64)
     demo["obs/ee_states"] = states[:, :6]

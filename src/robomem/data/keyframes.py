@@ -45,6 +45,8 @@ class PhysicalRule:
     def __call__(self, episode: Episode, fps: float) -> list[int]:
         widths = episode.states.shape[1], episode.actions.shape[1]
         shape = "states of {} numbers and actions of {}".format(*widths)
+        if self.position_columns is None and widths == (2 * STATE_SIZE, 2 * ACTION_SIZE):
+            return self._of_two_arms(episode, fps)
         if self.position_columns is None and widths != (STATE_SIZE, ACTION_SIZE):
             raise RuleDoesNotApplyError(
                 f"The physical rule cannot tell where the hand's position is in {shape}. "
@@ -57,11 +59,23 @@ class PhysicalRule:
             raise InputError(
                 f"--position-columns or --gripper-column lies outside {shape}."
             ) from error
+        return self._keyframes(episode, fps, position, closed)
+
+    def _of_two_arms(self, episode: Episode, fps: float) -> list[int]:
+        """The hands move as one point in six dimensions, so a pause is a pause of both."""
+        positions = episode.states.reshape(len(episode), 2, -1)[..., :3].reshape(-1, 6)
+        closed = episode.actions[:, ACTION_SIZE - 1 :: ACTION_SIZE] > self.gripper_threshold
+        changes = np.diff(closed, axis=0, prepend=closed[:1]).any(axis=1)
+        return self._keyframes(episode, fps, positions, changes.cumsum() % 2 == 1)
+
+    def _keyframes(
+        self, episode: Episode, fps: float, position: np.ndarray, closed: np.ndarray
+    ) -> list[int]:
         if not np.isfinite(position).all():
             raise InputError(f"The hand's position is NaN or infinite in {episode.name}.")
         velocity = np.diff(position, axis=0, prepend=position[:1]) * fps
         steps = extract_keyframes(closed, velocity, self.min_speed, self.max_turn)
-        return thin_keyframes(steps, round(self.thinning * fps))
+        return sorted({*thin_keyframes(steps, round(self.thinning * fps)), *episode.events})
 
 
 DEFAULT_PHYSICAL_RULE = PhysicalRule()
@@ -81,7 +95,7 @@ class SubtaskRule:
     def __call__(self, episode: Episode, fps: float) -> list[int]:
         if not any(episode.subtasks):
             raise RuleDoesNotApplyError(f"The subtask rule needs labels; {episode.name} has none.")
-        return self.rules.keyframes(episode.subtasks)
+        return sorted({*self.rules.keyframes(episode.subtasks), *episode.events})
 
 
 def stored_keyframes(episode: Episode, fps: float) -> list[int]:

@@ -18,7 +18,7 @@ from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile, read_json
 from robomem.data import lerobot_layout as layout
 from robomem.data.dataset import CAMERA_PREFIX, Dataset, reading
-from robomem.data.episode import Episode
+from robomem.data.episode import Episode, later_prompts
 from robomem.data.video import read_video
 
 _READ_BUFFER_BYTES = 1 << 16
@@ -72,13 +72,15 @@ class LeRobotDataset(Dataset):
         columns = ["timestamp", "task_index", *(n for n in optional if n in self._info.features)]
         table = pa.Table.from_batches(list(self._batches(index, columns, rows=1024)))
         own = {name: row.get(column) for name, column in layout.OWN_COLUMNS.items()}
-        task_index = table["task_index"][0].as_py()
-        if task_index not in self._instructions:
-            raise InputError(f"{self.root / 'meta/tasks.parquet'} has no task {task_index}.")
+        numbers = table["task_index"].to_pylist()
+        for unknown in set(numbers) - self._instructions.keys():
+            raise InputError(f"{self.root / 'meta/tasks.parquet'} has no task {unknown}.")
+        prompts = [self._instructions[number] for number in numbers]
         return Episode(
-            task=own["task"] or str(task_index),
+            task=own["task"] or str(numbers[0]),
             seed=row["episode_index"] if own["seed"] is None else own["seed"],
-            instruction=self._instructions[task_index],
+            instruction=prompts[0],
+            requests=later_prompts(prompts),
             subtasks=self._labels(index, table),
             states=self._floats(index, table, layout.STATE),
             actions=self._floats(index, table, layout.ACTION),

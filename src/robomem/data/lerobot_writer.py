@@ -55,7 +55,8 @@ class LeRobotWriter(Writer):
         elif widths != self._widths:
             raise InputError(f"{episode.name} has {widths}, but the first has {self._widths}.")
         self._offsets.append(self._offsets[-1] + len(episode))
-        self._instructions.setdefault(episode.instruction, len(self._instructions))
+        for prompt in episode.prompts:
+            self._instructions.setdefault(prompt, len(self._instructions))
         for label in episode.subtasks:
             self._subtasks.setdefault(label, len(self._subtasks))
 
@@ -65,7 +66,7 @@ class LeRobotWriter(Writer):
         stats = {name: column_stats(values) for name, values in columns.items()}
         row = {
             "episode_index": number,
-            "tasks": [episode.instruction],
+            "tasks": episode.prompts,
             "length": len(episode),
             "dataset_from_index": self._offsets[number],
             "dataset_to_index": self._offsets[number + 1],
@@ -133,7 +134,9 @@ class LeRobotWriter(Writer):
             "frame_index": steps,
             "episode_index": np.full_like(steps, number),
             "index": steps + self._offsets[number],
-            "task_index": np.full_like(steps, self._instructions[episode.instruction]),
+            "task_index": np.array(
+                [self._instructions[episode.prompt_at(at)] for at in steps.tolist()], np.int64
+            ),
         }
         if self._labelled:
             numbers = [self._subtasks[label] for label in episode.subtasks]

@@ -87,7 +87,7 @@ class SftWriter(Writer):
             seen = labelled_context(
                 step, episode.keyframes, context.window, stride, context.capacity
             )
-            request = user_prompt(episode.instruction, len(seen.memory), len(seen.window))
+            request = user_prompt(episode.prompt_at(step), len(seen.memory), len(seen.window))
             reply = _PROMPT.reply(subtask, seen.positions)
             yield {
                 "id": f"episode_{number:06d}_t{step:06d}",
@@ -105,7 +105,7 @@ class SftWriter(Writer):
                     "memory_indices": seen.memory,
                     "context_indices": seen.window,
                     "system_prompt": _PROMPT.system,
-                    "instruction": episode.instruction,
+                    "instruction": episode.prompt_at(step),
                     "answer": json.loads(reply),
                 },
             }

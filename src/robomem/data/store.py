@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import PositiveFloat, ValidationError
 
-from robomem.core.conventions import CAMERA_KEYS, CONTROL_HZ, Image
+from robomem.core.conventions import CAMERAS_BY_ARMS, CONTROL_HZ, Image
 from robomem.core.errors import InputError, invalid_file
 from robomem.core.json_files import JsonFile, read_json
 from robomem.data.dataset import Dataset
@@ -32,6 +32,8 @@ class _Description(JsonFile):
 
 def describe_store(tasks: Sequence["Task"]) -> dict[str, Any]:
     """What a store says of itself. It keeps its tasks, so that it outlives changes to them."""
+    if len({task.arms for task in tasks}) > 1:
+        raise InputError("A store holds tasks of one arm or of two. Give each kind a folder.")
     return {
         "format_version": FORMAT_VERSION,
         "fps": CONTROL_HZ,
@@ -52,11 +54,12 @@ def is_store(root: Path) -> bool:
 class Store(Dataset):
     """The episodes that `robomem generate` has finished so far, by task and then by seed."""
 
-    cameras = tuple(CAMERA_KEYS)
-
     def __init__(self, root: Path, image_size: int | None = None) -> None:
         super().__init__(root, DEFAULT_IMAGE_SIZE if image_size is None else image_size)
         self._description = _read_description(root / _DESCRIPTION_FILE)
+        tasks = self._description.tasks.values()
+        self.cameras = CAMERAS_BY_ARMS[2 if any(task.get("arms") == 2 for task in tasks) else 1]
+        self.suites = {str(task.get("suite")) for task in tasks}
         self.fps = self._description.fps
         self._keys = [
             (task, seed) for task in self._description.tasks for seed in _seeds_on_disk(root, task)

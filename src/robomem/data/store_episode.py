@@ -68,6 +68,8 @@ class _Record(BaseModel):
     keyframes: tuple[int, ...]
     decisions: tuple[MemoryDecision, ...]
     grasps: tuple[GraspTry, ...]
+    requests: tuple[tuple[int, str], ...] = ()
+    events: tuple[int, ...] = ()
 
 
 def save_demonstration(path: Path, episode: Demonstration) -> None:

@@ -4,21 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robomem.core.conventions import CAMERA_KEYS, Array
+from robomem.core.conventions import Array
+from robomem.sim.grains import heap_name
 from robomem.sim.simulation import Simulation
 from robomem.tasks.variants import Variant
-from robomem.tasks.world import Fact
+from robomem.tasks.world import NOTHING, Fact
 
 CUE_IMAGE_SIZE = 96
 
 
 def cue_facts(variants: Sequence[Variant], variant: Variant) -> set[Fact]:
-    """A lit lamp, an item whose starting place is drawn by the seed, and a pour."""
+    """A lit lamp, an item whose starting place is drawn by the seed, a pour and a full scoop."""
     drawn = [item for item in variant.starts if len({other.starts[item] for other in variants}) > 1]
     start = variant.worlds[0]
+    seen = {fact for world in variant.worlds for fact in world.view}
     return {
         *(Fact("lit", place) for place in start.lit),
-        *(Fact("item", item, start.locations[item]) for item in drawn),
+        *(
+            Fact("item", item, start.locations[item])
+            for item in drawn
+            if item in {fact.thing for fact in seen}
+        ),
+        *(fact for fact in seen if fact.kind == "scoop" and fact.thing != NOTHING),
         *(Fact("pour", step.thing) for step in variant.plan if step.verb == "pour"),
     }
 
@@ -34,7 +41,7 @@ def measure_cues(
     shown, most_hidden = [], 0
     for world, snapshot in zip(variant.worlds, snapshots, strict=False):
         sim.cameras.show(snapshot)
-        images = [sim.cameras.geoms_and_depth(camera, CUE_IMAGE_SIZE)[0] for camera in CAMERA_KEYS]
+        images = [sim.cameras.geoms_and_depth(one, CUE_IMAGE_SIZE)[0] for one in sim.cameras.names]
         for fact in sorted(unseen & world.view):
             shown.append(max(_pixels(sim, fact, image) for image in images))
         unseen -= world.view
@@ -50,6 +57,8 @@ def _pixels(sim: Simulation, fact: Fact, geom_image: np.ndarray) -> int:
     if fact.kind == "lit":
         material = model.material(f"{fact.thing} lamp").id
         geoms = (model.geom_matid == material) & bool(model.mat_emission[material])
+    elif fact.kind == "scoop":
+        geoms = np.arange(model.ngeom) == model.geom(heap_name(fact.thing, fact.where)).id
     else:
         geoms = model.geom_bodyid == sim.items[fact.thing].body
     return int(np.isin(geom_image, np.flatnonzero(geoms)).sum())

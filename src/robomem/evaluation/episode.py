@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.conventions import ACTION_SIZE
 from robomem.evaluation.results import EpisodeResult
 from robomem.jobs.worker import JobFailure, heartbeat
 from robomem.policies.controller import Controller
@@ -53,7 +52,7 @@ def play_episode(
         result = describe_ending(env, seed)
     except Exception as error:
         result = describe_error(env, seed, JobFailure.from_exception(error))
-    taken = np.array(actions, dtype=np.float32).reshape(-1, ACTION_SIZE)
+    taken = np.array(actions, dtype=np.float32).reshape(-1, env.action_size)
     return result.model_copy(update={"timeline": timeline}), taken
 
 
@@ -76,6 +75,7 @@ def play_actions(
 
 def describe_ending(env: TaskEnv, seed: int) -> EpisodeResult:
     scorer, stages = env.scorer, env.episode.stages
+    missed = (stage for stage, earned in zip(stages, scorer.earned, strict=True) if not earned)
     success = scorer.outcome == "success"
     return EpisodeResult(
         **_identify(env, seed),
@@ -83,7 +83,8 @@ def describe_ending(env: TaskEnv, seed: int) -> EpisodeResult:
         stages_done=scorer.stages_done,
         outcome=scorer.outcome or "timeout",
         reason=scorer.reason if scorer.outcome else f"Time ran out after {env.steps} steps.",
-        failed_stage=stages[scorer.stages_done] if scorer.stages_done < len(stages) else "",
+        failed_stage=next(missed, ""),
+        metrics=scorer.metrics,
         needed_subtask="" if scorer.outcome else str(env.next_subtask()),
         state_digest=hashlib.sha256(env.sim.snapshot().tobytes()).hexdigest()[:16],
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.conventions import ACTION_SIZE
 from robomem.core.errors import InputError
 from robomem.evaluation.episode import CurrentEnv, describe_error, play_episode
 from robomem.evaluation.results import FOLDER_KIND, EpisodeResult, Run, RunSettings, load_run
@@ -102,4 +101,4 @@ def _lost_episode(task: Task, seed: int, failure: JobFailure) -> Played:
     with closing(CurrentEnv()) as envs:
         env = envs.of(task)
         env.reset(seed=seed)
-        return describe_error(env, seed, failure), np.empty((0, ACTION_SIZE), np.float32), None
+        return describe_error(env, seed, failure), np.empty((0, env.action_size), np.float32), None

@@ -52,12 +52,12 @@ def held_out_hits(pairs: list[tuple[Observation, Observation]]) -> int:
     """How many observations ridge regression classifies rightly, never trained on their seed.
 
     Each pair is the two classes in one layout, so the layout tells nothing, and training sees the
-    cleanest possible difference. The state's eight numbers weigh as much as all the pixels.
+    cleanest possible difference. The state's numbers weigh as much as all the pixels.
     """
     observations = [observation for pair in pairs for observation in pair]
     pixels = np.array(
         [
-            np.concatenate([one[key].ravel() for key in CAMERA_KEYS.values()])
+            np.concatenate([one[key].ravel() for key in CAMERA_KEYS.values() if key in one])
             for one in observations
         ],
         dtype=np.float32,

@@ -45,7 +45,7 @@ def play_recording(loop: DualLoop, dataset: Dataset, index: int) -> PlayedEpisod
     loop.reset()
     calls = []
     for step in range(len(episode)):
-        observation: Observation = {PROMPT_KEY: episode.instruction}
+        observation: Observation = {PROMPT_KEY: episode.prompt_at(step)}
         if loop.wants_images:
             observation |= {key: next(stream) for key, stream in streams.items()}
         loop.step(observation)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -22,6 +23,7 @@ from robomem.tasks.decisions import Moment
 from robomem.tasks.env import TaskEnv
 
 _PICTURE_SIZE = 224
+_MOST_VARIANTS = 24  # in which cues are measured
 
 
 class TwinTest(BaseModel):
@@ -43,6 +45,7 @@ class Probe(BaseModel):
 
 
 def probe_task(env: TaskEnv, seeds: Sequence[int]) -> Probe:
+    env.reset(seed=seeds[0], options={"cast": 0})  # one cast, so that only the history differs
     decisions = env.decisions
     # A twin that differs in what is hidden makes the clearest picture, so it goes first.
     twins = sorted(choose_twins(decisions), key=lambda t: t.first.position != t.second.position)
@@ -79,7 +82,10 @@ def probe_task(env: TaskEnv, seeds: Sequence[int]) -> Probe:
             env, [[staged[m.variant, seeds[0]][m.position][0] for m in row] for row in rows]
         )
 
-    for number, variant in enumerate(decisions.variants):
+    spread = list(enumerate(decisions.variants))[
+        :: math.ceil(len(decisions.variants) / _MOST_VARIANTS)
+    ]
+    for number, variant in spread:
         seed = seeds[number % len(seeds)]
         staged[number, seed] = stage(env, number, seed, len(variant.plan) - 1)
     cues = []
@@ -104,9 +110,9 @@ def probe_task(env: TaskEnv, seeds: Sequence[int]) -> Probe:
 def stage(env: TaskEnv, variant: int, seed: int, last: int) -> list[tuple[Array, Observation]]:
     """The snapshot and sensor readings from which each subtask up to position `last` is decided.
 
-    That is when the second at the rest pose is over or, for a `rest`, when the pour has ended.
+    That is when the second at the rest pose is over or, for a `rest`, as soon as it falls due.
     """
-    observation, _ = env.reset(seed=seed, options={"variant": variant})
+    observation, _ = env.reset(seed=seed, options={"variant": variant, "cast": 0})
     policy = DualSystem(OraclePlanner(), SkillsExecutor())
     policy.reset(env, seed)
     moments: list[tuple[Array, Observation]] = []
@@ -128,7 +134,8 @@ def stage(env: TaskEnv, variant: int, seed: int, last: int) -> list[tuple[Array,
 def _observe(env: TaskEnv, moment: tuple[Array, Observation]) -> Observation:
     snapshot, readings = moment
     images = {
-        key: env.sim.render(name, CUE_IMAGE_SIZE, snapshot) for name, key in CAMERA_KEYS.items()
+        CAMERA_KEYS[name]: env.sim.render(name, CUE_IMAGE_SIZE, snapshot)
+        for name in env.sim.cameras.names
     }
     return readings | images
 

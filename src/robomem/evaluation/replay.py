@@ -16,7 +16,7 @@ from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.catalog import select_tasks
 
-_CHECKED = ("outcome", "success", "stages_done", "stages_total", "steps", "state_digest")
+_CHECKED = ("outcome", "success", "stages_done", "stages_total", "metrics", "steps", "state_digest")
 
 
 def replay(run: Run, workers: int) -> list[str]:

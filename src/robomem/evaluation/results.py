@@ -61,6 +61,7 @@ class EpisodeResult(BaseModel):
     instruction: str = ""
     hidden: dict[str, str] = {}
     timeline: list[tuple[int, str]] = []  # the step at which each of the policy's subtasks began
+    metrics: dict[str, int] = {}  # a paper's own figures for the task
     bad_replies: int = Field(default=0, ge=0)  # of a planner, which then keeps its last subtask
     state_digest: str = ""
     traceback: str = ""

@@ -25,6 +25,7 @@ class Score:
     bad_replies: int
     mean_steps: float
     outcomes: dict[str, int]
+    metrics: dict[str, int]  # totals over the episodes
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ def score(results: Sequence[EpisodeResult]) -> Score:
     csr, csr_ci = mean_over_tasks(
         [[one.stages_done / one.stages_total for one in task] for task in tasks]
     )
+    metrics = Counter[str]()
+    for result in results:
+        metrics.update(result.metrics)
     return Score(
         tsr=100 * tsr,
         csr=100 * csr,
@@ -63,6 +67,7 @@ def score(results: Sequence[EpisodeResult]) -> Score:
         bad_replies=sum(result.bad_replies for result in results),
         mean_steps=fmean(result.steps for result in results),
         outcomes=dict(Counter(result.outcome for result in results).most_common()),
+        metrics=dict(metrics),
     )
 
 

@@ -67,12 +67,15 @@ class Tracer:
         self._snapshots: list[Array] = []
         self._positions: list[int] = []
         self._needed: list[str] = []
+        self._steps_on_plan = self._steps_unspoilt = 0
         self._policy.reset(env, seed)
 
     def act(self) -> Array:
         self._snapshots.append(self._env.sim.snapshot())
         self._positions.append(self._env.scorer.position)
         self._needed.append(str(self._env.next_subtask()))
+        self._steps_on_plan += self._env.scorer.is_on_plan
+        self._steps_unspoilt += not self._env.scorer.has_erred
         return self._policy.act()
 
     def close(self) -> None:
@@ -82,12 +85,12 @@ class Tracer:
         """Describe the episode that has just ended."""
         decisions, calls, diagnosis = self._decisions_reached(), self._planner.calls, None
         if not result.success:
-            position = self._positions[-1]
-            plan = self._env.episode.plan
+            end = self._steps_unspoilt  # where mistakes are forgiven, the first is explained
+            position, until = self._positions[end - 1], [one for one in calls if one.step < end]
             diagnosis = diagnose(
-                [call for call in calls if self._positions[call.step] == position] or calls[-1:],
-                self._needed,
-                str(plan[position - 1] if position else WAIT),
+                [call for call in until if self._positions[call.step] == position] or until[-1:],
+                self._needed[:end],
+                str(self._env.scorer.done[position - 1] if position else WAIT),
                 decisions.get(position),
             )
         return Trace(
@@ -99,10 +102,11 @@ class Tracer:
 
     def _decisions_reached(self) -> dict[int, MemoryDecision]:
         env, whole = self._env, self._env.episode
+        positions = self._positions[: self._steps_on_plan]
         # `find_evidence` expects every decision of the episode to have fallen due.
-        reached = tuple(position for position in whole.decisions if position in self._positions)
+        reached = tuple(position for position in whole.decisions if position in positions)
         env.episode = replace(whole, decisions=reached)
-        found = find_evidence(env, self._snapshots, self._positions)
+        found = find_evidence(env, self._snapshots, positions)
         env.episode = whole
         return {
             one.position: MemoryDecision(

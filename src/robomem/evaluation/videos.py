@@ -11,7 +11,7 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from robomem.core.conventions import CAMERA_KEYS, CONTROL_HZ
+from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import RobomemError
 from robomem.core.files import atomic_path
 from robomem.evaluation.episode import CurrentEnv, play_actions
@@ -69,16 +69,16 @@ def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
 
 
 def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> bytes:
-    video = io.BytesIO()
+    video, cameras = io.BytesIO(), env.sim.cameras.names
     with av.open(video, "w", format="mp4") as container:
         stream = container.add_stream("libx264", _FRAME_RATE, {"crf": "26", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = len(CAMERA_KEYS) * _VIEW_SIZE, _VIEW_SIZE + CAPTION_HEIGHT
+        stream.width, stream.height = len(cameras) * _VIEW_SIZE, _VIEW_SIZE + CAPTION_HEIGHT
         stream.pix_fmt, stream.thread_count = "yuv420p", 1
 
         def watch(ended: bool) -> None:
             if ended or env.steps % STEPS_PER_FRAME == 0:
-                views = np.hstack([env.sim.render(camera, _VIEW_SIZE) for camera in CAMERA_KEYS])
+                views = np.hstack([env.sim.render(camera, _VIEW_SIZE) for camera in cameras])
                 caption = result.outcome.replace("_", " ") if ended else _caption(env, result)
                 # On top, where a player's controls do not cover it.
                 frame = np.vstack([_caption_strip(caption, env.steps, stream.width), views])

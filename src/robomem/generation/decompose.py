@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from robomem.core.chat import ChatModel, Message
+from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.generation.decompose_prompt import correction_request, opening_messages
 from robomem.generation.proposal import Proposal
@@ -30,5 +31,5 @@ class Decomposer:
             if proposal.problem is None:
                 return
             # The steps as they were read, so that the checker's step numbers match.
-            answer = Message("assistant", ["\n".join(proposal.steps) or "(no steps)"])
+            answer = Message[Image]("assistant", ["\n".join(proposal.steps) or "(no steps)"])
             messages = [*messages, answer, correction_request(proposal.problem)]

@@ -73,6 +73,6 @@ def _variable_sentences(variants: list[Variant]) -> list[str]:
 
 
 def _picture(task: Task, variant: Variant) -> Image:
-    with closing(Simulation(task.fixtures, list(task.items))) as sim:
+    with closing(Simulation(task.fixtures, list(task.items), task.arms)) as sim:
         sim.reset(variant.starts, variant.worlds[0].lit, np.random.default_rng(0))
         return sim.render("scene", _PICTURE_SIZE)

@@ -48,7 +48,10 @@ def generate(
     if max_attempts < episodes:
         raise InputError(f"--max-attempts must be at least --episodes, not {max_attempts}.")
     settings.grasp_source()  # a plug-in that cannot load fails before anything is written
-    with claim_folder(out, KIND, {**describe_store(tasks), **asdict(settings)}) as folder:
+    saved = describe_store(tasks) | asdict(settings)
+    if not settings.recoveries:
+        del saved["recoveries"]
+    with claim_folder(out, KIND, saved) as folder:
         run = _Run(folder, tasks, episodes, settings, max_attempts)
         wanted = episodes * len(tasks)
         done = wanted - sum(run.shortfall(task.id) for task in tasks)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from robomem.core.conventions import CONTROL_HZ, STATE_KEY, Array
-from robomem.data.episode import Evidence, MemoryDecision
+from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, PROMPT_KEY, STATE_KEY, Array
+from robomem.data.episode import Evidence, MemoryDecision, later_prompts
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.data.store_episode import Demonstration, GraspTry
 from robomem.generation.attempts import Attempt
@@ -18,6 +18,7 @@ from robomem.jobs.worker import heartbeat
 from robomem.policies.dual_system import DualSystem
 from robomem.policies.planners import OraclePlanner
 from robomem.skills.executor import SkillsExecutor
+from robomem.skills.grasps import FumbledGrasps
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.evidence import find_evidence
@@ -52,7 +53,9 @@ class Recorder:
     def __init__(self, settings: GenerationSettings) -> None:
         self._action_noise = settings.action_noise
         self._planner = PausingPlanner(settings.pause)
-        self._policy = DualSystem(self._planner, SkillsExecutor(settings.grasp_source()))
+        self._grasps = FumbledGrasps(settings.grasp_source())
+        self._recoveries = range(settings.first_seed, settings.first_seed + settings.recoveries)
+        self._policy = DualSystem(self._planner, SkillsExecutor(self._grasps))
         self._env: TaskEnv | None = None
 
     def attempt(self, task: Task, seed: int) -> tuple[Attempt, Demonstration | None]:
@@ -89,6 +92,7 @@ class Recorder:
     def _play(self, env: TaskEnv, seed: int) -> tuple[dict[str, list[Any]], dict[str, Any]]:
         observation, verdict = env.reset(seed=seed)
         self._policy.reset(env, seed)
+        self._grasps.reset(fumbles=seed in self._recoveries)
         noise = _stream("noise", env.task, seed)
         rows: dict[str, list[Any]] = defaultdict(list)
         while not verdict:
@@ -96,12 +100,14 @@ class Recorder:
             action = np.clip(self._policy.act(), -1, 1).astype(np.float32)
             executed = action.copy()
             if self._action_noise:  # not on the gripper, where only the sign matters
-                executed[:-1] = np.clip(noise.normal(action[:-1], self._action_noise), -1, 1)
+                motions = executed.reshape(-1, ACTION_SIZE)[:, :-1]
+                motions[:] = np.clip(noise.normal(motions, self._action_noise), -1, 1)
             row = {
                 "states": observation[STATE_KEY],
                 "actions": action,
                 "executed_actions": executed,
-                "joints": env.sim.arm.joints.copy(),
+                "joints": np.concatenate([arm.joints for arm in env.sim.arms]),
+                "prompts": observation[PROMPT_KEY],
                 "snapshots": env.sim.snapshot(),
                 "subtasks": self._policy.subtask,
                 "due_subtasks": self._planner.due,
@@ -119,6 +125,7 @@ def _demonstration(
     def floats(name: str) -> Any:
         return np.array(rows[name], np.float32)
 
+    kept_to_plan = env.scorer.position == len(env.episode.plan)  # some scorers allow a detour
     episode = Demonstration(
         task=env.task.id,
         title=env.task.title,
@@ -133,8 +140,10 @@ def _demonstration(
         executed_actions=floats("executed_actions"),
         joints=floats("joints"),
         snapshots=floats("snapshots"),
-        decisions=_decisions(env, rows["snapshots"], rows["positions"]),
+        decisions=_decisions(env, rows["snapshots"], rows["positions"]) if kept_to_plan else (),
         grasps=grasps,
+        requests=later_prompts(rows["prompts"]),
+        events=tuple(env.demonstrator.events),
     )
     return replace(episode, keyframes=tuple(DEFAULT_PHYSICAL_RULE(episode, CONTROL_HZ)))
 

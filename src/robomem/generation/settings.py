@@ -19,8 +19,11 @@ class GenerationSettings:
     grasps: str = "estimated"
     action_noise: float = 0.0
     pause: float = 0.0
+    recoveries: int = 0
 
     def __post_init__(self) -> None:
+        if self.recoveries < 0:
+            raise InputError(f"--recoveries must be 0 or more, not {self.recoveries}.")
         if self.first_seed < FIRST_DEMONSTRATION_SEED:
             raise InputError(
                 f"--seed must be at least {FIRST_DEMONSTRATION_SEED}, not {self.first_seed}: "

@@ -1,11 +1,13 @@
 """The description in a planner's checkpoint folder. Reading it needs no torch."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from robomem.core.errors import InputError, invalid_file
+from robomem.core.conventions import SUITES
+from robomem.core.errors import InputError, invalid_file, unknown_choice
 from robomem.core.json_files import JsonFile, read_json
 from robomem.memory.strategies import MemorySettings
 from robomem.models.vlm_settings import VlmSettings
@@ -59,9 +61,31 @@ class VlmDescription(VlmSettings):
     lora_base: str | None = None
 
 
+def is_shipped(name: str | Path) -> bool:
+    """`memer` is the arena's, and `two-arm/memer` another suite's. `./memer` is a folder."""
+    suite, _, planner = name.rpartition("/") if isinstance(name, str) else ("", "", "")
+    return planner in SHIPPED and suite in ("", *SUITES)
+
+
+def shipped_for(name: str, suites: Collection[str]) -> str:
+    """A shipped planner's bare name stands for the one that was trained on the tasks' suite."""
+    built_in = set(suites) & set(SUITES)
+    if name not in SHIPPED or built_in <= {SUITES[0]}:
+        return name
+    if len(built_in) > 1:
+        raise InputError(f"Each suite has a {name} of its own, so choose tasks from one suite.")
+    return f"{built_in.pop()}/{name}"
+
+
 def checkpoint_folder(name: str | Path) -> Path:
-    """A shipped planner's name, or else a folder. Write `./memer` for a folder of such a name."""
-    return SHIPPED_FOLDER / name if name in SHIPPED else Path(name)
+    if not is_shipped(name):
+        return Path(name)
+    suite, _, planner = str(name).rpartition("/")
+    folder = SHIPPED_FOLDER / (suite or SUITES[0]) / planner
+    if not folder.exists():
+        shipped = sorted(one.name for one in folder.parent.glob("*"))
+        raise unknown_choice(f"shipped planner of the suite {folder.parent.name}", planner, shipped)
+    return folder
 
 
 def read_description(folder: Path) -> PlannerDescription | VlmDescription:

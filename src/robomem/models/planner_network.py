@@ -27,7 +27,6 @@ class Reading:
     hidden: Tensor
     subtask_logits: Tensor  # at each frame, had it been the newest
     nomination_logits: Tensor
-    is_frame: Tensor
     is_newest: Tensor
     can_nominate: Tensor  # the window, less its newest frame: a keyframe is known by what follows
 
@@ -92,7 +91,6 @@ class PlannerNetwork(nn.Module):
             nomination_logits=self.nomination(torch.cat([hidden, _shifted(hidden, -1)], -1))[
                 ..., 0
             ],
-            is_frame=order <= newest,
             is_newest=is_newest,
             can_nominate=is_recent & (order < newest),
         )

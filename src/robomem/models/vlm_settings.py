@@ -7,7 +7,7 @@ import numpy as np
 import PIL.Image
 from pydantic import BaseModel, ConfigDict, Field
 
-from robomem.core.conventions import CAMERA_KEYS, Image
+from robomem.core.conventions import CAMERAS_BY_ARMS, Image
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.strategies import MemorySettings
 
@@ -19,7 +19,7 @@ class Views(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    cameras: tuple[str, ...] = Field(default=tuple(CAMERA_KEYS), min_length=1)
+    cameras: tuple[str, ...] = Field(default=CAMERAS_BY_ARMS[1], min_length=1)
     stacked: bool = True  # into one picture, with the first camera on top
     width: _Side = 256  # of each camera's view
     height: _Side = 256

@@ -10,6 +10,7 @@ from robomem.policies.user_policy import IMAGE_SIZE, UserPolicy
 from robomem.tasks.env import TaskEnv
 
 REPLAN = 10
+OPENPI_CAMERAS = ("base_0_rgb", "left_wrist_0_rgb", "right_wrist_0_rgb")
 _RAW_WIDTH_AND_HEIGHT = (640, 480)
 _FINGER_SIGNS = np.array([1.0, -1.0])  # there, the two fingers slide along one axis
 
@@ -22,17 +23,20 @@ class AdapterPolicy(UserPolicy):
         self._seen: Observation | None = None
         if hasattr(self._policy, "observe"):
             self._seen = adapter_observation(self._env)
-            self._policy.observe(self._seen, self._env.episode.instruction, IMAGE_SIZE)
+            self._policy.observe(self._seen, self._env.prompt, IMAGE_SIZE)
         return super().act()
 
     def _ask(self) -> Any:
         seen = self._seen or adapter_observation(self._env)
-        return self._policy.infer_actions(seen, self._env.episode.instruction, IMAGE_SIZE)
+        return self._policy.infer_actions(seen, self._env.prompt, IMAGE_SIZE)
 
 
 def adapter_observation(env: TaskEnv) -> Observation:
     """Every key that RoboMemArena's evaluator gives, except the true poses of objects."""
-    observation = env.observe(IMAGE_SIZE, tuple(CAMERA_KEYS))
+    observation = env.observe(IMAGE_SIZE, env.sim.cameras.names)
+    if env.task.arms == 2:  # that evaluator has one arm, so only openpi's names carry over
+        views = (observation[CAMERA_KEYS[camera]] for camera in env.sim.cameras.names)
+        return observation | dict(zip(OPENPI_CAMERAS, views, strict=True))
     scene, wrist = observation[CAMERA_KEYS["scene"]], observation[CAMERA_KEYS["wrist"]]
     arm = env.sim.arm
     raw = {

@@ -12,10 +12,10 @@ class IdlePolicy:
     subtask = ""
 
     def reset(self, env: TaskEnv, seed: int) -> None:
-        pass
+        self._arms = env.task.arms
 
     def act(self) -> Array:
-        return np.array([0.0] * (ACTION_SIZE - 1) + [-1.0])
+        return np.tile([0.0] * (ACTION_SIZE - 1) + [-1.0], self._arms)
 
     def close(self) -> None:
         pass
@@ -28,9 +28,10 @@ class RandomPolicy:
 
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._random = np.random.default_rng([seed, *f"random {env.task.id}".encode()])
+        self._size = env.action_size
 
     def act(self) -> Array:
-        return self._random.uniform(-1.0, 1.0, ACTION_SIZE)
+        return self._random.uniform(-1.0, 1.0, self._size)
 
     def close(self) -> None:
         pass

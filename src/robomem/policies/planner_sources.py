@@ -14,10 +14,10 @@ from robomem.core.files import overlay, read_yaml
 from robomem.core.planning import FramePlanner
 from robomem.memory.strategies import MemorySettings
 from robomem.models.checkpoint import (
-    SHIPPED,
     PlannerDescription,
     VlmDescription,
     checkpoint_folder,
+    is_shipped,
     read_description,
 )
 from robomem.models.vlm_settings import VlmSettings
@@ -56,7 +56,7 @@ Description: TypeAlias = PlannerDescription | VlmDescription | PlannerFile
 def names_a_planner(name: str) -> bool:
     """A package in the working directory is a folder too, but it names a module."""
     is_folder = Path(name).is_dir() and not (Path(name) / "__init__.py").exists()
-    return name in SHIPPED or is_folder or name.startswith(_HUB_PREFIX) or _is_file(name)
+    return is_shipped(name) or is_folder or name.startswith(_HUB_PREFIX) or _is_file(name)
 
 
 def describe_planner(source: str | Path, memory: Mapping[str, Any] | None = None) -> Description:

@@ -30,18 +30,33 @@ class BlindPlanner:
 
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env = env
-        coin = np.random.default_rng([zlib.crc32(f"blind {env.task.id}".encode()), seed])
+        self._coin = coin = np.random.default_rng(
+            [zlib.crc32(f"blind {env.task.id}".encode()), seed]
+        )
         self._guesses: dict[int, Subtask] = {}
+        self._late_guesses: dict[int, Subtask] = {}
         for position in env.episode.decisions:
             options = env.decisions.options(Moment(env.episode.variant, position))
             self._guesses[position] = options[coin.integers(len(options))]
 
     def subtask(self) -> str:
         right, position = self._env.next_subtask(), self._env.scorer.position
+        if not self._env.scorer.is_on_plan:
+            return str(self._guess_off_plan(right, position))
         if position in self._guesses and right == self._env.episode.plan[position]:
             guess = self._guesses[position]
             return str(right if guess == right.motion else guess)
         return str(right)
+
+    def _guess_off_plan(self, right: Subtask, position: int) -> Subtask:
+        """After a mistake that was forgiven, it chooses as at a decision that offers `right`."""
+        env = self._env
+        if env.scorer.has_arrived and position not in self._late_guesses:
+            moments = (Moment(env.episode.variant, at) for at in env.episode.decisions)
+            offers = map(env.decisions.options, moments)
+            options = next((one for one in offers if right.motion in one), [right])
+            self._late_guesses[position] = options[self._coin.integers(len(options))]
+        return self._late_guesses.get(position, right)
 
 
 class LearnedPlanner:

@@ -2,17 +2,20 @@
 
 import hashlib
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from robomem.core.conventions import CAMERA_KEYS
+from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.core.errors import InputError, unknown_choice
-from robomem.models.checkpoint import SHIPPED
+from robomem.models.checkpoint import SHIPPED, shipped_for
 from robomem.policies.loop import check_timing
 from robomem.policies.planner_sources import describe_planner, names_a_planner, planner_digest
+from robomem.tasks.definition import Task
 
 PLANNERS = ("oracle", "blind")
 _BASELINES = ("idle", "random")
@@ -68,6 +71,7 @@ def policy_spec(
     planner_delay: float | None = None,
     stalls: float = 0.0,
     memory: dict[str, Any] | None = None,
+    tasks: Sequence[Task] = (),
 ) -> PolicySpec:
     """Check all that can be checked without running the policy's own code."""
     if executor not in EXECUTORS:
@@ -87,13 +91,14 @@ def policy_spec(
             "delay": PLANNER_DELAY if planner_delay is None else planner_delay,
         }
         check_timing(**timing)
+        name = shipped_for(name, {task.suite for task in tasks})
         return PolicySpec(
             name=name,
             executor=executor,
             kwargs=timing | {"memory": memory} if memory else timing,
             grasp_noise=grasp_noise,
             stalls=stalls,
-            file_sha256=_checkpoint_digest(name, memory or {}),
+            file_sha256=_checkpoint_digest(name, memory or {}, tasks),
         )
     if planner_hz is not None or planner_delay is not None or memory:
         raise InputError(
@@ -127,11 +132,12 @@ def search_working_directory() -> None:
         sys.path.append(str(Path.cwd()))
 
 
-def _checkpoint_digest(name: str, memory: dict[str, Any]) -> str:
+def _checkpoint_digest(name: str, memory: dict[str, Any], tasks: Sequence[Task]) -> str:
     description = describe_planner(name, memory)
-    for camera in description.cameras:
-        if camera not in CAMERA_KEYS:
-            raise InputError(f"{name}: {unknown_choice('camera', camera, CAMERA_KEYS)}")
+    for task, camera in product(tasks, description.cameras):
+        if camera not in CAMERAS_BY_ARMS[task.arms]:
+            problem = unknown_choice("camera", camera, CAMERAS_BY_ARMS[task.arms])
+            raise InputError(f"{name} does not fit task {task.id}. {problem}")
     return planner_digest(name, description)
 
 

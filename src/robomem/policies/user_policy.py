@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, CAMERA_KEYS, Array
+from robomem.core.conventions import CAMERA_KEYS, Array
 from robomem.core.errors import InputError, unknown_choice
 from robomem.tasks.env import TaskEnv
 
@@ -36,7 +36,7 @@ class UserPolicy:
 
     def act(self) -> Array:
         if not self._queue:
-            self._queue.extend(_as_chunk(self._ask())[: self._replan])
+            self._queue.extend(as_chunk(self._ask(), self._env.action_size)[: self._replan])
         return self._queue.popleft()
 
     def close(self) -> None:
@@ -44,25 +44,29 @@ class UserPolicy:
             self._policy.close()
 
     def _ask(self) -> Any:
-        return self._policy.act(self._env.observe(*requested_view(self._policy)))
+        return self._policy.act(
+            self._env.observe(*requested_view(self._policy, self._env.sim.cameras.names))
+        )
 
 
-def requested_view(policy: Any) -> tuple[int, tuple[str, ...]]:
-    """The image size and cameras that a policy asks for."""
+def requested_view(
+    policy: Any, there: tuple[str, ...] = tuple(CAMERA_KEYS)
+) -> tuple[int, tuple[str, ...]]:
+    """The image size and cameras that a policy asks for, of those that are `there`."""
     size = getattr(policy, "image_size", IMAGE_SIZE)
-    cameras = getattr(policy, "cameras", tuple(CAMERA_KEYS))
+    cameras = getattr(policy, "cameras", there)
     if not isinstance(size, int | np.integer) or size < 1:
         raise InputError(f"The policy's image_size must be a number of pixels, not {size!r}.")
     if not isinstance(cameras, tuple | list):
         raise InputError(f"The policy's cameras must be a tuple like ('scene',), not {cameras!r}.")
     for camera in cameras:
-        if camera not in CAMERA_KEYS:
-            raise unknown_choice("camera", camera, CAMERA_KEYS)
+        if camera not in there:
+            raise unknown_choice("camera", camera, there)
     return int(size), tuple(cameras)
 
 
-def _as_chunk(answer: Any) -> Array:
-    wanted = f"one action of shape ({ACTION_SIZE},) or a chunk of shape (H, {ACTION_SIZE})"
+def as_chunk(answer: Any, size: int) -> Array:
+    wanted = f"one action of shape ({size},) or a chunk of shape (H, {size})"
     if answer is None:
         raise InputError(f"The policy returned None instead of {wanted}.")
     try:
@@ -71,7 +75,7 @@ def _as_chunk(answer: Any) -> Array:
         kind = type(answer).__name__
         raise InputError(f"The policy returned a {kind} instead of {wanted}: {error}") from error
     chunk = np.atleast_2d(actions)
-    if chunk.shape[1:] != (ACTION_SIZE,) or not len(chunk):
+    if chunk.shape[1:] != (size,) or not len(chunk):
         raise InputError(f"The policy returned shape {actions.shape} instead of {wanted}.")
     if not np.isfinite(chunk).all():
         raise InputError("The policy returned an action with NaN or infinity in it.")

@@ -17,7 +17,7 @@ from robomem.evaluation.videos import CAPTION_HEIGHT, STEPS_PER_FRAME
 from robomem.memory.subtask_rules import Segment
 from robomem.policies.loop import PlannerCall
 
-_THUMBNAIL_SIZE = (192, 96)
+_THUMBNAIL_HEIGHT = 96
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,8 @@ def _thumbnails(video: Path, steps: set[int]) -> dict[int, bytes]:
         for number, frame in enumerate(container.decode(video=0)):
             for step in (step for step in steps if step // STEPS_PER_FRAME == number):
                 views = frame.to_image().crop((0, CAPTION_HEIGHT, frame.width, frame.height))
-                views.resize(_THUMBNAIL_SIZE).save(jpeg := io.BytesIO(), "JPEG")
+                views.resize(
+                    (views.width * _THUMBNAIL_HEIGHT // views.height, _THUMBNAIL_HEIGHT)
+                ).save(jpeg := io.BytesIO(), "JPEG")
                 pictures[step] = jpeg.getvalue()
     return pictures

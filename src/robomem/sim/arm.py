@@ -41,6 +41,8 @@ class Arm:
         self._jacobian = np.zeros((6, model.nv))
 
         self.camera = f"{prefix}/wrist"
+        self.root: int = model.body(f"{prefix}/link0").id
+        self.base: Array = model.body_pos[self.root]
         self.pads = tuple(model.geom(f"{prefix}/finger{side}").id for side in (1, 2))
         self.joints: Array = data.qpos[qpos : qpos + 7]
         self.joint_velocities: Array = data.qvel[self._dofs]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from robomem.core.conventions import Array, Image
 from robomem.core.errors import InputError, RobomemError, unknown_choice
 from robomem.sim.appliances import LAMP_OFF, LAMP_ON
+from robomem.sim.shapes import UNSEEN_GROUP
 
 MAX_IMAGE_SIZE = 2048
 
@@ -49,8 +50,12 @@ def check_image_size(size: int) -> None:
 class Cameras:
     """Draws snapshots on an MjData of its own, so that rendering cannot disturb the physics."""
 
-    def __init__(self, model: mujoco.MjModel, names: Mapping[str, str], lamps: list[str]) -> None:
+    def __init__(
+        self, model: mujoco.MjModel, names: Mapping[str, str], lamps: list[str], heaps: list[str]
+    ) -> None:
         self._model, self.data = model, mujoco.MjData(model)
+        self.names = tuple(names)
+        self._heaps = [model.geom(name).id for name in heaps]
         self._ids = {public: model.camera(name).id for public, name in names.items()}
         self._lamp_materials = [model.material(f"{place} lamp").id for place in lamps]
         self._camera, self._options = mujoco.MjvCamera(), mujoco.MjvOption()
@@ -66,7 +71,9 @@ class Cameras:
         lamps_start = model.nq + 3 * model.nmocap
         data.qpos[:] = snapshot[: model.nq]
         data.mocap_pos[:] = snapshot[model.nq : lamps_start].reshape(-1, 3)
-        for material, lit in zip(self._lamp_materials, snapshot[lamps_start:], strict=True):
+        lamps, heaps = np.split(snapshot[lamps_start:], [len(self._lamp_materials)])
+        model.geom_group[self._heaps] = np.where(heaps, 0, UNSEEN_GROUP)
+        for material, lit in zip(self._lamp_materials, lamps, strict=True):
             model.mat_rgba[material, :3] = LAMP_ON if lit else LAMP_OFF
             model.mat_emission[material] = lit
         mujoco.mj_kinematics(model, data)

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from robomem.sim.shapes import DECORATION, ITEM, UNSEEN_GROUP, add_box, add_disc
+from robomem.sim.utensils import UTENSILS
 
 NECK_RADIUS, NECK_HEIGHT = 0.017, 0.045
 _LABEL_PIXELS = 64
@@ -19,12 +20,13 @@ _ROUND_SIDES = 12
 class Grocery:
     """An item's shape and look. Its body's origin is the centre of its bounding box."""
 
-    shape: str  # box, carton or bottle
+    shape: str  # box, carton or bottle; or a utensil: can, cover, dish, scoop, brush or duster
     size: tuple[float, float, float]  # the fingers close across y
     colour: str
-    ink: str
-    label: str
+    ink: str = "#ffffff"
+    label: str = ""
     mass: float = 0.06
+    kind: str = ""  # what a subtask calls it, if others look just like it
 
     @property
     def pours(self) -> bool:
@@ -32,9 +34,22 @@ class Grocery:
 
     @property
     def is_round(self) -> bool:
-        return self.shape == "bottle"
+        return self.shape in ("bottle", "can", "cover", "dish", "scoop")
+
+    @property
+    def wipe(self) -> str | None:
+        """The verb for what it does to a surface."""
+        return {"brush": "brush", "duster": "dust"}.get(self.shape)
 
 
+_BLOCK_COLOURS = {
+    "red": "#e01818",
+    "green": "#18b030",
+    "blue": "#1848f0",
+    "yellow": "#ffe014",
+    "purple": "#a030d8",
+    "white": "#ffffff",
+}
 GROCERIES = {
     "butter": Grocery("box", (0.084, 0.042, 0.038), "#ffd91f", "#5a3b00", "BUTTER"),
     "cookies": Grocery("box", (0.086, 0.052, 0.046), "#1f4fd6", "#ffffff", "COOKIES"),
@@ -47,6 +62,26 @@ GROCERIES = {
     "wine": Grocery("bottle", (0.056, 0.056, 0.170), "#12502a", "#f1e2b0", "WINE", 0.1),
     "bbq sauce": Grocery("bottle", (0.050, 0.050, 0.115), "#5b2a86", "#ffd27a", "BBQ", 0.1),
     "ketchup": Grocery("bottle", (0.046, 0.046, 0.140), "#8f1230", "#ffe14d", "KETCHUP", 0.1),
+    "bread": Grocery("box", (0.08, 0.05, 0.045), "#b5651d", "#fff1d0", "BREAD"),
+    "watermelon": Grocery("box", (0.075, 0.056, 0.05), "#1d8a34", "#ff6b6b", "MELON"),
+    "carrot": Grocery("box", (0.088, 0.034, 0.036), "#ff7410", "#ffffff", "CARROT"),
+    "ruby": Grocery("box", (0.036, 0.036, 0.06), "#ff1030", "#ff1030", mass=0.02),
+    **{
+        f"{name} block": Grocery("box", (0.036, 0.036, 0.04), colour, colour, mass=0.03)
+        for name, colour in _BLOCK_COLOURS.items()
+    },
+    **{
+        f"{name} dish": Grocery("dish", (0.1, 0.1, 0.024), _BLOCK_COLOURS[name], mass=0.3)
+        for name in ("red", "green", "blue")
+    },
+    **{
+        f"cup {number}": Grocery("cover", (0.066, 0.066, 0.074), "#2f6fb0", kind="cup")
+        for number in (1, 2, 3)
+    },
+    "glass": Grocery("can", (0.056, 0.056, 0.07), "#35c8e8"),
+    "scoop": Grocery("scoop", (0.068, 0.068, 0.13), "#c9ced6", mass=0.08),
+    "brush": Grocery("brush", (0.06, 0.044, 0.11), "#ffd91f"),
+    "duster": Grocery("duster", (0.1, 0.06, 0.12), "#ff8500"),
 }
 
 
@@ -56,6 +91,10 @@ def add_grocery(spec: mujoco.MjSpec, name: str) -> None:
     # A little drag stops a fallen bottle from rolling for ever.
     body.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_FREE, damping=2e-4)
     x, y, z = (side / 2 for side in grocery.size)
+    if grocery.shape in UTENSILS:
+        red, green, blue = (channel / 255 for channel in ImageColor.getrgb(grocery.colour)[:3])
+        UTENSILS[grocery.shape](body, (x, y, z), (red, green, blue), grocery.mass)
+        return
     shoulder = z - NECK_HEIGHT if grocery.is_round else z
     solid: dict[str, Any] = {
         "role": ITEM,
@@ -126,7 +165,7 @@ def _print_label(grocery: Grocery) -> Image.Image:
     size = 4 * _LABEL_PIXELS
     label = Image.new("RGB", (size, size), grocery.colour)
     pen = ImageDraw.Draw(label)
-    longest = max(len(line) for line in grocery.label.splitlines())
+    longest = max(len(line) for line in grocery.label.split("\n"))
     font = ImageFont.load_default(1.25 * size / max(longest, 4))
     centre = (size / 2, size / 2)
     pen.text(centre, grocery.label, grocery.ink, font, "mm", align="center", stroke_width=1)

@@ -9,12 +9,12 @@ import mujoco
 from robomem.sim.geometry import TABLE_HEIGHT
 from robomem.sim.shapes import DECORATION, ROBOT, UNSEEN_GROUP, add_box, add_servo
 
-BASE_POSITION = (-0.51, 0.0, TABLE_HEIGHT)
 REST_JOINTS = (0.0, -0.1610, 0.0, -2.4446, 0.0, 2.2268, 0.7854)
 FINGER_TRAVEL = 0.04
 # Along the hand's z axis, in metres.
 PALM, FINGER_ROOT, GRIP_SITE, FINGERTIP = 0.066, 0.0584, 0.097, 0.1124
 
+_BASE_X = -0.51
 _HULLS = "gymnasium_robotics/envs/assets/kitchen_franka/franka_assets/meshes/collision"
 _WHITE, _GREY, _BLACK = (0.93, 0.93, 0.94, 1), (0.62, 0.64, 0.67, 1), (0.16, 0.16, 0.18, 1)
 
@@ -41,9 +41,11 @@ _LINKS = (
 _SERVO_LAG = 0.06
 
 
-def add_panda(spec: mujoco.MjSpec, prefix: str, base: Sequence[float] = BASE_POSITION) -> None:
+def add_panda(
+    spec: mujoco.MjSpec, prefix: str, sideways: float = 0.0, role: dict[str, int] = ROBOT
+) -> None:
     """Add an arm that faces +x, with its gripper and wrist camera."""
-    body = spec.worldbody.add_body(name=f"{prefix}/link0", pos=base)
+    body = spec.worldbody.add_body(name=f"{prefix}/link0", pos=[_BASE_X, sideways, TABLE_HEIGHT])
     _add_hull(spec, body, "link0", _WHITE, **DECORATION)
     for number, link in enumerate(_LINKS, start=1):
         body = body.add_body(
@@ -52,16 +54,18 @@ def add_panda(spec: mujoco.MjSpec, prefix: str, base: Sequence[float] = BASE_POS
         joint = f"{prefix}/joint{number}"
         body.add_joint(name=joint, axis=[0, 0, 1], range=link.limits, armature=0.1)
         colour = _GREY if number == len(_LINKS) else _WHITE
-        _add_hull(spec, body, f"link{number}", colour, mass=link.mass, **ROBOT)
+        _add_hull(spec, body, f"link{number}", colour, mass=link.mass, **role)
         add_servo(spec, joint, link.stiffness, link.stiffness * _SERVO_LAG, link.torque_limit)
-    _add_hand(spec, body, prefix)
+    _add_hand(spec, body, prefix, role)
 
 
-def _add_hand(spec: mujoco.MjSpec, wrist: mujoco.MjsBody, prefix: str) -> None:
+def _add_hand(
+    spec: mujoco.MjSpec, wrist: mujoco.MjsBody, prefix: str, role: dict[str, int]
+) -> None:
     hand = wrist.add_body(
         name=f"{prefix}/hand", pos=[0, 0, 0.107], euler=[0, 0, -REST_JOINTS[6]], gravcomp=1
     )
-    _add_hull(spec, hand, "hand", _WHITE, mass=0.73, **ROBOT)
+    _add_hull(spec, hand, "hand", _WHITE, mass=0.73, **role)
     hand.add_site(name=f"{prefix}/grip", pos=[0, 0, GRIP_SITE], group=UNSEEN_GROUP)
     hand.add_camera(name=f"{prefix}/wrist", pos=[0.05, 0, 0], quat=[0, 1, 1, 0], fovy=75)
     names = [f"{prefix}/finger1", f"{prefix}/finger2"]
@@ -78,7 +82,7 @@ def _add_hand(spec: mujoco.MjSpec, wrist: mujoco.MjsBody, prefix: str) -> None:
         _add_hull(spec, finger, "finger", _BLACK, **DECORATION)
         # A box gives several steady contact points, where the hull would give one.
         pad = add_box(
-            finger, (-0.01, 0, 0), (0.01, 0.011, FINGERTIP - FINGER_ROOT), _BLACK[:3], ROBOT
+            finger, (-0.01, 0, 0), (0.01, 0.011, FINGERTIP - FINGER_ROOT), _BLACK[:3], role
         )
         pad.name, pad.group, pad.mass, pad.friction[0] = name, UNSEEN_GROUP, 0.05, 1.5
         add_servo(spec, name, stiffness=1500, damping=0, force_limit=20)

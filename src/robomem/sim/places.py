@@ -29,6 +29,9 @@ class Place:
     door: Door | None = None
     is_deep: bool = False  # only a look from straight above shows what is inside
     has_lamp: bool = False
+    is_opaque: bool = False  # the same, but a hand fits in
+    grain: Point | None = None  # the colour of what a jar is full of
+    is_funnel: bool = False  # what is scooped into it runs out of sight
 
     @property
     def preposition(self) -> str:

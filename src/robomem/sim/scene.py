@@ -12,13 +12,17 @@ from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import unknown_choice
 from robomem.sim.fixtures import FIXTURES
 from robomem.sim.geometry import TABLE_HEIGHT
+from robomem.sim.grains import SCOOP, add_heaps
 from robomem.sim.groceries import GROCERIES, add_grocery
+from robomem.sim.hands import add_hands
 from robomem.sim.panda import add_panda
 from robomem.sim.places import Place
-from robomem.sim.shapes import DECORATION, FURNITURE, UNSEEN_GROUP, add_box
+from robomem.sim.shapes import DECORATION, FURNITURE, ROBOT, SECOND_ROBOT, UNSEEN_GROUP, add_box
 
 SUBSTEPS = 10
-ARM = "arm"
+WALL_X = -0.72
+ARM_NAMES = {1: ("arm",), 2: ("left arm", "right arm")}
+_SIDEWAYS = {"arm": 0.0, "left arm": -0.3, "right arm": 0.3}
 TablePoint: TypeAlias = tuple[
     Annotated[float, Field(ge=-0.4, le=0.35)], Annotated[float, Field(ge=-0.6, le=0.6)]
 ]
@@ -51,20 +55,25 @@ def places_of(fixtures: Mapping[str, Fixture]) -> dict[str, Place]:
 
 
 def compile_scene(
-    fixtures: Mapping[str, Fixture], items: Iterable[str]
+    fixtures: Mapping[str, Fixture], items: Iterable[str], arms: int, has_demonstrator: bool
 ) -> tuple[mujoco.MjModel, dict[str, Place]]:
     spec = _empty_spec()
     _add_kitchen(spec)
-    add_panda(spec, ARM)
+    for name, role in zip(ARM_NAMES[arms], (ROBOT, SECOND_ROBOT), strict=False):
+        add_panda(spec, name, _SIDEWAYS[name], role)
     places = _add_fixtures(spec, fixtures)
     for item in items:
         add_grocery(spec, item)
-        if GROCERIES[item].pours:
-            _add_grip_without_creep(spec, item)
+        if GROCERIES[item].pours or item == SCOOP:
+            _add_grip_without_creep(spec, item, ARM_NAMES[arms])
+        if item == SCOOP:
+            add_heaps(spec, places.values())
+    if has_demonstrator:
+        add_hands(spec)
     return spec.compile(), places
 
 
-def _add_grip_without_creep(spec: mujoco.MjSpec, item: str) -> None:
+def _add_grip_without_creep(spec: mujoco.MjSpec, item: str, arms: Iterable[str]) -> None:
     """Keep a bottle from walking through the fingers, which would show how often it was poured.
 
     When the hand follows a curve, friction with damping b lets what it holds slip, mostly in
@@ -73,7 +82,7 @@ def _add_grip_without_creep(spec: mujoco.MjSpec, item: str) -> None:
     damping = 1.85 / spec.option.timestep
     for number, geom in enumerate(geom for geom in spec.body(item).geoms if geom.contype):
         geom.name = f"{item} solid {number}"
-        for finger in (spec.geom(f"{ARM}/finger{side}") for side in (1, 2)):
+        for finger in (spec.geom(f"{arm}/finger{side}") for arm in arms for side in (1, 2)):
             pair = spec.add_pair(geomname1=finger.name, geomname2=geom.name)
             pair.friction[:2], pair.solref, pair.solimp = (
                 finger.friction[0],
@@ -131,7 +140,7 @@ def _add_kitchen(spec: mujoco.MjSpec) -> None:
         **FURNITURE,
     )
     # Planks and tiles are plain boxes: a texture that fills the frame doubles the cost of a frame.
-    back, front, half_width, planks = -0.72, 0.58, 1.0, 10
+    back, front, half_width, planks = WALL_X, 0.58, 1.0, 10
     edges = np.linspace(back, front, planks + 1)
     for index in range(planks):
         tone = (1.0, 0.95, 1.03, 0.97)[index % 4]

@@ -11,6 +11,7 @@ Colour: TypeAlias = tuple[float, float, float]
 # Robots and items touch everything but other robot links. Furniture never touches furniture:
 # joints guide the drawers and doors, which saves most of the collision tests.
 ROBOT = {"contype": 1, "conaffinity": 0}
+SECOND_ROBOT = {"contype": 2, "conaffinity": 1}  # which touches the first
 ITEM = {"contype": 2, "conaffinity": 3}
 FURNITURE = {"contype": 0, "conaffinity": 3}
 DECORATION = {"contype": 0, "conaffinity": 0, "density": 0}
@@ -73,19 +74,28 @@ def add_bin(
         add_box(body, (-x, side * y, 0), (x, side * (y + wall), rim), colour)
 
 
-def add_ring(body: mujoco.MjsBody, radius: float, rim: float, colour: Colour, sides: int) -> None:
+def add_ring(
+    body: mujoco.MjsBody,
+    radius: float,
+    rim: float,
+    colour: Colour,
+    sides: int,
+    foot: float = 0.0,
+    wall: float = 0.003,
+    role: dict[str, int] = FURNITURE,
+) -> None:
     """Add a round wall, made of boxes because contacts need convex shapes."""
-    wall = 0.003
+    middle, half_height = (foot + rim) / 2, (rim - foot) / 2
     half_width = (radius + 2 * wall) * math.tan(math.pi / sides)
     for index in range(sides):
         angle = 2 * math.pi * index / sides
         body.add_geom(
             type=mujoco.mjtGeom.mjGEOM_BOX,
-            pos=[(radius + wall) * math.cos(angle), (radius + wall) * math.sin(angle), rim / 2],
+            pos=[(radius + wall) * math.cos(angle), (radius + wall) * math.sin(angle), middle],
             euler=[0, 0, angle],
-            size=[wall, half_width, rim / 2],
+            size=[wall, half_width, half_height],
             rgba=[*colour, 1],
-            **FURNITURE,
+            **role,
         )
 
 

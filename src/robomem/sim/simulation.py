@@ -6,14 +6,17 @@ from collections.abc import Collection, Mapping, Sequence
 import mujoco
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, Array, Image
+from robomem.core.conventions import ACTION_SIZE, CAMERAS_BY_ARMS, SIDES, Array, Image
 from robomem.core.errors import InputError, RobomemError
 from robomem.sim.arm import Arm
 from robomem.sim.cameras import Cameras
 from robomem.sim.geometry import TABLE_HEIGHT, length, yaw_of
-from robomem.sim.scene import ARM, SUBSTEPS, Fixture, TablePoint, compile_scene
+from robomem.sim.grains import SCOOP, Grains
+from robomem.sim.hands import FloatingHand
+from robomem.sim.scene import ARM_NAMES, SUBSTEPS, Fixture, TablePoint, compile_scene
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 
+AWAY = "away"  # where an item starts that takes no part in an episode: behind the wall
 _FIXTURE_JITTER, _TABLE_JITTER = 0.01, 0.02
 _SETTLING_STEPS = 10
 _SLOT_RADIUS = 0.04
@@ -22,57 +25,78 @@ _SLOT_RADIUS = 0.04
 class Simulation:
     """The true state of one scene. After `reset`, things move by contact alone."""
 
-    def __init__(self, fixtures: Mapping[str, Fixture], items: Sequence[str]) -> None:
-        self.model, places = compile_scene(fixtures, items)
+    def __init__(
+        self,
+        fixtures: Mapping[str, Fixture],
+        items: Sequence[str],
+        arms: int = 1,
+        has_demonstrator: bool = False,
+    ) -> None:
+        self.model, places = compile_scene(fixtures, items, arms, has_demonstrator)
         self.data = mujoco.MjData(self.model)
-        self.arm = Arm(self.model, self.data, ARM)
+        self.arms = [Arm(self.model, self.data, name) for name in ARM_NAMES[arms]]
+        self.arm = self.arms[0]  # for a scene with only one
+        self.hands = [FloatingHand(self.model, self.data, one) for one in SIDES if has_demonstrator]
         self.items = {name: Item(self.model, self.data, name) for name in items}
         self.sites = {name: Site(self.model, self.data, place) for name, place in places.items()}
         self.lamps = {name: False for name, place in places.items() if place.has_lamp}
-        cameras = {"scene": "scene", "wrist": self.arm.camera}
-        self.cameras = Cameras(self.model, cameras, list(self.lamps))
-        self._wrist_camera = self.model.camera(self.arm.camera).id
+        self.grains = Grains(self.items[SCOOP], self.sites) if SCOOP in items else None
+        self._heaps = self.grains.heaps if self.grains else {}
+        lenses = ["scene", *(arm.camera for arm in self.arms)]
+        cameras = dict(zip(CAMERAS_BY_ARMS[arms], lenses, strict=True))
+        self.cameras = Cameras(self.model, cameras, list(self.lamps), list(self._heaps))
         self._item_of_body = {item.body: name for name, item in self.items.items()}
         self._body_of_geom: list[int] = self.model.geom_bodyid.tolist()
-        self._bodies_at_pads: tuple[set[int], set[int]] = set(), set()
+        self._bodies_at_pad = {pad: set[int]() for arm in self.arms for pad in arm.pads}
 
     def reset(
-        self, starts: Mapping[str, str | TablePoint], lit: Collection[str], rng: np.random.Generator
+        self,
+        starts: Mapping[str, str | TablePoint],
+        lit: Collection[str],
+        rng: np.random.Generator,
+        hands_in_sight: bool = False,
     ) -> None:
-        """Lay the scene out. Each item starts in a named place or at a point of the table.
+        """Lay the scene out. Each item starts in a named place, at a point of the table, or away.
 
         The same numbers are drawn wherever the items start, so the layout tells nothing of that.
         """
         mujoco.mj_resetData(self.model, self.data)
         self.data.mocap_pos[:, :2] += rng.uniform(-1, 1, (self.model.nmocap, 2)) * _FIXTURE_JITTER
-        self.arm.reset()
+        for hand in self.hands:
+            hand.reset(hands_in_sight)
+        for arm in self.arms:
+            arm.reset()
         for name, item in self.items.items():
             self._spawn(item, starts[name], rng.uniform(-1, 1, 3))
             mujoco.mj_kinematics(self.model, self.data)
         self.lamps.update({place: place in lit for place in self.lamps})
         mujoco.mj_forward(self.model, self.data)
         self._refuse_overlaps()
-        self.arm.aim(*self.arm.near_rest(rng))
+        for arm in self.arms:
+            arm.aim(*arm.near_rest(rng))
         for _ in range(_SETTLING_STEPS):
-            self.step(np.zeros(ACTION_SIZE))
+            self.step(np.zeros(ACTION_SIZE * len(self.arms)))
 
     def step(self, action: Array) -> None:
-        self.arm.command(action)
+        for number, arm in enumerate(self.arms):
+            arm.command(action[number * ACTION_SIZE : (number + 1) * ACTION_SIZE])
         self._advance()
+        if self.grains:
+            self.grains.update()
 
     def snapshot(self) -> Array:
-        """All that a frame depends on: joint positions, where the fixtures stand, and lamps."""
-        lamps = list(self.lamps.values())
-        return np.concatenate((self.data.qpos, self.data.mocap_pos.ravel(), lamps))
+        """All that a frame depends on: joint positions, where fixtures stand, lamps and heaps."""
+        switches = [*self.lamps.values(), *self._heaps.values()]
+        return np.concatenate((self.data.qpos, self.data.mocap_pos.ravel(), switches))
 
     def render(self, camera: str, size: int, snapshot: Array | None = None) -> Image:
         self.cameras.show(self.snapshot() if snapshot is None else snapshot)
         return self.cameras.colour(camera, size)
 
-    def wrist_camera_pose(self) -> tuple[Array, Array, float]:
+    def wrist_camera_pose(self, arm: Arm) -> tuple[Array, Array, float]:
         """As `Cameras.pose`, for the present state."""
         mujoco.mj_camlight(self.model, self.data)
-        index = self._wrist_camera
+        index = self.model.camera(arm.camera).id
         rotation = self.data.cam_xmat[index].reshape(3, 3)
         return self.data.cam_xpos[index], rotation, self.model.cam_fovy[index]
 
@@ -81,14 +105,39 @@ class Simulation:
 
     @property
     def held(self) -> Item | None:
-        """The item that both fingers touch."""
-        for body in sorted(self._bodies_at_pads[0] & self._bodies_at_pads[1]):
+        """The item in the first hand that has one."""
+        return next(filter(None, map(self.held_by, self.arms)), None)
+
+    @property
+    def distance_from_rest(self) -> float:
+        """Of the hand that is furthest from its own."""
+        return max(arm.distance_from_rest for arm in self.arms)
+
+    def held_by(self, arm: Arm) -> Item | None:
+        """The item that both of an arm's fingers touch."""
+        first, second = arm.pads
+        for body in sorted(self._bodies_at_pad[first] & self._bodies_at_pad[second]):
             if body in self._item_of_body:
                 return self.items[self._item_of_body[body]]
         return None
 
     def is_touched(self, item: Item) -> bool:
-        return any(item.body in bodies for bodies in self._bodies_at_pads)
+        return any(item.body in bodies for bodies in self._bodies_at_pad.values())
+
+    def are_in_contact(self, first: Item | Site, second: Item | Site) -> bool:
+        pairs = self.model.geom_bodyid[self.data.contact.geom].tolist()
+        return [first.body, second.body] in pairs or [second.body, first.body] in pairs
+
+    def item_called(self, label: str, site: Site) -> Item | None:
+        """Of items that look alike, the one at a site."""
+        return next(
+            (one for one in self.items.values() if one.label == label and site.holds(one)), None
+        )
+
+    def cover_at(self, point: Array) -> Item | None:
+        """The upturned cup that stands over a point."""
+        covers = (item for item in self.items.values() if item.grocery.shape == "cover")
+        return next((one for one in covers if length((one.foot - point)[:2]) < _SLOT_RADIUS), None)
 
     def site_of(self, item: Item) -> Site | None:
         return next((site for site in self.sites.values() if site.holds(item)), None)
@@ -106,10 +155,13 @@ class Simulation:
 
     def _spawn(self, item: Item, start: str | TablePoint, jitter: Array) -> None:
         yaw = YAW_JITTER * jitter[2]
-        if isinstance(start, str):
+        if start == AWAY:
+            point = np.array([-0.85, 0.15 * list(self.items).index(item.name) - 0.4, TABLE_HEIGHT])
+        elif isinstance(start, str):
             site = self.sites[start]
             point = self.free_slot(item, site)
-            point[:2] += SLOT_JITTER * jitter[:2]
+            cover = self.cover_at(point)
+            point[:2] = cover.position[:2] if cover else point[:2] + SLOT_JITTER * jitter[:2]
             yaw += yaw_of(-site.front) if site.place.door else 0.0
         else:
             point = np.array([*(start + _TABLE_JITTER * jitter[:2]), TABLE_HEIGHT])
@@ -131,10 +183,10 @@ class Simulation:
         # mj_step leaves the poses one substep behind the joints.
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
-        touching: dict[int, set[int]] = {pad: set() for pad in self.arm.pads}
+        touching: dict[int, set[int]] = {pad: set() for pad in self._bodies_at_pad}
         for first, second in data.contact.geom.tolist():
             if first in touching:
                 touching[first].add(self._body_of_geom[second])
             elif second in touching:
                 touching[second].add(self._body_of_geom[first])
-        self._bodies_at_pads = touching[self.arm.pads[0]], touching[self.arm.pads[1]]
+        self._bodies_at_pad = touching

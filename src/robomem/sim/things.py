@@ -18,6 +18,7 @@ _CONTACT_SLACK = 0.008
 class Item:
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, name: str) -> None:
         self.name, self.grocery = name, GROCERIES[name]
+        self.label = self.grocery.kind or name
         self.half_size = np.array(self.grocery.size) / 2
         self.body: int = model.body(name).id
         self.position: Array = data.xpos[self.body]
@@ -39,6 +40,10 @@ class Item:
         return self.position + self.half_size[2] * self.rotation[:, 2]
 
     @property
+    def foot(self) -> Array:
+        return self.position - self.half_size[2] * self.rotation[:, 2]
+
+    @property
     def top(self) -> Array:
         return self.position + self.half_height() * UP
 
@@ -53,6 +58,7 @@ class Site:
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, place: Place) -> None:
         self.name, self.place = place.name, place
+        self.body: int = model.body(place.body).id
         self._origin: Array = data.body(place.body).xpos
         self.rotation: Array = data.body(place.body).xmat.reshape(3, 3)
         if place.door:

@@ -4,7 +4,6 @@ from typing import Protocol
 
 import numpy as np
 
-from robomem.sim.panda import BASE_POSITION
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item
 from robomem.skills.antipodal import antipodal_grasps
@@ -12,7 +11,7 @@ from robomem.skills.grasps import Grasp
 from robomem.skills.point_cloud import Mask, PointCloud
 
 # Either gives about 3 mm a pixel on the table. Obstacles need only half as fine a grid.
-_DEPTH_PIXELS = {"scene": 320, "wrist": 160}
+_SCENE_PIXELS, _WRIST_PIXELS = 320, 160
 _OBSTACLE_STRIDE = 2
 _HALF_TURN = np.diag([-1.0, -1.0, 1.0])
 
@@ -30,7 +29,7 @@ class EstimatedGrasps:
 
     def grasp(self, sim: Simulation, item: Item, rng: np.random.Generator) -> Grasp | None:
         grasps = self._estimator(*_look(sim, item.body), rng)
-        return _facing_outwards(grasps[0]) if grasps else None
+        return _facing_outwards(sim, grasps[0]) if grasps else None
 
     def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:
         """Handles belong to the furniture, whose geometry is known."""
@@ -38,13 +37,14 @@ class EstimatedGrasps:
 
 
 def _look(sim: Simulation, body: int) -> tuple[PointCloud, Mask]:
-    """What both cameras see, less the robot itself, and which of it is this body."""
+    """What the cameras see, less the robot itself, and which of it is this body."""
     model, cameras = sim.model, sim.cameras
     roots = model.body_rootid[model.geom_bodyid]
-    is_robot, is_target = roots == roots[sim.arm.pads[0]], model.geom_bodyid == body
+    is_robot, is_target = np.isin(roots, [arm.root for arm in sim.arms]), model.geom_bodyid == body
     cameras.show(sim.snapshot())
     clouds, masks = [], []
-    for camera, size in _DEPTH_PIXELS.items():
+    for camera in cameras.names:
+        size = _SCENE_PIXELS if camera == "scene" else _WRIST_PIXELS
         geoms, depth = cameras.geoms_and_depth(camera, size)
         keep = is_target[geoms]
         sparse = np.s_[::_OBSTACLE_STRIDE, ::_OBSTACLE_STRIDE]
@@ -55,9 +55,9 @@ def _look(sim: Simulation, body: int) -> tuple[PointCloud, Mask]:
     return PointCloud.joined(clouds), np.concatenate(masks)
 
 
-def _facing_outwards(grasp: Grasp) -> Grasp:
+def _facing_outwards(sim: Simulation, grasp: Grasp) -> Grasp:
     """The fingers are alike, so take the half turn that twists the wrist less."""
-    outwards = (grasp.position - BASE_POSITION)[:2]
+    outwards = (grasp.position - np.mean([arm.base for arm in sim.arms], axis=0))[:2]
     if grasp.rotation[:2, 0] @ outwards >= 0:
         return grasp
     return Grasp(grasp.position, grasp.rotation @ _HALF_TURN)

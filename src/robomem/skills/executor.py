@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, Array
+from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, SIDES, Array
 from robomem.core.errors import InputError
-from robomem.core.subtask import Subtask
+from robomem.core.subtask import WIPES, Subtask
+from robomem.sim.arm import Arm
+from robomem.sim.geometry import length
 from robomem.sim.simulation import Simulation
+from robomem.sim.things import Item, Site
 from robomem.skills.grasps import GraspAttempt, GraspSource, KnownGrasps
 from robomem.skills.motion import Motion
 from robomem.skills.primitives import Skills
+from robomem.skills.tools import ToolUse
 
 _STREAM = 7  # keeps these draws apart from others made from the episode's seed
 _SECONDS_BETWEEN_STALLS = 8  # on average
@@ -29,7 +33,8 @@ class SkillsExecutor:
 
     def reset(self, sim: Simulation, seed: int) -> None:
         self._sim = sim
-        self._skills = Skills(sim, self._grasps, np.random.default_rng([_STREAM, seed]))
+        rng = np.random.default_rng([_STREAM, seed])
+        self._skills = {arm: Skills(sim, arm, self._grasps, rng) for arm in sim.arms}
         self._text, self._subtask = "wait", Subtask("wait")
         self._motion = self._perform(self._subtask)
         self._stall_rng = np.random.default_rng([_STREAM, seed, 1])
@@ -38,12 +43,12 @@ class SkillsExecutor:
 
     @property
     def grasp_log(self) -> list[GraspAttempt]:
-        return self._skills.grasp_log
+        return [attempt for skills in self._skills.values() for attempt in skills.grasp_log]
 
     @property
     def is_ready(self) -> bool:
-        """Whether the hand is at rest and its pause there is over."""
-        return self._skills.is_ready
+        """Whether every hand is at rest and its pause there is over."""
+        return all(skills.is_ready for skills in self._skills.values())
 
     def act(self, text: str) -> Array:
         if text != self._text:
@@ -51,7 +56,8 @@ class SkillsExecutor:
             self._switch_to(text)
         if self._stall_left:
             self._stall_left -= 1
-            return np.append(np.zeros(ACTION_SIZE - 1), self._skills.hand.grip)
+            still = [0.0] * (ACTION_SIZE - 1)
+            return np.ravel([[*still, skills.hand.grip] for skills in self._skills.values()])
         if self._longest_stall and not self._stall_rng.integers(
             _SECONDS_BETWEEN_STALLS * CONTROL_HZ
         ):
@@ -68,16 +74,49 @@ class SkillsExecutor:
             self._subtask, self._motion = subtask, self._perform(subtask)
 
     def _perform(self, subtask: Subtask) -> Motion[None]:
-        skills, items, sites = self._skills, self._sim.items, self._sim.sites
-        verb, item, target = subtask.verb, items.get(subtask.thing), subtask.target
-        door = sites.get(subtask.thing)
-        yield from skills.rest()
-        if verb == "pick" and item:
-            yield from skills.pick(item)
-        elif verb == "place" and item and target in sites:
-            yield from skills.place(item, sites[target])
-        elif verb == "pour" and item and (under := items.get(target) or sites.get(target)):
-            yield from skills.pour(item, under)
-        elif verb in ("open", "close") and door and door.place.door:
-            yield from skills.move_door(door, float(verb == "open"))
+        for arm, skills in self._skills.items():
+            yield from self._alone(arm, skills.rest())
+        arm = self._arm_for(subtask)
+        yield from self._alone(arm, self._skill(arm, subtask))
+
+    def _alone(self, arm: Arm, motion: Motion[None]) -> Motion[None]:
+        """One arm moves, and any other holds still."""
+        others = {other: skills.stay() for other, skills in self._skills.items()}
+        for action in motion:
+            yield np.concatenate([action if one is arm else next(others[one]) for one in others])
+
+    def _arm_for(self, subtask: Subtask) -> Arm:
+        arms = self._sim.arms
+        if subtask.arm and len(arms) == len(SIDES):
+            return arms[SIDES.index(subtask.arm)]
+        for arm, skills in self._skills.items():
+            if skills.held and skills.held.label == subtask.holding:
+                return arm
+        thing = self._named(subtask.target) or self._named(subtask.thing)
+        return min(arms, key=lambda arm: length(thing.top - arm.base)) if thing else arms[0]
+
+    def _named(self, name: str) -> Item | Site | None:
+        return self._sim.items.get(name) or self._sim.sites.get(name)
+
+    def _skill(self, arm: Arm, subtask: Subtask) -> Motion[None]:
+        skills, verb = self._skills[arm], subtask.verb
+        thing, target = self._named(subtask.thing), self._named(subtask.target)
+        site = target if isinstance(target, Site) else None
+        held = skills.held if skills.held and skills.held.label == subtask.holding else None
+        if verb == "pick":
+            item = thing or (site and self._sim.item_called(subtask.thing, site))
+            if isinstance(item, Item):
+                yield from skills.pick(item, site if site and site.place.is_opaque else None)
+        elif verb == "look" and site and site.place.is_opaque:
+            yield from skills.look(site)
+        elif verb == "place" and held and site:
+            yield from skills.place(held, site)
+        elif verb == "pour" and held and target:
+            yield from skills.pour(held, target)
+        elif verb in WIPES and held and thing:
+            yield from ToolUse(arm, skills, held).wipe(thing)
+        elif verb == "scoop" and held and isinstance(thing, Site) and site:
+            yield from ToolUse(arm, skills, held).scoop(thing, site)
+        elif verb in ("open", "close") and isinstance(thing, Site) and thing.place.door:
+            yield from skills.move_door(thing, float(verb == "open"))
         yield from skills.stay()

@@ -14,7 +14,7 @@ from robomem.sim.things import Item
 from robomem.skills.motion import hand_rotation, rotation_towards
 
 _DEPTH_METRES = 0.021  # below the item's top; the palm is 0.031 above the grip site
-_WIDEST_METRES = 0.07
+_WIDEST_METRES, _FUMBLE_METRES = 0.07, 0.055
 # A pour shifts a bottle in the fingers by half a millimetre. Holds that differ by more hide that.
 _SCATTER_METRES, _SCATTER_RADIANS = np.array([0.0045, 0, 0.0035]), math.radians(3)
 
@@ -68,7 +68,7 @@ class KnownGrasps:
             inward = yaw_of(rotation_towards(-site.front)[:, 0])
             yaw = inward + math.remainder(yaw - inward, math.pi)
         rotation = hand_rotation(yaw)
-        if item.grocery.pours:
+        if item.grocery.pours or item.grocery.shape in ("scoop", "brush", "duster"):
             position += rotation @ (_SCATTER_METRES * rng.uniform(-1, 1, 3))
             rotation = hand_rotation(yaw, _SCATTER_RADIANS * rng.uniform(-1, 1))
         return self.handle_grasp(Grasp(position, rotation), rng)
@@ -79,3 +79,21 @@ class KnownGrasps:
             ideal.position + shift * (self._position_noise / length(shift)),
             rotation_by(axis * (self._angle_noise / length(axis))) @ ideal.rotation,
         )
+
+
+class FumbledGrasps:
+    """When it fumbles, each pick first closes on the air above its item, and has to recover."""
+
+    def __init__(self, source: GraspSource) -> None:
+        self._source, self.handle_grasp = source, source.handle_grasp
+        self.reset(fumbles=False)
+
+    def reset(self, fumbles: bool) -> None:
+        self._fumbles, self._has_missed = fumbles, False
+
+    def grasp(self, sim: Simulation, item: Item, rng: np.random.Generator) -> Grasp | None:
+        grasp = self._source.grasp(sim, item, rng)
+        self._has_missed = self._fumbles and not self._has_missed
+        if grasp and self._has_missed:
+            return Grasp(grasp.position + _FUMBLE_METRES * UP, grasp.rotation)
+        return grasp

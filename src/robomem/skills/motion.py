@@ -7,8 +7,9 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from robomem.core.conventions import Array
-from robomem.sim.arm import METRES_PER_ACTION, RADIANS_PER_ACTION
+from robomem.sim.arm import METRES_PER_ACTION, RADIANS_PER_ACTION, Arm
 from robomem.sim.geometry import UP, length, limited, rotation_by, rotation_vector, yaw_of
+from robomem.sim.shapes import FURNITURE
 from robomem.sim.simulation import Simulation
 
 Result = TypeVar("Result")
@@ -36,11 +37,12 @@ def rotation_towards(direction: Array, lean: float = 0.0) -> Array:
 
 
 class Hand:
-    def __init__(self, sim: Simulation) -> None:
-        self._sim, self._arm = sim, sim.arm
+    def __init__(self, sim: Simulation, arm: Arm) -> None:
+        self._sim, self._arm = sim, arm
         self.grip = OPEN
         model = sim.model
-        self._obstacles = np.flatnonzero((model.geom_conaffinity > 0) & (model.geom_bodyid > 0))
+        is_solid = model.geom_conaffinity == FURNITURE["conaffinity"]  # as items are, and no arm
+        self._obstacles = np.flatnonzero(is_solid & (model.geom_bodyid > 0))
 
     def towards(self, position: Array, rotation: Array, speed: float = CRUISE) -> Array:
         """One step's action."""
@@ -87,7 +89,7 @@ class Hand:
 
     def _clearance(self, end: Array) -> float:
         """The lowest height of the grip site at which it and its load pass over everything."""
-        model, data, held = self._sim.model, self._sim.data, self._sim.held
+        model, data, held = self._sim.model, self._sim.data, self._sim.held_by(self._arm)
         geoms, hang = self._obstacles, 0.015
         if held:
             geoms = geoms[model.geom_bodyid[geoms] != held.body]

@@ -1,12 +1,14 @@
-"""The five scripted skills. Each checks its own result, tries again, and needs the true state."""
+"""The scripted skills. Each checks its own result, tries again, and needs the true state."""
 
 import math
 
 import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ, Array
+from robomem.sim.arm import Arm
 from robomem.sim.geometry import UP, rotation_by, yaw_of
 from robomem.sim.panda import FINGER_TRAVEL
+from robomem.sim.scene import WALL_X
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 from robomem.skills.grasps import Grasp, GraspAttempt, GraspSource
@@ -24,14 +26,19 @@ ATTEMPTS = 4
 _STANDOFF = 0.07
 _HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
 _SIDE_ENTRY_LEAN = math.radians(50)
+_LOOKOUT = np.array([-0.05, 0, 0.19])  # from a bin's floor; the camera is ahead of the hand
 _POUR_ANGLE = math.radians(85)
 _POUR_SPEED = 0.2  # a quicker turn shifts the bottle in the fingers, which would count the pours
 
 
 class Skills:
-    def __init__(self, sim: Simulation, grasps: GraspSource, rng: np.random.Generator) -> None:
-        self._sim, self._arm, self._grasps, self._rng = sim, sim.arm, grasps, rng
-        self.hand = Hand(sim)
+    """Of one arm."""
+
+    def __init__(
+        self, sim: Simulation, arm: Arm, grasps: GraspSource, rng: np.random.Generator
+    ) -> None:
+        self._sim, self._arm, self._grasps, self._rng = sim, arm, grasps, rng
+        self.hand = Hand(sim, arm)
         self.grasp_log: list[GraspAttempt] = []
         self._rest = self._arm.position.copy(), self._arm.rotation.copy()
         # Set while the hand is at rest: the steps left of its pause there.
@@ -43,9 +50,16 @@ class Skills:
     def is_ready(self) -> bool:
         return self._pause == 0
 
+    @property
+    def held(self) -> Item | None:
+        return self._sim.held_by(self._arm)
+
+    def leave_rest(self) -> None:
+        self._pause = None
+
     def rest(self) -> Motion[None]:
         """Get clear of whatever was going on, go to the rest pose, and stay for a second."""
-        carrying = self.hand.grip == CLOSE and self._sim.held
+        carrying = self.hand.grip == CLOSE and self.held
         if not carrying and (self.hand.grip == CLOSE or not self._fingers_are_open()):
             yield from self.hand.set_grip(OPEN)
         if self._pause is None:
@@ -64,9 +78,21 @@ class Skills:
         here = self._arm.position.copy(), self._arm.rotation.copy()
         yield from self.hand.hold(*(here if self._pause is None else self._rest), lambda: False)
 
-    def pick(self, item: Item) -> Motion[bool]:
+    def look(self, site: Site) -> Motion[None]:
+        """Bring the wrist camera over a bin, and end there."""
+        self._pause = None
+        rotation, over = hand_rotation(0), site.slot(len(site.place.slots) // 2) + _LOOKOUT
+        yield from self.hand.travel(over, rotation)
+        self._way_out = [(self._arm.position.copy(), rotation)]
+        yield from self.hand.move(over, rotation, within=0.01)
+
+    def pick(self, item: Item, hiding_place: Site | None = None) -> Motion[bool]:
+        """An item in an opaque bin is found only in the `hiding_place` that it is sent to."""
         for attempt in range(1, ATTEMPTS + 1):
-            if self._sim.held or not self._is_reachable(item):
+            if hiding_place and not self.held:
+                yield from self.look(hiding_place)
+            if self.held or not self._is_reachable(item, hiding_place):
+                yield from self.rest()
                 break
             grasp = self._grasps.grasp(self._sim, item, self._rng)
             if grasp is not None:
@@ -77,13 +103,13 @@ class Skills:
                 # Straight up: a slanted way out would drag the item along its support.
                 self._way_out = [(self._arm.position + _STANDOFF * UP, grasp.rotation)]
                 yield from self._withdraw(CAREFUL)
-            self.grasp_log.append(GraspAttempt(item.name, attempt, self._sim.held is item))
+            self.grasp_log.append(GraspAttempt(item.name, attempt, self.held is item))
             yield from self.rest()
-        return self._sim.held is item
+        return self.held is item
 
     def place(self, item: Item, site: Site) -> Motion[bool]:
         for _ in range(ATTEMPTS):
-            if self._sim.held is not item or site.openness < 0.5:
+            if self.held is not item or site.openness < 0.5:
                 break
             self._pause = None
             yield from self._set_down(item, site)
@@ -99,19 +125,19 @@ class Skills:
         The way back differs from the way out, so that no two moments look alike.
         """
         for _ in range(ATTEMPTS):
-            if self._sim.held is not bottle:
+            if self.held is not bottle:
                 break
             self._pause = None
             top = target.top
-            upright = self._levelled(bottle, hand_rotation(0))
+            upright = self.levelled(bottle, hand_rotation(0))
             # The bottle's foot swings outwards, so the arm stays over the middle of the table.
-            outwards = math.copysign(1, top[1])
+            outwards = math.copysign(1, top[1] - self._arm.base[1])
             tipped = rotation_by([outwards * _POUR_ANGLE, 0, 0]) @ upright
             over = top + (2 * bottle.half_size[2] + 0.04) * UP
             yield from self.hand.travel(over, upright)
             over[2] = max(over[2] - 0.02, self._arm.position[2] - 0.05)
             yield from self.hand.move(over, tipped, _POUR_SPEED, within=0.01)
-            poured = self._sim.held is bottle and bottle.tilt > 0.8 * _POUR_ANGLE
+            poured = self.held is bottle and bottle.tilt > 0.8 * _POUR_ANGLE
             aside = over + np.array([0, outwards * 0.04, 0.09])
             yield from self.hand.move(aside, tipped, _POUR_SPEED, within=0.03)
             yield from self.hand.move(aside, upright, _POUR_SPEED, within=0.005)
@@ -124,7 +150,7 @@ class Skills:
     def move_door(self, site: Site, openness: float) -> Motion[bool]:
         """Open (1) or close (0) a drawer or door by its handle."""
         for _ in range(ATTEMPTS):
-            if self._sim.held or abs(site.openness - openness) < (0.1 if openness else 0.01):
+            if self.held or abs(site.openness - openness) < (0.1 if openness else 0.01):
                 break
             self._pause = None
             ideal = Grasp(site.handle, self._handle_rotation(site))
@@ -139,8 +165,12 @@ class Skills:
     def _fingers_are_open(self) -> bool:
         return bool(self._arm.fingers[0] > 0.95 * FINGER_TRAVEL)
 
-    def _is_reachable(self, item: Item) -> bool:
+    def _is_reachable(self, item: Item, hiding_place: Site | None) -> bool:
         site = self._sim.site_of(item)
+        if hiding_place or (site and site.place.is_opaque):
+            return site is hiding_place
+        if item.position[0] < WALL_X or self._sim.cover_at(item.position) not in (None, item):
+            return False
         if site is None:
             return True
         door = site.place.door
@@ -186,7 +216,7 @@ class Skills:
             self._way_out = [(self._backed_off(), rotation)]
             yield self.hand.towards(goal + offset, rotation, CAREFUL)
 
-    def _levelled(self, item: Item, rotation: Array) -> Array:
+    def levelled(self, item: Item, rotation: Array) -> Array:
         """The hand's rotation nearest to `rotation` at which the held item lies flat."""
         axes = rotation @ self._arm.rotation.T @ item.rotation
         nearest = axes[:, np.abs(axes[2]).argmax()]
@@ -201,7 +231,7 @@ class Skills:
         else:  # square with the table, as spawned items are
             twist = yaw_of((hand_rotation(0) @ in_hand)[:, 0])
             rotation = hand_rotation(YAW_JITTER * jitter[2] - math.remainder(twist, math.pi))
-        rotation = self._levelled(item, rotation)
+        rotation = self.levelled(item, rotation)
         from_side = bool(place.door and place.door.hinged)
         if from_side:
             rotation = rotation_by(_SIDE_ENTRY_LEAN * site.rotation[:, 1]) @ rotation

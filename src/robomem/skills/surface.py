@@ -10,6 +10,7 @@ from robomem.core.conventions import Array
 from robomem.skills.point_cloud import PointCloud
 
 _SPACING = 0.005
+_ASSUMED_HEIGHT = 0.035
 _NEIGHBOURS = 12
 _BEARINGS = np.linspace(0, 2 * np.pi, 120, endpoint=False)
 _COMPASS = np.column_stack((np.cos(_BEARINGS), np.sin(_BEARINGS)))
@@ -41,7 +42,10 @@ def _walls_beneath(seen: Array, rng: np.random.Generator) -> tuple[Array, Array]
     seen = seen[np.argsort(-seen[:, 2])]
     # The farthest point in each direction is a corner of the convex outline.
     extents = _COMPASS @ seen[:, :2].T
-    for height in np.arange(seen[0, 2] - _SPACING, seen[-1, 2], -_SPACING):
+    top, bottom = seen[0, 2], seen[-1, 2]
+    if top - bottom < _ASSUMED_HEIGHT / 2:  # seen from straight above, as in a bin
+        bottom = top - _ASSUMED_HEIGHT
+    for height in np.arange(top - _SPACING, bottom, -_SPACING):
         above = np.count_nonzero(seen[:, 2] >= height)
         corners = seen[extents[:, :above].argmax(axis=1), :2]
         outline = _spread_along(corners, rng)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError, unknown_choice
 from robomem.tasks.definition import Task
 from robomem.tasks.registration import SUITES_FOLDER
@@ -11,10 +12,11 @@ from robomem.tasks.variants import variants_of
 
 
 def select_tasks(suite: str = "arena", names: Sequence[str] = ()) -> list[Task]:
-    """The tasks with these ids or YAML paths, or the whole suite when none is named."""
-    built_in = _suite_files(suite)
+    """The tasks with these ids or YAML paths, of any suite, or all of `suite` if none is named."""
+    in_suite = _suite_files(suite)
+    built_in = {name: file for one in SUITES for name, file in _suite_files(one).items()}
     tasks: dict[str, Task] = {}
-    for name in [name.strip() for name in names] or built_in:
+    for name in [name.strip() for name in names] or in_suite:
         if Path(name).suffix.lower() in (".yaml", ".yml"):
             task = load_task(Path(name).expanduser())
         elif name.lstrip("0") in built_in:
@@ -41,7 +43,6 @@ _built_in_task = cache(Task.from_file)
 
 
 def _suite_files(suite: str) -> dict[str, Path]:
-    suites = sorted(folder.name for folder in SUITES_FOLDER.iterdir())
-    if suite not in suites:
-        raise unknown_choice("suite", suite, suites)
+    if suite not in SUITES:
+        raise unknown_choice("suite", suite, SUITES)
     return {path.stem.lstrip("0"): path for path in sorted((SUITES_FOLDER / suite).glob("*.yaml"))}

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -49,6 +49,7 @@ Start = Annotated[
     Annotated[TablePoint, Tag("point")] | Annotated[Name, Tag("place")],
     Discriminator(lambda value: "point" if isinstance(value, list | tuple) else "place"),
 ]
+ScriptName = Literal["search", "scoops", "dust", "brush", "shell"]
 Choices = Annotated[list[Name | dict[str, Name]], Field(min_length=1)]
 
 
@@ -64,6 +65,9 @@ class Task(BaseModel):
     category: Text = "other"
     version: Annotated[int, Field(ge=0)] = 0
     max_steps: Annotated[int, Field(ge=1, le=100_000)] = 3000
+    arms: Literal[1, 2] = Field(default=1, exclude_if=lambda arms: arms == 1)
+    # The code of a built-in task whose plan cannot be written down: see scripts.py.
+    script: ScriptName | None = Field(default=None, exclude_if=lambda name: name is None)
     fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
     items: Annotated[dict[Name, Start], Field(min_length=1)]
     hidden: dict[str, Choices] = {}
@@ -98,8 +102,10 @@ class Task(BaseModel):
     @classmethod
     def _usable_names(cls, fixtures: dict[str, Fixture]) -> dict[str, Fixture]:
         for name in fixtures:
-            reserved = {"in", "into", "on", "onto", "over", "the"} & set(name.split())
-            if reserved or name in (*GROCERIES, "hand", "table", "world"):
+            reserved = {"and", "from", "in", "into", "on", "onto", "over", "the", "to"} & set(
+                name.split()
+            )
+            if reserved or name in (*GROCERIES, "away", "hand", "table", "world"):
                 raise ValueError(f"{name!r} would be misread in a subtask: choose another name")
         return fixtures
 

@@ -29,24 +29,32 @@ from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.decisions import Decisions
 from robomem.tasks.definition import Task
+from robomem.tasks.demonstrator import Demonstrator
+from robomem.tasks.plan_scorer import PlanScorer
+from robomem.tasks.point_scorers import POINT_SCORERS
 from robomem.tasks.scorer import Scorer
+from robomem.tasks.scripts import script_of
 from robomem.tasks.variants import variants_of
 
 # Separate streams of one seed, so that what is hidden is independent of what is seen.
-_LAYOUT, _HIDDEN, _WORDING = range(3)
+_LAYOUT, _HIDDEN, _WORDING, _CAST, _DEMONSTRATOR = range(5)
 
 
 @dataclass(frozen=True)
 class Episode:
-    """What the seed drew. A policy is given the instruction alone."""
+    """What the seed drew. A policy is given the prompt alone."""
 
     seed: int
     variant: int
-    instruction: str
+    prompts: tuple[str, ...]  # in turn; most tasks have one
     hidden: Mapping[str, str]
     plan: tuple[Subtask, ...]
     stages: list[str]
     decisions: tuple[int, ...]  # positions in the plan
+
+    @property
+    def instruction(self) -> str:
+        return self.prompts[0]
 
 
 class TaskEnv(gymnasium.Env[Observation, Any]):
@@ -59,6 +67,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": CONTROL_HZ}  # noqa: RUF012
     episode: Episode
     scorer: Scorer
+    demonstrator: Demonstrator
 
     def __init__(
         self,
@@ -77,19 +86,22 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.max_steps = max_steps or self.task.max_steps
         self.render_mode = render_mode
         self.steps = 0
-        self.decisions = Decisions(variants_of(self.task))
-        self.sim = Simulation(self.task.fixtures, list(self.task.items))
-        self._image_size, self._cameras = image_size, tuple(CAMERA_KEYS) if cameras else ()
+        self._cast: Mapping[str, str] | None = None
+        self._deal(0)
+        arms, has_acts = self.task.arms, any(one.acts for one in self.decisions.variants)
+        self.sim = Simulation(self.task.fixtures, list(self.task.items), arms, has_acts)
+        self.action_size = arms * ACTION_SIZE
+        self._image_size, self._cameras = image_size, self.sim.cameras.names if cameras else ()
         self._running = False
 
         prompts = [text for variant in self.decisions.variants for text in variant.instructions]
         letters = "".join(sorted(set(string.printable).union(*prompts)))
         image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
-        self.action_space = spaces.Box(-1, 1, (ACTION_SIZE,), np.float32)
+        self.action_space = spaces.Box(-1, 1, (self.action_size,), np.float32)
         self.observation_space = spaces.Dict(
             {
                 **{CAMERA_KEYS[camera]: image for camera in self._cameras},
-                STATE_KEY: spaces.Box(-2 * np.pi, 2 * np.pi, (STATE_SIZE,), np.float32),
+                STATE_KEY: spaces.Box(-2 * np.pi, 2 * np.pi, (arms * STATE_SIZE,), np.float32),
                 PROMPT_KEY: spaces.Text(max(2048, *map(len, prompts)), charset=letters),
             }
         )
@@ -97,9 +109,10 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """`options={"variant": n}` overrides the hidden draw, which is how twins are staged."""
+        """Twins are staged with the options "variant", a number, and "cast", a seed."""
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**31)) if seed is None else seed
+        self._deal((options or {}).get("cast", seed))
         variants = self.decisions.variants
         # Each run of len(variants) seeds holds every variant once, in an order of its own.
         block, place = divmod(seed, len(variants))
@@ -110,21 +123,29 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.episode = Episode(
             seed=seed,
             variant=number,
-            instruction=variant.instructions[wording],
+            prompts=tuple(paraphrases[wording] for paraphrases in variant.prompts),
             hidden=variant.hidden,
             plan=variant.plan,
             stages=variant.stages,
             decisions=self.decisions.positions(number),
         )
-        self.sim.reset(variant.starts, variant.worlds[0].lit, self._stream(_LAYOUT, seed))
-        self.scorer = Scorer(self.sim, variant, self.episode.decisions)
+        start = variant.worlds[0]
+        self.sim.reset(variant.starts, start.lit, self._stream(_LAYOUT, seed), start.has_hands)
+        if self.sim.grains:
+            self.sim.grains.reset(start.misses)
+        scorer = POINT_SCORERS.get(self.task.script, PlanScorer)
+        self.scorer = scorer(self.sim, variant, self.episode.decisions)
+        whims = self._stream(_DEMONSTRATOR, seed)
+        self.demonstrator = Demonstrator(self.sim, variant, self.scorer, whims)
         self.steps, self._running = 0, True
         return self.observe(self._image_size, self._cameras), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise RobomemError("No episode is running. Call reset() first.")
-        self.sim.step(_checked(action))
+        values = _checked(action, self.action_size)
+        self.demonstrator.step()
+        self.sim.step(values)
         self.scorer.update()
         self.steps += 1
         outcome = self.scorer.outcome
@@ -138,6 +159,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
                 "reason": self.scorer.reason,
                 "stages_done": self.scorer.stages_done,
                 "stages_total": len(self.episode.stages),
+                **self.scorer.metrics,
             }
         observation = self.observe(self._image_size, self._cameras)
         return observation, float(outcome == "success"), outcome is not None, truncated, info
@@ -145,8 +167,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
         """All that a policy may see, with only these cameras drawn."""
         observation: Observation = {
-            STATE_KEY: self.sim.arm.state().astype(np.float32),
-            PROMPT_KEY: self.episode.instruction,
+            STATE_KEY: np.concatenate([arm.state() for arm in self.sim.arms], dtype=np.float32),
+            PROMPT_KEY: self.prompt,
         }
         if cameras:
             self.sim.cameras.show(self.sim.snapshot())
@@ -154,6 +176,10 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             image = self.sim.cameras.colour(camera, image_size)
             observation[CAMERA_KEYS[camera]] = image
         return observation
+
+    @property
+    def prompt(self) -> str:
+        return self.episode.prompts[self.scorer.request]
 
     def next_subtask(self) -> Subtask:
         return self.scorer.next_subtask()
@@ -164,20 +190,25 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def close(self) -> None:
         self.sim.close()
 
+    def _deal(self, seed: int) -> None:
+        cast = script_of(self.task).deal(self.task, self._stream(_CAST, seed))
+        if cast != self._cast:
+            self._cast, self.decisions = cast, Decisions(variants_of(self.task, cast))
+
     def _stream(self, purpose: int, seed: int) -> np.random.Generator:
         return np.random.default_rng([zlib.crc32(self.task.id.encode()), purpose, seed])
 
 
-def _checked(action: Any) -> Array:
+def _checked(action: Any, size: int) -> Array:
     try:
         # Rounded to float32, the form in which actions are saved, so that replay is exact.
         values = np.asarray(action, dtype=np.float32)
     except (TypeError, ValueError) as error:
-        raise InputError(f"An action must be {ACTION_SIZE} numbers: {error}") from None
-    if values.shape != (ACTION_SIZE,):
+        raise InputError(f"An action must be {size} numbers: {error}") from None
+    if values.shape != (size,):
         raise InputError(
-            f"An action must have shape ({ACTION_SIZE},), for dx, dy, dz, rx, ry, rz and the "
-            f"gripper, not {values.shape}."
+            f"An action must have shape ({size},), for dx, dy, dz, rx, ry, rz and the gripper "
+            f"of each arm, not {values.shape}."
         )
     if not np.isfinite(values).all():
         raise InputError(f"An action must be finite, but this has NaN or infinity: {values}.")

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from robomem.core.conventions import Array
 from robomem.core.subtask import Subtask
-from robomem.sim.geometry import length
+from robomem.sim.geometry import UP, length
+from robomem.sim.grains import Grains
 from robomem.sim.sightlines import clear_distance, in_frame
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
@@ -19,6 +21,8 @@ STILL_STEPS = 4
 TIPPED, UPRIGHT, TIPPED_STEPS = math.radians(60), math.radians(20), 3
 # How far from an item's centre, or beyond a place's rim, a bottle's mouth is still over it.
 _OVER_ITEM_METRES, _OVER_RIM_METRES = 0.08, 0.03
+STROKE_METRES, _BRISTLE_METRES, _CLEAR_METRES = 0.04, 0.01, 0.03
+LOOK_STEPS, _BLOCK_METRES, _LEFT_METRES = 20, 0.043, 0.2
 # An item in a deep basket lies lower than this.
 _CONTENTS_METRES = 0.06
 _CONTENTS_GRID = np.array([[x, y, 1] for x in (-0.95, 0, 0.95) for y in (-0.95, 0, 0.95)])
@@ -60,15 +64,19 @@ class ItemWatch:
         self._carried = False
         self.is_lifted = False
 
-    def events(self, held: Item | None) -> Iterator[Event]:
+    def events(self, held: Collection[Item | None]) -> Iterator[Event]:
         item = self._item
-        if item is held:
+        if item in held:
             self._still_steps = 0
             moved = item.position - self._resting_at
             self._carried |= length(moved) > CARRY_METRES
             if not self.is_lifted and moved[2] > LIFT_METRES:
                 self.is_lifted = True
-                yield Event(Subtask("pick", item.name))
+                site = self._site
+                if site and (site.place.is_opaque or item.grocery.kind):
+                    yield Event(Subtask("pick", item.label, "from", site.name))
+                else:
+                    yield Event(Subtask("pick", item.label))
         elif not item.is_still or self._sim.is_touched(item):
             self._still_steps = 0
         elif self._still_steps < STILL_STEPS:
@@ -80,7 +88,7 @@ class ItemWatch:
         site = self._sim.site_of(self._item)
         # A grasp that slips, so that the item drops back where it was, is no placement.
         if site and (self._carried or site is not self._site):
-            yield Event(Subtask("place", self._item.name, site.place.preposition, site.name))
+            yield Event(Subtask("place", self._item.label, site.place.preposition, site.name))
         self._site, self._resting_at = site, self._item.position.copy()
         self._carried = self.is_lifted = False
 
@@ -125,12 +133,79 @@ class PourWatch:
         return None
 
 
+class WipeWatch:
+    """Sees a held brush or duster touch one of `targets`, slide along it, and rise clear."""
+
+    def __init__(self, sim: Simulation, targets: Collection[Item | Site]) -> None:
+        self._sim, self._targets = sim, targets
+        self._wiping: Item | Site | None = None
+        self._first_touch, self._stroke = np.zeros(3), 0.0
+
+    def events(self, held: Item | None) -> Iterator[Event]:
+        if held is None or not held.grocery.wipe:
+            return
+        touched = next((one for one in self._targets if self._sim.are_in_contact(held, one)), None)
+        if touched and held.foot[2] > touched.top[2] - _BRISTLE_METRES:
+            if touched is not self._wiping:
+                self._wiping, self._first_touch, self._stroke = touched, held.foot, 0.0
+                yield Event(Subtask(held.grocery.wipe, touched.name), finished=False)
+            self._stroke = max(self._stroke, length((held.foot - self._first_touch)[:2]))
+        elif self._wiping and held.foot[2] > self._wiping.top[2] + _CLEAR_METRES:
+            if self._stroke >= STROKE_METRES:
+                yield Event(Subtask(held.grocery.wipe, self._wiping.name))
+            self._wiping = None
+
+
+class LookWatch:
+    """A look begins with the first glimpse into a bin, and is finished after a steady view of all
+    of it. The hand must move off before the next can begin."""
+
+    def __init__(self, sim: Simulation, site: Site) -> None:
+        self._sim, self._site = sim, site
+        self._state, self._steady_steps = "away", 0
+
+    def events(self) -> Iterator[Event]:
+        site, look = self._site, Subtask("look", "", "in", self._site.name)
+        slots = np.array([site.slot(index) for index in range(len(site.place.slots))])
+        seen = sum(1 for _ in _points_seen(self._sim, slots + _BLOCK_METRES * UP))
+        self._steady_steps = self._steady_steps + 1 if seen == len(slots) else 0
+        has_left = not seen and length((self._sim.arm.position - site.floor)[:2]) > _LEFT_METRES
+        if self._state == "away" and seen:
+            self._state = "glimpsed"
+            yield Event(look, finished=False)
+        if self._state == "glimpsed" and (has_left or self._steady_steps >= LOOK_STEPS):
+            self._state = "looked"
+            yield Event(look)
+        if has_left:
+            self._state = "away"
+
+
+class ScoopWatch:
+    """Sees a scoop dip, and sees it come upright after a tip over a bowl, full or not."""
+
+    def __init__(self, grains: Grains, scoop: Item) -> None:
+        self._grains, self._scoop = grains, scoop
+        self._dips = self._tippings = 0
+
+    def events(self) -> Iterator[Event]:
+        grains = self._grains
+        if grains.dips > self._dips:
+            self._dips = grains.dips
+            yield Event(Subtask("scoop"), finished=False)
+        if len(grains.tippings) > self._tippings and self._scoop.tilt < UPRIGHT:
+            self._tippings = len(grains.tippings)
+            yield Event(Subtask("scoop", grains.tippings[-1].jar, "into", grains.tippings[-1].bowl))
+
+
 def sees_into(sim: Simulation, site: Site) -> bool:
-    """Whether the wrist camera has a line of sight to where a deep basket's contents lie."""
-    eye, rotation, field_of_view = sim.wrist_camera_pose()
+    """Whether a wrist camera has a line of sight to where a deep basket's contents lie."""
     corner = np.array([*site.place.half_size, _CONTENTS_METRES])
     points = site.floor + (_CONTENTS_GRID * corner) @ site.rotation.T
-    for point in points[in_frame(points, eye, rotation, field_of_view)]:
-        if clear_distance(sim.model, sim.data, eye, point) > length(point - eye) - 0.001:
-            return True
-    return False
+    return any(True for _ in _points_seen(sim, points))
+
+
+def _points_seen(sim: Simulation, points: Array) -> Iterator[Array]:
+    for eye, rotation, field_of_view in map(sim.wrist_camera_pose, sim.arms):
+        for point in points[in_frame(points, eye, rotation, field_of_view)]:
+            if clear_distance(sim.model, sim.data, eye, point) > length(point - eye) - 0.001:
+                yield point

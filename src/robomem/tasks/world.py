@@ -5,22 +5,29 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from robomem.core.errors import InputError, unknown_choice
-from robomem.core.subtask import Subtask
+from robomem.core.subtask import WIPES, Subtask
 from robomem.sim.groceries import GROCERIES
 from robomem.sim.places import Place
+from robomem.sim.simulation import AWAY
+from robomem.tasks.acts import LEAVES, Act
 
-HAND, TABLE = "hand", "table"
+HAND, TABLE, NOTHING = "hand", "table", "nothing"
 
 
 class Fact(NamedTuple):
-    """Something that can be seen: an `item` at `where`, a `lit` lamp, an `open` door, a `pour`."""
+    """Something that can be seen: an `item` at `where`, a `lit` lamp, an `open` door, the
+    demonstrator's `hands`, or the end of a subtask or an act, named by its verb."""
 
     kind: str
-    thing: str
+    thing: str = ""
     where: str = ""
 
 
 View: TypeAlias = frozenset[Fact]
+
+
+def label_of(item: str) -> str:
+    return GROCERIES[item].kind or item
 
 
 @dataclass(frozen=True)
@@ -28,10 +35,13 @@ class World:
     """The state between two subtasks."""
 
     places: Mapping[str, Place]
-    locations: Mapping[str, str]  # of each item: a place, HAND or TABLE
+    locations: Mapping[str, str]  # of each item: a place, HAND, TABLE or AWAY
     lit: frozenset[str] = frozenset()
     opened: frozenset[str] = frozenset()
-    just_poured: bool = False  # the hand is still in its pose beside the target
+    ending: Fact | None = None  # a hand is still in the pose that shows what it did
+    has_hands: bool = False  # the demonstrator's are in sight
+    dips: int = 0
+    misses: frozenset[int] = frozenset()  # the dips of a scoop that come up empty
 
     @property
     def held(self) -> str | None:
@@ -39,35 +49,101 @@ class World:
 
     def is_hidden(self, item: str) -> bool:
         place = self.places.get(self.locations[item])
-        return place is not None and (place.is_deep or self._is_shut(place))
+        if place is None:
+            return self.locations[item] == AWAY
+        is_shown = self.ending is not None and self.ending.where == place.name
+        if place.is_opaque or self._is_covered(item):
+            return not (is_shown and self.ending and self.ending.kind in ("look", "lifts"))
+        return place.is_deep or self._is_shut(place)
 
     @property
     def view(self) -> View:
         items = [item for item in self.locations if not self.is_hidden(item)]
         return frozenset(
-            [Fact("item", item, self.locations[item]) for item in items]
+            [Fact("item", label_of(item), self.locations[item]) for item in items]
             + [Fact("lit", place) for place in self.lit]
             + [Fact("open", place) for place in self.opened]
-            + [Fact("pour", self.held or "")] * self.just_poured
+            + [Fact("hands")] * self.has_hands
+            + ([self.ending] if self.ending else [])
         )
+
+    def in_full(self, subtask: Subtask) -> Subtask:
+        """As the scorer will name it. A pick says where from only if no camera could tell."""
+        if subtask.verb == "pick":
+            item = self._item_meant(subtask.thing, subtask.target)
+            place = self.places.get(self.locations[item])
+            if place and (place.is_opaque or GROCERIES[item].kind):
+                return replace(subtask, preposition="from", target=place.name)
+            return replace(subtask, preposition="", target="")
+        if subtask.verb == "place" and subtask.target in self.places:
+            return replace(subtask, preposition=self.places[subtask.target].preposition)
+        return subtask
 
     def after(self, subtask: Subtask) -> "World":
         """The state that follows. An InputError says why the subtask cannot be done."""
-        world, thing = replace(self, just_poured=False), subtask.thing
-        if subtask.verb in ("open", "close"):
+        world, verb, thing = replace(self, ending=None), subtask.verb, subtask.thing
+        if verb in ("open", "close"):
             self._check_door(subtask)
             return replace(world, opened=self.opened ^ {thing})
-        if subtask.verb == "pick":
-            self._check_pick(thing)
-            return replace(world, locations={**self.locations, thing: HAND})
-        if subtask.verb == "place":
-            self._check_place(thing, subtask.target)
-            locations = {**self.locations, thing: subtask.target}
+        if verb == "pick":
+            item = self._item_meant(thing, subtask.target)
+            self._check_pick(item)
+            return replace(world, locations={**self.locations, item: HAND})
+        if verb == "place":
+            item = self.held if self.held and label_of(self.held) == thing else thing
+            self._check_place(item, subtask.target)
+            locations = {**self.locations, item: subtask.target}
             return replace(world, locations=locations, lit=self.lit - {subtask.target})
-        if subtask.verb == "pour":
+        if verb == "pour":
             self._check_pour(thing, subtask.target)
-            return replace(world, just_poured=True)
+            return replace(world, ending=Fact(verb, thing))
+        if verb in WIPES:
+            self._check_item(subtask.holding)
+            self._check_target(verb, thing, subtask.holding)
+            return replace(world, ending=Fact(verb, thing))
+        if verb == "look":
+            return replace(world, ending=Fact(verb, "", subtask.target))
+        if verb == "scoop":
+            load = NOTHING if self.dips + 1 in self.misses else thing
+            return replace(world, ending=Fact(verb, load, subtask.target), dips=self.dips + 1)
         return world
+
+    def after_act(self, act: Act) -> "World":
+        if act == LEAVES:
+            return replace(self, ending=None, has_hands=False)
+        flat = [name for name, place in self.places.items() if not place.depth]
+        for place in filter(None, (act.place, act.other)):
+            if place not in flat:
+                raise unknown_choice("place that the demonstrator can use", place, flat)
+        if act.verb == "swaps":
+            trades = {act.place: act.other, act.other: act.place}
+            if len(trades.keys() & set(self.locations.values())) < 2:
+                raise InputError("A swap needs two places, with an item on each.")
+            locations = {item: trades.get(at, at) for item, at in self.locations.items()}
+            return replace(self, locations=locations, ending=Fact(act.verb, *sorted(trades)))
+        item = self._item_meant(act.thing, act.place if act.verb == "lifts" else "")
+        if self.is_hidden(item) or item == self.held:
+            raise InputError(f"The demonstrator cannot get at the {item}.")
+        if act.verb == "lifts":
+            return replace(self, ending=Fact(act.verb, act.thing, act.place))
+        return replace(self, locations={**self.locations, item: act.place}, ending=None)
+
+    def _item_meant(self, label: str, place: str) -> str:
+        alike = [item for item in self.locations if label_of(item) == label]
+        if not alike:
+            raise unknown_choice("item", label, dict.fromkeys(map(label_of, self.locations)))
+        there = [item for item in alike if place in ("", self.locations[item])]
+        if not there:
+            raise InputError(f"No {label} is at the {place}.")
+        if len(there) > 1:
+            raise InputError(f"Say which {label}: add 'from' and its place.")
+        return there[0]
+
+    def _is_covered(self, item: str) -> bool:
+        there = (other for other, at in self.locations.items() if at == self.locations[item])
+        return GROCERIES[item].shape != "cover" and any(
+            GROCERIES[other].shape == "cover" for other in there
+        )
 
     def _is_shut(self, place: Place) -> bool:
         return place.door is not None and place.name not in self.opened
@@ -84,8 +160,9 @@ class World:
             raise InputError(f"The open {min(self.opened)} is in the way: close it first.")
 
     def _check_pick(self, item: str) -> None:
-        self._check_item(item)
         self._check_hand(None)
+        if self.locations[item] == AWAY or self._is_covered(item):
+            raise InputError(f"The {item} is away or under a cup.")
         place = self.places.get(self.locations[item])
         if place and (place.is_deep or (place.door and place.door.hinged)):
             raise InputError(f"The hand cannot reach the {item} inside the {place.name}.")
@@ -107,10 +184,13 @@ class World:
         self._check_item(item)
         if not GROCERIES[item].pours:
             raise InputError(f"The {item} cannot be poured: only bottles and cartons can.")
+        self._check_target("pour", target, item)
+
+    def _check_target(self, verb: str, target: str, item: str) -> None:
         targets = [name for name in self.locations if name != item and not self.is_hidden(name)]
         targets += [name for name, place in self.places.items() if not place.door]
         if target not in targets:
-            raise unknown_choice("target of a pour", target, targets)
+            raise unknown_choice(f"target of a {verb}", target, targets)
         self._check_hand(item)
 
     def _check_item(self, item: str) -> None:

@@ -49,7 +49,7 @@ class TrainingData:
         """So that a run resumes only with the same recipe and data."""
         labels = hashlib.sha256()
         for one in episodes:
-            labels.update(repr((one.instruction, one.subtasks)).encode())
+            labels.update(repr((one.prompts, one.subtasks)).encode())
             labels.update(one.is_keyframe.tobytes() + one.truth.tobytes())
         return {
             "recipe": recipe.model_dump(mode="json"),

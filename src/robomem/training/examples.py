@@ -22,6 +22,7 @@ class Example:
     instruction: str
     context: Context[Features]
     subtasks: NDArray[np.int64]
+    is_asked: NDArray[np.bool_]  # the frame's subtask answers this instruction, not an earlier one
     to_nominate: NDArray[np.bool_]
     next_features: Features  # of the frame that follows in the episode
     has_next: NDArray[np.bool_]
@@ -53,9 +54,10 @@ class ExampleBatches:
         frames = np.array([*moment.context.keyframes, *moment.context.window])
         noise = random.standard_normal((len(frames), *features.shape[1:]), np.float32)
         seen = list(features[frames] + np.float32(self._recipe.feature_noise) * noise)
-        kept = len(moment.context.keyframes)
+        kept, prompt = len(moment.context.keyframes), episode.prompts[frames[-1]]
         return Example(
-            instruction=episode.instruction,
+            instruction=prompt,
+            is_asked=np.array([episode.prompts[frame] == prompt for frame in frames]),
             context=Context(seen[:kept], seen[kept:], moment.context.said),
             subtasks=self._labels[moment.episode][frames],
             # Of a frozen view, only the last copy is nominated.

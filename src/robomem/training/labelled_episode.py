@@ -23,7 +23,7 @@ class LabelledEpisode:
 
     index: int  # in its dataset
     task: str
-    instruction: str
+    prompts: tuple[str, ...]
     subtasks: tuple[str, ...]
     is_keyframe: NDArray[np.bool_]
     to_nominate: NDArray[np.bool_]
@@ -69,7 +69,7 @@ def label_episode(
     return LabelledEpisode(
         index=index,
         task=episode.task,
-        instruction=episode.instruction,
+        prompts=tuple(episode.prompt_at(stride * frame) for frame in range(count)),
         subtasks=subtasks,
         is_keyframe=is_keyframe,
         to_nominate=is_keyframe | is_near,

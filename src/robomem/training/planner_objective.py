@@ -39,7 +39,9 @@ class PlannerObjective(nn.Module):
         logits, subtasks = reading.subtask_logits, target("subtasks")
         errors = functional.cross_entropy(logits.transpose(1, 2), subtasks, reduction="none")
         # No frame sees a later one, so each is a lesson of its own beside the newest.
-        figures = {"subtask": (_mean(errors, reading.is_newest) + _mean(errors, reading.is_frame))}
+        figures = {
+            "subtask": (_mean(errors, reading.is_newest) + _mean(errors, target("is_asked")))
+        }
         loss = figures["subtask"]
         if self._nominates:
             errors = functional.binary_cross_entropy_with_logits(

@@ -80,7 +80,7 @@ def _run(
 def _new_planner(
     recipe: CompactRecipe, dataset: Dataset, episodes: Sequence[LabelledEpisode]
 ) -> CompactPlanner:
-    instructions = {episode.instruction for episode in episodes}
+    instructions = {prompt for episode in episodes for prompt in episode.prompts}
     subtasks = {subtask for episode in episodes for subtask in episode.subtasks}
     words = {word for text in instructions | subtasks for word in split_words(text)}
     description = PlannerDescription(

@@ -92,7 +92,7 @@ def _describe(
 def _check_lengths(
     inputs: VlmInputs, description: VlmDescription, episodes: Sequence[LabelledEpisode]
 ) -> None:
-    longest = max((episode.instruction for episode in episodes), key=len)
+    longest = max((prompt for episode in episodes for prompt in episode.prompts), key=len)
     most = max(int(episode.is_keyframe.sum()) for episode in episodes)
     check_context(
         inputs, description, longest, most if description.memory.capacity is None else None

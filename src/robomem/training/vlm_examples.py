@@ -46,7 +46,7 @@ class VlmBatches:
         frames, kept = [*seen.keyframes, *seen.window], len(seen.keyframes)
         pictures = self._features.read(episode.index, frames)
         context = Context[Sequence[EncodedImage]](pictures[:kept], pictures[kept:], seen.said)
-        messages = settings.prompt.messages(episode.instruction, context, settings.subtasks)
+        messages = settings.prompt.messages(episode.prompts[frames[-1]], context, settings.subtasks)
 
         positions = []
         if settings.memory.strategy == "keyframes":

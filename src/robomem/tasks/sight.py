@@ -1,0 +1,103 @@
+"""Which facts a recorded moment shows. One ray from each camera stands in for a rendering."""
+
+from collections.abc import Sequence
+
+from robomem.core.conventions import Array
+from robomem.core.subtask import WIPES, Subtask
+from robomem.sim.geometry import UP, length
+from robomem.sim.grains import heap_name
+from robomem.sim.shapes import UNSEEN_GROUP
+from robomem.sim.sightlines import clear_distance, in_frame
+from robomem.sim.simulation import Simulation
+from robomem.sim.things import Item, Site
+from robomem.tasks.events import OPEN, UPRIGHT
+from robomem.tasks.scorer import REST_METRES
+from robomem.tasks.world import HAND, NOTHING, Fact, View
+
+_AT_WORK_METRES = 0.14  # a tool or a hand this near to a thing shows what it is doing
+
+
+class Sight:
+    """`resting` says of each step whether a `rest` was due."""
+
+    def __init__(
+        self, sim: Simulation, snapshots: Sequence[Array], resting: Sequence[bool]
+    ) -> None:
+        self._sim, self._snapshots, self._resting = sim, snapshots, resting
+        model, data = sim.model, sim.cameras.data
+        self._items = {name: Item(model, data, name) for name in sim.items}
+        self._sites = {name: Site(model, data, site.place) for name, site in sim.sites.items()}
+        self._grips = {arm: data.site_xpos[arm.site] for arm in sim.arms}
+        self._pinches = [data.xpos[hand.body] for hand in sim.hands]
+        self._shown: dict[tuple[int, Fact], bool] = {}
+        self._posed = -1
+
+    def hand_is_at_rest(self, step: int, within: float = 0.02) -> bool:
+        self._pose(step)
+        return all(length(at - arm.rest_position) < within for arm, at in self._grips.items())
+
+    def shows_any(self, step: int, facts: View) -> bool:
+        for fact in sorted(facts):
+            if (step, fact) not in self._shown:
+                self._pose(step)
+                self._shown[step, fact] = self._shows(fact, step)
+            if self._shown[step, fact]:
+                return True
+        return False
+
+    def _pose(self, step: int) -> None:
+        if step != self._posed:
+            self._sim.cameras.show(self._snapshots[step])
+            self._posed = step
+
+    def _shows(self, fact: Fact, step: int) -> bool:
+        model, data = self._sim.model, self._sim.cameras.data
+        if fact.kind == "lit":
+            material = model.material(f"{fact.thing} lamp").id
+            lamps = data.geom_xpos[model.geom_matid == material]
+            return bool(model.mat_emission[material]) and any(self._sees(at, 0.02) for at in lamps)
+        if fact.kind in ("open", "look"):
+            site = self._sites[fact.thing or fact.where]
+            slots = (site.slot(index) + 0.03 * UP for index in range(len(site.place.slots)))
+            return site.openness > OPEN and all(self._sees(slot, 0.05) for slot in slots)
+        if fact.kind in ("hands", "lifts", "swaps"):
+            places = [self._sites[name] for name in fact[1:] if name in self._sites]
+            return all(map(self._has_a_hand_over, places))
+        if fact.kind == "scoop" and fact.thing != NOTHING:
+            return bool(model.geom(heap_name(fact.thing, fact.where)).group != UNSEEN_GROUP)
+        if fact.kind in ("scoop", *WIPES):
+            name = fact.where or fact.thing
+            tool = self._items[Subtask(fact.kind).holding]
+            return length(tool.foot - (self._items | self._sites)[name].top) < _AT_WORK_METRES
+        items = (item for item in self._items.values() if item.label == fact.thing)
+        return any(self._shows_item(fact, item, step) for item in items)
+
+    def _shows_item(self, fact: Fact, item: Item, step: int) -> bool:
+        reach = item.half_size[2] + 0.02
+        in_hand = any(length(at - item.position) < reach for at in self._grips.values())
+        if fact.kind == "pour":
+            just_poured = self._resting[step] and not self.hand_is_at_rest(step, REST_METRES)
+            holds = in_hand and (item.tilt > UPRIGHT or just_poured)
+        elif fact.where in self._sites:
+            holds = self._sites[fact.where].holds(item)
+        else:
+            holds = in_hand == (fact.where == HAND)
+        is_covered = any(
+            other.grocery.shape == "cover" and 0 < length(other.foot - item.foot) < 0.02
+            for other in self._items.values()
+        )
+        return bool(holds) and not is_covered and self._sees(item.position, length(item.half_size))
+
+    def _has_a_hand_over(self, site: Site) -> bool:
+        return any(length((at - site.floor)[:2]) < site.place.half_size[0] for at in self._pinches)
+
+    def _sees(self, point: Array, radius: float) -> bool:
+        """Whether some camera has the point in frame, with nothing before it but its own bulk."""
+        model, cameras = self._sim.model, self._sim.cameras
+        for camera in cameras.names:
+            eye, rotation, field_of_view = cameras.pose(camera)
+            if in_frame(point, eye, rotation, field_of_view):
+                clear = clear_distance(model, cameras.data, eye, point)
+                if clear > length(point - eye) - radius:
+                    return True
+        return False
