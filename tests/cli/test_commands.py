@@ -56,10 +56,10 @@ def test_the_demo_compares_two_policies_in_a_folder_of_its_own(tmp_path, monkeyp
     monkeypatch.setattr(demo, "_VIDEOS", 0)
     (tmp_path / "runs/demo-1").mkdir(parents=True)
     assert main(["demo", "--episodes", "1"]) == 0
-    report = tmp_path / "runs/demo-2/oracle/comparison.html"
+    report = tmp_path / "runs/demo-2/predimem/comparison.html"
     output = capsys.readouterr().out
     assert f"Report: {report}" in output
     assert "On 4 shared episodes" in output
-    summary = json.loads(report.with_name("summary.json").read_text())
+    summary = json.loads((tmp_path / "runs/demo-2/oracle/summary.json").read_text())
     assert len(summary["by_category"]) == 4
     assert summary["tsr"] == 100

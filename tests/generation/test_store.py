@@ -25,9 +25,9 @@ def live(store):
     env.reset(seed=100)
     for action in dataset.episode(0).executed_actions[:STEP]:
         env.step(action)
-    observation = env.observe(SIZE, list(CAMERA_KEYS))
+    observation = env.observe(SIZE, dataset.cameras)
     env.close()
-    return {camera: observation[key] for camera, key in CAMERA_KEYS.items()}
+    return {camera: observation[CAMERA_KEYS[camera]] for camera in dataset.cameras}
 
 
 def assert_shows(image, live_image, tolerance):

@@ -34,7 +34,7 @@ def test_the_report_gives_scores_and_where_episodes_failed(tmp_path):
     assert "58.3% TSR" in text
     assert "Executor skills Episodes 7, with 1 in error" in text
     assert "Sequence 50.0 15\N{EN DASH}85 62.5" in text
-    assert "2 2 wrong choice Stage 2 of 4 open drawer Opened the wrong one. 2, 3" in text
+    assert "2 2 wrong choice 1 of 4 stages done open drawer Opened the wrong one. 2, 3" in text
     assert "Errors of blind" in text
     assert "Unfinished: 1 of 8 episodes" in text
 

@@ -70,7 +70,7 @@ def test_no_true_pose_or_size_is_read(sim):
     senses = SimpleNamespace(
         snapshot=lambda: None,
         model=SimpleNamespace(body_rootid=sim.model.body_rootid, geom_bodyid=sim.model.geom_bodyid),
-        arm=SimpleNamespace(pads=sim.arm.pads),
+        arms=[SimpleNamespace(root=sim.arm.root)],
         cameras=SimpleNamespace(
             show=lambda snapshot: None,
             geoms_and_depth=sim.cameras.geoms_and_depth,

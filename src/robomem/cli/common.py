@@ -18,10 +18,14 @@ MEMORY_EXAMPLE = '{"capacity": 4}'
 
 def chosen_tasks(suite: str, tasks: str | None) -> list[Task]:
     """Resolve `--suite` and a comma-separated `--tasks`."""
-    names = [name.strip() for name in (tasks or "").split(",") if name.strip()]
-    if tasks is not None and not names:
-        raise InputError("--tasks is empty. Give ids or YAML files, or leave it out for all tasks.")
-    return list(select_tasks(suite, names))
+    return list(select_tasks(suite, [] if tasks is None else task_names(tasks)))
+
+
+def task_names(tasks: str) -> list[str]:
+    names = [name.strip() for name in tasks.split(",") if name.strip()]
+    if not names:
+        raise InputError("--tasks is empty. Give ids or YAML files, such as 4,7,mine.yaml.")
+    return names
 
 
 def new_table(*headings: str, numbers: tuple[str, ...] = ()) -> Table:

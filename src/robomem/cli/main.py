@@ -24,6 +24,8 @@ COMMANDS = {
     "train": ("train", "Train a planner on demonstrations"),
     "score": ("score", "Score a planner's subtasks on recorded episodes"),
     "merge": ("merge", "Average the weights of a pretrained checkpoint and a fine-tuned one"),
+    "sheet": ("sheet", "Print a task's protocol sheet, for trials on a robot"),
+    "run": ("run", "Run a policy on a robot in real time, and mark its trials"),
 }
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import tyro
 
 from robomem.cli.common import DEFAULT_WORKERS
+from robomem.core.errors import InputError
 from robomem.evaluation.replay import replay, summary_mismatches, version_mismatches
 from robomem.evaluation.results import load_scored_run
 
@@ -21,6 +22,8 @@ def main(
         workers: Worker processes.
     """
     run = load_scored_run(folder)
+    if run.settings.robot:
+        raise InputError(f"{folder} holds trials on a robot. Only `robomem eval` can be replayed.")
     for line in version_mismatches(run):
         print(f"warning: {line}", file=sys.stderr)
     differing = replay(run, workers)

@@ -1,5 +1,6 @@
 """Print runs' scores."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -13,6 +14,8 @@ def print_scores(runs: Sequence[Run]) -> None:
     named = list(zip(run_names(runs), runs, strict=True))
     for name, run in named:
         print(f"\n{name}, executor: {run.settings.policy.executor_label}")
+        if robot := run.settings.robot:
+            print(f"On the robot {robot.name} at {robot.fps:g} Hz, marked by the {robot.marked_by}")
         _print_run(run)
     print()
     for (first_name, first), (second_name, second) in combinations(named, 2):
@@ -31,7 +34,7 @@ def _print_run(run: Run) -> None:
     numbers = ("TSR %", "95% interval", "CSR %", "Episodes", "Errors")
     table = new_table("Task", "Category", numbers=numbers)
     for task, score in scores.tasks.items():
-        table.add_row(task, run.settings.tasks[task].category, *_cells(score))
+        table.add_row(task, run.settings.described[task].category, *_cells(score))
     if 1 < len(scores.categories) < len(scores.tasks):
         table.add_section()
         for category, score in scores.categories.items():
@@ -45,6 +48,11 @@ def _print_run(run: Run) -> None:
             print(f"Task {task}, in total over {score.episodes} episodes: {totals}.")
     if bad := scores.overall.bad_replies:
         print(f"{bad} of the planner's replies could not be read, so the last subtask stood.")
+    if held := sum((Counter(result.holds) for result in run.results), Counter[str]()):
+        causes = ", ".join(f"{steps} for {cause}" for cause, steps in held.items())
+        print(f"Of {sum(one.steps for one in run.results)} steps, the robot was held on {causes}.")
+    if late := sum(result.late_steps for result in run.results):
+        print(f"{late} steps ended behind the clock.")
     if missing := len(run.missing):
         print(f"Unfinished: {missing} of {len(run.settings.planned)} episodes are still to run.")
 

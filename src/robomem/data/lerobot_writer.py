@@ -1,7 +1,7 @@
 """Writing LeRobot v3 datasets. Each episode has files of its own, so an export can resume."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.data import lerobot_layout as layout
@@ -33,12 +34,14 @@ class LeRobotWriter(Writer):
         cameras: Sequence[str],
         keyframes: KeyframeRule,
         codec: Codec = "av1",
+        names: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         super().__init__(dataset, out, cameras, keyframes)
         for camera in self.cameras:
             if re.search(r"[/\\]", camera):
                 raise InputError(f"The camera name {camera!r} cannot be a folder name.")
         self.codec = codec
+        self._names = names or {}  # of the numbers in a column
         self._offsets = [0]
         self._instructions: dict[str, int] = {}
         self._subtasks: dict[str, int] = {}
@@ -78,7 +81,7 @@ class LeRobotWriter(Writer):
             key, pixels = _video_key(camera), PixelSample()
             videos.append(self.out / layout.VIDEO_PATH.format(video_key=key, **place))
             images = pixels.watch(self.dataset.frames(self.indices[number], camera))
-            write_video(videos[-1], images, self.dataset.fps, self.codec)
+            self._write_video(videos[-1], images, number, camera)
             stats[key] = pixels.stats()
             span = {"from_timestamp": 0.0, "to_timestamp": len(episode) / self.dataset.fps}
             row |= {f"videos/{key}/{name}": value for name, value in (place | span).items()}
@@ -97,7 +100,11 @@ class LeRobotWriter(Writer):
     def finish(self) -> None:
         layout.write_texts(self.out, "task", list(self._instructions))
         features = self._video_features | {
-            name: {"dtype": str(values.dtype), "shape": values.shape[1:] or [1], "names": None}
+            name: {
+                "dtype": str(values.dtype),
+                "shape": values.shape[1:] or [1],
+                "names": self._names.get(name),
+            }
             for name, values in self._columns(self.episode(0), 0).items()
         }
         if self._labelled:
@@ -119,6 +126,9 @@ class LeRobotWriter(Writer):
             "features": features,
         }
         write_json(self.out / "meta" / "info.json", info)
+
+    def _write_video(self, path: Path, images: Iterable[Image], number: int, camera: str) -> None:
+        write_video(path, images, self.dataset.fps, self.codec)
 
     @property
     def _labelled(self) -> bool:

@@ -2,17 +2,20 @@
 
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Literal, Self
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, invalid_file
 from robomem.core.files import atomic_path
+from robomem.evaluation.sheets import Sheet
 from robomem.jobs.folder import JOURNAL_FILE, SETTINGS_FILE, OutputFolder
 from robomem.policies.spec import PolicySpec
 from robomem.tasks.definition import Task
@@ -20,6 +23,18 @@ from robomem.tasks.definition import Task
 FORMAT_VERSION = 1
 FOLDER_KIND = "evaluation"
 SUMMARY_FILE = "summary.json"
+
+
+class RobotSettings(BaseModel):
+    """What a run on a robot has in place of simulated tasks."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    fps: float
+    marked_by: Literal["operator", "scorer"]
+    file: dict[str, Any]  # the robot file, whole
+    sheets: dict[str, Sheet]
 
 
 class RunSettings(BaseModel):
@@ -34,12 +49,22 @@ class RunSettings(BaseModel):
     seed: int = Field(ge=0)  # the first
     max_steps: int | None = Field(default=None, ge=1)
     tasks: dict[str, Task]
+    robot: RobotSettings | None = Field(default=None, exclude_if=lambda robot: robot is None)
+
+    @property
+    def described(self) -> Mapping[str, Task | Sheet]:
+        """Each task's title, category and version, whether it ran in simulation or on a robot."""
+        return self.robot.sheets if self.robot else self.tasks
+
+    @property
+    def fps(self) -> float:
+        return self.robot.fps if self.robot else CONTROL_HZ
 
     @property
     def planned(self) -> list[tuple[str, int]]:
         """Each episode's task and seed, by task, so that a worker seldom changes scene."""
         seeds = range(self.seed, self.seed + self.episodes)
-        return [(task, seed) for task in self.tasks for seed in seeds]
+        return [(task, seed) for task in self.described for seed in seeds]
 
 
 class EpisodeResult(BaseModel):
@@ -63,6 +88,9 @@ class EpisodeResult(BaseModel):
     timeline: list[tuple[int, str]] = []  # the step at which each of the policy's subtasks began
     metrics: dict[str, int] = {}  # a paper's own figures for the task
     bad_replies: int = Field(default=0, ge=0)  # of a planner, which then keeps its last subtask
+    # On a robot: the steps on which it was held, by cause, and those that ended behind the clock.
+    holds: dict[str, int] = Field(default={}, exclude_if=lambda holds: not holds)
+    late_steps: int = Field(default=0, ge=0, exclude_if=lambda steps: not steps)
     state_digest: str = ""
     traceback: str = ""
 

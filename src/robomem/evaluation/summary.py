@@ -74,7 +74,7 @@ def score(results: Sequence[EpisodeResult]) -> Score:
 def score_run(run: Run) -> Scores:
     categories = defaultdict(list)
     for result in run.results:
-        categories[str(run.settings.tasks[result.task].category)].append(result)
+        categories[str(run.settings.described[result.task].category)].append(result)
     return Scores(
         overall=score(run.results),
         categories={name: score(results) for name, results in categories.items()},
@@ -91,11 +91,12 @@ def summarise(run: Run) -> dict[str, Any]:
         "by_task": {task: asdict(part) for task, part in scores.tasks.items()},
         "settings": {
             **settings.model_dump(mode="json", include={"policy", "episodes", "seed", "max_steps"}),
-            "tasks": list(settings.tasks),
+            "tasks": list(settings.described),
+            **({"robot": settings.robot.model_dump(exclude={"sheets"})} if settings.robot else {}),
         },
         "versions": {
             "format": settings.format,
-            "tasks": {name: task.version for name, task in settings.tasks.items()},
+            "tasks": {name: task.version for name, task in settings.described.items()},
             "mujoco": settings.mujoco,
             "robomem": __version__,
         },
@@ -109,7 +110,9 @@ def write_summary(run: Run) -> None:
 def compare(first: Run, second: Run) -> Comparison:
     """Pair episodes by task and seed. Tasks that the runs define differently are left out."""
     ours, theirs = first.settings, second.settings
-    changed = [name for name, task in ours.tasks.items() if theirs.tasks.get(name, task) != task]
+    changed = [
+        name for name, task in ours.described.items() if theirs.described.get(name, task) != task
+    ]
     cautions = [f"Task {name} differs between the runs, so it is left out." for name in changed]
     if ours.mujoco != theirs.mujoco:
         cautions.append(f"The runs used MuJoCo {ours.mujoco} and {theirs.mujoco}.")

@@ -1,11 +1,11 @@
 """Film episodes afterwards, from their saved actions, so that the telling ones can be chosen."""
 
-import io
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, partial
+from pathlib import Path
 
 import av
 import numpy as np
@@ -21,10 +21,10 @@ from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.env import TaskEnv
 
-SPEED = 3  # times real time
+STEPS_A_SECOND = 3 * CONTROL_HZ
 STEPS_PER_FRAME = 5
-_FRAME_RATE = SPEED * CONTROL_HZ // STEPS_PER_FRAME
-_VIEW_SIZE = 224
+_FRAME_RATE = STEPS_A_SECOND // STEPS_PER_FRAME
+VIEW_SIZE = 224
 CAPTION_HEIGHT = 28
 
 
@@ -40,7 +40,7 @@ def choose_episodes(run: Run, count: int) -> list[EpisodeResult]:
     candidates = [result for result in run.results if not result.is_error]
     for result in candidates:
         task = (result.success, result.task)
-        category = (result.success, seen[task], run.settings.tasks[result.task].category)
+        category = (result.success, seen[task], run.settings.described[result.task].category)
         ranks[result.key] = (result.success, seen[task], seen[category])
         seen.update([task, category])
     return sorted(candidates, key=lambda result: ranks[result.key])[:count]
@@ -58,43 +58,47 @@ def make_videos(run: Run, count: int, workers: int) -> list[str]:
 
 
 @contextmanager
-def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
-    def film(result: EpisodeResult) -> None:
-        video = _film(envs.of(run.settings.tasks[result.task]), run, result)
-        with atomic_path(run.video_path(result)) as scratch:
-            scratch.write_bytes(video)
-
-    with closing(CurrentEnv(run.settings.max_steps)) as envs:
-        yield film
-
-
-def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> bytes:
-    video, cameras = io.BytesIO(), env.sim.cameras.names
-    with av.open(video, "w", format="mp4") as container:
+def captioned_video(path: Path) -> Iterator[Callable[[Sequence[np.ndarray], str, int], None]]:
+    """Yield a function that adds a frame from its views, caption and step."""
+    with atomic_path(path) as scratch, av.open(str(scratch), "w") as container:
         stream = container.add_stream("libx264", _FRAME_RATE, {"crf": "26", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = len(cameras) * _VIEW_SIZE, _VIEW_SIZE + CAPTION_HEIGHT
         stream.pix_fmt, stream.thread_count = "yuv420p", 1
+
+        def add(views: Sequence[np.ndarray], caption: str, step: int) -> None:
+            if step == 0:
+                stream.width, stream.height = len(views) * VIEW_SIZE, VIEW_SIZE + CAPTION_HEIGHT
+            # On top, where a player's controls do not cover it.
+            frame = np.vstack([_caption_strip(caption, step, stream.width), np.hstack(views)])
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
+
+        yield add
+        container.mux(stream.encode())
+
+
+def caption_at(result: EpisodeResult, step: int) -> str:
+    begun = bisect_right(result.timeline, step, key=lambda change: change[0])
+    return " ".join(result.timeline[begun - 1][1].split())[:80] if begun else ""
+
+
+@contextmanager
+def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
+    with closing(CurrentEnv(run.settings.max_steps)) as envs:
+        yield lambda result: _film(envs.of(run.settings.tasks[result.task]), run, result)
+
+
+def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> None:
+    with captioned_video(run.video_path(result)) as add:
 
         def watch(ended: bool) -> None:
             if ended or env.steps % STEPS_PER_FRAME == 0:
-                views = np.hstack([env.sim.render(camera, _VIEW_SIZE) for camera in cameras])
-                caption = result.outcome.replace("_", " ") if ended else _caption(env, result)
-                # On top, where a player's controls do not cover it.
-                frame = np.vstack([_caption_strip(caption, env.steps, stream.width), views])
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
+                views = [env.sim.render(camera, VIEW_SIZE) for camera in env.sim.cameras.names]
+                caption = caption_at(result, env.steps) or f"needed: {env.next_subtask()}"
+                add(views, result.outcome.replace("_", " ") if ended else caption, env.steps)
 
         again = play_actions(env, result.seed, run.load_actions(result), watch)
-        container.mux(stream.encode())
-    if again.state_digest != result.state_digest:
-        raise RobomemError("its actions no longer lead to the same end. See `robomem replay`.")
-    return video.getvalue()
-
-
-def _caption(env: TaskEnv, result: EpisodeResult) -> str:
-    begun = bisect_right(result.timeline, env.steps, key=lambda change: change[0])
-    subtask = result.timeline[begun - 1][1] if begun else ""
-    return " ".join(subtask.split())[:80] or f"needed: {env.next_subtask()}"
+        if again.state_digest != result.state_digest:
+            raise RobomemError("its actions no longer lead to the same end. See `robomem replay`.")
 
 
 def _caption_strip(caption: str, step: int, width: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
-from robomem.policies.spec import search_working_directory
+from robomem.policies.factories import search_working_directory
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
 

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,6 +31,14 @@ class PlannerCall:
     nominated: list[int]
     seconds: float  # on the clock, encoding of new frames included
     bad_reply: bool = False  # it could not be read, so the last subtask stands
+
+    def renumbered(self, steps: Sequence[int]) -> Self:
+        keyframes, window, nominated = (
+            [steps[at] for at in frames] for frames in (self.keyframes, self.window, self.nominated)
+        )
+        return replace(
+            self, step=steps[self.step], keyframes=keyframes, window=window, nominated=nominated
+        )
 
 
 def observation_key(camera: str) -> str:

@@ -1,7 +1,6 @@
 """Which policy to run, as plain data that can be saved, compared and sent to a worker."""
 
 import hashlib
-import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import product
@@ -13,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.core.errors import InputError, unknown_choice
 from robomem.models.checkpoint import SHIPPED, shipped_for
+from robomem.policies.factories import search_working_directory, source_and_factory
 from robomem.policies.loop import check_timing
 from robomem.policies.planner_sources import describe_planner, names_a_planner, planner_digest
 from robomem.tasks.definition import Task
@@ -21,7 +21,6 @@ PLANNERS = ("oracle", "blind")
 _BASELINES = ("idle", "random")
 BUILT_IN = (*PLANNERS, *_BASELINES, *SHIPPED)
 EXECUTORS = ("skills",)
-DEFAULT_FACTORY = "build_adapter"
 PLANNER_HZ, PLANNER_DELAY = 1.0, 0.5
 
 
@@ -41,13 +40,6 @@ class PolicySpec(BaseModel):
     @property
     def is_checkpoint(self) -> bool:
         return self.executor is not None and self.name not in PLANNERS
-
-    @property
-    def source_and_factory(self) -> tuple[str, str]:
-        source, colon, factory = self.name.rpartition(":")
-        if colon and not factory.endswith(".py"):
-            return source, factory or DEFAULT_FACTORY
-        return self.name, DEFAULT_FACTORY
 
     @property
     def executor_label(self) -> str:
@@ -126,12 +118,6 @@ def policy_spec(
     return spec.model_copy(update={"file_sha256": digest})
 
 
-def search_working_directory() -> None:
-    """Let `module:factory` name a module in the working directory, as `python -m` would."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-
-
 def _checkpoint_digest(name: str, memory: dict[str, Any], tasks: Sequence[Task]) -> str:
     description = describe_planner(name, memory)
     for task, camera in product(tasks, description.cameras):
@@ -142,7 +128,7 @@ def _checkpoint_digest(name: str, memory: dict[str, Any], tasks: Sequence[Task])
 
 
 def _source_file(spec: PolicySpec) -> Path:
-    source, _ = spec.source_and_factory
+    source, _ = source_and_factory(spec.name)
     if source.endswith(".py"):
         return Path(source)
     search_working_directory()

@@ -7,8 +7,9 @@ from itertools import combinations
 from pathlib import Path
 
 from robomem.evaluation.results import EpisodeResult, Run
+from robomem.evaluation.sheets import Sheet
 from robomem.evaluation.summary import Scores, compare, score_run
-from robomem.evaluation.videos import SPEED, video_time
+from robomem.evaluation.videos import STEPS_A_SECOND, video_time
 from robomem.report.inspector import Inspection, inspect_run
 from robomem.report.pages import write_page
 from robomem.tasks.definition import Task
@@ -31,10 +32,10 @@ class _ShownRun:
 def write_report(runs: Sequence[Run]) -> Path:
     """Write the page into the first run's folder, and return its path."""
     shown = [_show(name, run) for name, run in zip(run_names(runs), runs, strict=True)]
-    categories: dict[str, dict[str, Task]] = defaultdict(dict)
+    categories: dict[str, dict[str, Task | Sheet]] = defaultdict(dict)
     for one in shown:
         for name in one.scores.tasks:
-            task = one.run.settings.tasks[name]
+            task = one.run.settings.described[name]
             categories[task.category].setdefault(name, task)
     path = runs[0].path / (REPORT_FILE if len(runs) == 1 else COMPARISON_FILE)
     write_page(
@@ -43,7 +44,7 @@ def write_report(runs: Sequence[Run]) -> Path:
         runs=shown,
         categories=categories,
         comparisons=[(a.name, b.name, compare(a.run, b.run)) for a, b in combinations(shown, 2)],
-        video_speed=SPEED,
+        steps_a_second=STEPS_A_SECOND,
         video_time=video_time,
     )
     return path

@@ -49,6 +49,7 @@ Start = Annotated[
     Annotated[TablePoint, Tag("point")] | Annotated[Name, Tag("place")],
     Discriminator(lambda value: "point" if isinstance(value, list | tuple) else "place"),
 ]
+TaskId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 ScriptName = Literal["search", "scoops", "dust", "brush", "shell"]
 Choices = Annotated[list[Name | dict[str, Name]], Field(min_length=1)]
 
@@ -59,7 +60,7 @@ class Task(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     format: Annotated[int, Field(ge=1, le=TASK_FORMAT)]
-    id: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+    id: TaskId
     title: Text
     suite: Text = "custom"
     category: Text = "other"

@@ -1,0 +1,127 @@
+"""`robomem run`."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from robomem.bridges.assembly import guarded_robot, live_policy, live_spec
+from robomem.bridges.clock import Clock
+from robomem.bridges.keyboard import Operator, single_keys
+from robomem.bridges.marks import Marker, ScorerMarker
+from robomem.bridges.robot import Robot
+from robomem.bridges.robot_run import run_trials
+from robomem.bridges.simulated_robot import SIMULATED, SimulatedRobot
+from robomem.bridges.trial_dataset import film_trials, write_dataset
+from robomem.cli.common import MEMORY_EXAMPLE, json_object, task_names
+from robomem.cli.evaluate import conclude
+from robomem.cli.scores import print_scores
+from robomem.core.errors import InputError
+from robomem.evaluation.evaluate import claim_run, require_at_least
+from robomem.evaluation.results import RobotSettings, RunSettings, load_run
+from robomem.evaluation.sheets import choose_sheets
+from robomem.evaluation.summary import write_summary
+from robomem.report.evaluation_report import write_report
+
+
+def main(
+    *,
+    robot: str,
+    policy: str,
+    tasks: str,
+    out: Path,
+    executor: str | None = None,
+    trials: int = 10,
+    policy_kwargs: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
+    replan: int | None = None,
+    planner_hz: float | None = None,
+    memory: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
+    videos: int = 6,
+    unattended: bool = False,
+) -> int:
+    """Run a policy on a robot in real time, and mark its trials. The same command resumes.
+
+    Args:
+        robot: A robot file, or `simulated`.
+        policy: FILE.py:FACTORY or MODULE:FACTORY; or any planner that `robomem eval` takes.
+        tasks: Task ids, task files or sheet files, such as search,mine.yaml.
+        out: The folder for results, recordings and the LeRobot dataset.
+        executor: What carries out a planner's subtasks: FILE.py:FACTORY or MODULE:FACTORY, or
+            `skills` on the simulated robot.
+        trials: Trials of each task.
+        policy_kwargs: Keyword arguments for your factory, be it the policy or the executor.
+        replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
+        planner_hz: How often a planner is called. If left out, once a second.
+        memory: Memory settings to use in place of its own, such as {"capacity": 4}.
+        videos: How many trials the report shows, failures first.
+        unattended: Let the simulated robot's scorer do the marking.
+    """
+    require_at_least(1, trials=trials)
+    require_at_least(0, videos=videos)
+    kwargs = json_object("--policy-kwargs", policy_kwargs, '{"checkpoint": "best.pt"}')
+    changes = json_object("--memory", memory, MEMORY_EXAMPLE)
+    sheets, simulated = choose_sheets(task_names(tasks), trials)
+    spec = live_spec(policy, executor, kwargs, replan, planner_hz, changes, sheets)
+    clock = Clock()
+    guarded = guarded_robot(robot, spec, sheets, simulated, clock)
+    on_robot = RobotSettings(
+        name=getattr(guarded.robot, "name", None) or Path(robot).stem,
+        fps=guarded.file.fps,
+        marked_by="scorer" if unattended else "operator",
+        file=guarded.file.model_dump(mode="json"),
+        sheets=sheets,
+    )
+    settings = RunSettings(policy=spec, episodes=trials, seed=0, tasks={}, robot=on_robot)
+    with (
+        _marker(guarded.robot, unattended) as marker,
+        claim_run(settings, out) as run,
+        closing(live_policy(spec, guarded)) as driver,
+    ):
+        earlier, was_stopped = len(run.results), False
+        try:
+            if run.missing:
+                with _signals_as_interrupts():
+                    run_trials(run, guarded, driver, marker, clock)
+        except KeyboardInterrupt:
+            was_stopped = True
+        run = load_run(out)
+        if not run.results:
+            raise KeyboardInterrupt
+        write_summary(run)
+        dataset = write_dataset(run)
+        film_trials(run, videos)
+        report = write_report([run])
+    print_scores([run])
+    if dataset:
+        print(f"Dataset: {dataset.resolve()}")
+    errors = [f"{one.reason}\n{one.traceback}" for one in run.results[earlier:] if one.is_error]
+    return max(conclude(report, errors), 130 * was_stopped)
+
+
+@contextmanager
+def _marker(robot: Robot, unattended: bool) -> Iterator[Marker]:
+    if unattended:
+        if not isinstance(robot, SimulatedRobot):
+            raise InputError(f"A real robot needs an operator. --unattended is for {SIMULATED}.")
+        yield ScorerMarker(robot)
+    elif sys.stdin.isatty():
+        with single_keys(sys.stdin.fileno()):
+            yield Operator(sys.stdin.fileno())
+    else:
+        raise InputError("An operator marks the trials, so run this in a terminal.")
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """A kill or a lost connection stops the robot as cleanly as Ctrl-C."""
+    numbers = (signal.SIGTERM, signal.SIGHUP)
+    saved = [signal.signal(number, signal.default_int_handler) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, saved, strict=True):
+            signal.signal(number, handler)

@@ -1,0 +1,71 @@
+"""Calling a function or class that a user names as FILE.py:FACTORY or MODULE:FACTORY."""
+
+import sys
+import traceback
+from collections.abc import Mapping
+from importlib import import_module
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from robomem.core.errors import InputError, unknown_choice
+from robomem.policies.user_policy import seed_global_generators
+
+DEFAULT_FACTORY = "build_adapter"
+
+
+def source_and_factory(name: str) -> tuple[str, str]:
+    source, colon, factory = name.rpartition(":")
+    if colon and not factory.endswith(".py"):
+        return source, factory or DEFAULT_FACTORY
+    return name, DEFAULT_FACTORY
+
+
+def search_working_directory() -> None:
+    """Let `module:factory` name a module in the working directory, as `python -m` would."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
+def call_factory(name: str, arguments: Mapping[str, Any]) -> Any:
+    source, factory = source_and_factory(name)
+    search_working_directory()
+    try:
+        module = _import_file(Path(source)) if source.endswith(".py") else import_module(source)
+        if callable(getattr(module, factory, None)):
+            seed_global_generators(0)
+            return getattr(module, factory)(**arguments)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot load {name}:\n{traceback.format_exc()}".strip()) from error
+    defined_there = [
+        key
+        for key, value in vars(module).items()
+        if callable(value) and getattr(value, "__module__", None) == module.__name__
+    ]
+    raise InputError(f"In {source}: {unknown_choice('factory', factory, defined_there)}")
+
+
+def build_policy(name: str, arguments: Mapping[str, Any]) -> Any:
+    """A user's object that has `act`, or else a RoboMemArena adapter."""
+    policy = call_factory(name, arguments)
+    if isinstance(policy, type):
+        raise InputError(f"{name} returned the class {policy.__name__}, not an instance.")
+    if not hasattr(policy, "infer_actions") and not hasattr(policy, "act"):
+        raise InputError(
+            f"{name} returned a {type(policy).__name__}, which has neither "
+            "act(observation) nor infer_actions(obs, prompt, resize_size)."
+        )
+    return policy
+
+
+def _import_file(file: Path) -> ModuleType:
+    sys.path.insert(0, str(file.resolve().parent))  # as for a script: it may import its neighbours
+    name = f"robomem_user_{file.stem}"  # its own name could be that of a loaded module
+    loader = SourceFileLoader(name, str(file.resolve()))
+    spec = spec_from_loader(name, loader)
+    assert spec is not None
+    sys.modules[name] = module = module_from_spec(spec)
+    loader.exec_module(module)
+    return module
