@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import tyro
 import yaml
-from planners import TRAINED, evaluated, failures, merged, print_table, trained, tsr
+from planners import TRAINED, evaluated, failures, print_table, trained, tsr, variant
 
 from robomem.tasks.catalog import select_tasks
 
@@ -52,14 +52,9 @@ def merging() -> Iterator[Variant]:
 
 
 def text() -> Iterator[Variant]:
-    yield "short-history", "short-history"
-    yield (
-        "short-history-text",
-        trained("short-history-text", "short-history", memory={"text": True}),
-    )
-    yield "memer", "memer"
-    finetuned = trained("memer-text-unmerged", "memer", memory={"text": True})
-    yield "memer-text", merged("memer-text", finetuned)
+    for name in ("short-history", "memer"):
+        yield name, name
+        yield f"{name}-text", variant(f"{name}-text")
 
 
 def paraphrases() -> Iterator[Variant]:

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,21 @@ from robomem.models.checkpoint import DESCRIPTION_FILE, SHIPPED, SHIPPED_FOLDER,
 DEMONSTRATIONS, HELD_OUT = Path("datasets/arena"), Path("datasets/held-out")
 TRAINED, SCORED = Path("runs/trained"), Path("runs/scored")
 CATEGORIES = ("transferring", "occlusion", "counting", "sequence")
-_TRAINING_EPISODES = 40  # of each task
+
+
+@dataclass(frozen=True)
+class Study:
+    """Demonstrations, and the planners that are trained on them from one base."""
+
+    dataset: Path
+    episodes: int  # of each task
+    generation: tuple[object, ...] = ()
+    folder: Path = TRAINED
+    base_changes: dict[str, Any] = field(default_factory=dict)
+    changes: dict[str, Any] = field(default_factory=dict)  # to every other recipe
+
+
+ARENA = Study(DEMONSTRATIONS, episodes=40)
 
 
 def robomem(*arguments: object) -> str:
@@ -32,27 +47,38 @@ def robomem(*arguments: object) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def trained(name: str, recipe: str, **changes: Any) -> Path:
+def trained(name: str, recipe: str, study: Study = ARENA, **changes: Any) -> Path:
     """The checkpoint of a recipe, which is trained first if need be."""
-    out = TRAINED / name
+    out = study.folder / name
     if (out / DESCRIPTION_FILE).exists():
         return out
-    options = ["--recipe", recipe, "--episodes", _TRAINING_EPISODES, "--out", out]
+    options = ["--recipe", recipe, "--episodes", study.episodes, "--out", out]
     if recipe == "base":
-        robomem("generate", "--pause", 2, "--episodes", _TRAINING_EPISODES, "--out", DEMONSTRATIONS)
+        generation = ["--episodes", study.episodes, *study.generation, "--out", study.dataset]
+        robomem("generate", "--pause", 2, *generation)
     else:
-        options += ["--base", trained("base", "base")]
-    if changes:
+        options += ["--base", trained("base", "base", study)]
+    if changes := (study.base_changes if recipe == "base" else study.changes) | changes:
+        study.folder.mkdir(parents=True, exist_ok=True)
         out.with_suffix(".yaml").write_text(json.dumps(changes))
         options += ["--changes", out.with_suffix(".yaml")]
-    robomem("train", "planner", DEMONSTRATIONS, *options)
+    robomem("train", "planner", study.dataset, *options)
     return out
 
 
-def merged(name: str, finetuned: Path) -> Path:
-    if not (TRAINED / name / DESCRIPTION_FILE).exists():
-        robomem("merge", trained("base", "base"), finetuned, "--out", TRAINED / name)
-    return TRAINED / name
+def merged(name: str, finetuned: Path, study: Study = ARENA) -> Path:
+    if not (study.folder / name / DESCRIPTION_FILE).exists():
+        robomem("merge", trained("base", "base", study), finetuned, "--out", study.folder / name)
+    return study.folder / name
+
+
+def variant(name: str, study: Study = ARENA) -> Path:
+    """A recipe's name, with `-text` for text memory. MemER's weights are merged with the base."""
+    recipe = name.removesuffix("-text")
+    changes = {} if recipe == name else {"memory": {"text": True}}
+    if recipe == "memer":
+        return merged(name, trained(f"{name}-unmerged", recipe, study, **changes), study)
+    return trained(name, recipe, study, **changes)
 
 
 def install(checkpoint: Path, shipped_name: str) -> None:
@@ -90,10 +116,7 @@ def train(ship: bool = False) -> None:
         ship: Replace the package's weights with them.
     """
     for name in SHIPPED:
-        if name == "memer":
-            folder = merged(name, trained("memer-unmerged", name))
-        else:
-            folder = trained(name, name)
+        folder = variant(name)
         if ship:
             install(folder, f"arena/{name}")
 

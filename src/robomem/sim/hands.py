@@ -29,7 +29,8 @@ def add_hands(spec: mujoco.MjSpec) -> None:
             pad = add_box(
                 finger, (-0.013, 0, -0.008), (0.013, sign * 0.012, 0.036), _SKIN, mass=0.03
             )
-            pad.friction[0] = 1.5
+            # Torsional friction keeps a cup from swinging about the pinch.
+            pad.condim, pad.friction[:2] = 4, (1.5, 0.05)
             add_box(
                 finger,
                 (-0.013, -sign * 0.02, 0.036),

@@ -27,6 +27,14 @@ def _add_cover(body: mujoco.MjsBody, half: Point, colour: Colour, mass: float) -
         wall.mass = mass / 8
 
 
+def _add_gem(body: mujoco.MjsBody, half: Point, colour: Colour, mass: float) -> None:
+    """Its foot is slippery. Otherwise it would topple when pushed, and lever its cup over."""
+    x, y, z = half
+    add_box(body, (-x, -y, 0.004 - z), (x, y, z), colour, ITEM, mass=0.5 * mass)
+    foot = add_box(body, (-x, -y, -z), (x, y, 0.004 - z), colour, ITEM, mass=0.5 * mass)
+    foot.priority, foot.friction[0] = 1, 0.1
+
+
 def _add_scoop(body: mujoco.MjsBody, half: Point, colour: Colour, mass: float) -> None:
     radius, _, z = half
     add_disc(body, radius, (-z, SCOOP_RIM - z), colour, ITEM, mass=0.75 * mass)
@@ -50,6 +58,7 @@ UTENSILS: dict[str, Callable[[mujoco.MjsBody, Point, Colour, float], None]] = {
     "can": _add_can,
     "dish": _add_can,
     "cover": _add_cover,
+    "gem": _add_gem,
     "scoop": _add_scoop,
     "brush": _add_wiper,
     "duster": _add_wiper,

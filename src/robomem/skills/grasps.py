@@ -68,7 +68,7 @@ class KnownGrasps:
             inward = yaw_of(rotation_towards(-site.front)[:, 0])
             yaw = inward + math.remainder(yaw - inward, math.pi)
         rotation = hand_rotation(yaw)
-        if item.grocery.pours or item.grocery.shape in ("scoop", "brush", "duster"):
+        if _hold_could_tell(sim, item):
             position += rotation @ (_SCATTER_METRES * rng.uniform(-1, 1, 3))
             rotation = hand_rotation(yaw, _SCATTER_RADIANS * rng.uniform(-1, 1))
         return self.handle_grasp(Grasp(position, rotation), rng)
@@ -79,6 +79,11 @@ class KnownGrasps:
             ideal.position + shift * (self._position_noise / length(shift)),
             rotation_by(axis * (self._angle_noise / length(axis))) @ ideal.rotation,
         )
+
+
+def _hold_could_tell(sim: Simulation, item: Item) -> bool:
+    """Use shifts a bottle or a tool. Where shelves are dusted, a hold shows where it was taken."""
+    return item.grocery.pours or item.grocery.shape in ("scoop", "brush") or "duster" in sim.items
 
 
 class FumbledGrasps:

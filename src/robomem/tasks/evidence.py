@@ -26,6 +26,7 @@ _WORDS = {
     "dust": "{0} dusted",
     "lifts": "{0} on {1} lifted",
     "swaps": "{0} and {1} swapped",
+    "arm": "{0} arm at work",
     "hands": "demonstrator in sight",
 }
 

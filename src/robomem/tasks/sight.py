@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from robomem.core.conventions import Array
+from robomem.core.conventions import SIDES, Array
 from robomem.core.subtask import WIPES, Subtask
 from robomem.sim.geometry import UP, length
 from robomem.sim.grains import heap_name
@@ -60,6 +60,9 @@ class Sight:
             site = self._sites[fact.thing or fact.where]
             slots = (site.slot(index) + 0.03 * UP for index in range(len(site.place.slots)))
             return site.openness > OPEN and all(self._sees(slot, 0.05) for slot in slots)
+        if fact.kind == "arm":
+            grip = self._grips[self._sim.arms[SIDES.index(fact.thing)]]
+            return any(_is_in_hand(item, grip) for item in self._items.values())
         if fact.kind in ("hands", "lifts", "swaps"):
             places = [self._sites[name] for name in fact[1:] if name in self._sites]
             return all(map(self._has_a_hand_over, places))
@@ -73,8 +76,7 @@ class Sight:
         return any(self._shows_item(fact, item, step) for item in items)
 
     def _shows_item(self, fact: Fact, item: Item, step: int) -> bool:
-        reach = item.half_size[2] + 0.02
-        in_hand = any(length(at - item.position) < reach for at in self._grips.values())
+        in_hand = any(_is_in_hand(item, grip) for grip in self._grips.values())
         if fact.kind == "pour":
             just_poured = self._resting[step] and not self.hand_is_at_rest(step, REST_METRES)
             holds = in_hand and (item.tilt > UPRIGHT or just_poured)
@@ -101,3 +103,7 @@ class Sight:
                 if clear > length(point - eye) - radius:
                     return True
         return False
+
+
+def _is_in_hand(item: Item, grip: Array) -> bool:
+    return bool(length(grip - item.position) < item.half_size[2] + 0.02)

@@ -15,8 +15,8 @@ HAND, TABLE, NOTHING = "hand", "table", "nothing"
 
 
 class Fact(NamedTuple):
-    """Something that can be seen: an `item` at `where`, a `lit` lamp, an `open` door, the
-    demonstrator's `hands`, or the end of a subtask or an act, named by its verb."""
+    """Something that can be seen: an `item` at `where`, a `lit` lamp, an `open` door, the `arm`
+    at work, the demonstrator's `hands`, or the end of a subtask or an act, named by its verb."""
 
     kind: str
     thing: str = ""
@@ -39,6 +39,7 @@ class World:
     lit: frozenset[str] = frozenset()
     opened: frozenset[str] = frozenset()
     ending: Fact | None = None  # a hand is still in the pose that shows what it did
+    arm: str = ""  # that holds an item, where the plan names one
     has_hands: bool = False  # the demonstrator's are in sight
     dips: int = 0
     misses: frozenset[int] = frozenset()  # the dips of a scoop that come up empty
@@ -63,6 +64,7 @@ class World:
             [Fact("item", label_of(item), self.locations[item]) for item in items]
             + [Fact("lit", place) for place in self.lit]
             + [Fact("open", place) for place in self.opened]
+            + [Fact("arm", self.arm)] * bool(self.arm)
             + [Fact("hands")] * self.has_hands
             + ([self.ending] if self.ending else [])
         )
@@ -88,12 +90,12 @@ class World:
         if verb == "pick":
             item = self._item_meant(thing, subtask.target)
             self._check_pick(item)
-            return replace(world, locations={**self.locations, item: HAND})
+            return replace(world, locations={**self.locations, item: HAND}, arm=subtask.arm)
         if verb == "place":
             item = self.held if self.held and label_of(self.held) == thing else thing
             self._check_place(item, subtask.target)
             locations = {**self.locations, item: subtask.target}
-            return replace(world, locations=locations, lit=self.lit - {subtask.target})
+            return replace(world, locations=locations, lit=self.lit - {subtask.target}, arm="")
         if verb == "pour":
             self._check_pour(thing, subtask.target)
             return replace(world, ending=Fact(verb, thing))

@@ -7,8 +7,8 @@ version: 0
 max_steps: 1500
 arms: 2
 fixtures:
-  left plate: {kind: plate, at: [0.1, -0.14]}
-  right plate: {kind: plate, at: [0.1, 0.14]}
+  left plate: {kind: plate, at: [0.02, -0.13]}
+  right plate: {kind: plate, at: [0.02, 0.13]}
 items:
   watermelon: "{watermelon.from}"
   carrot: "{carrot.from}"

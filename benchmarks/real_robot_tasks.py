@@ -1,0 +1,97 @@
+"""Train compact planners on the suites `memer` and `two-arm`, and redo the papers' tables.
+
+    python benchmarks/real_robot_tasks.py train SUITE [--ship]
+    python benchmarks/real_robot_tasks.py table SUITE
+
+Every step is a `robomem` command, which is printed, and which resumes.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import tyro
+from planners import TRAINED, Study, evaluated, failures, install, print_table, tsr, variant
+
+Suite = tyro.conf.Positional[Literal["memer", "two-arm"]]
+
+_SHIPPED = ("no-history", "memer", "predimem")
+_SCHEDULES: dict[str, Any] = {
+    "base_changes": {"encoder": {"steps": 2400}, "planner": {"steps": 1000}},
+    "changes": {"planner": {"steps": 2500}},
+}
+STUDIES = {
+    suite: Study(
+        Path("datasets", suite), episodes, ("--suite", suite), TRAINED / suite, **_SCHEDULES
+    )
+    for suite, episodes in (("memer", 150), ("two-arm", 72))
+}
+PAPER_BUDGET = replace(
+    STUDIES["memer"],
+    dataset=Path("datasets/memer-paper-budget"),
+    episodes=50 + 15,
+    generation=("--suite", "memer", "--recoveries", 15),
+    folder=TRAINED / "memer-paper-budget",
+)
+_MEMER_TRIALS, _TWO_ARM_TRIALS = 20, 10
+_MEMER_METRICS = {
+    "search": ("retrieved", "optimal_path"),
+    "scoops": ("wrong_scoops",),
+    "dust": ("dust_bottom", "dust_top", "replace_bottom", "replace_top"),
+}
+
+
+def train(suite: Suite, ship: bool = False) -> None:
+    """Train the planners that are shipped for a suite.
+
+    Args:
+        ship: Replace the package's weights with them.
+    """
+    for name in _SHIPPED:
+        folder = variant(name, STUDIES[suite])
+        if ship:
+            install(folder, f"{suite}/{name}")
+
+
+def table(suite: Suite) -> None:
+    """Score the shipped weights, and train and score the table's other rows."""
+    if suite == "memer":
+        _memer_table()
+    else:
+        _two_arm_table()
+
+
+def _memer_table() -> None:
+    policies: dict[str, str | Path] = {name: name for name in (*_SHIPPED, "oracle")}
+    for name in ("short-history", "long-history", "short-history-text", "memer-text"):
+        policies[name] = variant(name, STUDIES["memer"])
+    policies["memer-paper-budget"] = variant("memer", PAPER_BUDGET)
+    rows = []
+    for name, policy in policies.items():
+        summary = evaluated(
+            f"memer/{name}", policy, "--suite", "memer", "--episodes", _MEMER_TRIALS
+        )
+        tasks = summary["by_task"]
+        totals = [
+            tasks[task]["metrics"][n] for task, names in _MEMER_METRICS.items() for n in names
+        ]
+        # Search and Dust count points, as CSR does. Scoops counts the trials with no wrong scoop.
+        progress = [tasks["search"]["csr"], tasks["scoops"]["tsr"], tasks["dust"]["csr"]]
+        rows.append([name, *totals, f"{sum(progress) / 3:.0f}", tsr(summary), *failures(summary)])
+    metrics = [name for names in _MEMER_METRICS.values() for name in names]
+    print_table(["Policy", *metrics, "Progress", "TSR", "Not stored", "Misread", "Execution"], rows)
+
+
+def _two_arm_table() -> None:
+    rows = []
+    for name in _SHIPPED:
+        options = ["--suite", "two-arm", "--episodes", _TWO_ARM_TRIALS]
+        summary = evaluated(f"two-arm/{name}", name, *options)
+        by_task = [f"{score['tsr']:.0f}" for score in summary["by_task"].values()]
+        rows.append([name, *by_task, tsr(summary), f"{summary['csr']:.0f}", *failures(summary)])
+    causes = ["Not stored", "Misread", "Execution"]
+    print_table(["Policy", *summary["by_task"], "TSR", "CSR", *causes], rows)
+
+
+if __name__ == "__main__":
+    tyro.extras.subcommand_cli_from_dict({"train": train, "table": table}, description=__doc__)
