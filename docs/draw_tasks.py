@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from robomem.evaluation.probe import stage
 from robomem.tasks.catalog import select_tasks
+from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
 FOLDER = Path(__file__).parent / "images"
@@ -36,15 +37,18 @@ def save(name: str, tiles: list[Image.Image]) -> None:
     sheet.save(FOLDER / f"{name}.jpg", quality=88)
 
 
+def opening_scene(task: Task, caption: str) -> Image.Image:
+    with TaskEnv(task, cameras=False) as env:
+        env.reset(seed=0)
+        return tile(env.sim.render("scene", 2 * SIZE), caption)
+
+
 def main() -> None:
     tasks = sorted(select_tasks(), key=lambda task: task.category)
     for category, members in groupby(tasks, key=lambda task: task.category):
-        tiles = []
-        for task in members:
-            with TaskEnv(task, cameras=False) as env:
-                env.reset(seed=0)
-                tiles.append(tile(env.sim.render("scene", 2 * SIZE), f"Task {task.id}"))
-        save(category, tiles)
+        save(category, [opening_scene(task, f"Task {task.id}") for task in members])
+    others = [*select_tasks("memer"), *select_tasks("two-arm")]
+    save("real-robot-tasks", [opening_scene(task, task.id) for task in others])
     with TaskEnv("12", cameras=False) as env:
         moments = stage(env, variant=1, seed=0, last=max(STORY))
         frames = {at: env.sim.render("scene", 2 * SIZE, moments[at][0]) for at in STORY}

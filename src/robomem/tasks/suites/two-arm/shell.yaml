@@ -8,9 +8,9 @@ max_steps: 2200
 arms: 2
 script: shell
 fixtures:
-  left spot: {kind: spot, at: [0.08, -0.17]}
-  middle spot: {kind: spot, at: [0.08, 0.0]}
-  right spot: {kind: spot, at: [0.08, 0.17]}
+  left spot: {kind: spot, at: [0.1, -0.145]}
+  middle spot: {kind: spot, at: [0.1, 0.0]}
+  right spot: {kind: spot, at: [0.1, 0.145]}
   mat: {kind: mat, at: [-0.05, -0.46]}
   tray: {kind: tray, at: [-0.1, 0.47]}
 items:
