@@ -27,14 +27,15 @@ def main(bf16: bool = False, episodes: int = 3) -> None:
         episodes: Held-out episodes of each task, offline and in closed loop.
     """
     tuned, merged, untuned = (TRAINED / f"smolvlm{end}" for end in ("", "-merged", "-untuned.yaml"))
-    if not (tuned / DESCRIPTION_FILE).exists():
-        if not DEMONSTRATIONS.exists():
-            robomem("generate", "--pause", 2, "--episodes", 40, "--out", DEMONSTRATIONS)
-        TRAINED.mkdir(parents=True, exist_ok=True)
-        tuned.with_suffix(".yaml").write_text(json.dumps({"bf16": bf16}))
-        data = [DEMONSTRATIONS, "--tasks", _TASKS, "--episodes", _TRAINING_EPISODES]
-        recipe = ["--recipe", "smolvlm", "--changes", tuned.with_suffix(".yaml")]
-        robomem("train", "planner", *data, *recipe, "--out", tuned)
+    if not DEMONSTRATIONS.exists():
+        robomem("generate", "--pause", 2, "--episodes", 40, "--out", DEMONSTRATIONS)
+    TRAINED.mkdir(parents=True, exist_ok=True)
+    (changes := tuned.with_suffix(".yaml")).write_text(json.dumps({"bf16": bf16}))
+    data = [DEMONSTRATIONS, "--tasks", _TASKS, "--episodes", _TRAINING_EPISODES]
+    for recipe, base in (("smolvlm-warm-up", _MODEL), ("smolvlm", TRAINED / "smolvlm-warm-up")):
+        if not (TRAINED / recipe / DESCRIPTION_FILE).exists():
+            options = ["--recipe", recipe, "--base", base, "--changes", changes]
+            robomem("train", "planner", *data, *options, "--out", TRAINED / recipe)
     if not merged.exists():
         robomem("merge", _MODEL, tuned, "--out", merged)
     # The untuned model gets the same frames and list of subtasks, and the prompt that explains.

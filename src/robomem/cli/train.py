@@ -35,7 +35,7 @@ def main(
         source: A robomem store, a LeRobot v3 dataset, or a folder of RoboMemArena HDF5 files.
         recipe: For a compact planner from nothing: base or tutorial. For one fine-tuned from
             --base: no-history, short-history, long-history, uniform, memer or predimem. For a
-            vision-language model: smolvlm, memer-7b or predimem-8b.
+            vision-language model: smolvlm-warm-up, smolvlm, memer-7b or predimem-8b.
         out: The folder for the checkpoint and its loss curves.
         base: What to fine-tune: a checkpoint folder, a shipped planner, or a Hugging Face model.
         tasks: Task ids, such as 4,7. By default, all.

@@ -78,6 +78,21 @@ class VlmRecipe(Recipe):
 _MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capacity=8)
 # Physical keyframes come two seconds apart or less: a longer distance chains them into one.
 _PREDIMEM = MemorySettings(strategy="keyframes", window=5, merge_distance=1, capacity=None)
+_SMOLVLM = VlmRecipe(
+    name="smolvlm",
+    model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
+    memory=MemorySettings(strategy="keyframes", window=3, merge_distance=5, capacity=8),
+    keyframe_rule="subtask",
+    views=Views(width=128, height=128),
+    # Tokens are time, and a tuned model needs no explanations.
+    prompt=PromptTemplate(system="", choices="", keyframes="Kept:", window="Now:"),
+    constrained=True,
+    lora_rank=16,
+    bf16=False,  # few CPUs are faster in it
+    gradient_checkpointing=False,
+    decision_weight=1.0,
+    planner=Schedule(steps=200, batch_size=4, learning_rate=4e-4, save_every=20),
+)
 
 RECIPES: dict[str, CompactRecipe | VlmRecipe] = {
     recipe.name: recipe
@@ -123,19 +138,18 @@ RECIPES: dict[str, CompactRecipe | VlmRecipe] = {
             epochs=2,
             planner=Schedule(steps=1, batch_size=64, learning_rate=1e-5, save_every=500),
         ),
-        VlmRecipe(
-            name="smolvlm",
-            model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
-            memory=MemorySettings(strategy="keyframes", window=3, merge_distance=5, capacity=8),
-            keyframe_rule="subtask",
-            views=Views(width=128, height=128),
-            # Tokens are time, and a tuned model needs no explanations.
-            prompt=PromptTemplate(system="", choices="", keyframes="Kept:", window="Now:"),
-            constrained=True,
-            lora_rank=16,
-            bf16=False,  # few CPUs are faster in it
-            gradient_checkpointing=False,
-            planner=Schedule(steps=300, batch_size=4, learning_rate=1e-3, save_every=20),
+        _SMOLVLM,
+        # A small model is slow to learn to look. Examples of one frame and no goal are a fifth as
+        # long, so it learns that first, and `smolvlm` goes on from there.
+        _SMOLVLM.model_copy(
+            update={
+                "name": "smolvlm-warm-up",
+                "memory": MemorySettings(strategy="none"),
+                "keyframe_rule": None,
+                "prompt": _SMOLVLM.prompt.model_copy(update={"goal": ""}),
+                "micro_batch": 16,
+                "planner": Schedule(steps=240, batch_size=16, learning_rate=8e-4, save_every=20),
+            }
         ),
     )
 }

@@ -8,13 +8,13 @@ from typing import Any
 
 import torch
 from accelerate import Accelerator
-from peft import LoraConfig, get_peft_model
+from peft import LoraConfig, PeftModel, get_peft_model
 
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.data.formats import open_dataset
 from robomem.jobs.folder import OutputFolder, claim_folder
-from robomem.models.checkpoint import DESCRIPTION_FILE, VlmDescription
+from robomem.models.checkpoint import DESCRIPTION_FILE, VlmDescription, read_description
 from robomem.models.local_vlm import load_weights
 from robomem.models.vlm_backbone import Backbone, check_context
 from robomem.models.vlm_inputs import VlmInputs
@@ -38,13 +38,14 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         raise InputError(f"batch_size must be at least {accelerator.num_processes}, the processes.")
     if Path(recipe.model).is_dir():
         recipe = recipe.model_copy(update={"model": str(Path(recipe.model).resolve())})
-    inputs = VlmInputs(recipe.model)
+    model, adapter = _starting_point(recipe)
+    inputs = VlmInputs(model)
     size = max(recipe.views.width, recipe.views.height)
     with ExitStack() as stack:
         dataset = stack.enter_context(closing(open_dataset(data.source, size)))
         episodes = data.labelled(dataset, recipe)
         cameras = recipe.views.cameras if recipe.names_cameras else dataset.cameras
-        description = _describe(recipe, [dataset.camera(one) for one in cameras], episodes)
+        description = _describe(recipe, model, [dataset.camera(one) for one in cameras], episodes)
         _check_lengths(inputs, description, episodes)
         frames = data.frame_cache(dataset, recipe, out)
         folder = OutputFolder(out, LOSSES_FILE)
@@ -54,7 +55,7 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
 
         # Weights that train stay in float32, where a small step is not rounded away.
         dtype = "bfloat16" if recipe.bf16 and recipe.lora_rank else "float32"
-        backbone = Backbone(inputs, load_weights(recipe.model, dtype).to(accelerator.device))
+        backbone = Backbone(inputs, load_weights(model, dtype).to(accelerator.device))
         features = FeatureCache(backbone, frames, description.views)
         share = [one.index for one in episodes][
             accelerator.process_index :: accelerator.num_processes
@@ -64,7 +65,7 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         accelerator.wait_for_everyone()
 
         torch.manual_seed(recipe.seed)
-        saved = _choose_what_trains(backbone.model, recipe)
+        saved = _choose_what_trains(backbone.model, recipe, adapter)
         batches = VlmBatches(episodes, features, backbone, description, recipe)
         schedule = recipe.planner
         if recipe.epochs:
@@ -75,8 +76,19 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         return _save(accelerator, saved, inputs, description, folder)
 
 
+def _starting_point(recipe: VlmRecipe) -> tuple[str, Path | None]:
+    """The model to load, and any earlier run's adapter to go on training."""
+    folder = Path(recipe.model)
+    earlier = read_description(folder) if (folder / DESCRIPTION_FILE).exists() else None
+    if not isinstance(earlier, VlmDescription) or earlier.lora_base is None:
+        return recipe.model, None
+    if recipe.lora_rank is None:
+        raise InputError(f"{folder} is a LoRA adapter, so the recipe needs a lora_rank.")
+    return earlier.lora_base, folder
+
+
 def _describe(
-    recipe: VlmRecipe, cameras: Sequence[str], episodes: Sequence[LabelledEpisode]
+    recipe: VlmRecipe, model: str, cameras: Sequence[str], episodes: Sequence[LabelledEpisode]
 ) -> VlmDescription:
     subtasks = {subtask for episode in episodes for subtask in episode.subtasks}
     return VlmDescription(
@@ -85,7 +97,7 @@ def _describe(
         views=recipe.views.model_copy(update={"cameras": tuple(cameras)}),
         prompt=recipe.prompt,
         subtasks=tuple(sorted(subtasks)) if recipe.constrained else (),
-        lora_base=recipe.model if recipe.lora_rank else None,
+        lora_base=model if recipe.lora_rank else None,
     )
 
 
@@ -99,11 +111,13 @@ def _check_lengths(
     )
 
 
-def _choose_what_trains(model: Any, recipe: VlmRecipe) -> Any:
+def _choose_what_trains(model: Any, recipe: VlmRecipe, adapter: Path | None) -> Any:
     """The language model or adapters in it, never the vision tower. Returns what is to be saved."""
     model.requires_grad_(False)
     if recipe.gradient_checkpointing:
         model.activation_checkpointing_enable()
+    if adapter:
+        return PeftModel.from_pretrained(model, adapter, is_trainable=True)
     if recipe.lora_rank:
         rank = recipe.lora_rank
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=_LANGUAGE_LAYERS)
