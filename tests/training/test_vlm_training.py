@@ -127,3 +127,13 @@ def test_an_adapter_for_another_model_is_refused(workspace, qwen, tmp_path, caps
     save_tiny_vlm("smolvlm", base)
     assert robomem("score", workspace / "demos", "--policy", tuned) == 2
     assert "does not fit" in capsys.readouterr().err
+
+
+def test_a_run_goes_on_from_an_earlier_adapter(workspace, qwen, tmp_path, capsys):
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert tune(workspace, qwen, first, "memer-7b", lora_rank=4) == 0
+    assert tune(workspace, first, second, "memer-7b", lora_rank=4) == 0
+    assert losses(second)[0] < losses(first)[0]
+    assert robomem("merge", qwen, second, "--out", tmp_path / "merged") == 0
+    assert tune(workspace, first, tmp_path / "full", "memer-7b") == 2
+    assert "needs a lora_rank" in capsys.readouterr().err
