@@ -93,6 +93,7 @@ def write_dataset(run: Run) -> Path | None:
     writer = _CopyingWriter(trials, out, [], stored_keyframes, CODEC, names)
     for index in range(len(trials)):
         writer.add(index)
+    shutil.rmtree(out, ignore_errors=True)  # it may hold a trial that has since been redone
     for number in track(range(len(trials)), "dataset", len(trials)):
         writer.write(number)
     writer.finish()
