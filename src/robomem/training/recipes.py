@@ -148,7 +148,7 @@ RECIPES: dict[str, CompactRecipe | VlmRecipe] = {
                 "keyframe_rule": None,
                 "prompt": _SMOLVLM.prompt.model_copy(update={"goal": ""}),
                 "micro_batch": 16,
-                "planner": Schedule(steps=240, batch_size=16, learning_rate=8e-4, save_every=20),
+                "planner": Schedule(steps=360, batch_size=16, learning_rate=8e-4, save_every=20),
             }
         ),
     )
