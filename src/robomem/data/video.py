@@ -1,7 +1,10 @@
 """Streaming frames out of and into the MP4 files of a LeRobot dataset."""
 
 import os
+import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal, TypeAlias, cast
@@ -53,5 +56,28 @@ def write_video(path: Path, images: Iterable[Image], fps: float, codec: Codec) -
         for number, image in enumerate(images):
             if number == 0:
                 stream.height, stream.width = image.shape[:2]
+                with _same_priority():
+                    stream.codec_context.open()
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="rgb24")))
         container.mux(stream.encode())
+
+
+@contextmanager
+def _same_priority() -> Iterator[None]:
+    """Under root, SVT-AV1 makes its threads and its caller real-time, which starves the machine."""
+    if sys.platform != "linux":
+        yield
+        return
+    policy, priority = os.sched_getscheduler(0), os.sched_getparam(0)
+    others = _threads() - {threading.get_native_id()}
+    try:
+        yield
+    finally:
+        if os.sched_getscheduler(0) != policy:
+            for thread in _threads() - others:
+                with suppress(ProcessLookupError):
+                    os.sched_setscheduler(thread, policy, priority)
+
+
+def _threads() -> set[int]:
+    return {int(thread.name) for thread in Path("/proc/self/task").iterdir()}
