@@ -72,6 +72,7 @@ def test_no_true_pose_or_size_is_read(sim):
         model=SimpleNamespace(body_rootid=sim.model.body_rootid, geom_bodyid=sim.model.geom_bodyid),
         arms=[SimpleNamespace(root=sim.arm.root)],
         cameras=SimpleNamespace(
+            names=sim.cameras.names,
             show=lambda snapshot: None,
             geoms_and_depth=sim.cameras.geoms_and_depth,
             pose=sim.cameras.pose,
