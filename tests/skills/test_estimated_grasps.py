@@ -70,7 +70,7 @@ def test_no_true_pose_or_size_is_read(sim):
     senses = SimpleNamespace(
         snapshot=lambda: None,
         model=SimpleNamespace(body_rootid=sim.model.body_rootid, geom_bodyid=sim.model.geom_bodyid),
-        arms=[SimpleNamespace(root=sim.arm.root)],
+        arms=[SimpleNamespace(root=sim.arm.root, base=sim.arm.base)],
         cameras=SimpleNamespace(
             names=sim.cameras.names,
             show=lambda snapshot: None,
