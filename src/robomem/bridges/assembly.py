@@ -16,11 +16,9 @@ from robomem.models.checkpoint import SHIPPED, shipped_for
 from robomem.policies.factories import build_policy
 from robomem.policies.loop import DualLoop
 from robomem.policies.planner_sources import describe_planner, names_a_planner
-from robomem.policies.spec import BUILT_IN, PolicySpec, policy_spec
+from robomem.policies.spec import BUILT_IN, SKILLS, PolicySpec, policy_spec
 from robomem.policies.user_policy import IMAGE_SIZE
 from robomem.tasks.definition import Task
-
-SKILLS = "skills"
 
 
 def live_spec(
@@ -41,18 +39,17 @@ def live_spec(
         return policy_spec(policy, SKILLS, kwargs, replan, planner_hz=planner_hz, memory=memory)
     if executor is None:
         raise InputError(
-            f"{policy} is a planner, so it needs --executor: FILE.py:FACTORY or MODULE:FACTORY of "
-            f"a policy whose prompt is the subtask or, on the simulated robot, {SKILLS}."
+            f"{policy} is a planner, so it needs --executor: FILE.py:FACTORY, MODULE:FACTORY or "
+            f"ws://HOST:PORT of a policy whose prompt is the subtask or, on the simulated robot, "
+            f"{SKILLS}."
         )
-    if executor != SKILLS:
-        policy_spec(executor, SKILLS, kwargs, replan)  # for its checks
-    elif kwargs or replan:
+    if executor == SKILLS and (kwargs or replan):
         raise InputError(f"--policy-kwargs and --replan are for your own code, not {SKILLS}.")
     name = shipped_for(policy, {sheet.suite for sheet in sheets.values()})
     delay = None if policy == "oracle" else 0.0  # a reply takes as long as it really takes
-    spec = policy_spec(name, planner_hz=planner_hz, planner_delay=delay, memory=memory)
-    options = spec.kwargs | ({"executor": kwargs} if kwargs else {})
-    return spec.model_copy(update={"executor": executor, "replan": replan, "kwargs": options})
+    return policy_spec(
+        name, executor, kwargs, replan, planner_hz=planner_hz, planner_delay=delay, memory=memory
+    )
 
 
 def guarded_robot(
@@ -75,10 +72,7 @@ def guarded_robot(
 
 
 def live_policy(spec: PolicySpec, guarded: GuardedRobot) -> LivePolicy:
-    robot, file, options = guarded.robot, guarded.file, dict(spec.kwargs)
-    if spec.executor is None:
-        return LivePolicy(ThreadedPolicy(build_policy(spec.name, options), file, spec.replan))
-    arguments = options.pop("executor", {})
+    robot, file, options = guarded.robot, guarded.file, spec.loop_options
     if spec.is_checkpoint:
         for camera in set(describe_planner(spec.name).cameras) - file.cameras.keys():
             problem = unknown_choice("camera", camera, file.cameras)
@@ -89,7 +83,11 @@ def live_policy(spec: PolicySpec, guarded: GuardedRobot) -> LivePolicy:
     if spec.executor == SKILLS and isinstance(robot, SimulatedRobot):
         executor = SimulatedSkills(robot)
     else:
-        executor = ThreadedPolicy(build_policy(spec.executor, arguments), file, spec.replan)
+        executor = ThreadedPolicy(
+            build_policy(*spec.mover, spec.replan, file.fps), file, spec.replan
+        )
+    if spec.executor is None:
+        return LivePolicy(executor)
     if spec.name == "oracle" and isinstance(robot, SimulatedRobot):
         return LivePolicy(executor, oracle=lambda: str(robot.env.next_subtask()))
     loop = DualLoop.load(spec.name, control_hz=file.fps, threaded=True, **options)

@@ -13,7 +13,7 @@ from robomem.evaluation.evaluate import claim_run, evaluate, plan_run, require_a
 from robomem.evaluation.results import EpisodeResult, Run, RunSettings
 from robomem.evaluation.videos import make_videos
 from robomem.jobs.pool import WATCHDOG_SECONDS
-from robomem.policies.spec import BUILT_IN, policy_spec
+from robomem.policies.spec import BUILT_IN, SKILLS, policy_spec
 from robomem.report.evaluation_report import write_report
 
 
@@ -43,9 +43,10 @@ def main(
     Args:
         policy: oracle, blind, idle, random; a shipped planner (no-history, short-history,
             long-history, uniform, memer, predimem); a checkpoint folder; a planner's YAML file;
-            hf:MODEL; FILE.py:FACTORY or MODULE:FACTORY.
+            hf:MODEL; FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT.
         out: The folder for results.
-        executor: What carries out the subtasks of oracle, blind or a learned planner.
+        executor: What carries out the subtasks of oracle, blind or a learned planner: skills,
+            FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT.
         suite: The suite of tasks.
         tasks: Ids or YAML files, such as 4,7,mine.yaml. The whole suite if left out.
         episodes: Episodes of each task.
@@ -53,7 +54,7 @@ def main(
         max_steps: A step limit to use in place of each task's own.
         workers: Worker processes. If left out: one a core, up to 8, for a built-in policy; else 1.
         videos: How many episodes to film, failures first.
-        policy_kwargs: Keyword arguments for the factory.
+        policy_kwargs: Keyword arguments for your factory, or the options of a server.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
         grasp_noise: Perturb the grasps of the skills executor.
         stalls: Freeze the skills executor about every 8 seconds, for up to this long.
@@ -72,7 +73,7 @@ def main(
     )
     settings = plan_run(spec, chosen, episodes, seed, max_steps)
     # Each worker loads a copy of the policy, and a user's may fill a GPU.
-    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN else 1)
+    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN and executor == SKILLS else 1)
     run, report, problems = run_and_report(settings, out, workers, videos, watchdog)
     print_scores([run])
     return conclude(report, problems)

@@ -26,6 +26,7 @@ COMMANDS = {
     "merge": ("merge", "Average the weights of a pretrained checkpoint and a fine-tuned one"),
     "sheet": ("sheet", "Print a task's protocol sheet, for trials on a robot"),
     "run": ("run", "Run a policy on a robot in real time, and mark its trials"),
+    "serve": ("serve", "Serve a policy to openpi clients, with a memory for each"),
 }
 
 

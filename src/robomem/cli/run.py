@@ -47,11 +47,12 @@ def main(
 
     Args:
         robot: A robot file, or `simulated`.
-        policy: FILE.py:FACTORY or MODULE:FACTORY; or any planner that `robomem eval` takes.
+        policy: FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT; or any planner that
+            `robomem eval` takes.
         tasks: Task ids, task files or sheet files, such as search,mine.yaml.
         out: The folder for results, recordings and the LeRobot dataset.
-        executor: What carries out a planner's subtasks: FILE.py:FACTORY or MODULE:FACTORY, or
-            `skills` on the simulated robot.
+        executor: What carries out a planner's subtasks: FILE.py:FACTORY, MODULE:FACTORY or
+            ws://HOST:PORT, or `skills` on the simulated robot.
         trials: Trials of each task.
         policy_kwargs: Keyword arguments for your factory, be it the policy or the executor.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.

@@ -16,7 +16,7 @@ from robomem.data.episode import Evidence, MemoryDecision
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.memory.subtask_rules import Segment, find_segments
 from robomem.policies.controller import Controller
-from robomem.policies.dual_system import DualSystem
+from robomem.policies.dual_system import DualSystem, PromptedPolicy
 from robomem.policies.loop import PlannerCall
 from robomem.policies.planners import LearnedPlanner
 from robomem.tasks.env import TaskEnv
@@ -55,7 +55,7 @@ def missing_evidence(decision: MemoryDecision, call: PlannerCall) -> list[str]:
 class Tracer:
     """A controller that notes the true state beside a learned planner, which sees none of it."""
 
-    def __init__(self, policy: DualSystem, planner: LearnedPlanner) -> None:
+    def __init__(self, policy: DualSystem | PromptedPolicy, planner: LearnedPlanner) -> None:
         self._policy, self._planner = policy, planner
 
     @property
@@ -119,7 +119,9 @@ class Tracer:
 
 
 def tracer_for(policy: Controller) -> Tracer | None:
-    if isinstance(policy, DualSystem) and isinstance(policy.planner, LearnedPlanner):
+    if isinstance(policy, DualSystem | PromptedPolicy) and isinstance(
+        policy.planner, LearnedPlanner
+    ):
         return Tracer(policy, policy.planner)
     return None
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import PIL.Image
 
-from robomem.core.conventions import CAMERA_KEYS, Array, Image, Observation
+from robomem.core.conventions import CAMERA_KEYS, PROMPT_KEY, Array, Image, Observation
 from robomem.policies.user_policy import IMAGE_SIZE, UserPolicy
 from robomem.tasks.env import TaskEnv
 
@@ -22,13 +22,15 @@ class AdapterPolicy(UserPolicy):
     def act(self) -> Array:
         self._seen: Observation | None = None
         if hasattr(self._policy, "observe"):
-            self._seen = adapter_observation(self._env)
-            self._policy.observe(self._seen, self._env.prompt, IMAGE_SIZE)
+            self._seen = self._observe()
+            self._policy.observe(self._seen, self._prompt, IMAGE_SIZE)
         return super().act()
 
     def _ask(self) -> Any:
-        seen = self._seen or adapter_observation(self._env)
-        return self._policy.infer_actions(seen, self._env.prompt, IMAGE_SIZE)
+        return self._policy.infer_actions(self._seen or self._observe(), self._prompt, IMAGE_SIZE)
+
+    def _observe(self) -> Observation:
+        return adapter_observation(self._env) | {PROMPT_KEY: self._prompt}
 
 
 def adapter_observation(env: TaskEnv) -> Observation:

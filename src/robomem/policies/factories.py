@@ -2,7 +2,8 @@
 
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
@@ -10,7 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from robomem.clients.openpi_client import is_address
+from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, unknown_choice
+from robomem.policies.remote_policy import RemoteOptions, RemotePolicy
 from robomem.policies.user_policy import seed_global_generators
 
 DEFAULT_FACTORY = "build_adapter"
@@ -29,27 +33,43 @@ def search_working_directory() -> None:
         sys.path.append(str(Path.cwd()))
 
 
-def call_factory(name: str, arguments: Mapping[str, Any]) -> Any:
+def load_factory(name: str) -> Callable[[Mapping[str, Any]], Any]:
+    """Import it once. The result takes the factory's arguments, as often as is needed."""
     source, factory = source_and_factory(name)
     search_working_directory()
-    try:
+    with _blamed_on(name):
         module = _import_file(Path(source)) if source.endswith(".py") else import_module(source)
-        if callable(getattr(module, factory, None)):
-            seed_global_generators(0)
+    if not callable(getattr(module, factory, None)):
+        defined_there = [
+            key
+            for key, value in vars(module).items()
+            if callable(value) and getattr(value, "__module__", None) == module.__name__
+        ]
+        raise InputError(f"In {source}: {unknown_choice('factory', factory, defined_there)}")
+
+    def call(arguments: Mapping[str, Any]) -> Any:
+        with _blamed_on(name):
             return getattr(module, factory)(**arguments)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"Cannot load {name}:\n{traceback.format_exc()}".strip()) from error
-    defined_there = [
-        key
-        for key, value in vars(module).items()
-        if callable(value) and getattr(value, "__module__", None) == module.__name__
-    ]
-    raise InputError(f"In {source}: {unknown_choice('factory', factory, defined_there)}")
+
+    return call
 
 
-def build_policy(name: str, arguments: Mapping[str, Any]) -> Any:
-    """A user's object that has `act`, or else a RoboMemArena adapter."""
-    policy = call_factory(name, arguments)
+def call_factory(name: str, arguments: Mapping[str, Any]) -> Any:
+    factory = load_factory(name)
+    seed_global_generators(0)
+    return factory(arguments)
+
+
+def build_policy(
+    name: str, arguments: Mapping[str, Any], replan: int | None, control_hz: float = CONTROL_HZ
+) -> Any:
+    """An object that has `act`, or else a RoboMemArena adapter."""
+    if is_address(name):
+        return RemotePolicy(name, RemoteOptions.parse(arguments), replan, control_hz)
+    return checked_policy(name, call_factory(name, arguments))
+
+
+def checked_policy(name: str, policy: Any) -> Any:
     if isinstance(policy, type):
         raise InputError(f"{name} returned the class {policy.__name__}, not an instance.")
     if not hasattr(policy, "infer_actions") and not hasattr(policy, "act"):
@@ -58,6 +78,14 @@ def build_policy(name: str, arguments: Mapping[str, Any]) -> Any:
             "act(observation) nor infer_actions(obs, prompt, resize_size)."
         )
     return policy
+
+
+@contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot load {name}:\n{traceback.format_exc()}".strip()) from error
 
 
 def _import_file(file: Path) -> ModuleType:

@@ -9,18 +9,21 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from robomem.clients.openpi_client import check_address, is_address
 from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.core.errors import InputError, unknown_choice
 from robomem.models.checkpoint import SHIPPED, shipped_for
 from robomem.policies.factories import search_working_directory, source_and_factory
 from robomem.policies.loop import check_timing
 from robomem.policies.planner_sources import describe_planner, names_a_planner, planner_digest
+from robomem.policies.remote_policy import RemoteOptions
 from robomem.tasks.definition import Task
 
 PLANNERS = ("oracle", "blind")
 _BASELINES = ("idle", "random")
 BUILT_IN = (*PLANNERS, *_BASELINES, *SHIPPED)
-EXECUTORS = ("skills",)
+SKILLS = "skills"
+_MOVERS = ("FILE.py:FACTORY", "MODULE:FACTORY", "ws://HOST:PORT")
 PLANNER_HZ, PLANNER_DELAY = 1.0, 0.5
 
 
@@ -31,7 +34,7 @@ class PolicySpec(BaseModel):
 
     name: str
     executor: str | None = None  # None when the policy gives actions itself
-    kwargs: dict[str, Any] = {}  # for the factory, or for the loop around a checkpoint
+    kwargs: dict[str, Any] = {}  # a factory's; or a planner's loop's, and under "executor" its own
     replan: int | None = None
     grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
     stalls: float = 0.0  # seconds
@@ -40,6 +43,17 @@ class PolicySpec(BaseModel):
     @property
     def is_checkpoint(self) -> bool:
         return self.executor is not None and self.name not in PLANNERS
+
+    @property
+    def loop_options(self) -> dict[str, Any]:
+        return {name: value for name, value in self.kwargs.items() if name != "executor"}
+
+    @property
+    def mover(self) -> tuple[str, dict[str, Any]]:
+        """The name and arguments of the part that gives actions."""
+        if self.executor is None:
+            return self.name, self.kwargs
+        return self.executor, self.kwargs.get("executor", {})
 
     @property
     def executor_label(self) -> str:
@@ -55,7 +69,7 @@ class PolicySpec(BaseModel):
 
 def policy_spec(
     name: str,
-    executor: str = "skills",
+    executor: str = SKILLS,
     kwargs: dict[str, Any] | None = None,
     replan: int | None = None,
     grasp_noise: tuple[float, float] = (0.0, 0.0),
@@ -66,8 +80,6 @@ def policy_spec(
     tasks: Sequence[Task] = (),
 ) -> PolicySpec:
     """Check all that can be checked without running the policy's own code."""
-    if executor not in EXECUTORS:
-        raise unknown_choice("executor", executor, EXECUTORS)
     if replan is not None and replan < 1:
         raise InputError(f"--replan must be at least 1, not {replan}.")
     if not all(0 <= noise < float("inf") for noise in grasp_noise):
@@ -75,6 +87,19 @@ def policy_spec(
     if not 0 <= stalls < float("inf"):
         raise InputError(f"--stalls must be 0 seconds or more, not {stalls}.")
     is_checkpoint = name not in (*PLANNERS, *_BASELINES) and names_a_planner(name)
+    if executor != SKILLS:
+        mover = _mover_digest(executor, kwargs or {}, tasks, "executor", [SKILLS])
+        if name not in PLANNERS and not is_checkpoint:
+            raise InputError(f"{name} gives actions itself, so leave out --executor.")
+        if any(grasp_noise) or stalls:
+            raise InputError(f"--grasp-noise and --stalls are for {SKILLS}, not {executor}.")
+        spec = policy_spec(
+            name, planner_hz=planner_hz, planner_delay=planner_delay, memory=memory, tasks=tasks
+        )
+        digest = hashlib.sha256(f"{spec.file_sha256} {mover}".encode()).hexdigest()
+        options = spec.kwargs | ({"executor": kwargs} if kwargs else {})
+        changes = {"executor": executor, "replan": replan, "kwargs": options, "file_sha256": digest}
+        return spec.model_copy(update=changes)
     if (name in BUILT_IN or is_checkpoint) and (kwargs or replan):
         raise InputError(f"--policy-kwargs and --replan are for your own policy, not {name!r}.")
     if is_checkpoint:
@@ -110,12 +135,29 @@ def policy_spec(
     )
     if name in BUILT_IN:
         return spec
-    file = _source_file(spec)
+    others = [*BUILT_IN, "CHECKPOINT_FOLDER", "PLANNER.yaml", "hf:MODEL"]
+    return spec.model_copy(
+        update={"file_sha256": _mover_digest(name, spec.kwargs, tasks, "policy", others)}
+    )
+
+
+def _mover_digest(
+    name: str, kwargs: dict[str, Any], tasks: Sequence[Task], role: str, others: Sequence[str]
+) -> str | None:
+    """`others` are what else the name could have been. A server has no digest."""
+    if is_address(name):
+        check_address(name)
+        if RemoteOptions.parse(kwargs).preset == "droid" and tasks:
+            raise InputError(
+                "The preset droid moves joints, so it is for `robomem run` on a robot."
+            )
+        return None
+    if (file := _source_file(name)) is None:
+        raise unknown_choice(role, name, [*others, *_MOVERS])
     try:
-        digest = hashlib.sha256(file.read_bytes()).hexdigest()
+        return hashlib.sha256(file.read_bytes()).hexdigest()
     except OSError as error:
-        raise InputError(f"Cannot read the policy file {file}: {error.strerror}.") from error
-    return spec.model_copy(update={"file_sha256": digest})
+        raise InputError(f"Cannot read the {role} file {file}: {error.strerror}.") from error
 
 
 def _checkpoint_digest(name: str, memory: dict[str, Any], tasks: Sequence[Task]) -> str:
@@ -127,8 +169,10 @@ def _checkpoint_digest(name: str, memory: dict[str, Any], tasks: Sequence[Task])
     return planner_digest(name, description)
 
 
-def _source_file(spec: PolicySpec) -> Path:
-    source, _ = source_and_factory(spec.name)
+def _source_file(name: str) -> Path | None:
+    if name in BUILT_IN:  # `random` is a module too
+        return None
+    source, _ = source_and_factory(name)
     if source.endswith(".py"):
         return Path(source)
     search_working_directory()
@@ -136,13 +180,4 @@ def _source_file(spec: PolicySpec) -> Path:
         module = find_spec(source) if all(map(str.isidentifier, source.split("."))) else None
     except Exception as error:  # finding a module imports the packages above it
         raise InputError(f"Cannot import {source}: {type(error).__name__}: {error}") from error
-    if module is None or not module.has_location:
-        forms = [
-            "CHECKPOINT_FOLDER",
-            "PLANNER.yaml",
-            "hf:MODEL",
-            "FILE.py:FACTORY",
-            "MODULE:FACTORY",
-        ]
-        raise unknown_choice("policy", spec.name, [*BUILT_IN, *forms])
-    return Path(str(module.origin))
+    return Path(str(module.origin)) if module and module.has_location else None

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from robomem.core.conventions import CAMERA_KEYS, Array
+from robomem.core.conventions import CAMERA_KEYS, PROMPT_KEY, Array
 from robomem.core.errors import InputError, unknown_choice
 from robomem.tasks.env import TaskEnv
 
@@ -22,6 +22,7 @@ class UserPolicy:
         self._policy = policy
         self._replan = replan
         self._queue: deque[Array] = deque()
+        self.told: str | None = None  # a planner's subtask, which stands in for the instruction
 
     @property
     def subtask(self) -> str:
@@ -43,10 +44,13 @@ class UserPolicy:
         if hasattr(self._policy, "close"):
             self._policy.close()
 
+    @property
+    def _prompt(self) -> str:
+        return self._env.prompt if self.told is None else self.told
+
     def _ask(self) -> Any:
-        return self._policy.act(
-            self._env.observe(*requested_view(self._policy, self._env.sim.cameras.names))
-        )
+        seen = self._env.observe(*requested_view(self._policy, self._env.sim.cameras.names))
+        return self._policy.act(seen | {PROMPT_KEY: self._prompt})
 
 
 def requested_view(
@@ -65,8 +69,9 @@ def requested_view(
     return int(size), tuple(cameras)
 
 
-def as_chunk(answer: Any, size: int) -> Array:
-    wanted = f"one action of shape ({size},) or a chunk of shape (H, {size})"
+def as_chunk(answer: Any, size: int | None = None) -> Array:
+    """Without `size`, an action may have any length."""
+    wanted = f"one action of shape ({size or 'N'},) or a chunk of shape (H, {size or 'N'})"
     if answer is None:
         raise InputError(f"The policy returned None instead of {wanted}.")
     try:
@@ -75,7 +80,7 @@ def as_chunk(answer: Any, size: int) -> Array:
         kind = type(answer).__name__
         raise InputError(f"The policy returned a {kind} instead of {wanted}: {error}") from error
     chunk = np.atleast_2d(actions)
-    if chunk.shape[1:] != (size,) or not len(chunk):
+    if chunk.shape[1:] != (size or chunk.shape[1],) or not chunk.size:
         raise InputError(f"The policy returned shape {actions.shape} instead of {wanted}.")
     if not np.isfinite(chunk).all():
         raise InputError("The policy returned an action with NaN or infinity in it.")
