@@ -12,7 +12,9 @@ from robomem.core.conventions import EVALUATION_SEEDS
 from robomem.evaluation.evaluate import claim_run, evaluate, plan_run, require_at_least
 from robomem.evaluation.results import EpisodeResult, Run, RunSettings
 from robomem.evaluation.videos import make_videos
-from robomem.jobs.pool import WATCHDOG_SECONDS
+from robomem.jobs.backends import Backend, JobRunner, choose_backend
+from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
+from robomem.policies.factories import files_named
 from robomem.policies.spec import BUILT_IN, SKILLS, policy_spec
 from robomem.report.evaluation_report import write_report
 
@@ -28,6 +30,7 @@ def main(
     seed: int = EVALUATION_SEEDS.start,
     max_steps: int | None = None,
     workers: int | None = None,
+    backend: Backend = "local",
     videos: int = 6,
     policy_kwargs: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
     replan: int | None = None,
@@ -52,7 +55,9 @@ def main(
         episodes: Episodes of each task.
         seed: The first seed.
         max_steps: A step limit to use in place of each task's own.
-        workers: Worker processes. If left out: one a core, up to 8, for a built-in policy; else 1.
+        workers: Worker processes. If left out: 1 for your own code or model, and else one a core
+            (up to 8 on this machine).
+        backend: Run them here, or on a Ray cluster.
         videos: How many episodes to film, failures first.
         policy_kwargs: Keyword arguments for your factory, or the options of a server.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
@@ -72,15 +77,22 @@ def main(
         policy, executor, kwargs, replan, grasp_noise, *timing, stalls, changes, chosen
     )
     settings = plan_run(spec, chosen, episodes, seed, max_steps)
+    needs = files_named(*{policy, executor} - {*BUILT_IN, SKILLS})
+    runner, cores = choose_backend(backend, needs, DEFAULT_WORKERS)
     # Each worker loads a copy of the policy, and a user's may fill a GPU.
-    workers = workers or (DEFAULT_WORKERS if policy in BUILT_IN and executor == SKILLS else 1)
-    run, report, problems = run_and_report(settings, out, workers, videos, watchdog)
+    workers = workers or (cores if policy in BUILT_IN and executor == SKILLS else 1)
+    run, report, problems = run_and_report(settings, out, workers, videos, watchdog, runner)
     print_scores([run])
     return conclude(report, problems)
 
 
 def run_and_report(
-    settings: RunSettings, out: Path, workers: int, videos: int, watchdog: float = WATCHDOG_SECONDS
+    settings: RunSettings,
+    out: Path,
+    workers: int,
+    videos: int,
+    watchdog: float = WATCHDOG_SECONDS,
+    runner: JobRunner = run_jobs,
 ) -> tuple[Run, Path, list[str]]:
     """Return the finished run, its report, and what went wrong."""
     error_shown = False
@@ -96,8 +108,8 @@ def run_and_report(
         if run.results:
             done, total = len(run.results), len(settings.planned)
             print(f"Resuming {out}: {done} of {total} episodes are done.", file=sys.stderr)
-        run = evaluate(run, workers, watchdog, show_first_error)
-        problems = make_videos(run, videos, workers)
+        run = evaluate(run, workers, watchdog, show_first_error, runner)
+        problems = make_videos(run, videos, min(workers, DEFAULT_WORKERS))
         report = write_report([run])
     if errors := [result for result in run.results if result.is_error]:
         count = f"{len(errors)} of {len(run.results)} episodes"

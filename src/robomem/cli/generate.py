@@ -9,6 +9,8 @@ from robomem.cli.common import DEFAULT_WORKERS, chosen_tasks
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.generation.generate import SUMMARY_FILE, generate
 from robomem.generation.settings import GenerationSettings
+from robomem.jobs.backends import Backend, choose_backend
+from robomem.policies.factories import files_named
 from robomem.report.dataset_page import write_dataset_page
 
 
@@ -24,7 +26,8 @@ def main(
     pause: float = 0.0,
     recoveries: int = 0,
     max_attempts: int | None = None,
-    workers: int = DEFAULT_WORKERS,
+    workers: int | None = None,
+    backend: Backend = "local",
 ) -> int:
     """Make demonstrations. Repeat the command to resume, or with more --episodes to add some.
 
@@ -39,11 +42,14 @@ def main(
         pause: The longest random pause before each subtask, in seconds.
         recoveries: In this many of each task's episodes, every pick misses once and is retried.
         max_attempts: The most seeds to try for a task. By default, twice --episodes plus 10.
-        workers: Processes that simulate.
+        workers: Processes that simulate. If left out, one a core; up to 8 on this machine.
+        backend: Run them here, or on a Ray cluster.
     """
     settings = GenerationSettings(seed, grasps, action_noise, pause, recoveries)
     chosen = chosen_tasks(suite, tasks)
-    summary = generate(chosen, episodes, out, settings, workers, max_attempts)
+    runner, cores = choose_backend(backend, files_named(grasps), DEFAULT_WORKERS)
+    workers = cores if workers is None else workers
+    summary = generate(chosen, episodes, out, settings, workers, max_attempts, runner)
     print(_totals_text(summary))
     if summary["episodes"]:
         print(f"Summary page: {write_dataset_page(out, summary)}")

@@ -1,13 +1,13 @@
-"""The optional packages that learned planners need."""
+"""The optional packages that learned planners and clusters need."""
 
 from importlib.util import find_spec
 from typing import Literal
 
 from robomem.core.errors import RobomemError
 
-Extra = Literal["learn", "vlm"]
+Extra = Literal["learn", "vlm", "ray"]
 _LEARN = ("torch", "safetensors", "accelerate")
-_PACKAGES = {"learn": _LEARN, "vlm": (*_LEARN, "transformers", "peft")}
+_PACKAGES = {"learn": _LEARN, "vlm": (*_LEARN, "transformers", "peft"), "ray": ("ray",)}
 
 
 def missing_packages(extra: Extra) -> list[str]:

@@ -13,6 +13,7 @@ from robomem.evaluation.episode import CurrentEnv, describe_error, play_episode
 from robomem.evaluation.results import FOLDER_KIND, EpisodeResult, Run, RunSettings, load_run
 from robomem.evaluation.summary import write_summary
 from robomem.evaluation.traces import Trace, trace_path, tracer_for
+from robomem.jobs.backends import JobRunner
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
 from robomem.jobs.progress import track
@@ -61,10 +62,11 @@ def evaluate(
     workers: int,
     watchdog: float = WATCHDOG_SECONDS,
     on_result: Callable[[EpisodeResult], None] = lambda result: None,
+    runner: JobRunner = run_jobs,
 ) -> Run:
     """Play the episodes that a claimed run still lacks, and write its summary."""
     settings, folder = run.settings, OutputFolder(run.path)
-    with closing(run_jobs(partial(_player, settings), run.missing, workers, watchdog)) as finished:
+    with closing(runner(partial(_player, settings), run.missing, workers, watchdog)) as finished:
         total, done = len(settings.planned), len(run.results)
         for (task, seed), played in track(finished, settings.policy.name, total, done):
             if isinstance(played, JobFailure):

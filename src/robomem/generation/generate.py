@@ -18,6 +18,7 @@ from robomem.data.store_episode import Demonstration, save_demonstration
 from robomem.generation.attempts import Attempt, totals
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
+from robomem.jobs.backends import JobRunner
 from robomem.jobs.folder import JOURNAL_FILE, OutputFolder, claim_folder
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
@@ -36,6 +37,7 @@ def generate(
     settings: GenerationSettings,
     workers: int = 1,
     max_attempts: int | None = None,
+    runner: JobRunner = run_jobs,
 ) -> dict[str, Any]:
     """Store the first `episodes` seeds of each task that succeed, and return the summary.
 
@@ -55,7 +57,7 @@ def generate(
         run = _Run(folder, tasks, episodes, settings, max_attempts)
         wanted = episodes * len(tasks)
         done = wanted - sum(run.shortfall(task.id) for task in tasks)
-        with closing(run.successes(workers)) as successes:
+        with closing(run.successes(runner, workers)) as successes:
             for _ in track(successes, "Generating", wanted, done):
                 pass
         summary = run.summary()
@@ -88,10 +90,10 @@ class _Run:
     def shortfall(self, task: str) -> int:
         return max(0, self._episodes - sum(a.success for a in self._attempts[task].values()))
 
-    def successes(self, workers: int) -> Generator[Attempt, None, None]:
+    def successes(self, runner: JobRunner, workers: int) -> Generator[Attempt, None, None]:
         setup, clock = partial(_recording, self._tasks, self._settings), time.monotonic()
         while jobs := [job for task in self._tasks for job in self._next_jobs(task)]:
-            with closing(run_jobs(setup, jobs, workers)) as results:
+            with closing(runner(setup, jobs, workers)) as results:
                 for job, result in results:
                     if isinstance(result, JobFailure):
                         self._errors[job] = result

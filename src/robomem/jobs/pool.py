@@ -59,6 +59,31 @@ def run_jobs(
             worker.kill()
 
 
+class SingleWorker:
+    """A pool of one, for a caller that hands out the jobs itself."""
+
+    def __init__(self, setup: Setup[Any, Any], watchdog: float) -> None:
+        self._setup, self._watchdog = setup, watchdog
+        self._worker: _Worker | None = None
+
+    def do(self, job: Any) -> Any:
+        if self._worker is None or self._worker.channel.closed:
+            with _inherited_by_workers():
+                self._worker = _Worker(self._setup)
+        worker = self._worker
+        while True:
+            if worker.ready and not worker.job:
+                worker.begin(job)
+            wait([worker.channel], _POLL_SECONDS)
+            if finished := worker.collect(self._watchdog):
+                return finished[1]
+
+    def close(self) -> None:
+        if self._worker and not self._worker.channel.closed:
+            _dismiss([self._worker])
+            self._worker.kill()
+
+
 class _Worker:
     """The parent's handle on one process."""
 

@@ -27,6 +27,13 @@ def source_and_factory(name: str) -> tuple[str, str]:
     return name, DEFAULT_FACTORY
 
 
+def files_named(*names: str) -> list[Path]:
+    """The files and folders that policies' names stand for, as paths or as modules."""
+    sources = [source_and_factory(name)[0] for name in names]
+    paths = [path for one in sources for path in (one, f"{one.replace('.', '/')}.py")]
+    return [Path(path) for path in paths if Path(path).exists()]
+
+
 def search_working_directory() -> None:
     """Let `module:factory` name a module in the working directory, as `python -m` would."""
     if str(Path.cwd()) not in sys.path:

@@ -1,0 +1,101 @@
+"""robomem's tasks as a benchmark of the vla-eval harness, which is the only importer of this."""
+
+from typing import Any
+
+import numpy as np
+from vla_eval import specs
+from vla_eval.benchmarks.base import StepBenchmark, StepResult
+
+from robomem.core.conventions import (
+    ACTION_SIZE,
+    CAMERA_KEYS,
+    CAMERAS_BY_ARMS,
+    PROMPT_KEY,
+    STATE_KEY,
+    Image,
+    Observation,
+)
+from robomem.core.errors import InputError
+from robomem.evaluation.episode import CurrentEnv
+from robomem.tasks.catalog import select_tasks
+
+
+class Benchmark(StepBenchmark):
+    """Episode n of a task has the seed `seed` + n, as in `robomem eval`."""
+
+    render_backends = frozenset({"gpu", "cpu"})
+
+    def __init__(
+        self,
+        suite: str = "arena",
+        tasks: list[str | int] | None = None,
+        seed: int = 0,
+        image_size: int = 256,
+    ) -> None:
+        super().__init__()
+        chosen = select_tasks(suite, [str(name) for name in tasks or []])
+        if len({task.arms for task in chosen}) > 1:
+            raise InputError("The tasks of one benchmark must have the same number of arms.")
+        self._tasks, self._arms = {task.id: task for task in chosen}, chosen[0].arms
+        self._seed, self._image_size, self._envs = seed, image_size, CurrentEnv()
+
+    @classmethod
+    def configure_render(cls, mode: str) -> dict[str, str]:
+        """Nothing to set: EGL draws in software where there is no GPU."""
+        return {}
+
+    def get_tasks(self) -> list[dict[str, Any]]:
+        return [{"name": task.id, "suite": task.suite} for task in self._tasks.values()]
+
+    def get_metadata(self) -> dict[str, Any]:
+        return {"max_steps": max(task.max_steps for task in self._tasks.values())}
+
+    def reset(self, task: dict[str, Any]) -> Observation:
+        self._env = self._envs.of(self._tasks[task["name"]])
+        self._env.reset(seed=self._seed + task.get("episode_idx", 0))
+        return self._observe()
+
+    def step(self, action: dict[str, Any]) -> StepResult:
+        _, reward, terminated, truncated, info = self._env.step(action["actions"])
+        return StepResult(self._observe(), reward, terminated or truncated, info)
+
+    def make_obs(self, raw_obs: Observation, task: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "images": {name: raw_obs[CAMERA_KEYS[name]] for name in CAMERAS_BY_ARMS[self._arms]},
+            "state": raw_obs[STATE_KEY],
+            "task_description": raw_obs[PROMPT_KEY],
+        }
+
+    def get_step_result(self, step_result: StepResult) -> dict[str, Any]:
+        """From the scorer, because the harness may end an episode before the task does."""
+        scorer, stages = self._env.scorer, len(self._env.episode.stages)
+        return {"success": scorer.outcome == "success", "stage_share": scorer.stages_done / stages}
+
+    def get_metric_keys(self) -> dict[str, str]:
+        return {"success": "mean", "stage_share": "mean"}
+
+    def get_action_spec(self) -> dict[str, specs.DimSpec]:
+        if self._arms > 1:
+            return {"actions": specs.RAW}
+        parts = (specs.POSITION_DELTA, specs.ROTATION_AA, specs.GRIPPER_CLOSE_POS)
+        return {part.name: part for part in parts}
+
+    def get_observation_spec(self) -> dict[str, specs.DimSpec]:
+        state = specs.RAW if self._arms > 1 else specs.STATE_EEF_POS_AA_GRIP
+        cameras = dict.fromkeys(CAMERAS_BY_ARMS[self._arms], specs.IMAGE_RGB)
+        return {**cameras, "state": state, "language": specs.LANGUAGE}
+
+    def get_hold_action(self, last_action: dict[str, Any] | None) -> dict[str, Any]:
+        """No motion, and each gripper as it was."""
+        hold = np.zeros((self._arms, ACTION_SIZE), np.float32)
+        hold[:, -1] = np.reshape(last_action["actions"], hold.shape)[:, -1] if last_action else -1
+        return {"actions": hold.ravel()}
+
+    def render(self) -> Image:
+        return self._env.sim.render("scene", self._image_size)
+
+    def cleanup(self) -> None:
+        self._envs.close()
+
+    def _observe(self) -> Observation:
+        return self._env.observe(self._image_size, CAMERAS_BY_ARMS[self._arms])

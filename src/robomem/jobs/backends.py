@@ -1,0 +1,45 @@
+"""Where jobs run: in this machine's processes, or in those of a Ray cluster."""
+
+from collections.abc import Callable, Generator, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from robomem.core.errors import InputError
+from robomem.core.extras import require_extra
+from robomem.jobs.pool import run_jobs
+
+Backend: TypeAlias = Literal["local", "ray"]
+JobRunner: TypeAlias = Callable[..., Generator[tuple[Any, Any], None, None]]  # as `run_jobs`
+
+_MOST_MIB = 512
+
+
+def choose_backend(backend: Backend, needs: Iterable[Path], cores: int) -> tuple[JobRunner, int]:
+    """The runner, and how many cores it has. `needs` are the user's files that the jobs read."""
+    if backend == "local":
+        return run_jobs, cores
+    files = _read_for_travel(needs)
+    require_extra("ray", "--backend ray")
+    from robomem.jobs.ray_pool import join_cluster, run_jobs_on_ray
+
+    return partial(run_jobs_on_ray, files=files), join_cluster()
+
+
+def _read_for_travel(needs: Iterable[Path]) -> dict[Path, bytes]:
+    """A path that leaves the working directory is taken to be on every node."""
+    files: list[Path] = []
+    for path in needs:
+        if path.is_absolute() or ".." in path.parts:
+            continue
+        if path.is_dir():  # a checkpoint, less what only resumes its training
+            files += [one for one in path.iterdir() if not one.name.endswith("-state.safetensors")]
+        else:
+            files += path.parent.glob("*.py") if path.suffix == ".py" else [path]
+    files = [file for file in files if file.is_file()]
+    if (mib := sum(file.stat().st_size for file in files) / 2**20) > _MOST_MIB:
+        raise InputError(
+            f"The policy's files take {mib:.0f} MiB, and at most {_MOST_MIB} are sent to workers. "
+            "Copy them to every node, and name them by their absolute path."
+        )
+    return {file: file.read_bytes() for file in files}

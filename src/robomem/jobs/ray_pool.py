@@ -1,0 +1,125 @@
+"""`run_jobs` on a Ray cluster. Each actor keeps one of the local pool's workers on its node."""
+
+import os
+import tempfile
+from collections import Counter, deque
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray.exceptions import RayError
+
+from robomem.core.errors import RobomemError
+from robomem.jobs.pool import WATCHDOG_SECONDS, SingleWorker
+from robomem.jobs.worker import Job, JobFailure, Result, Setup
+
+_TRIES = 3
+_CLOSING_SECONDS = 15.0
+
+
+def join_cluster() -> int:
+    """Connect to RAY_ADDRESS, or else to this machine's cluster, and count its cores."""
+    if not ray.is_initialized():
+        try:
+            ray.init(os.environ.get("RAY_ADDRESS", "auto"), logging_level="warning")
+        except ConnectionError as error:
+            advice = "Start one with `ray start --head`, or set RAY_ADDRESS."
+            raise RobomemError(f"No Ray cluster was found. {advice}") from error
+    return max(1, int(ray.cluster_resources().get("CPU", 0)))
+
+
+def run_jobs_on_ray(
+    setup: Setup[Job, Result],
+    jobs: Iterable[Job],
+    workers: int,
+    watchdog: float = WATCHDOG_SECONDS,
+    *,
+    files: Mapping[Path, bytes],
+) -> Generator[tuple[Job, Result | JobFailure], None, None]:
+    """A job that raises, hangs or crashes fails as it would locally. One whose actor or node is
+    lost runs again. `files` are written to each worker's own working directory."""
+    waiting, cargo = deque(enumerate(jobs)), ray.put((setup, dict(files)))
+    actors: list[Any] = []
+    calls: dict[Any, tuple[Any, tuple[int, Job] | None]] = {}  # with None while the actor starts
+    losses: Counter[int | None] = Counter()
+
+    def hire() -> None:
+        actors.append(ray.remote(num_cpus=1)(_Host).remote())
+        calls[actors[-1].start.remote(cargo, watchdog, _versions())] = (actors[-1], None)
+
+    def employ(actor: Any) -> None:
+        if waiting:
+            number, job = waiting.popleft()
+            calls[actor.do.remote(job)] = (actor, (number, job))
+        else:  # frees its core, which a lost actor's successor may need
+            with suppress(RayError):
+                ray.get(actor.close.remote(), timeout=_CLOSING_SECONDS)
+            ray.kill(actor)
+
+    try:
+        for _ in range(min(workers, len(waiting))):
+            hire()
+        while waiting or any(held for _, held in calls.values()):
+            (call,), _ = ray.wait(list(calls))
+            actor, held = calls.pop(call)
+            try:
+                answer = ray.get(call)
+            except RayError as error:
+                ray.kill(actor)
+                losses[held and held[0]] += 1
+                if losses[None] >= _TRIES * workers:
+                    raise RobomemError(f"Ray's workers cannot start:\n{error}") from error
+                if held and losses[held[0]] >= _TRIES:
+                    yield (
+                        held[1],
+                        JobFailure(f"Its Ray worker was lost {_TRIES} times.", str(error)),
+                    )
+                elif held:
+                    waiting.appendleft(held)
+                hire()
+                continue
+            if isinstance(answer, RobomemError):
+                raise answer
+            del losses[None]
+            if held:
+                yield held[1], answer
+            employ(actor)
+    finally:
+        for actor in actors:
+            ray.kill(actor)
+
+
+class _Host:
+    """Errors that end the whole run are returned, as Ray would wrap one that is raised."""
+
+    def start(
+        self, cargo: tuple[Setup[Any, Any], dict[Path, bytes]], watchdog: float, versions: str
+    ) -> RobomemError | None:
+        if versions != _versions():
+            return RobomemError(f"A Ray node has {_versions()}, but this machine has {versions}.")
+        setup, files = cargo
+        self._folder = tempfile.TemporaryDirectory(prefix="robomem-")
+        os.chdir(self._folder.name)
+        for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        self._worker = SingleWorker(setup, watchdog)
+        return None
+
+    def do(self, job: Any) -> Any:
+        try:
+            return self._worker.do(job)
+        except RobomemError as error:
+            return error
+
+    def close(self) -> None:
+        self._worker.close()
+        self._folder.cleanup()
+
+
+def _versions() -> str:
+    """Those that results depend on."""
+    return " and ".join(f"{name} {version(name)}" for name in ("robomem", "mujoco"))
