@@ -42,6 +42,7 @@ def cluster():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps every node on loopback
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_worker_niceness", "0")  # or they starve on a busy machine
         from ray.cluster_utils import Cluster
 
         # Ray's API server asks cloud metadata addresses where it runs, even with statistics off.
