@@ -50,11 +50,12 @@ def main(
         streams = [list(dataset.frames(0, camera, steps)) for camera in settings.cameras]
     moments = [dict(zip(settings.cameras, one, strict=True)) for one in zip(*streams, strict=True)]
 
-    memory, contexts = Memory[int](settings.memory), []
+    # A capacity would also count the keyframes that the window hides, and so show fewer than 8.
+    memory, contexts = Memory[int](settings.memory.model_copy(update={"capacity": None})), []
     for frame in range(2 * len(moments)):
         memory.add(frame)
         if frame >= len(moments) and frame % round(settings.memory.frame_hz / planner_hz) == 0:
-            contexts.append(memory.context())
+            contexts.append(Context(memory.context().keyframes[-8:], memory.context().window))
         is_keyframe = frame % len(moments) in keyframes
         memory.record(Reply("", [len(memory.context().window)] * is_keyframe))
     if any(len(one.keyframes) + len(one.window) != 16 for one in contexts):
