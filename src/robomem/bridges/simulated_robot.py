@@ -5,8 +5,8 @@ from typing import Any
 
 from robomem.bridges.robot_file import Limits, RobotFile
 from robomem.core.conventions import CAMERA_KEYS, CAMERAS_BY_ARMS, CONTROL_HZ, SIDES, STATE_KEY
-from robomem.core.errors import InputError
 from robomem.evaluation.episode import CurrentEnv
+from robomem.tasks.catalog import shared_arms
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
@@ -21,16 +21,14 @@ class SimulatedRobot:
     env: TaskEnv
 
     def __init__(self, tasks: Mapping[str, Task], image_size: int) -> None:
-        arms = {task.arms for task in tasks.values()}
-        if len(arms) != 1:
-            raise InputError("A robot has one arm or two, so choose tasks of one kind.")
+        arms = shared_arms(tasks.values())
         self._tasks, self._image_size, self._envs = tasks, image_size, CurrentEnv()
-        prefixes = [f"{side}_" for side in SIDES] if arms == {2} else [""]
+        prefixes = [f"{side}_" for side in SIDES] if arms == 2 else [""]
         self.file = RobotFile(
             format=1,
             factory=SIMULATED,
             fps=CONTROL_HZ,
-            cameras={name: name for name in CAMERAS_BY_ARMS[len(prefixes)]},
+            cameras={name: name for name in CAMERAS_BY_ARMS[arms]},
             state=[prefix + name for prefix in prefixes for name in _STATE],
             actions={
                 prefix + name: Limits(low=-1, high=1, hold=0)

@@ -15,9 +15,8 @@ from robomem.core.conventions import (
     Image,
     Observation,
 )
-from robomem.core.errors import InputError
 from robomem.evaluation.episode import CurrentEnv
-from robomem.tasks.catalog import select_tasks
+from robomem.tasks.catalog import select_tasks, shared_arms
 
 
 class Benchmark(StepBenchmark):
@@ -34,9 +33,7 @@ class Benchmark(StepBenchmark):
     ) -> None:
         super().__init__()
         chosen = select_tasks(suite, [str(name) for name in tasks or []])
-        if len({task.arms for task in chosen}) > 1:
-            raise InputError("The tasks of one benchmark must have the same number of arms.")
-        self._tasks, self._arms = {task.id: task for task in chosen}, chosen[0].arms
+        self._tasks, self._arms = {task.id: task for task in chosen}, shared_arms(chosen)
         self._seed, self._image_size, self._envs = seed, image_size, CurrentEnv()
 
     @classmethod

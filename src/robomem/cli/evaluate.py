@@ -23,7 +23,7 @@ def main(
     *,
     policy: str,
     out: Path,
-    executor: str = "skills",
+    executor: str = SKILLS,
     suite: str = "arena",
     tasks: str | None = None,
     episodes: int = len(EVALUATION_SEEDS),

@@ -7,8 +7,8 @@ import tyro
 from robomem.bridges.served_policy import ServedPolicy
 from robomem.bridges.server import open_server
 from robomem.cli.common import MEMORY_EXAMPLE, json_object
+from robomem.clients.keys import read_key
 from robomem.clients.openpi_client import is_address
-from robomem.clients.openpi_wire import read_key
 from robomem.core.errors import InputError, unknown_choice
 from robomem.evaluation.evaluate import require_at_least
 from robomem.models.checkpoint import SHIPPED

@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import math
-import os
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -15,6 +14,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 import PIL.Image
 
+from robomem.clients.keys import read_key
 from robomem.core.chat import Message, printable
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError, RobomemError
@@ -63,9 +63,7 @@ class ChatEndpoint:
             raise InputError(f"The timeout must be a positive number of seconds, not {timeout}.")
         if retries < 0:
             raise InputError(f"The number of retries must be at least 0, not {retries}.")
-        self._key = os.environ.get(key_variable, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"The key in {key_variable} has characters that no key has.")
+        self._key = read_key(key_variable)
         self._url = url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         self._fields = {**(fields or {}), "model": model, "stream": False}
         self._key_variable, self._timeout, self._retries = key_variable, timeout, retries

@@ -8,7 +8,8 @@ from typing import Any
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from robomem.clients.openpi_wire import KEY_SCHEME, MOST_BYTES, pack, read_key, unpack
+from robomem.clients.keys import read_key
+from robomem.clients.openpi_wire import KEY_SCHEME, MOST_BYTES, pack, unpack
 from robomem.core.chat import printable
 from robomem.core.errors import InputError, RobomemError
 

@@ -1,6 +1,5 @@
 """What openpi's clients and servers send each other: msgpack maps that may hold NumPy arrays."""
 
-import os
 from typing import Any
 
 import msgpack
@@ -27,14 +26,6 @@ def unpack(frame: bytes | str) -> dict[str, Any]:
     if not isinstance(message, dict) or not all(isinstance(key, str) for key in message):
         raise InputError("The message must be a msgpack map whose keys are text.")
     return message
-
-
-def read_key(variable: str) -> str:
-    """Empty if the environment variable is not set."""
-    key = os.environ.get(variable, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"The key in {variable} has characters that no key has.")
-    return key
 
 
 def _from_numpy(value: object) -> dict[bytes, Any]:

@@ -44,7 +44,8 @@ def run_jobs_on_ray(
     waiting, cargo = deque(enumerate(jobs)), ray.put((setup, dict(files)))
     actors: list[Any] = []
     calls: dict[Any, tuple[Any, tuple[int, Job] | None]] = {}  # with None while the actor starts
-    losses: Counter[int | None] = Counter()
+    losses: Counter[int] = Counter()  # of each job
+    failed_starts = 0  # in a row
 
     def hire() -> None:
         actors.append(ray.remote(num_cpus=1)(_Host).remote())
@@ -69,21 +70,23 @@ def run_jobs_on_ray(
                 answer = ray.get(call)
             except RayError as error:
                 ray.kill(actor)
-                losses[held and held[0]] += 1
-                if losses[None] >= _TRIES * workers:
-                    raise RobomemError(f"Ray's workers cannot start:\n{error}") from error
-                if held and losses[held[0]] >= _TRIES:
-                    yield (
-                        held[1],
-                        JobFailure(f"Its Ray worker was lost {_TRIES} times.", str(error)),
-                    )
-                elif held:
-                    waiting.appendleft(held)
+                if held is None:
+                    failed_starts += 1
+                    if failed_starts >= _TRIES * workers:
+                        raise RobomemError(f"Ray's workers cannot start:\n{error}") from error
+                else:
+                    number, job = held
+                    losses[number] += 1
+                    if losses[number] < _TRIES:
+                        waiting.appendleft(held)
+                    else:
+                        reason = f"Its Ray worker was lost {_TRIES} times."
+                        yield job, JobFailure(reason, str(error))
                 hire()
                 continue
             if isinstance(answer, RobomemError):
                 raise answer
-            del losses[None]
+            failed_starts = 0
             if held:
                 yield held[1], answer
             employ(actor)

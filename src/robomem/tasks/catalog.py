@@ -1,6 +1,6 @@
 """Finding tasks: the built-in suites, and users' YAML files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +26,14 @@ def select_tasks(suite: str = "arena", names: Sequence[str] = ()) -> list[Task]:
         if tasks.setdefault(task.id, task) != task:
             raise InputError(f"Two different tasks have the id {task.id!r}. Give {name} its own.")
     return list(tasks.values())
+
+
+def shared_arms(tasks: Iterable[Task]) -> int:
+    """The number of arms of a robot that is to do all of these."""
+    arms = {task.arms for task in tasks}
+    if len(arms) != 1:
+        raise InputError("A robot has one arm or two, so choose tasks of one kind.")
+    return arms.pop()
 
 
 def load_task(path: Path) -> Task:

@@ -10,9 +10,8 @@ from lerobot.envs.configs import EnvConfig
 
 from robomem.bridges.lerobot_env.environment import LeRobotTask
 from robomem.core.conventions import ACTION_SIZE, CAMERAS_BY_ARMS, CONTROL_HZ, STATE_SIZE
-from robomem.core.errors import InputError
 from robomem.data.dataset import CAMERA_PREFIX
-from robomem.tasks.catalog import select_tasks
+from robomem.tasks.catalog import select_tasks, shared_arms
 from robomem.tasks.definition import Task
 
 
@@ -26,9 +25,7 @@ class RobomemEnv(EnvConfig):
     max_steps: int | None = None
 
     def __post_init__(self) -> None:
-        arms, *others = {task.arms for task in self._tasks()}
-        if others:
-            raise InputError("The tasks of one environment must have the same number of arms.")
+        arms = shared_arms(self._tasks())
         self.features = {
             "action": PolicyFeature(FeatureType.ACTION, (arms * ACTION_SIZE,)),
             "agent_pos": PolicyFeature(FeatureType.STATE, (arms * STATE_SIZE,)),
