@@ -99,7 +99,8 @@ class Demonstrator:
 
     def _carry(self, item: Item, site: Site) -> Steps:
         hand = self._nearest_hand(item)
-        yield from self._take({hand: item})
+        # At its middle: held by its top edge, a box swings out of the fingers as the hand slows.
+        yield from self._take({hand: item}, depth=item.half_size[2])
         there = self._over(hand, item, self._sim.free_slot(item, site))
         for goal in (hand.goal + _ABOVE, there + _ABOVE):
             yield from self._glide({hand: goal})
@@ -107,10 +108,9 @@ class Demonstrator:
         yield from self._let_go()
         yield from self._glide({hand: hand.ready})
 
-    def _take(self, items: Mapping[FloatingHand, Item]) -> Steps:
+    def _take(self, items: Mapping[FloatingHand, Item], depth: float = _PINCH_DEPTH) -> Steps:
         pinches = {
-            hand: np.array([*item.top, 2 * item.half_size[1] + _PINCH_ROOM])
-            - [0, 0, _PINCH_DEPTH, 0]
+            hand: np.array([*item.top, 2 * item.half_size[1] + _PINCH_ROOM]) - [0, 0, depth, 0]
             for hand, item in items.items()
         }
         idle = {hand: hand.ready for hand in self._sim.hands}
