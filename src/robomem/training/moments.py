@@ -28,7 +28,9 @@ def draw_moments(
         for context in replay(episodes[at], recipe.memory, recipe.mistakes, random)
     ]
     decisive = [episodes[at].is_decisive[context.window[-1]] for at, context in moments]
+    nominates = [episodes[at].is_keyframe[list(seen.window[:-1])].any() for at, seen in moments]
     odds = np.where(decisive, recipe.decision_weight, 1.0)
+    odds *= np.where(nominates, recipe.nomination_weight, 1.0)
     return [moments[at] for at in random.choice(len(odds), count, p=odds / odds.sum())]
 
 

@@ -40,7 +40,9 @@ class Recipe(_Strict):
     planner: Schedule = Schedule(steps=4000, learning_rate=1.5e-3)
     keyframe_rule: Literal["subtask", "physical"] | None = None
     predictive_weight: float = Field(default=0.0, ge=0)
+    # How much more often a moment is drawn near a decision, and with a keyframe to nominate.
     decision_weight: float = Field(default=4.0, gt=0)
+    nomination_weight: float = Field(default=1.0, gt=0)
     mistakes: Mistakes = Mistakes()
     seed: int = Field(default=0, ge=0)
 
@@ -91,6 +93,7 @@ _SMOLVLM = VlmRecipe(
     bf16=False,  # few CPUs are faster in it
     gradient_checkpointing=False,
     decision_weight=1.0,
+    nomination_weight=6.0,  # at their own rate, so short a run never learns to make one
     planner=Schedule(steps=200, batch_size=4, learning_rate=4e-4, save_every=20),
 )
 
