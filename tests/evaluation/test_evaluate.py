@@ -98,7 +98,7 @@ def test_changed_files_refuse_to_resume_but_the_run_outlives_them(tmp_path, caps
         ("oracle", {"tasks": "99"}, "Unknown task '99'"),
         ("oracle", {"tasks": ","}, "--tasks is empty"),
         ("oracle", {"suite": "arenna"}, "Did you mean 'arena'?"),
-        ("oracle", {"executor": "flow"}, "Choose from: skills"),
+        ("oracle", {"executor": "flw"}, "Choose from: skills"),
         ("oracle", {"episodes": 0}, "--episodes must be at least 1"),
         ("oracle", {"seed": -1}, "--seed must be at least 0"),
         ("oracle", {"workers": 0}, "--workers must be at least 1"),

@@ -39,9 +39,9 @@ def live_spec(
         return policy_spec(policy, SKILLS, kwargs, replan, planner_hz=planner_hz, memory=memory)
     if executor is None:
         raise InputError(
-            f"{policy} is a planner, so it needs --executor: FILE.py:FACTORY, MODULE:FACTORY or "
-            f"ws://HOST:PORT of a policy whose prompt is the subtask or, on the simulated robot, "
-            f"{SKILLS}."
+            f"{policy} is a planner, so it needs --executor: a checkpoint folder; FILE.py:FACTORY, "
+            "MODULE:FACTORY or ws://HOST:PORT of a policy whose prompt is the subtask; or, on the "
+            f"simulated robot, {SKILLS} or flow."
         )
     if executor == SKILLS and (kwargs or replan):
         raise InputError(f"--policy-kwargs and --replan are for your own code, not {SKILLS}.")

@@ -10,8 +10,8 @@ import PIL.Image
 from robomem.bridges.robot_file import RobotFile
 from robomem.bridges.simulated_robot import SimulatedRobot
 from robomem.core.conventions import PROMPT_KEY, Array, Observation
+from robomem.core.observations import observation_key
 from robomem.policies.adapter import REPLAN
-from robomem.policies.loop import observation_key
 from robomem.policies.user_policy import IMAGE_SIZE, as_chunk, requested_view
 from robomem.skills.executor import SkillsExecutor
 

@@ -12,8 +12,8 @@ from robomem.bridges.robot_file import RobotFile
 from robomem.core.conventions import STATE_KEY, Array, Image, Observation
 from robomem.core.errors import RobomemError
 from robomem.core.files import atomic_path
+from robomem.core.observations import observation_key
 from robomem.data.video import Codec, write_video
-from robomem.policies.loop import observation_key
 
 STEPS_FILE = "steps.npz"
 CODEC: Codec = "h264"

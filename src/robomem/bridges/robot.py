@@ -11,8 +11,8 @@ from robomem.bridges.clock import Clock
 from robomem.bridges.robot_file import RobotFile
 from robomem.core.conventions import STATE_KEY, Array, Image, Observation
 from robomem.core.errors import InputError, RobomemError, unknown_choice
+from robomem.core.observations import observation_key
 from robomem.policies.factories import call_factory, source_and_factory
-from robomem.policies.loop import observation_key
 
 
 class Robot(Protocol):

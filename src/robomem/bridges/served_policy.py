@@ -10,8 +10,9 @@ from robomem.clients.openpi_client import is_address
 from robomem.clients.openpi_wire import ELAPSED_KEY, METADATA_KEY, RESET_KEY
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, Observation
 from robomem.core.errors import InputError
+from robomem.core.observations import observation_key
 from robomem.policies.factories import checked_policy, load_factory
-from robomem.policies.loop import DualLoop, observation_key
+from robomem.policies.loop import DualLoop
 from robomem.policies.planner_sources import describe_planner, load_planner
 from robomem.policies.presets import Preset, images_from_preset
 from robomem.policies.remote_policy import RemoteOptions

@@ -14,6 +14,7 @@ from robomem.evaluation.results import EpisodeResult, Run, RunSettings
 from robomem.evaluation.videos import make_videos
 from robomem.jobs.backends import Backend, JobRunner, choose_backend
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
+from robomem.models.flow_checkpoint import FLOW
 from robomem.policies.factories import files_named
 from robomem.policies.spec import BUILT_IN, SKILLS, policy_spec
 from robomem.report.evaluation_report import write_report
@@ -48,8 +49,8 @@ def main(
             long-history, uniform, memer, predimem); a checkpoint folder; a planner's YAML file;
             hf:MODEL; FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT.
         out: The folder for results.
-        executor: What carries out the subtasks of oracle, blind or a learned planner: skills,
-            FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT.
+        executor: What carries out the subtasks of oracle, blind or a learned planner: skills, flow,
+            a checkpoint folder, FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT.
         suite: The suite of tasks.
         tasks: Ids or YAML files, such as 4,7,mine.yaml. The whole suite if left out.
         episodes: Episodes of each task.
@@ -77,10 +78,10 @@ def main(
         policy, executor, kwargs, replan, grasp_noise, *timing, stalls, changes, chosen
     )
     settings = plan_run(spec, chosen, episodes, seed, max_steps)
-    needs = files_named(*{policy, executor} - {*BUILT_IN, SKILLS})
+    needs = files_named(*{policy, executor} - {*BUILT_IN, SKILLS, FLOW})
     runner, cores = choose_backend(backend, needs, DEFAULT_WORKERS)
     # Each worker loads a copy of the policy, and a user's may fill a GPU.
-    workers = workers or (cores if policy in BUILT_IN and executor == SKILLS else 1)
+    workers = workers or (cores if policy in BUILT_IN and executor in (SKILLS, FLOW) else 1)
     run, report, problems = run_and_report(settings, out, workers, videos, watchdog, runner)
     print_scores([run])
     return conclude(report, problems)

@@ -10,6 +10,7 @@ from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.generation.generate import SUMMARY_FILE, generate
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.backends import Backend, choose_backend
+from robomem.models.flow_checkpoint import FLOW
 from robomem.policies.factories import files_named
 from robomem.report.dataset_page import write_dataset_page
 
@@ -21,10 +22,11 @@ def main(
     tasks: str | None = None,
     episodes: int = 100,
     seed: int = FIRST_DEMONSTRATION_SEED,
-    grasps: str = "estimated",
+    grasps: str | None = None,
     action_noise: float = 0.0,
     pause: float = 0.0,
     recoveries: int = 0,
+    corrections: str | None = None,
     max_attempts: int | None = None,
     workers: int | None = None,
     backend: Backend = "local",
@@ -37,17 +39,22 @@ def main(
         tasks: Task ids or YAML files, such as 4,7. By default, the whole suite.
         episodes: Successful episodes of each task. A failed seed is replaced by the next.
         seed: The first seed. Those below 100 are kept for evaluation and validation.
-        grasps: estimated (from depth), known (from true poses), or your estimator's MODULE:FACTORY.
+        grasps: estimated (from depth; the default), known (from true poses), or your estimator's
+            MODULE:FACTORY.
         action_noise: The standard deviation of noise on executed actions. Labels stay clean.
         pause: The longest random pause before each subtask, in seconds.
         recoveries: In this many of each task's episodes, every pick misses once and is retried.
+        corrections: Let a learned executor (flow, or a checkpoint folder) or random `pushes` move
+            the arm part of the time, and label every step with the right action.
         max_attempts: The most seeds to try for a task. By default, twice --episodes plus 10.
         workers: Processes that simulate. If left out, one a core; up to 8 on this machine.
         backend: Run them here, or on a Ray cluster.
     """
-    settings = GenerationSettings(seed, grasps, action_noise, pause, recoveries)
+    grasps = grasps or ("known" if corrections else "estimated")
+    settings = GenerationSettings(seed, grasps, action_noise, pause, recoveries, corrections)
     chosen = chosen_tasks(suite, tasks)
-    runner, cores = choose_backend(backend, files_named(grasps), DEFAULT_WORKERS)
+    needs = files_named(*{grasps, corrections or FLOW} - {FLOW})
+    runner, cores = choose_backend(backend, needs, DEFAULT_WORKERS)
     workers = cores if workers is None else workers
     summary = generate(chosen, episodes, out, settings, workers, max_attempts, runner)
     print(_totals_text(summary))

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from robomem.cli.common import new_table, print_table
 from robomem.evaluation.results import Run
+from robomem.evaluation.skill_scores import score_skills
 from robomem.evaluation.summary import Score, compare, score_run
 from robomem.report.evaluation_report import run_names
 
@@ -42,6 +43,12 @@ def _print_run(run: Run) -> None:
     table.add_section()
     table.add_row("overall", "", *_cells(scores.overall), style="bold")
     print_table(table)
+    if skills := score_skills(run):
+        table = new_table("Skill", numbers=("Success %", "95% interval", "Attempts"))
+        for verb, skill in skills.items():
+            interval = "{:.1f}-{:.1f}".format(*skill.ci)
+            table.add_row(verb, f"{skill.success:.1f}", interval, f"{skill.attempts}")
+        print_table(table)
     for task, score in scores.tasks.items():
         if score.metrics:
             totals = ", ".join(f"{n.replace('_', ' ')} {sum_}" for n, sum_ in score.metrics.items())

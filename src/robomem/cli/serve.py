@@ -39,8 +39,8 @@ def main(
 
     Args:
         policy: A learned planner, as in `robomem eval`; FILE.py:FACTORY or MODULE:FACTORY.
-        executor: What carries out a planner's subtasks: ws://HOST:PORT, FILE.py:FACTORY or
-            MODULE:FACTORY.
+        executor: What carries out a planner's subtasks: flow, a checkpoint folder,
+            ws://HOST:PORT, FILE.py:FACTORY or MODULE:FACTORY.
         host: The address to listen on.
         port: The port to listen on; 0 takes a free one.
         interval: The time between a client's observations, unless they state it.

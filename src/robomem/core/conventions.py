@@ -23,6 +23,7 @@ CAMERA_KEYS = {
     "left_wrist": "observation/left_wrist_image",
     "right_wrist": "observation/right_wrist_image",
 }
+CAMERA_PREFIX = "observation.images."  # LeRobot's, for any other camera
 CAMERAS_BY_ARMS = {1: ("scene", "wrist"), 2: ("scene", "left_wrist", "right_wrist")}
 
 SUITES = ("arena", "memer", "two-arm")

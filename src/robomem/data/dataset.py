@@ -10,11 +10,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image as Pillow
 
-from robomem.core.conventions import Image
+from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError, unknown_choice
 from robomem.data.episode import Episode
-
-CAMERA_PREFIX = "observation.images."
 
 
 class Dataset(ABC):

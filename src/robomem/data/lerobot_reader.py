@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from PIL import Image as Pillow
 from pydantic import BaseModel, PositiveFloat
 
-from robomem.core.conventions import Image
+from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile, read_json
 from robomem.data import lerobot_layout as layout
-from robomem.data.dataset import CAMERA_PREFIX, Dataset, reading
+from robomem.data.dataset import Dataset, reading
 from robomem.data.episode import Episode, later_prompts
 from robomem.data.video import read_video
 

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from robomem.core.conventions import Image
+from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.data import lerobot_layout as layout
-from robomem.data.dataset import CAMERA_PREFIX, Dataset, reading
+from robomem.data.dataset import Dataset, reading
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
 from robomem.data.lerobot_stats import PixelSample, Stats, column_stats, merge_stats

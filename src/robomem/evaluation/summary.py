@@ -9,6 +9,7 @@ from typing import Any
 from robomem import __version__
 from robomem.core.files import write_json
 from robomem.evaluation.results import SUMMARY_FILE, EpisodeResult, Run
+from robomem.evaluation.skill_scores import score_skills
 from robomem.evaluation.statistics import mcnemar_p_value, mean_over_tasks
 
 
@@ -83,12 +84,13 @@ def score_run(run: Run) -> Scores:
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    scores, settings = score_run(run), run.settings
+    scores, skills, settings = score_run(run), score_skills(run), run.settings
     return {
         **asdict(scores.overall),
         "complete": not run.missing,
         "by_category": {name: asdict(part) for name, part in scores.categories.items()},
         "by_task": {task: asdict(part) for task, part in scores.tasks.items()},
+        **({"by_skill": {n: asdict(s) for n, s in skills.items()}} if skills else {}),
         "settings": {
             **settings.model_dump(mode="json", include={"policy", "episodes", "seed", "max_steps"}),
             "tasks": list(settings.described),

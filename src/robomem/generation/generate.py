@@ -49,10 +49,7 @@ def generate(
         raise InputError(f"--episodes and --workers must be at least 1, not {episodes}, {workers}.")
     if max_attempts < episodes:
         raise InputError(f"--max-attempts must be at least --episodes, not {max_attempts}.")
-    settings.grasp_source()  # a plug-in that cannot load fails before anything is written
-    saved = describe_store(tasks) | asdict(settings)
-    if not settings.recoveries:
-        del saved["recoveries"]
+    saved = describe_store(tasks) | settings.saved(tasks)
     with claim_folder(out, KIND, saved) as folder:
         run = _Run(folder, tasks, episodes, settings, max_attempts)
         wanted = episodes * len(tasks)

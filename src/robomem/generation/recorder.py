@@ -1,24 +1,21 @@
-"""Playing one episode with the oracle and the scripted skills, and recording it."""
+"""Playing one episode under the oracle, and recording it."""
 
 import time
-import zlib
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, PROMPT_KEY, STATE_KEY, Array
+from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, STATE_KEY, Array
 from robomem.data.episode import Evidence, MemoryDecision, later_prompts
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.data.store_episode import Demonstration, GraspTry
 from robomem.generation.attempts import Attempt
+from robomem.generation.drivers import CorrectingDriver, Driver, SkillsDriver, stream
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.worker import heartbeat
-from robomem.policies.dual_system import DualSystem
 from robomem.policies.planners import OraclePlanner
-from robomem.skills.executor import SkillsExecutor
-from robomem.skills.grasps import FumbledGrasps
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.evidence import find_evidence
@@ -32,7 +29,7 @@ class PausingPlanner(OraclePlanner):
 
     def reset(self, env: TaskEnv, seed: int) -> None:
         super().reset(env, seed)
-        self._rng = _stream("pause", env.task, seed)
+        self._rng = stream("pause", env, seed)
         self.due = self._said = super().subtask()
         self._steps_left = 0
 
@@ -51,11 +48,12 @@ class Recorder:
     """An attempt depends on the settings, the task and the seed alone."""
 
     def __init__(self, settings: GenerationSettings) -> None:
-        self._action_noise = settings.action_noise
         self._planner = PausingPlanner(settings.pause)
-        self._grasps = FumbledGrasps(settings.grasp_source())
-        self._recoveries = range(settings.first_seed, settings.first_seed + settings.recoveries)
-        self._policy = DualSystem(self._planner, SkillsExecutor(self._grasps))
+        self._driver: Driver = (
+            CorrectingDriver(settings.corrections)
+            if settings.corrections
+            else SkillsDriver(settings)
+        )
         self._env: TaskEnv | None = None
 
     def attempt(self, task: Task, seed: int) -> tuple[Attempt, Demonstration | None]:
@@ -66,8 +64,7 @@ class Recorder:
             self._env = TaskEnv(task, cameras=False)
         rows, verdict = self._play(self._env, seed)
         grasps = tuple(
-            GraspTry(grasp.item, grasp.attempt, grasp.succeeded)
-            for grasp in self._policy.executor.grasp_log
+            GraspTry(grasp.item, grasp.attempt, grasp.succeeded) for grasp in self._driver.grasp_log
         )
         episode = _demonstration(self._env, rows, grasps) if verdict["is_success"] else None
         attempt = Attempt(
@@ -91,17 +88,12 @@ class Recorder:
 
     def _play(self, env: TaskEnv, seed: int) -> tuple[dict[str, list[Any]], dict[str, Any]]:
         observation, verdict = env.reset(seed=seed)
-        self._policy.reset(env, seed)
-        self._grasps.reset(fumbles=seed in self._recoveries)
-        noise = _stream("noise", env.task, seed)
+        self._planner.reset(env, seed)
+        self._driver.reset(env, seed)
         rows: dict[str, list[Any]] = defaultdict(list)
         while not verdict:
             heartbeat()
-            action = np.clip(self._policy.act(), -1, 1).astype(np.float32)
-            executed = action.copy()
-            if self._action_noise:  # not on the gripper, where only the sign matters
-                motions = executed.reshape(-1, ACTION_SIZE)[:, :-1]
-                motions[:] = np.clip(noise.normal(motions, self._action_noise), -1, 1)
+            subtask, action, executed = self._driver.step(self._planner.subtask())
             row = {
                 "states": observation[STATE_KEY],
                 "actions": action,
@@ -109,7 +101,7 @@ class Recorder:
                 "joints": np.concatenate([arm.joints for arm in env.sim.arms]),
                 "prompts": observation[PROMPT_KEY],
                 "snapshots": env.sim.snapshot(),
-                "subtasks": self._policy.subtask,
+                "subtasks": subtask,
                 "due_subtasks": self._planner.due,
                 "positions": env.scorer.position,
             }
@@ -159,7 +151,3 @@ def _decisions(
         )
         for found in find_evidence(env, snapshots, positions)
     )
-
-
-def _stream(purpose: str, task: Task, seed: int) -> np.random.Generator:
-    return np.random.default_rng([zlib.crc32(f"{purpose} {task.id}".encode()), seed])

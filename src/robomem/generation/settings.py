@@ -1,15 +1,21 @@
 """How demonstrations are made. A store keeps these, and resumes only under the same."""
 
 import traceback
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pkgutil import resolve_name
+from typing import Any
 
-from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
+from robomem.core.conventions import FIRST_DEMONSTRATION_SEED, SUITES
 from robomem.core.errors import InputError, unknown_choice
-from robomem.policies.factories import search_working_directory
+from robomem.models.flow_checkpoint import FLOW
+from robomem.policies.factories import names_an_executor, search_working_directory
+from robomem.policies.spec import learned_executor_digest
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
+from robomem.tasks.definition import Task
 
+PUSHES = "pushes"
 _MAX_PAUSE_SECONDS = 60
 
 
@@ -20,8 +26,14 @@ class GenerationSettings:
     action_noise: float = 0.0
     pause: float = 0.0
     recoveries: int = 0
+    corrections: str | None = None  # whose mistakes are corrected: PUSHES, or a learned executor
 
     def __post_init__(self) -> None:
+        if self.corrections and (self.action_noise or self.recoveries or self.grasps != "known"):
+            raise InputError(
+                "--corrections brings its own mistakes and grasps, so leave out --action-noise, "
+                "--recoveries and --grasps."
+            )
         if self.recoveries < 0:
             raise InputError(f"--recoveries must be 0 or more, not {self.recoveries}.")
         if self.first_seed < FIRST_DEMONSTRATION_SEED:
@@ -38,6 +50,25 @@ class GenerationSettings:
         if self.grasps not in ("estimated", "known") and ":" not in self.grasps:
             choices = ["estimated", "known", "MODULE:FACTORY"]
             raise unknown_choice("source of grasps", self.grasps, choices)
+
+    def saved(self, tasks: Sequence[Task]) -> dict[str, Any]:
+        """What a store keeps. Anything that cannot be loaded or used fails here, before it."""
+        self.grasp_source()
+        saved = asdict(self)
+        for option in ("recoveries", "corrections"):
+            if not saved[option]:
+                del saved[option]
+        if not self.corrections:
+            return saved
+        for task in tasks:
+            if task.suite in SUITES[1:] or task.arms > 1:
+                raise InputError(f"--corrections is for the arena's skills, not task {task.id}'s.")
+        if self.corrections == PUSHES:
+            return saved
+        if not names_an_executor(self.corrections):
+            choices = [PUSHES, FLOW, "CHECKPOINT_FOLDER"]
+            raise unknown_choice("source of mistakes", self.corrections, choices)
+        return saved | {"learner_sha256": learned_executor_digest(self.corrections, tasks)}
 
     def grasp_source(self) -> GraspSource:
         if self.grasps == "known":

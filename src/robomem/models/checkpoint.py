@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -67,6 +67,11 @@ def is_shipped(name: str | Path) -> bool:
     return planner in SHIPPED and suite in ("", *SUITES)
 
 
+def is_checkpoint_folder(name: str) -> bool:
+    """A package in the working directory is a folder too, but it names a module."""
+    return Path(name).is_dir() and not (Path(name) / "__init__.py").exists()
+
+
 def shipped_for(name: str, suites: Collection[str]) -> str:
     """A shipped planner's bare name stands for the one that was trained on the tasks' suite."""
     built_in = set(suites) & set(SUITES)
@@ -83,20 +88,14 @@ def checkpoint_folder(name: str | Path) -> Path:
     suite, _, planner = str(name).rpartition("/")
     folder = SHIPPED_FOLDER / (suite or SUITES[0]) / planner
     if not folder.exists():
-        shipped = sorted(one.name for one in folder.parent.glob("*"))
+        shipped = [one for one in SHIPPED if (folder.parent / one).exists()]
         raise unknown_choice(f"shipped planner of the suite {folder.parent.name}", planner, shipped)
     return folder
 
 
 def read_description(folder: Path) -> PlannerDescription | VlmDescription:
     path = _required(folder / DESCRIPTION_FILE)
-    content = read_json(path)
-    version = content.get("format_version") if isinstance(content, dict) else None
-    if version != FORMAT_VERSION:
-        raise InputError(
-            f"{path} is of format version {version}, and this robomem reads version "
-            f"{FORMAT_VERSION}. Upgrade robomem."
-        )
+    content = read_versioned(path, FORMAT_VERSION)
     if content.get("kind") != "vlm":
         _required(folder / WEIGHTS_FILE)
         return PlannerDescription.read(path)
@@ -106,6 +105,17 @@ def read_description(folder: Path) -> PlannerDescription | VlmDescription:
         raise invalid_file(path, error) from error
     _required(folder / (ADAPTER_FILE if description.lora_base else "config.json"))
     return description
+
+
+def read_versioned(path: Path, known: int) -> dict[str, Any]:
+    content = read_json(path)
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if version != known:
+        raise InputError(
+            f"{path} is of format version {version}, and this robomem reads version {known}. "
+            "Upgrade robomem."
+        )
+    return content
 
 
 def _required(file: Path) -> Path:

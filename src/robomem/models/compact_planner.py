@@ -4,16 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-import PIL.Image
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 from torch import nn
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
-from robomem.core.files import atomic_path, write_json
+from robomem.core.files import write_json
 from robomem.core.planning import Context, Reply
 from robomem.models.checkpoint import (
     DESCRIPTION_FILE,
@@ -23,6 +19,7 @@ from robomem.models.checkpoint import (
 )
 from robomem.models.frame_encoder import FrameEncoder
 from robomem.models.planner_network import Features, PlannerNetwork
+from robomem.models.small_models import load_tensors, save_tensors, stack_views
 
 
 class CompactPlanner(nn.Module):
@@ -42,27 +39,16 @@ class CompactPlanner(nn.Module):
         if not isinstance(description, PlannerDescription):
             raise InputError(f"{folder} holds a vision-language planner, not a compact one.")
         planner = cls(description)
-        try:
-            planner.load_state_dict(load_file(folder / WEIGHTS_FILE))
-        except (SafetensorError, RuntimeError) as error:
-            raise InputError(
-                f"{folder / WEIGHTS_FILE} is damaged, or does not fit {DESCRIPTION_FILE}: {error}"
-            ) from error
+        load_tensors(planner, folder / WEIGHTS_FILE, DESCRIPTION_FILE)
         return planner.eval()
 
     def save(self, folder: Path) -> None:
-        halved = {
-            name: tensor.half() if tensor.is_floating_point() else tensor
-            for name, tensor in self.state_dict().items()
-        }
-        with atomic_path(folder / WEIGHTS_FILE) as scratch:
-            save_file(halved, scratch)
+        save_tensors(self, folder / WEIGHTS_FILE)
         write_json(folder / DESCRIPTION_FILE, self.description.model_dump(mode="json"))
 
     def encode(self, images: Mapping[str, Image]) -> Features:
-        size, bicubic = (self.image_size, self.image_size), PIL.Image.Resampling.BICUBIC
-        views = [PIL.Image.fromarray(images[name]).resize(size, bicubic) for name in self.cameras]
-        return self.encode_batch(np.stack([np.asarray(view) for view in views])[None])[0]
+        views = stack_views([images[name] for name in self.cameras], self.image_size)
+        return self.encode_batch(views[None])[0]
 
     def encode_batch(self, images: Image) -> Features:
         """From (frames, cameras, height, width, 3) to (frames, cameras, features)."""

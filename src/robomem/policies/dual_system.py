@@ -1,6 +1,9 @@
 """A planner that says what to do, over an executor that moves the arm."""
 
+import numpy as np
+
 from robomem.core.conventions import Array
+from robomem.core.subtask import WAIT
 from robomem.policies.planners import Planner
 from robomem.policies.user_policy import UserPolicy
 from robomem.skills.executor import SkillsExecutor
@@ -28,7 +31,10 @@ class DualSystem:
 
 
 class PromptedPolicy:
-    """A planner over a policy whose prompt is the subtask. A change waits for the next chunk."""
+    """A planner over a policy whose prompt is the subtask. A change waits for the next chunk.
+
+    The arm holds still until the planner first says something other than `wait`.
+    """
 
     def __init__(self, planner: Planner, executor: UserPolicy) -> None:
         self.planner, self._executor = planner, executor
@@ -37,11 +43,13 @@ class PromptedPolicy:
     def reset(self, env: TaskEnv, seed: int) -> None:
         self.planner.reset(env, seed)
         self._executor.reset(env, seed)
-        self.subtask = ""
+        self.subtask, self._has_begun = "", False
+        self._stillness = np.zeros(env.action_size)
 
     def act(self) -> Array:
         self.subtask = self._executor.told = self.planner.subtask()
-        return self._executor.act()
+        self._has_begun |= self.subtask != str(WAIT)
+        return self._executor.act() if self._has_begun else self._stillness
 
     def close(self) -> None:
         self._executor.close()

@@ -14,6 +14,8 @@ from typing import Any
 from robomem.clients.openpi_client import is_address
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, unknown_choice
+from robomem.models.checkpoint import is_checkpoint_folder
+from robomem.models.flow_checkpoint import FLOW
 from robomem.policies.remote_policy import RemoteOptions, RemotePolicy
 from robomem.policies.user_policy import seed_global_generators
 
@@ -25,6 +27,10 @@ def source_and_factory(name: str) -> tuple[str, str]:
     if colon and not factory.endswith(".py"):
         return source, factory or DEFAULT_FACTORY
     return name, DEFAULT_FACTORY
+
+
+def names_an_executor(name: str) -> bool:
+    return name == FLOW or is_checkpoint_folder(name)
 
 
 def files_named(*names: str) -> list[Path]:
@@ -42,6 +48,10 @@ def search_working_directory() -> None:
 
 def load_factory(name: str) -> Callable[[Mapping[str, Any]], Any]:
     """Import it once. The result takes the factory's arguments, as often as is needed."""
+    if names_an_executor(name):
+        from robomem.models.flow_executor import FlowExecutor
+
+        return lambda _: FlowExecutor.load(name)
     source, factory = source_and_factory(name)
     search_working_directory()
     with _blamed_on(name):

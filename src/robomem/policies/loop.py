@@ -8,14 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from robomem.core.conventions import CAMERA_KEYS, CONTROL_HZ, PROMPT_KEY, Image, Observation
+from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, Image, Observation
 from robomem.core.errors import InputError, RobomemError
+from robomem.core.observations import entry_of, image_of
 from robomem.core.planning import FramePlanner
 from robomem.core.subtask import WAIT
-from robomem.data.dataset import CAMERA_PREFIX
 from robomem.memory.strategies import Memory, MemorySettings
 from robomem.policies.planner_sources import describe_planner, load_planner
 
@@ -39,10 +38,6 @@ class PlannerCall:
         return replace(
             self, step=steps[self.step], keyframes=keyframes, window=window, nominated=nominated
         )
-
-
-def observation_key(camera: str) -> str:
-    return CAMERA_KEYS.get(camera, CAMERA_PREFIX + camera)
 
 
 def check_timing(planner_hz: float, delay: float) -> None:
@@ -109,8 +104,10 @@ class DualLoop:
     def step(self, observation: Observation) -> str:
         self._take_reply()
         if self.wants_images:
-            instruction = _entry(observation, PROMPT_KEY)
-            self._unseen.append({name: _image(observation, name) for name in self.planner.cameras})
+            instruction = entry_of(observation, PROMPT_KEY)
+            self._unseen.append(
+                {name: image_of(observation, name) for name in self.planner.cameras}
+            )
             if self._pending is None and self._steps >= self._next_call:
                 self._begin_call(instruction)
                 self._take_reply()
@@ -169,19 +166,3 @@ class DualLoop:
         )
         subtask, seconds = reply.subtask if reply else last_subtask, time.perf_counter() - start
         return PlannerCall(step, subtask, keyframes, window, nominated, seconds, reply is None)
-
-
-def _entry(observation: Observation, key: str) -> Any:
-    if key not in observation:
-        raise InputError(f"The observation lacks {key!r}. It has: {', '.join(observation)}.")
-    return observation[key]
-
-
-def _image(observation: Observation, camera: str) -> Image:
-    key = observation_key(camera)
-    image = np.array(_entry(observation, key))  # a copy: a camera may reuse its buffer
-    if image.dtype != np.uint8 or image.shape[2:] != (3,):
-        raise InputError(
-            f"{key} must be uint8 of shape (height, width, 3), not {image.dtype} of {image.shape}."
-        )
-    return image

@@ -17,6 +17,7 @@ from robomem.models.checkpoint import (
     PlannerDescription,
     VlmDescription,
     checkpoint_folder,
+    is_checkpoint_folder,
     is_shipped,
     read_description,
 )
@@ -54,8 +55,7 @@ Description: TypeAlias = PlannerDescription | VlmDescription | PlannerFile
 
 
 def names_a_planner(name: str) -> bool:
-    """A package in the working directory is a folder too, but it names a module."""
-    is_folder = Path(name).is_dir() and not (Path(name) / "__init__.py").exists()
+    is_folder = is_checkpoint_folder(name)
     return is_shipped(name) or is_folder or name.startswith(_HUB_PREFIX) or _is_file(name)
 
 

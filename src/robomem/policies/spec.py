@@ -10,10 +10,16 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from robomem.clients.openpi_client import check_address, is_address
-from robomem.core.conventions import CAMERAS_BY_ARMS
+from robomem.core.conventions import ACTION_SIZE, CAMERAS_BY_ARMS, STATE_SIZE, SUITES
 from robomem.core.errors import InputError, unknown_choice
+from robomem.core.extras import require_extra
 from robomem.models.checkpoint import SHIPPED, shipped_for
-from robomem.policies.factories import search_working_directory, source_and_factory
+from robomem.models.flow_checkpoint import FLOW, executor_digest, read_executor
+from robomem.policies.factories import (
+    names_an_executor,
+    search_working_directory,
+    source_and_factory,
+)
 from robomem.policies.loop import check_timing
 from robomem.policies.planner_sources import describe_planner, names_a_planner, planner_digest
 from robomem.policies.remote_policy import RemoteOptions
@@ -86,9 +92,11 @@ def policy_spec(
         raise InputError(f"--grasp-noise takes two numbers of at least 0, not {grasp_noise}.")
     if not 0 <= stalls < float("inf"):
         raise InputError(f"--stalls must be 0 seconds or more, not {stalls}.")
+    if name == FLOW:
+        raise InputError(f"{FLOW} needs a planner, as in --policy oracle --executor {FLOW}.")
     is_checkpoint = name not in (*PLANNERS, *_BASELINES) and names_a_planner(name)
     if executor != SKILLS:
-        mover = _mover_digest(executor, kwargs or {}, tasks, "executor", [SKILLS])
+        mover = _executor_digest(executor, kwargs or {}, tasks)
         if name not in PLANNERS and not is_checkpoint:
             raise InputError(f"{name} gives actions itself, so leave out --executor.")
         if any(grasp_noise) or stalls:
@@ -139,6 +147,30 @@ def policy_spec(
     return spec.model_copy(
         update={"file_sha256": _mover_digest(name, spec.kwargs, tasks, "policy", others)}
     )
+
+
+def learned_executor_digest(name: str, tasks: Sequence[Task]) -> str:
+    """Refuses one that cannot run, or does not fit the tasks."""
+    description = read_executor(name)
+    sizes = len(description.state), len(description.actions)
+    for task in tasks:
+        if name == FLOW and task.suite in SUITES[1:]:
+            raise InputError(f"{FLOW} knows the arena's skills, and not the suite {task.suite}.")
+        has = CAMERAS_BY_ARMS[task.arms], task.arms * STATE_SIZE, task.arms * ACTION_SIZE
+        if not set(description.cameras) <= set(has[0]) or sizes != has[1:]:
+            form = "the cameras {}, {} numbers of state and {} of action".format
+            needs = form(description.cameras, *sizes)
+            raise InputError(f"{name} needs {needs}. Task {task.id} has {form(*has)}.")
+    require_extra("learn", "A learned executor")
+    return executor_digest(name)
+
+
+def _executor_digest(name: str, kwargs: dict[str, Any], tasks: Sequence[Task]) -> str | None:
+    if not names_an_executor(name):
+        return _mover_digest(name, kwargs, tasks, "executor", [SKILLS, FLOW, "CHECKPOINT_FOLDER"])
+    if kwargs:
+        raise InputError(f"--policy-kwargs is for your own code, not {name}.")
+    return learned_executor_digest(name, tasks)
 
 
 def _mover_digest(

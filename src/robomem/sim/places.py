@@ -34,5 +34,9 @@ class Place:
     is_funnel: bool = False  # what is scooped into it runs out of sight
 
     @property
+    def is_entered_from_side(self) -> bool:
+        return bool(self.door and self.door.hinged)
+
+    @property
     def preposition(self) -> str:
         return "in" if self.depth else "on"

@@ -55,22 +55,13 @@ class KnownGrasps:
         self._position_noise, self._angle_noise = position_noise, angle_noise
 
     def grasp(self, sim: Simulation, item: Item, rng: np.random.Generator) -> Grasp | None:
-        half_height = item.half_height()
-        position = item.position + max(half_height - _DEPTH_METRES, 0) * UP
-        # The fingers close across the narrowest side that is level.
-        level = [axis for axis in (1, 0, 2) if abs(item.rotation[2, axis]) < 0.75]
-        across = min(level, key=lambda axis: item.half_size[axis])
-        if 2 * item.half_size[across] > _WIDEST_METRES:
+        ideal = grasp_from_above(sim, item)
+        if ideal is None:
             return None
-        yaw = yaw_of(item.rotation[:, across]) % math.pi - math.pi / 2
-        site = sim.site_of(item)
-        if site and site.place.door:
-            inward = yaw_of(rotation_towards(-site.front)[:, 0])
-            yaw = inward + math.remainder(yaw - inward, math.pi)
-        rotation = hand_rotation(yaw)
+        position, rotation = ideal.position, ideal.rotation
         if _hold_could_tell(sim, item):
             position += rotation @ (_SCATTER_METRES * rng.uniform(-1, 1, 3))
-            rotation = hand_rotation(yaw, _SCATTER_RADIANS * rng.uniform(-1, 1))
+            rotation = hand_rotation(_grasp_yaw(sim, item), _SCATTER_RADIANS * rng.uniform(-1, 1))
         return self.handle_grasp(Grasp(position, rotation), rng)
 
     def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:
@@ -79,6 +70,28 @@ class KnownGrasps:
             ideal.position + shift * (self._position_noise / length(shift)),
             rotation_by(axis * (self._angle_noise / length(axis))) @ ideal.rotation,
         )
+
+
+def grasp_from_above(sim: Simulation, item: Item) -> Grasp | None:
+    """None if the item is too wide, as it lies."""
+    if 2 * item.half_size[_narrowest_level_axis(item)] > _WIDEST_METRES:
+        return None
+    position = item.position + max(item.half_height() - _DEPTH_METRES, 0) * UP
+    return Grasp(position, hand_rotation(_grasp_yaw(sim, item)))
+
+
+def _narrowest_level_axis(item: Item) -> int:
+    level = [axis for axis in (1, 0, 2) if abs(item.rotation[2, axis]) < 0.75]
+    return min(level, key=lambda axis: item.half_size[axis])
+
+
+def _grasp_yaw(sim: Simulation, item: Item) -> float:
+    yaw = yaw_of(item.rotation[:, _narrowest_level_axis(item)]) % math.pi - math.pi / 2
+    site = sim.site_of(item)
+    if site and site.place.door:
+        inward = yaw_of(rotation_towards(-site.front)[:, 0])
+        return inward + math.remainder(yaw - inward, math.pi)
+    return yaw
 
 
 def _hold_could_tell(sim: Simulation, item: Item) -> bool:

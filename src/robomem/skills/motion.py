@@ -80,14 +80,14 @@ class Hand:
 
     def travel(self, point: Array, rotation: Array, within: float = 0.015) -> Motion[bool]:
         """Cross to above `point`, no lower than it, and high enough to clear what is between."""
-        height = max(point[2], self._arm.rest_position[2], self._clearance(point))
+        height = max(point[2], self._arm.rest_position[2], self.clearance(point))
         start = self._arm.position.copy()
         if start[2] < height - 0.03 and length((point - start)[:2]) > 0.03:
             start[2] = height
             yield from self.move(start, self._arm.rotation.copy(), within=0.03)
         return (yield from self.move(np.array([*point[:2], height]), rotation, within=within))
 
-    def _clearance(self, end: Array) -> float:
+    def clearance(self, end: Array) -> float:
         """The lowest height of the grip site at which it and its load pass over everything."""
         model, data, held = self._sim.model, self._sim.data, self._sim.held_by(self._arm)
         geoms, hang = self._obstacles, 0.015

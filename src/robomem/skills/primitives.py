@@ -6,11 +6,10 @@ import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ, Array
 from robomem.sim.arm import Arm
-from robomem.sim.geometry import UP, rotation_by, yaw_of
+from robomem.sim.geometry import UP
 from robomem.sim.panda import FINGER_TRAVEL
-from robomem.sim.scene import WALL_X
 from robomem.sim.simulation import Simulation
-from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
+from robomem.sim.things import Item, Site
 from robomem.skills.grasps import Grasp, GraspAttempt, GraspSource
 from robomem.skills.motion import (
     CAREFUL,
@@ -19,16 +18,20 @@ from robomem.skills.motion import (
     Hand,
     Motion,
     hand_rotation,
-    rotation_towards,
+)
+from robomem.skills.poses import (
+    POUR_ANGLE,
+    POUR_SPEED,
+    STANDOFF,
+    handle_ahead,
+    handle_rotation,
+    is_reachable,
+    pour_rotations,
+    release_pose,
 )
 
 ATTEMPTS = 4
-_STANDOFF = 0.07
-_HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
-_SIDE_ENTRY_LEAN = math.radians(50)
 _LOOKOUT = np.array([-0.05, 0, 0.19])  # from a bin's floor; the camera is ahead of the hand
-_POUR_ANGLE = math.radians(85)
-_POUR_SPEED = 0.2  # a quicker turn shifts the bottle in the fingers, which would count the pours
 
 
 class Skills:
@@ -91,17 +94,17 @@ class Skills:
         for attempt in range(1, ATTEMPTS + 1):
             if hiding_place and not self.held:
                 yield from self.look(hiding_place)
-            if self.held or not self._is_reachable(item, hiding_place):
+            if self.held or not is_reachable(self._sim, item, hiding_place):
                 yield from self.rest()
                 break
             grasp = self._grasps.grasp(self._sim, item, self._rng)
             if grasp is not None:
                 self._pause = None
-                above = grasp.position - _STANDOFF * grasp.rotation[:, 2]
+                above = grasp.position - STANDOFF * grasp.rotation[:, 2]
                 yield from self.hand.travel(above, grasp.rotation)
                 yield from self._close_on(grasp)
                 # Straight up: a slanted way out would drag the item along its support.
-                self._way_out = [(self._arm.position + _STANDOFF * UP, grasp.rotation)]
+                self._way_out = [(self._arm.position + STANDOFF * UP, grasp.rotation)]
                 yield from self._withdraw(CAREFUL)
             self.grasp_log.append(GraspAttempt(item.name, attempt, self.held is item))
             yield from self.rest()
@@ -128,19 +131,15 @@ class Skills:
             if self.held is not bottle:
                 break
             self._pause = None
-            top = target.top
-            upright = self.levelled(bottle, hand_rotation(0))
-            # The bottle's foot swings outwards, so the arm stays over the middle of the table.
-            outwards = math.copysign(1, top[1] - self._arm.base[1])
-            tipped = rotation_by([outwards * _POUR_ANGLE, 0, 0]) @ upright
-            over = top + (2 * bottle.half_size[2] + 0.04) * UP
+            upright, tipped, way_back = pour_rotations(self._arm, bottle, target)
+            over = target.top + (2 * bottle.half_size[2] + 0.04) * UP
             yield from self.hand.travel(over, upright)
             over[2] = max(over[2] - 0.02, self._arm.position[2] - 0.05)
-            yield from self.hand.move(over, tipped, _POUR_SPEED, within=0.01)
-            poured = self.held is bottle and bottle.tilt > 0.8 * _POUR_ANGLE
-            aside = over + np.array([0, outwards * 0.04, 0.09])
-            yield from self.hand.move(aside, tipped, _POUR_SPEED, within=0.03)
-            yield from self.hand.move(aside, upright, _POUR_SPEED, within=0.005)
+            yield from self.hand.move(over, tipped, POUR_SPEED, within=0.01)
+            poured = self.held is bottle and bottle.tilt > 0.8 * POUR_ANGLE
+            aside = over + way_back
+            yield from self.hand.move(aside, tipped, POUR_SPEED, within=0.03)
+            yield from self.hand.move(aside, upright, POUR_SPEED, within=0.005)
             if poured:
                 return True
             yield from self.rest()
@@ -153,7 +152,7 @@ class Skills:
             if self.held or abs(site.openness - openness) < (0.1 if openness else 0.01):
                 break
             self._pause = None
-            ideal = Grasp(site.handle, self._handle_rotation(site))
+            ideal = Grasp(site.handle, handle_rotation(site))
             grasp = self._grasps.handle_grasp(ideal, self._rng)
             yield from self._close_on(grasp)
             yield from self._drag(site, openness)
@@ -165,19 +164,8 @@ class Skills:
     def _fingers_are_open(self) -> bool:
         return bool(self._arm.fingers[0] > 0.95 * FINGER_TRAVEL)
 
-    def _is_reachable(self, item: Item, hiding_place: Site | None) -> bool:
-        site = self._sim.site_of(item)
-        if hiding_place or (site and site.place.is_opaque):
-            return site is hiding_place
-        if item.position[0] < WALL_X or self._sim.cover_at(item.position) not in (None, item):
-            return False
-        if site is None:
-            return True
-        door = site.place.door
-        return site.openness > 0.5 and not site.place.is_deep and not (door and door.hinged)
-
     def _close_on(self, grasp: Grasp) -> Motion[None]:
-        before = grasp.position - _STANDOFF * grasp.rotation[:, 2]
+        before = grasp.position - STANDOFF * grasp.rotation[:, 2]
         yield from self.hand.move(before, grasp.rotation, within=0.012)
         self._way_out = [(before, grasp.rotation)]
         yield from self.hand.move(grasp.position, grasp.rotation, CAREFUL)
@@ -189,59 +177,23 @@ class Skills:
             self._way_out.pop()
 
     def _backed_off(self) -> Array:
-        return self._arm.position - _STANDOFF * self._arm.rotation[:, 2]
-
-    def _handle_rotation(self, site: Site) -> Array:
-        """A hinged door's tab turns as it opens, and the hand turns part of the way with it."""
-        assert site.place.door
-        share = site.openness if site.place.door.hinged else 1.0
-        lean = _DOOR_TOP_LEAN + share * (_HANDLE_LEAN - _DOOR_TOP_LEAN)
-        return rotation_towards(-site.front, lean)
+        return self._arm.position - STANDOFF * self._arm.rotation[:, 2]
 
     def _drag(self, site: Site, openness: float) -> Motion[None]:
-        door = site.place.door
-        assert door
         offset = self._arm.position - site.handle
-        twist = self._arm.rotation @ self._handle_rotation(site).T
+        twist = self._arm.rotation @ handle_rotation(site).T
         best, stalled = math.inf, 0
         while (left := abs(openness - site.openness)) > 0.02 and stalled < 15:
             best, stalled = (left, 0) if left < best - 0.002 else (best, stalled + 1)
-            ahead = door.travel * np.clip(openness - site.openness, -0.1, 0.1)
-            if door.hinged:
-                arm = site.handle - site.door_origin
-                goal = site.door_origin + rotation_by(0.6 * ahead * site.rotation[:, 1]) @ arm
-            else:
-                goal = site.handle + ahead * site.front
-            rotation = twist @ self._handle_rotation(site)
+            goal = handle_ahead(site, openness)
+            rotation = twist @ handle_rotation(site)
             self._way_out = [(self._backed_off(), rotation)]
             yield self.hand.towards(goal + offset, rotation, CAREFUL)
 
-    def levelled(self, item: Item, rotation: Array) -> Array:
-        """The hand's rotation nearest to `rotation` at which the held item lies flat."""
-        axes = rotation @ self._arm.rotation.T @ item.rotation
-        nearest = axes[:, np.abs(axes[2]).argmax()]
-        return rotation_by(np.cross(nearest * np.sign(nearest[2]), UP)) @ rotation
-
     def _set_down(self, item: Item, site: Site) -> Motion[None]:
-        place, jitter = site.place, self._rng.uniform(-1, 1, 3)
-        in_hand = self._arm.rotation.T @ item.rotation
-        offset = self._arm.rotation.T @ (item.position - self._arm.position)
-        if place.door:
-            rotation = rotation_towards(-site.front)
-        else:  # square with the table, as spawned items are
-            twist = yaw_of((hand_rotation(0) @ in_hand)[:, 0])
-            rotation = hand_rotation(YAW_JITTER * jitter[2] - math.remainder(twist, math.pi))
-        rotation = self.levelled(item, rotation)
-        from_side = bool(place.door and place.door.hinged)
-        if from_side:
-            rotation = rotation_by(_SIDE_ENTRY_LEAN * site.rotation[:, 1]) @ rotation
-
-        centre = self._sim.free_slot(item, site)
-        centre[:2] += SLOT_JITTER * jitter[:2]
-        centre[2] += item.half_height(rotation @ in_hand) + 0.002
-        release = centre - rotation @ offset
-        if place.is_deep:  # the palm does not fit, so the item drops the rest of the way
-            release[2] = max(release[2], site.floor[2] + place.depth - 0.015)
+        place, from_side = site.place, site.place.is_entered_from_side
+        pose = release_pose(self._sim, self._arm, item, site, self._rng.uniform(-1, 1, 3))
+        release, rotation = pose.position, pose.rotation
         route = [release + 0.05 * UP]
         if from_side:
             route = [release + 0.17 * site.front + 0.03 * UP, release + 0.012 * UP]

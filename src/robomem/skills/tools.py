@@ -10,6 +10,7 @@ from robomem.sim.geometry import UP, rotation_by
 from robomem.sim.grains import DIP_METRES
 from robomem.sim.things import Item, Site
 from robomem.skills.motion import CAREFUL, Motion, hand_rotation
+from robomem.skills.poses import levelled
 from robomem.skills.primitives import Skills
 
 _HALF_STROKE, _PRESS = np.array([0, 0.035, 0]), 0.001
@@ -21,7 +22,7 @@ _AFTER_TIPPING = np.array([-0.075, 0, 0.11])  # from the bowl, clear of the came
 class ToolUse:
     def __init__(self, arm: Arm, skills: Skills, tool: Item) -> None:
         self._hand, self._skills = skills.hand, skills
-        self._upright = skills.levelled(tool, hand_rotation(0))
+        self._upright = levelled(arm, tool, hand_rotation(0))
         self._foot_in_hand = arm.rotation.T @ (tool.foot - arm.position)
 
     def wipe(self, target: Item | Site) -> Motion[None]:

@@ -1,4 +1,4 @@
-"""The demonstrations that a planner of either kind is trained on."""
+"""The demonstrations that a model is trained on."""
 
 import hashlib
 from collections.abc import Sequence
@@ -36,14 +36,14 @@ class TrainingData:
             raise InputError(f"No keyframe is found in {self.source}. Give --rules for its labels.")
         return episodes
 
-    def frame_cache(self, dataset: Dataset, recipe: Recipe, out: Path) -> FrameCache:
+    def frame_cache(self, dataset: Dataset, stride: int, out: Path) -> FrameCache:
         if self.cache.resolve().is_relative_to(out.resolve()):
             raise InputError(f"Put --cache outside {out}, which holds only this run's files.")
         try:
             self.cache.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot use {self.cache} as --cache: {error.strerror}.") from error
-        return FrameCache(dataset, self.cache, recipe.memory.stride(dataset.fps))
+        return FrameCache(dataset, self.cache, stride)
 
     def settings(self, recipe: Recipe, episodes: Sequence[LabelledEpisode]) -> dict[str, Any]:
         """So that a run resumes only with the same recipe and data."""

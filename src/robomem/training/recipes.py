@@ -1,7 +1,8 @@
-"""Named ways to train a planner, and the changes that a user may make to one."""
+"""Named ways to train a planner or an executor, and the changes that a user may make to one."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -10,6 +11,7 @@ from robomem.core.files import overlay, read_yaml
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.strategies import MemorySettings
 from robomem.models.checkpoint import Architecture
+from robomem.models.flow_checkpoint import FLOW, FlowArchitecture
 from robomem.models.vlm_settings import Views
 
 
@@ -75,6 +77,18 @@ class VlmRecipe(Recipe):
     def names_cameras(self) -> bool:
         """If not, it takes all that the dataset has."""
         return self.views.cameras != Views().cameras
+
+
+class ExecutorRecipe(_Strict):
+    name: str
+    architecture: FlowArchitecture = FlowArchitecture()
+    stride: int = Field(default=5, ge=1)  # steps from one example to the next
+    # The whole network learns from pixels. Then the expert alone does, which is far quicker.
+    eyes: Schedule = Schedule(steps=12000, batch_size=64, learning_rate=2e-3, save_every=250)
+    expert: Schedule = Schedule(steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000)
+    # How much more often an example is drawn just before the gripper closes or opens.
+    delicate_weight: float = Field(default=2.5, gt=0)
+    seed: int = Field(default=0, ge=0)
 
 
 _MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capacity=8)
@@ -158,19 +172,25 @@ RECIPES: dict[str, CompactRecipe | VlmRecipe] = {
 }
 
 
-def choose_recipe(name: str, changes_file: Path | None = None) -> CompactRecipe | VlmRecipe:
+EXECUTOR_RECIPES = {FLOW: ExecutorRecipe(name=FLOW)}
+AnyRecipe = TypeVar("AnyRecipe", bound=CompactRecipe | VlmRecipe | ExecutorRecipe)
+
+
+def choose_recipe(
+    recipes: Mapping[str, AnyRecipe], name: str, changes_file: Path | None, has_base: bool
+) -> AnyRecipe:
     """A named recipe, with the fields that a YAML file gives in place of its own."""
-    if name not in RECIPES:
-        raise unknown_choice("recipe", name, RECIPES)
+    if name not in recipes:
+        raise unknown_choice("recipe", name, recipes)
+    recipe = recipes[name]
     if changes_file is None:
-        return RECIPES[name]
+        return recipe
     changes = read_yaml(changes_file)
     if not isinstance(changes, dict):
-        raise InputError(f"{changes_file} must hold fields, such as `planner: {{steps: 3000}}`.")
-    recipe = RECIPES[name]
-    if "architecture" in changes and isinstance(recipe, CompactRecipe) and recipe.encoder is None:
+        raise InputError(f"{changes_file} must hold fields, such as `seed: 1`.")
+    if "architecture" in changes and has_base and not isinstance(recipe, VlmRecipe):
         raise InputError(f"The recipe {name!r} takes its architecture from --base.")
     try:
-        return recipe.model_validate(overlay(recipe.model_dump(), changes))
+        return cast(AnyRecipe, recipe.model_validate(overlay(recipe.model_dump(), changes)))
     except ValidationError as error:
         raise invalid_file(changes_file, error) from error

@@ -43,7 +43,8 @@ def train_compact(
     recipe = recipe.model_copy(update={"architecture": architecture})
 
     with closing(open_dataset(data.source, architecture.image_size)) as dataset:
-        episodes, cache = data.labelled(dataset, recipe), data.frame_cache(dataset, recipe, out)
+        episodes = data.labelled(dataset, recipe)
+        cache = data.frame_cache(dataset, recipe.memory.stride(dataset.fps), out)
         torch.manual_seed(recipe.seed)
         if pretrained:
             planner = _adopt(pretrained, recipe, dataset, episodes)

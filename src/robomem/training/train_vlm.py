@@ -47,7 +47,7 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         cameras = recipe.views.cameras if recipe.names_cameras else dataset.cameras
         description = _describe(recipe, model, [dataset.camera(one) for one in cameras], episodes)
         _check_lengths(inputs, description, episodes)
-        frames = data.frame_cache(dataset, recipe, out)
+        frames = data.frame_cache(dataset, recipe.memory.stride(dataset.fps), out)
         folder = OutputFolder(out, LOSSES_FILE)
         if accelerator.is_main_process:
             settings = data.settings(recipe, episodes)

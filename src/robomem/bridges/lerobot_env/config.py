@@ -9,8 +9,13 @@ from lerobot.configs.types import FeatureType, PolicyFeature
 from lerobot.envs.configs import EnvConfig
 
 from robomem.bridges.lerobot_env.environment import LeRobotTask
-from robomem.core.conventions import ACTION_SIZE, CAMERAS_BY_ARMS, CONTROL_HZ, STATE_SIZE
-from robomem.data.dataset import CAMERA_PREFIX
+from robomem.core.conventions import (
+    ACTION_SIZE,
+    CAMERA_PREFIX,
+    CAMERAS_BY_ARMS,
+    CONTROL_HZ,
+    STATE_SIZE,
+)
 from robomem.tasks.catalog import select_tasks, shared_arms
 from robomem.tasks.definition import Task
 

@@ -1,0 +1,28 @@
+"""Reading an observation that a user's program made."""
+
+from typing import Any
+
+import numpy as np
+
+from robomem.core.conventions import CAMERA_KEYS, CAMERA_PREFIX, Image, Observation
+from robomem.core.errors import InputError
+
+
+def observation_key(camera: str) -> str:
+    return CAMERA_KEYS.get(camera, CAMERA_PREFIX + camera)
+
+
+def entry_of(observation: Observation, key: str) -> Any:
+    if key not in observation:
+        raise InputError(f"The observation lacks {key!r}. It has: {', '.join(observation)}.")
+    return observation[key]
+
+
+def image_of(observation: Observation, camera: str) -> Image:
+    key = observation_key(camera)
+    image = np.array(entry_of(observation, key))  # a copy: a camera may reuse its buffer
+    if image.dtype != np.uint8 or image.shape[2:] != (3,):
+        raise InputError(
+            f"{key} must be uint8 of shape (height, width, 3), not {image.dtype} of {image.shape}."
+        )
+    return image

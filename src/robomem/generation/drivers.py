@@ -1,0 +1,104 @@
+"""Who moves the arm in a demonstration, and what each step is labelled with."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robomem.core.conventions import ACTION_SIZE, Array
+from robomem.core.subtask import Subtask
+from robomem.generation.settings import PUSHES, GenerationSettings
+from robomem.policies.factories import build_policy
+from robomem.policies.user_policy import UserPolicy
+from robomem.skills.executor import SkillsExecutor
+from robomem.skills.grasps import FumbledGrasps, GraspAttempt
+from robomem.skills.reflexes import Reflexes
+from robomem.tasks.env import TaskEnv
+
+_TURN_STEPS = 5
+_LEARNERS_SHARE = 0.75  # of turns. The others get it past what it cannot do yet
+_PUSHED_SHARE, _PUSH_SPREAD = 0.4, 0.2
+
+
+class Step(NamedTuple):
+    subtask: str
+    label: NDArray[np.float32]
+    executed: NDArray[np.float32]
+
+
+class Driver(Protocol):
+    @property
+    def grasp_log(self) -> Sequence[GraspAttempt]: ...
+
+    def reset(self, env: TaskEnv, seed: int) -> None: ...
+
+    def step(self, subtask: str) -> Step: ...
+
+
+class SkillsDriver:
+    def __init__(self, settings: GenerationSettings) -> None:
+        self._spread, self._grasps = settings.action_noise, FumbledGrasps(settings.grasp_source())
+        self._recoveries = range(settings.first_seed, settings.first_seed + settings.recoveries)
+        self._executor = SkillsExecutor(self._grasps)
+
+    @property
+    def grasp_log(self) -> Sequence[GraspAttempt]:
+        return self._executor.grasp_log
+
+    def reset(self, env: TaskEnv, seed: int) -> None:
+        self._executor.reset(env.sim, seed)
+        self._grasps.reset(fumbles=seed in self._recoveries)
+        self._noise = stream("noise", env, seed)
+
+    def step(self, subtask: str) -> Step:
+        label = _clipped(self._executor.act(subtask))
+        executed = label.copy()
+        if self._spread:  # not on the gripper, where only the sign matters
+            motions = executed.reshape(-1, ACTION_SIZE)[:, :-1]
+            motions[:] = np.clip(self._noise.normal(motions, self._spread), -1, 1)
+        return Step(subtask, label, executed)
+
+
+class CorrectingDriver:
+    """A learner or random pushes take turns with the reflexes, which label every step."""
+
+    grasp_log: Sequence[GraspAttempt] = ()
+
+    def __init__(self, learner: str) -> None:
+        self._learner = None
+        if learner != PUSHES:
+            self._learner = UserPolicy(build_policy(learner, {}, _TURN_STEPS), _TURN_STEPS)
+
+    def reset(self, env: TaskEnv, seed: int) -> None:
+        self._env, self._reflexes = env, Reflexes(env.sim)
+        self._random = stream("turns", env, seed)
+        if self._learner:
+            self._learner.reset(env, seed)
+
+    def step(self, subtask: str) -> Step:
+        if self._env.steps % _TURN_STEPS == 0:
+            self._begin_turn(subtask)
+        label = _clipped(self._reflexes.act(self._subtask))
+        executed = label
+        if self._is_their_turn:
+            executed = _clipped(self._learner.act() if self._learner else label + self._push)
+        return Step(str(self._subtask), label, executed)
+
+    def _begin_turn(self, subtask: str) -> None:
+        """A new subtask takes effect here, as it does at a learned executor's next chunk."""
+        self._subtask = Subtask.parse(subtask)
+        share = _LEARNERS_SHARE if self._learner else _PUSHED_SHARE
+        self._is_their_turn = self._random.random() < share
+        self._push = np.append(self._random.normal(0, _PUSH_SPREAD, ACTION_SIZE - 1), 0)
+        if self._learner:
+            self._learner.told = subtask
+
+
+def stream(purpose: str, env: TaskEnv, seed: int) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(f"{purpose} {env.task.id}".encode()), seed])
+
+
+def _clipped(action: Array) -> NDArray[np.float32]:
+    return np.clip(action, -1, 1).astype(np.float32)

@@ -1,0 +1,89 @@
+"""Where the hand goes to work a door, set an item down or pour."""
+
+import math
+
+import numpy as np
+
+from robomem.core.conventions import Array
+from robomem.sim.arm import Arm
+from robomem.sim.geometry import UP, rotation_by, yaw_of
+from robomem.sim.scene import WALL_X
+from robomem.sim.simulation import Simulation
+from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
+from robomem.skills.grasps import Grasp
+from robomem.skills.motion import hand_rotation, rotation_towards
+
+STANDOFF = 0.07
+POUR_ANGLE = math.radians(85)
+POUR_SPEED = 0.2  # a quicker turn shifts the bottle in the fingers, which would count the pours
+_HANDLE_LEAN, _DOOR_TOP_LEAN = math.radians(55), math.radians(20)
+_SIDE_ENTRY_LEAN = math.radians(50)
+
+
+def is_reachable(sim: Simulation, item: Item, hiding_place: Site | None = None) -> bool:
+    site = sim.site_of(item)
+    if hiding_place or (site and site.place.is_opaque):
+        return site is hiding_place
+    if item.position[0] < WALL_X or sim.cover_at(item.position) not in (None, item):
+        return False
+    if site is None:
+        return True
+    return site.openness > 0.5 and not site.place.is_deep and not site.place.is_entered_from_side
+
+
+def handle_rotation(site: Site) -> Array:
+    """A hinged door's tab turns as it opens, and the hand turns part of the way with it."""
+    assert site.place.door
+    share = site.openness if site.place.door.hinged else 1.0
+    lean = _DOOR_TOP_LEAN + share * (_HANDLE_LEAN - _DOOR_TOP_LEAN)
+    return rotation_towards(-site.front, lean)
+
+
+def handle_ahead(site: Site, openness: float) -> Array:
+    """Where the handle will be a little further on its way to `openness`."""
+    door = site.place.door
+    assert door
+    ahead = door.travel * np.clip(openness - site.openness, -0.1, 0.1)
+    if not door.hinged:
+        return site.handle + ahead * site.front
+    turn = rotation_by(0.6 * ahead * site.rotation[:, 1])
+    return site.door_origin + turn @ (site.handle - site.door_origin)
+
+
+def levelled(arm: Arm, item: Item, rotation: Array) -> Array:
+    """The hand's rotation nearest to `rotation` at which the held item lies flat."""
+    axes = rotation @ arm.rotation.T @ item.rotation
+    nearest = axes[:, np.abs(axes[2]).argmax()]
+    return rotation_by(np.cross(nearest * np.sign(nearest[2]), UP)) @ rotation
+
+
+def release_pose(sim: Simulation, arm: Arm, item: Item, site: Site, jitter: Array) -> Grasp:
+    """Where to let go of the held item. `jitter` moves it in x, y and yaw, each from -1 to 1."""
+    place = site.place
+    in_hand = arm.rotation.T @ item.rotation
+    offset = arm.rotation.T @ (item.position - arm.position)
+    if place.door:
+        rotation = rotation_towards(-site.front)
+    else:  # square with the table, as spawned items are
+        twist = yaw_of((hand_rotation(0) @ in_hand)[:, 0])
+        rotation = hand_rotation(YAW_JITTER * jitter[2] - math.remainder(twist, math.pi))
+    rotation = levelled(arm, item, rotation)
+    if place.is_entered_from_side:
+        rotation = rotation_by(_SIDE_ENTRY_LEAN * site.rotation[:, 1]) @ rotation
+
+    centre = sim.free_slot(item, site)
+    centre[:2] += SLOT_JITTER * jitter[:2]
+    centre[2] += item.half_height(rotation @ in_hand) + 0.002
+    position = centre - rotation @ offset
+    if place.is_deep:  # the palm does not fit, so the item drops the rest of the way
+        position[2] = max(position[2], site.floor[2] + place.depth - 0.015)
+    return Grasp(position, rotation)
+
+
+def pour_rotations(arm: Arm, bottle: Item, target: Item | Site) -> tuple[Array, Array, Array]:
+    """Upright, tipped, and the shift from where the bottle tips to where it comes upright."""
+    upright = levelled(arm, bottle, hand_rotation(0))
+    # The bottle's foot swings outwards, so the arm stays over the middle of the table.
+    outwards = math.copysign(1, target.top[1] - arm.base[1])
+    tipped = rotation_by([outwards * POUR_ANGLE, 0, 0]) @ upright
+    return upright, tipped, np.array([0, outwards * 0.04, 0.09])

@@ -1,0 +1,256 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from data.synthetic import SyntheticDataset
+from generation.commands import SHORT_TASK, generate_arguments
+from safetensors.torch import load_file
+from scipy import stats
+from training.tiny import SCHEDULE, robomem
+
+from robomem.core.errors import InputError
+from robomem.data import open_dataset
+from robomem.evaluation.episode import play_episode
+from robomem.generation.recorder import Recorder
+from robomem.generation.settings import GenerationSettings
+from robomem.jobs.folder import OutputFolder
+from robomem.models.flow_checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
+from robomem.models.flow_executor import FlowExecutor
+from robomem.models.flow_network import ActionExpert
+from robomem.policies.loading import load_policy
+from robomem.policies.loop import DualLoop
+from robomem.policies.spec import policy_spec
+from robomem.tasks.catalog import select_tasks
+from robomem.tasks.env import TaskEnv
+from robomem.training.chunks import chunks_of
+from robomem.training.flow_objective import draw_times
+
+TINY = {"image_size": 32, "channels": 4, "keypoints": 2, "features": 8, "width": 32, "layers": 1}
+
+
+def train(workspace, out, *options, data=("demos",), **changes):
+    shape = {} if "--base" in options else {"architecture": TINY}
+    file = out.with_suffix(".yaml")
+    file.write_text(json.dumps(shape | {"eyes": SCHEDULE, "expert": SCHEDULE} | changes))
+    places = ["--changes", file, "--cache", workspace / "cache", "--out", out]
+    return robomem("train", "executor", *(workspace / one for one in data), *places, *options)
+
+
+@pytest.fixture(scope="module")
+def checkpoint(workspace, tmp_path_factory):
+    out = tmp_path_factory.mktemp("executor") / "tiny"
+    assert train(workspace, out) == 0
+    return out
+
+
+def described(state=1, actions=1, horizon=3):
+    """Its normalisation changes nothing."""
+    state, actions = (Quantiles(q01=(-1,) * size, q99=(1,) * size) for size in (state, actions))
+    architecture = FlowArchitecture(**TINY, horizon=horizon)
+    return ExecutorDescription(
+        architecture=architecture, cameras=("scene",), fps=2, words=(), state=state, actions=actions
+    )
+
+
+def test_times_follow_pi0s_distribution():
+    times = draw_times(np.random.default_rng(0), [20_000])
+    assert stats.kstest((times - 0.001) / 0.999, lambda share: share**1.5).pvalue > 0.05
+
+
+def test_the_loss_and_the_sampler_are_pi0s(monkeypatch):
+    expert, seen = ActionExpert(described(), seen=1), []
+
+    def velocity(situation, noisy, time):
+        seen.append(time.item())
+        return 2 * noisy
+
+    monkeypatch.setattr(expert, "velocity", velocity)
+    chunk, noise = torch.full((1, 3, 1), 0.5), torch.full((1, 3, 1), -2.0)
+    torch.testing.assert_close(expert.sample(None, noise), noise * 0.8**10)
+    assert seen == pytest.approx([1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1])
+    # x = 0.25 * -2 + 0.75 * 0.5 = -0.125, and the target is -2 - 0.5.
+    errors = expert.errors(None, chunk, noise, torch.full((1, 1, 1), 0.25))
+    torch.testing.assert_close(errors, torch.full((1, 3), (-0.25 + 2.5) ** 2))
+
+
+def test_two_ways_round_an_obstacle_are_not_averaged():
+    torch.manual_seed(0)
+    random, expert = np.random.default_rng(0), ActionExpert(described(horizon=1), seen=1)
+    optimizer, nothing = torch.optim.Adam(expert.parameters(), 1e-2), torch.zeros(1, 1)
+    for _ in range(400):
+        chunks = torch.randn(256, 1, 1).sign()
+        time = torch.from_numpy(draw_times(random, chunks.shape))
+        situation = expert.situation(nothing, nothing, [""])
+        optimizer.zero_grad()
+        expert.errors(situation, chunks, torch.randn_like(chunks), time).mean().backward()
+        optimizer.step()
+    samples = expert.sample(situation, torch.randn(500, 1, 1))
+    assert ((samples.abs() - 1).abs() < 0.3).float().mean() > 0.85
+    assert 0.3 < (samples > 0).float().mean() < 0.7
+
+
+def test_quantiles_map_to_plus_and_minus_one_and_survive_constant_numbers():
+    rare = np.zeros(1001)
+    rare[0] = 1
+    rows = np.float32([np.linspace(0, 100, 1001), rare, np.full(1001, 7)]).T
+    scale = Quantiles.of(rows)
+    np.testing.assert_allclose(scale.normalise(rows)[[10, 990], 0], [-1, 1], atol=1e-5)
+    assert np.abs(scale.normalise(rows)).max() <= 10
+    np.testing.assert_allclose(scale.restore(scale.normalise(rows)), rows, atol=1e-4)
+
+
+def test_a_chunk_ends_with_its_subtask_and_a_pause_before_a_motion_is_left_out(tmp_path):
+    episode = replace(
+        SyntheticDataset(tmp_path).episode(0),
+        subtasks=("pour milk over mug 2nd",) * 6 + ("rest",) * 2,
+        states=np.float32([[0, 0, 0, 0.3, 0.6, 0.6, 0.6, 0.6]]).T,
+        actions=np.float32([[-1, -1, -1, -1, -1, 1, 1, 1]]).T,
+    )
+    chunks = chunks_of(episode, described(), stride=1)
+    assert chunks.frames.tolist() == [2, 3, 4, 5, 6, 7]
+    assert chunks.counts.sum(1).tolist() == [3, 3, 2, 1, 2, 1]
+    assert chunks.is_delicate.tolist() == [False, True, True, False, False, False]
+    assert chunks.subtasks[0] == "pour milk over mug"
+
+
+def test_labels_stop_counting_once_the_arm_was_sent_elsewhere(workspace):
+    episode = open_dataset(workspace / "demos").episode(0)
+    sent = episode.actions.copy()
+    sent[21, 0] += 0.5
+    chunks = chunks_of(replace(episode, executed_actions=sent), described(8, 7, 5), stride=5)
+    counts = dict(zip(5 * chunks.frames, chunks.counts.sum(1), strict=True))
+    assert (counts[15], counts[20], counts[25]) == (5, 2, 5)
+
+
+@pytest.mark.parametrize("stage", ["eyes", "expert"])
+def test_an_interrupted_run_resumes_to_the_same_weights(
+    workspace, checkpoint, tmp_path, monkeypatch, stage
+):
+    append = OutputFolder.append
+
+    def append_and_stop(folder, line):
+        append(folder, line)
+        if (line["stage"], line["step"]) == (stage, 8):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(OutputFolder, "append", append_and_stop)
+    assert [train(workspace, tmp_path / "out") for _ in range(2)] == [130, 0]
+    ours, theirs = (load_file(one / "model.safetensors") for one in (tmp_path / "out", checkpoint))
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("form", ["lerobot", "hdf5"])
+def test_it_trains_on_other_formats(workspace, tmp_path, form):
+    export = ["--format", form, "--image-size", 64, "--episodes", 1, "--out", tmp_path / "demos"]
+    assert robomem("export", workspace / "demos", *export) == 0
+    assert train(tmp_path, tmp_path / "out") == 0
+    description = FlowExecutor.load(tmp_path / "out").description
+    assert description.actions == Quantiles.of(open_dataset(tmp_path / "demos").episode(0).actions)
+    assert {"pick", "butter"} <= set(description.words)
+
+
+def test_a_learners_mistakes_are_corrected_and_trained_on(
+    workspace, checkpoint, tmp_path, monkeypatch
+):
+    hesitant = np.float32([[0] * 7] * 5)
+    monkeypatch.setattr(FlowExecutor, "act", lambda self, observation: hesitant)
+    monkeypatch.setattr("robomem.generation.drivers._LEARNERS_SHARE", 0.3)
+    recorder = Recorder(GenerationSettings(grasps="known", corrections=str(checkpoint)))
+    _, episode = recorder.attempt(select_tasks(names=[str(SHORT_TASK)])[0], 100)
+    was_learners = ~episode.executed_actions.any(1)
+    assert 0.15 < was_learners.mean() < 0.45
+    assert episode.actions[was_learners, 6].all()
+    assert all(start % 5 == 0 for _, start, _ in episode.segments)
+
+    pushed = generate_arguments(tmp_path / "pushed", "--episodes", 1, "--corrections", "pushes")
+    assert robomem(*pushed) == 0
+    data = ("demos", tmp_path / "pushed")
+    assert train(workspace, tmp_path / "out", "--base", checkpoint, data=data) == 0
+    assert json.loads((tmp_path / "out/settings.json").read_text())["episodes"] == 3
+    before, after = (FlowExecutor.load(one).description for one in (checkpoint, tmp_path / "out"))
+    assert before == after
+
+
+def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(
+    workspace, checkpoint, monkeypatch
+):
+    given = {DualLoop: [], FlowExecutor: []}
+
+    def spy_on(owner, name):
+        method = getattr(owner, name)
+        monkeypatch.setattr(
+            owner, name, lambda self, seen: given[owner].append(seen) or method(self, seen)
+        )
+
+    spy_on(DualLoop, "step")
+    spy_on(FlowExecutor, "act")
+    policy = load_policy(policy_spec(str(workspace / "predimem"), str(checkpoint)))
+    with TaskEnv(SHORT_TASK, cameras=False, max_steps=40) as env:
+        result, actions = play_episode(env, policy, 0)
+    keys = {"observation/image", "observation/wrist_image", "observation/state", "prompt"}
+    for observations in given.values():
+        assert {frozenset(seen) for seen in observations if seen} == {frozenset(keys)}
+        assert {type(value) for seen in observations for value in seen.values()} == {
+            np.ndarray,
+            str,
+        }
+    assert {seen["prompt"] for seen in given[FlowExecutor]} <= {text for _, text in result.timeline}
+    assert not actions[:10].any()  # until the planner's first reply
+    assert len(given[FlowExecutor]) == 6
+
+
+def test_noise_is_seeded_for_each_episode_and_nothing_else_is_remembered(checkpoint):
+    policy = load_policy(policy_spec("oracle", str(checkpoint)))
+    with TaskEnv(SHORT_TASK, cameras=False, max_steps=10) as env:
+        first, _, again = (play_episode(env, policy, seed)[1] for seed in (0, 1, 0))
+        seen = env.observe(64, ["scene", "wrist"])
+    np.testing.assert_array_equal(first, again)
+    executor, chunks = FlowExecutor.load(checkpoint), []
+    for seed, earlier in ((0, "pick butter"), (0, "rest"), (1, "rest")):
+        np.random.seed(seed)
+        executor.reset()
+        executor.act(seen | {"prompt": earlier})
+        chunks.append(executor.act(seen | {"prompt": "pick butter"}))
+    np.testing.assert_array_equal(chunks[0], chunks[1])
+    assert not np.array_equal(chunks[1], chunks[2])
+    with pytest.raises(InputError, match="8 numbers"):
+        executor.act(seen | {"observation/state": np.zeros(6)})
+
+
+def test_a_run_under_the_oracle_is_scored_by_skill(checkpoint, tmp_path, capsys):
+    options = ["--tasks", SHORT_TASK, "--episodes", 2, "--max-steps", 10, "--videos", 0]
+    assert (
+        robomem("eval", "--policy", "oracle", "--executor", checkpoint, *options, "--out", tmp_path)
+        == 0
+    )
+    pick = json.loads((tmp_path / "summary.json").read_text())["by_skill"]["pick"]
+    assert (pick["success"], pick["attempts"]) == (0, 2)
+    assert "Attempts" in capsys.readouterr().out
+
+
+def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, capsys):
+    def refusal(*arguments):
+        assert robomem(*arguments, "--out", tmp_path / "out") == 2
+        assert not (tmp_path / "out").exists()
+        return capsys.readouterr().err
+
+    under_oracle = ("eval", "--policy", "oracle", "--executor")
+    assert "Task breakfast has" in refusal(
+        *under_oracle, checkpoint, "--suite", "two-arm", "--tasks", "breakfast"
+    )
+    assert "no executor.json" in refusal(*under_oracle, workspace / "base")
+    assert "needs a planner" in refusal("eval", "--policy", "flow")
+    assert "needs --recipe" in refusal("train", "planner", workspace / "demos")
+    assert "pushes" in refusal("generate", "--corrections", "push")
+    assert "arena's skills" in refusal("generate", "--corrections", "pushes", "--suite", "memer")
+
+    changed = shutil.copytree(checkpoint, tmp_path / "changed") / "executor.json"
+    content = json.loads(changed.read_text())
+    retrain = ("train", "executor", workspace / "demos", "--base", changed.parent)
+    changed.write_text(json.dumps(content | {"fps": 30}))
+    assert "at 30 Hz" in refusal(*retrain, "--cache", workspace / "cache")
+    changed.write_text(json.dumps(content | {"format_version": 2}))
+    assert "Upgrade robomem" in refusal(*under_oracle, changed.parent)
