@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/robomem demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

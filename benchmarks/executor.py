@@ -1,0 +1,120 @@
+"""Train the shipped `flow` executor, score it, and time it.
+
+    python benchmarks/executor.py train [--ship]
+    python benchmarks/executor.py table [--episodes 10]
+    python benchmarks/executor.py latency
+
+Every step of the first two is a `robomem` command, which is printed, and which resumes.
+"""
+
+import json
+import shutil
+import time
+from pathlib import Path
+from statistics import median
+
+import torch
+import tyro
+from planners import CATEGORIES, TRAINED, evaluated, failures, print_table, robomem, tsr
+
+from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS
+from robomem.models.checkpoint import WEIGHTS_FILE
+from robomem.models.flow_checkpoint import EXECUTOR_FILE, FLOW, executor_folder
+from robomem.models.flow_executor import FlowExecutor
+from robomem.policies.loop import DualLoop
+from robomem.tasks.env import TaskEnv
+
+# Each round's episodes of a task, and its steps on pixels and on features.
+_ROUNDS = ((12, 6000, 6000), (8, 6000, 10000), (8, 6000, 20000))
+_DELAY_TASKS, _DELAYS = "2,7,12,20,25", (0, 0.5, 1, 2)
+
+
+def train(ship: bool = False) -> None:
+    """Learn from pushed demonstrations, and then from corrections of the last round's mistakes.
+
+    Args:
+        ship: Replace the package's weights with the last round's.
+    """
+    datasets, learner = [], None
+    for number, (episodes, eyes, expert) in enumerate(_ROUNDS):
+        datasets.append(Path(f"datasets/flow-{number}"))
+        out = TRAINED / f"flow-{number}"
+        if not (out / EXECUTOR_FILE).exists():
+            options = ["--episodes", episodes, "--seed", 100 * (number + 1), "--pause", 1.5]
+            robomem(
+                "generate", "--corrections", learner or "pushes", *options, "--out", datasets[-1]
+            )
+            TRAINED.mkdir(parents=True, exist_ok=True)
+            changes = {"eyes": {"steps": eyes}, "expert": {"steps": expert}, "seed": number}
+            out.with_suffix(".yaml").write_text(json.dumps(changes))
+            options = [
+                "--changes",
+                out.with_suffix(".yaml"),
+                *(["--base", learner] if learner else []),
+            ]
+            robomem("train", "executor", *datasets, *options, "--out", out)
+        options = ["--executor", out, "--episodes", 1, "--seed", VALIDATION_SEEDS.start]
+        _print_skills(evaluated(f"flow/round-{number}", "oracle", *options))
+        learner = out
+    if ship and learner:
+        executor_folder(FLOW).mkdir(exist_ok=True)
+        for file in (EXECUTOR_FILE, WEIGHTS_FILE):
+            shutil.copyfile(learner / file, executor_folder(FLOW) / file)
+
+
+def table(episodes: int = 10) -> None:
+    """Score the shipped weights.
+
+    Args:
+        episodes: Of each task.
+    """
+    options, rows = ["--executor", FLOW, "--episodes", episodes], []
+    for name in ("oracle", "predimem", "no-history"):
+        summary = evaluated(f"flow/{name}", name, *options)
+        if name == "oracle":
+            _print_skills(summary)
+        by_category = [tsr(summary["by_category"][category]) for category in CATEGORIES]
+        rows.append([f"`{name}`", *by_category, tsr(summary), f"{summary['csr']:.0f}"])
+        rows[-1] += failures(summary)
+    causes = ["Not stored", "Misread", "Execution"]
+    print_table(["Planner", *map(str.title, CATEGORIES), "All", "CSR", *causes], rows)
+    options += ["--tasks", _DELAY_TASKS, "--planner-delay"]
+    scores = [tsr(evaluated(f"flow/delay-{one}", "predimem", *options, one)) for one in _DELAYS]
+    print_table(["Planner's delay", *(f"{one} s" for one in _DELAYS)], [["TSR", *scores]])
+
+
+def latency(task: str = "12") -> None:
+    """Time each chunk of an episode that runs by the clock, with `predimem` on its own thread."""
+    torch.set_num_threads(1)
+    executor, period = FlowExecutor.load(FLOW), 1 / CONTROL_HZ
+    loop, chunks, late, actions = DualLoop.load("predimem", threaded=True), [], 0, []
+    with TaskEnv(task, executor.image_size) as env:
+        observation, ending = env.reset(seed=0)
+        while not ending:
+            start = time.perf_counter()
+            subtask = loop.step(observation)
+            if loop.last_call and not actions:
+                asked = time.perf_counter()
+                actions = list(executor.act(observation | {PROMPT_KEY: subtask}))
+                chunks.append(time.perf_counter() - asked)
+            observation, *_, ending = env.step(actions.pop(0) if actions else [0] * env.action_size)
+            late += (left := start + period - time.perf_counter()) < 0
+            time.sleep(max(left, 0))
+    loop.close()
+    print(f"A chunk: median {1000 * median(chunks):.1f} ms, longest {1000 * max(chunks):.1f} ms")
+    print(f"That is {median(chunks) / period:.2f} of a control step, on one thread.")
+    print(
+        f"{late} of {env.steps} steps were late, simulator included. Outcome: {ending['outcome']}."
+    )
+
+
+def _print_skills(summary: dict) -> None:
+    skills = summary["by_skill"]
+    rates = ["{success:.1f} ({ci[0]:.0f}-{ci[1]:.0f})".format(**one) for one in skills.values()]
+    attempts = [one["attempts"] for one in skills.values()]
+    print_table(["", *skills], [["Success %", *rates], ["Attempts", *attempts]])
+
+
+if __name__ == "__main__":
+    commands = {"train": train, "table": table, "latency": latency}
+    tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)
