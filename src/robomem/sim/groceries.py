@@ -65,7 +65,7 @@ GROCERIES = {
     "bread": Grocery("box", (0.08, 0.05, 0.045), "#b5651d", "#fff1d0", "BREAD"),
     "watermelon": Grocery("box", (0.075, 0.056, 0.05), "#1d8a34", "#ff6b6b", "MELON"),
     "carrot": Grocery("box", (0.088, 0.034, 0.036), "#ff7410", "#ffffff", "CARROT"),
-    "ruby": Grocery("gem", (0.036, 0.036, 0.06), "#ff1030", mass=0.02),
+    "ruby": Grocery("gem", (0.039, 0.039, 0.066), "#ff1030", mass=0.02),
     **{
         f"{name} block": Grocery("box", (0.036, 0.036, 0.04), colour, colour, mass=0.03)
         for name, colour in _BLOCK_COLOURS.items()

@@ -95,8 +95,9 @@ def _grasp_yaw(sim: Simulation, item: Item) -> float:
 
 
 def _hold_could_tell(sim: Simulation, item: Item) -> bool:
-    """Use shifts a bottle or a tool. Where shelves are dusted, a hold shows where it was taken."""
-    return item.grocery.pours or item.grocery.shape in ("scoop", "brush") or "duster" in sim.items
+    """Use shifts a bottle or a tool. After a long reach, a hold shows where it was taken."""
+    reaches_far = "duster" in sim.items or len(sim.arms) > 1
+    return item.grocery.pours or item.grocery.shape in ("scoop", "brush") or reaches_far
 
 
 class FumbledGrasps:

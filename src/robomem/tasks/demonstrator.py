@@ -24,6 +24,7 @@ _SWAP_STEPS, _SHOWING_STEPS = 50, 12
 _SWAP_SWING = 0.12
 # Changes of a hand's goal: x, y, z and the gap between its fingers.
 _ABOVE, _OFF_THE_TABLE = np.array([0, 0, 0.1, 0]), np.array([0, 0, 0.002, 0])
+_OUT_OF_THE_WAY = np.array([0, 0, 0.16, 0])  # of the camera's line to what a cup covered
 _SQUEEZE = np.array([0, 0, 0, -0.04])
 _PINCH_DEPTH, _PINCH_ROOM = 0.014, 0.032
 
@@ -71,7 +72,7 @@ class Demonstrator:
             if item := sim.item_called(act.thing, sim.sites[act.place]):
                 hand = self._nearest_hand(item)
                 yield from self._take({hand: item})
-                yield from self._glide({hand: hand.goal + _ABOVE})
+                yield from self._glide({hand: hand.goal + _OUT_OF_THE_WAY})
         else:
             yield from self._carry(sim.items[act.thing], sim.sites[act.place])
 
