@@ -17,7 +17,11 @@ Suite = tyro.conf.Positional[Literal["memer", "two-arm"]]
 
 _SHIPPED = ("no-history", "memer", "predimem")
 _SCHEDULES: dict[str, Any] = {
-    "base_changes": {"encoder": {"steps": 2400}, "planner": {"steps": 1000}},
+    "base_changes": {
+        "architecture": {"counts_colours": True, "phrase_length": 4},
+        "encoder": {"steps": 2400},
+        "planner": {"steps": 1000, "learning_rate": 2e-3},
+    },
     "changes": {"planner": {"steps": 2500}},
 }
 STUDIES = {

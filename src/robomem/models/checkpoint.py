@@ -17,6 +17,7 @@ DESCRIPTION_FILE = "planner.json"
 WEIGHTS_FILE = "model.safetensors"
 ADAPTER_FILE = "adapter_model.safetensors"
 SHIPPED = ("no-history", "short-history", "long-history", "uniform", "memer", "predimem")
+HUES = 12
 SHIPPED_FOLDER = Path(__file__).with_name("weights")
 
 
@@ -29,6 +30,14 @@ class Architecture(BaseModel):
     width: int = Field(default=96, ge=2, multiple_of=2)
     layers: int = Field(default=3, ge=1)
     heads: int = Field(default=4, ge=1)
+    # For instructions that name a colour to look for, or whose meaning turns on the words' order.
+    counts_colours: bool = False
+    phrase_length: int = Field(default=1, ge=1, le=8)  # in words, of what is read as one
+
+    @property
+    def frame_size(self) -> int:
+        """The numbers that memory keeps of one camera's image."""
+        return self.features + (HUES + 1) * self.counts_colours
 
     @model_validator(mode="after")
     def _check_heads(self) -> Self:
@@ -44,7 +53,7 @@ class PlannerDescription(JsonFile):
     memory: MemorySettings
     architecture: Architecture
     cameras: tuple[str, ...] = Field(min_length=1)
-    words: tuple[str, ...]  # all that it can read
+    words: tuple[str, ...]  # all that it can read, phrases too
     subtasks: tuple[str, ...] = Field(min_length=1)  # all that it can say
 
     @property

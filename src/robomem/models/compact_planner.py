@@ -17,7 +17,7 @@ from robomem.models.checkpoint import (
     PlannerDescription,
     read_description,
 )
-from robomem.models.frame_encoder import FrameEncoder
+from robomem.models.frame_encoder import FrameEncoder, count_colours
 from robomem.models.planner_network import Features, PlannerNetwork
 from robomem.models.small_models import load_tensors, save_tensors, stack_views
 
@@ -54,7 +54,11 @@ class CompactPlanner(nn.Module):
         """From (frames, cameras, height, width, 3) to (frames, cameras, features)."""
         device = next(self.encoder.parameters()).device
         with torch.inference_mode():
-            return self.encoder(torch.from_numpy(images).to(device)).cpu().numpy()
+            pixels = torch.from_numpy(images).to(device)
+            features = self.encoder(pixels)
+            if self.description.architecture.counts_colours:
+                features = torch.cat([features, count_colours(pixels)], -1)
+            return features.cpu().numpy()
 
     def plan(self, instruction: str, context: Context[Features]) -> Reply:
         with torch.inference_mode():

@@ -1,11 +1,12 @@
 """The compact planner's vision encoder: a small convolutional network for each camera."""
 
+import math
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
-from robomem.models.checkpoint import Architecture
+from robomem.models.checkpoint import HUES, Architecture
 
 
 class FrameEncoder(nn.Module):
@@ -17,6 +18,18 @@ class FrameEncoder(nn.Module):
         """From uint8 (batch, cameras, height, width, 3) to (batch, cameras, features)."""
         views = (view.permute(0, 3, 1, 2) / 127.5 - 1 for view in images.unbind(1))
         return torch.stack([tower(view) for tower, view in zip(self.towers, views, strict=True)], 1)
+
+
+def count_colours(images: Tensor) -> Tensor:
+    """From uint8 (..., height, width, 3) to how much there is of each vivid hue, and of white."""
+    red, green, blue = (images[..., ::2, ::2, :].flatten(-3, -2) / 255).unbind(-1)
+    across, up = red - (green + blue) / 2, (green - blue) * math.sqrt(3) / 2
+    hue = (torch.atan2(up, across) * HUES / (2 * math.pi)).round().long() % HUES
+    chroma, brightness = torch.hypot(across, up), (red + green + blue) / 3
+    is_vivid, is_white = chroma > 0.5 * brightness + 0.05, (chroma < 0.08) & (brightness > 0.75)
+    counts = red.new_zeros(*hue.shape[:-1], HUES + 1)
+    counts.scatter_add_(-1, torch.where(is_vivid, hue, HUES), (is_vivid | is_white).float())
+    return counts.log1p() - 1
 
 
 def _tower(architecture: Architecture) -> nn.Module:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from robomem.core.planning import Context
-from robomem.models.checkpoint import PlannerDescription
+from robomem.models.checkpoint import HUES, PlannerDescription
 from robomem.models.text_encoder import TextEncoder, split_words
 
 Features: TypeAlias = NDArray[np.float32]  # (cameras, features)
@@ -35,7 +35,7 @@ class PlannerNetwork(nn.Module):
     def __init__(self, description: PlannerDescription) -> None:
         super().__init__()
         shape, width = description.architecture, description.architecture.width
-        inputs = len(description.cameras) * shape.features
+        inputs = len(description.cameras) * shape.frame_size
         self.instruction = TextEncoder(description.words, width)
         self.said = TextEncoder(description.words, width)
         self.frame = _perceptron(inputs, 2 * width, width)
@@ -60,6 +60,7 @@ class PlannerNetwork(nn.Module):
         spelling = torch.tensor([[float(word in subtask) for subtask in spelt] for word in words])
         self.register_buffer("spelling", torch.cat([spelling, torch.eye(len(spelt))]), False)
         self.subtask = nn.Linear(width, len(words) + len(spelt))
+        self.search = _Search(description) if shape.counts_colours else None
 
     def forward(
         self, instructions: Sequence[str], contexts: Sequence[Context[Features]]
@@ -72,11 +73,14 @@ class PlannerNetwork(nn.Module):
         is_recent, is_newest = order >= kept, order == newest
 
         tokens = self.frame(features.flatten(2)) + self.is_recent(is_recent.long())
+        instruction = self.instruction(instructions)[:, None]
+        if self.search:
+            tokens = tokens + self.search(instruction, features)
         earlier = [_shifted(tokens, by) for by in range(_NEIGHBOURS)]
         tokens = tokens + functional.gelu(self.motion(torch.cat(earlier, -1)))
         # Attention averages, which makes it poor at counting. Running sums count.
         tokens = tokens + self.tally(self.tally_gates(tokens).sigmoid().cumsum(1))
-        tokens = tokens + (self.instruction(instructions)[:, None] + _waves(order, tokens)) / 2
+        tokens = tokens + (instruction + _waves(order, tokens)) / 2
         if any(one.said for one in contexts):
             said = self.said([" ".join(reversed(one.said)) for one in contexts])
             tokens = tokens + said[:, None] * is_newest[..., None]
@@ -94,6 +98,23 @@ class PlannerNetwork(nn.Module):
             is_newest=is_newest,
             can_nominate=is_recent & (order < newest),
         )
+
+
+class _Search(nn.Module):
+    """How much each frame shows of the colours that the instruction asks for.
+
+    That is a product of text and image, which the transformer's sums are slow to find.
+    """
+
+    def __init__(self, description: PlannerDescription) -> None:
+        super().__init__()
+        width, self._first = description.architecture.width, description.architecture.features
+        self.wanted = nn.Linear(width, HUES + 1)
+        self.found = nn.Linear(len(description.cameras), width)
+
+    def forward(self, instruction: Tensor, features: Tensor) -> Tensor:
+        wanted = self.wanted(instruction).softmax(-1)[..., None]
+        return self.found((features[..., self._first :] @ wanted)[..., 0])
 
 
 def pad_frames(rows: Sequence[Sequence[Features] | NDArray[np.generic]]) -> Tensor:

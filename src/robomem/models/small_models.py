@@ -16,7 +16,8 @@ from robomem.core.files import atomic_path
 
 def stack_views(images: Sequence[Image], size: int) -> Image:
     bicubic = PIL.Image.Resampling.BICUBIC
-    return np.stack([PIL.Image.fromarray(one).resize((size, size), bicubic) for one in images])
+    views = (PIL.Image.fromarray(one).resize((size, size), bicubic) for one in images)
+    return np.stack([np.asarray(view) for view in views])
 
 
 def save_tensors(model: nn.Module, path: Path) -> None:

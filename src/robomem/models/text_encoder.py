@@ -2,16 +2,39 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 
+_TEXTS_REMEMBERED = 4096
+
+
 def split_words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
+
+
+def phrases_of(text: str, longest: int) -> list[str]:
+    """Each word in turn, then each run of two, and so on."""
+    words = split_words(text)
+    lengths = range(1, longest + 1)
+    return [" ".join(words[at : at + n]) for n in lengths for at in range(len(words) - n + 1)]
+
+
+def telling_phrases(texts: Collection[str], longest: int) -> list[str]:
+    """The runs of words that sort `texts` in a way that no shorter or earlier run does."""
+    users: dict[str, set[str]] = defaultdict(set)
+    for text in texts:
+        for phrase in phrases_of(text, longest):
+            users[phrase].add(text)
+    chosen: dict[frozenset[str], str] = {}
+    for phrase in sorted(users, key=lambda phrase: (phrase.count(" "), phrase)):
+        chosen.setdefault(frozenset(users[phrase]), phrase)
+    return [phrase for phrase in chosen.values() if " " in phrase]
 
 
 class TextEncoder(nn.Module):
@@ -20,20 +43,22 @@ class TextEncoder(nn.Module):
     def __init__(self, words: Sequence[str], width: int) -> None:
         super().__init__()
         self._ids = {word: number for number, word in enumerate(words, 1)}
+        self._longest = 1 + max((word.count(" ") for word in words), default=0)
+        self._tokenize = lru_cache(_TEXTS_REMEMBERED)(self._token_ids)
         self.embedding = nn.Embedding(len(words) + 1, width, padding_idx=0)
         self.phrases = nn.Conv1d(width, width, 5, padding=2)
         self.register_buffer("rarity", torch.ones(len(words) + 1))
 
     def weigh_words(self, texts: Collection[str]) -> None:
         """Mute the words that all `texts` share, which would drown the one that gives a count."""
-        uses = Counter(word for text in texts for word in set(split_words(text)))
+        uses = Counter(word for text in texts for word in set(phrases_of(text, self._longest)))
         for word, number in self._ids.items():
             self.rarity[number] = math.log((len(texts) + 1) / (uses[word] + 1))
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         """(texts, width). A text that repeats is read once."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        ids = pad_sequence([self._tokenize(text) for text in rows], batch_first=True)
+        ids = pad_sequence([torch.tensor(self._tokenize(text)) for text in rows], batch_first=True)
         ids = ids.to(self.rarity.device)
         present = (ids > 0)[..., None]
         weights = self.rarity[ids][..., None] * present
@@ -42,6 +67,7 @@ class TextEncoder(nn.Module):
         phrases = self.phrases(words.transpose(1, 2)).transpose(1, 2).relu() * present
         return (bag + phrases.amax(1) / 4)[[rows[text] for text in texts]]
 
-    def _tokenize(self, text: str) -> Tensor:
-        known = [self._ids[word] for word in split_words(text) if word in self._ids]
-        return torch.tensor(known or [0])
+    def _token_ids(self, text: str) -> list[int]:
+        return [self._ids[one] for one in phrases_of(text, self._longest) if one in self._ids] or [
+            0
+        ]

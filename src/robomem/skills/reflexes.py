@@ -86,9 +86,9 @@ class Reflexes:
         return self._come_down_on(Grasp(position, release.rotation))
 
     def _enter_from_side(self, release: Grasp, site: Site) -> Array:
-        depth = (self._arm.position - release.position) @ site.front
+        depth = float((self._arm.position - release.position) @ site.front)
         way_in = _MOUTH_DEPTH * site.front + 0.03 * UP
-        share = min(max(depth / _MOUTH_DEPTH, 0), 1)
+        share = _ramp(depth, 0, _MOUTH_DEPTH)
         astray = self._error(Grasp(release.position + share * way_in, release.rotation))
         if astray > 0.06 and not self._is_inside(site):
             return self._come_down_on(Grasp(release.position + way_in, release.rotation))
@@ -199,7 +199,7 @@ class Reflexes:
 
     def _astray(self, goal: Grasp, axis: Array) -> float:
         """The error, but for its part along `axis`."""
-        along = (goal.position - self._arm.position) @ axis
+        along = float((goal.position - self._arm.position) @ axis)
         return math.sqrt(max(self._error(goal) ** 2 - along**2, 0))
 
     @property

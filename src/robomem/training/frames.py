@@ -36,7 +36,7 @@ def encode_frames(
     cache: FrameCache, indices: Sequence[int], planner: "CompactPlanner"
 ) -> list[NDArray[np.float32]]:
     """Each episode's (frames, cameras, features). Runs that share an encoder share the work."""
-    encoder = hashlib.sha256()
+    encoder = hashlib.sha256(b"colours" * planner.description.architecture.counts_colours)
     for tensor in planner.encoder.state_dict().values():
         encoder.update(tensor.cpu().numpy().tobytes())
     features = []

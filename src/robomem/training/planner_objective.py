@@ -26,8 +26,8 @@ class PlannerObjective(nn.Module):
         self.predictor = nn.Sequential(
             nn.Linear(shape.width, shape.width),
             nn.GELU(),
-            nn.Linear(shape.width, len(planner.cameras) * shape.features),
-            nn.Unflatten(-1, (len(planner.cameras), shape.features)),
+            nn.Linear(shape.width, len(planner.cameras) * shape.frame_size),
+            nn.Unflatten(-1, (len(planner.cameras), shape.frame_size)),
         )
 
     def forward(self, batch: Sequence[Example]) -> dict[str, Tensor]:

@@ -14,7 +14,7 @@ from robomem.data.frame_cache import FrameCache
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.models.checkpoint import WEIGHTS_FILE, PlannerDescription
 from robomem.models.compact_planner import CompactPlanner
-from robomem.models.text_encoder import split_words
+from robomem.models.text_encoder import split_words, telling_phrases
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
 from robomem.training.encoder_pretraining import EncoderObjective, FrameBatches
 from robomem.training.examples import ExampleBatches
@@ -84,6 +84,7 @@ def _new_planner(
     instructions = {prompt for episode in episodes for prompt in episode.prompts}
     subtasks = {subtask for episode in episodes for subtask in episode.subtasks}
     words = {word for text in instructions | subtasks for word in split_words(text)}
+    words.update(telling_phrases(instructions, recipe.architecture.phrase_length))
     description = PlannerDescription(
         recipe=recipe.name,
         memory=recipe.memory,
