@@ -24,17 +24,20 @@ _SCHEDULES: dict[str, Any] = {
     },
     "changes": {"planner": {"steps": 2500}},
 }
+# Estimated grasps hold a scoop or a duster more alike than `skills` does when it is scored.
+_MEMER_DEMONSTRATIONS = ("--suite", "memer", "--grasps", "known")
 STUDIES = {
-    suite: Study(
-        Path("datasets", suite), episodes, ("--suite", suite), TRAINED / suite, **_SCHEDULES
+    suite: Study(Path("datasets", suite), episodes, generation, TRAINED / suite, **_SCHEDULES)
+    for suite, episodes, generation in (
+        ("memer", 150, _MEMER_DEMONSTRATIONS),
+        ("two-arm", 72, ("--suite", "two-arm")),
     )
-    for suite, episodes in (("memer", 150), ("two-arm", 72))
 }
 PAPER_BUDGET = replace(
     STUDIES["memer"],
     dataset=Path("datasets/memer-paper-budget"),
     episodes=50 + 15,
-    generation=("--suite", "memer", "--recoveries", 15),
+    generation=(*_MEMER_DEMONSTRATIONS, "--recoveries", 15),
     folder=TRAINED / "memer-paper-budget",
 )
 _MEMER_TRIALS, _TWO_ARM_TRIALS = 20, 10

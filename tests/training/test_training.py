@@ -92,7 +92,7 @@ def test_a_planner_trains_on_and_scores_other_formats(workspace, tmp_path, capsy
 
 def test_a_hidden_state_cannot_see_the_frame_that_it_predicts(workspace):
     network = CompactPlanner.load(workspace / "predimem").network
-    frames = np.random.default_rng(0).standard_normal((7, 2, 8), np.float32)
+    frames = np.random.default_rng(0).standard_normal((7, 2, 21), np.float32)
 
     def hidden(frames):
         return network(["Move the butter."], [Context(frames[:2], frames[2:])]).hidden[0]
@@ -109,7 +109,7 @@ def test_a_hidden_state_cannot_see_the_frame_that_it_predicts(workspace):
 
 def test_padding_in_a_batch_does_not_change_a_reading(workspace):
     network = CompactPlanner.load(workspace / "predimem").network
-    frames = np.random.default_rng(0).standard_normal((9, 2, 8), np.float32)
+    frames = np.random.default_rng(0).standard_normal((9, 2, 21), np.float32)
     short, long = Context(frames[:1], frames[1:4]), Context(frames[:4], frames[4:])
     alone = network(["butter"], [short])
     both = network(["butter", "Move the butter to the other plate."], [short, long])
