@@ -1,6 +1,6 @@
 """Fine-tune SmolVLM2-256M on a counting task and an occlusion task, and score it.
 
-    python benchmarks/vlm_planner.py [--bf16] [--episodes 3]
+    python benchmarks/vlm_planner.py [--bf16] [--episodes 3] [--trials 2]
 
 Every step is a `robomem` command, which is printed, and which resumes.
 """
@@ -19,12 +19,13 @@ _HELD_OUT = Path("datasets/held-out-vlm")
 _MODEL = RECIPES["smolvlm"].model
 
 
-def main(bf16: bool = False, episodes: int = 3) -> None:
+def main(bf16: bool = False, episodes: int = 3, trials: int = 2) -> None:
     """Train, merge and score.
 
     Args:
         bf16: Train in bfloat16, which is quicker on a GPU or a processor that has it.
-        episodes: Held-out episodes of each task, offline and in closed loop.
+        episodes: Held-out episodes of each task, to score offline.
+        trials: Episodes of each task in closed loop.
     """
     tuned, merged, untuned = (TRAINED / f"smolvlm{end}" for end in ("", "-merged", "-untuned.yaml"))
     if not DEMONSTRATIONS.exists():
@@ -60,7 +61,7 @@ def main(bf16: bool = False, episodes: int = 3) -> None:
     print(f"{score['calls']} calls, of which {score['decisions']} at memory decisions.")
     for task, part in score["by_task"].items():
         print(f"The commonest label of task {task} scores {part['commonest_label']:.0f}%.")
-    summary = evaluated("smolvlm-closed-loop", tuned, *held_out)
+    summary = evaluated("smolvlm-closed-loop", tuned, "--tasks", _TASKS, "--episodes", trials)
     print(f"Closed loop: TSR {tsr(summary)}, CSR {summary['csr']:.0f}, {dict(summary['causes'])}")
 
 

@@ -5,6 +5,7 @@ import pytest
 from robomem.evaluation.episode import play_episode
 from robomem.policies.loading import load_policy
 from robomem.policies.spec import policy_spec
+from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 
 
@@ -19,4 +20,13 @@ def successes(name, task, seeds):
     ("name", "task"), [("memer", "25"), ("memer", "12"), ("predimem", "7"), ("predimem", "12")]
 )
 def test_keyframe_planners_remember(name, task):
+    assert successes(name, task, range(60, 63)) >= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "suite", "task"), [("memer", "memer", "search"), ("predimem", "two-arm", "transfer")]
+)
+def test_a_name_stands_for_the_weights_of_the_tasks_suite(name, suite, task):
+    (task,) = select_tasks(suite, [task])
+    assert policy_spec(name, tasks=[task]).name == f"{suite}/{name}"
     assert successes(name, task, range(60, 63)) >= 2
