@@ -31,6 +31,7 @@ VERBS = ("pick", "place", "pour", "open", "close", "rest", "wait")
 # The hand comes down a funnel, whose wall rises this much for each metre that it is off the middle.
 _FUNNEL_SLOPE, _FUNNEL_NECK = 4.0, 0.008
 _ARRIVED = 0.009  # near enough to close or open the fingers
+_SAG = 0.025  # how far under its way the hand may be and still move along it
 _METRES_A_RADIAN = 0.06
 # Of one finger from the middle.
 _WIDE_OPEN, _SHUT_ON_NOTHING, _SHUT_ON_A_HANDLE = 0.034, 0.008, 0.017
@@ -72,8 +73,8 @@ class Reflexes:
 
     def _place(self, item: Item, site: Site) -> Array:
         release = release_pose(self._sim, self._arm, item, site, np.zeros(3))
-        touches = self._sim.are_in_contact(item, site)
-        if self._error(release) < _ARRIVED * (2.5 if touches else 1):
+        is_safe = site.place.is_deep or self._sim.are_in_contact(item, site)
+        if self._error(release) < _ARRIVED * (2.2 if is_safe else 1):
             self._hand.grip = OPEN
             return self._hand.towards(release.position, release.rotation, CAREFUL)
         if site.place.is_entered_from_side:
@@ -107,7 +108,7 @@ class Reflexes:
             return self._hand.towards(out, arm.rotation, self._speed_to_let_go())
         if site.place.is_deep and abs(site.floor[1]) > 0.1:
             home = arm.rest_position.copy()
-            home[1] += (site.floor[1] - home[1]) * _ramp(arm.position[0] - self._lane, 0.02, 0.06)
+            home[1] += (site.floor[1] - home[1]) * _ramp(self._lane - arm.position[0], 0.02, 0.06)
             return self._go_home(home)
         return self._go_home()
 
@@ -162,13 +163,13 @@ class Reflexes:
     def _come_down_on(self, goal: Grasp, neck: float = _FUNNEL_NECK) -> Array:
         """Cross at a height that clears everything, and sink as the hand lines up with the goal."""
         arm, position = self._arm, goal.position.copy()
-        safe = max(position[2], arm.rest_position[2], self._hand.clearance(position))
+        safe = max(position[2], arm.rest_position[2], self._hand.clearance(position) + _SAG)
         wall = _FUNNEL_SLOPE * max(self._astray(goal, UP) - neck, 0)
         if self._hand.grip == OPEN and arm.fingers[0] < _WIDE_OPEN:
             wall = max(wall, 0.04)
         position[2] = min(safe, position[2] + wall)
         # From under the funnel's wall it rises first: a slanted way would drag or knock things.
-        rising = _ramp(position[2] - arm.position[2], 0.025, 0.05)
+        rising = _ramp(position[2] - arm.position[2], _SAG, 2 * _SAG)
         position[:2] += rising * (arm.position - position)[:2]
         left = length(goal.position - arm.position)
         speed = CAREFUL + (CRUISE - CAREFUL) * _ramp(left, *_BRAKING)
