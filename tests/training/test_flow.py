@@ -198,8 +198,7 @@ def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(
             str,
         }
     assert {seen["prompt"] for seen in given[FlowExecutor]} <= {text for _, text in result.timeline}
-    assert not actions[:10].any()  # until the planner's first reply
-    assert len(given[FlowExecutor]) == 6
+    assert len(given[FlowExecutor]) == len(actions) / 5
 
 
 def test_noise_is_seeded_for_each_episode_and_nothing_else_is_remembered(checkpoint):

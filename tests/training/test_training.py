@@ -127,7 +127,7 @@ def test_predimems_loss_is_the_papers(workspace):
 
     planner, episode = CompactPlanner.load(workspace / "predimem"), labelled(workspace)
     recipe = RECIPES["predimem"].model_copy(update={"feature_noise": 0})
-    numbered = np.arange(len(episode), dtype=np.float32)[:, None, None].repeat(2, 1).repeat(8, 2)
+    numbered = np.arange(len(episode), dtype=np.float32)[:, None, None].repeat(2, 1).repeat(21, 2)
     batches = ExampleBatches([episode], [numbered], planner.description.subtasks, recipe)
     (batch,) = batches(np.random.default_rng(0), 1)
     for example in batch:

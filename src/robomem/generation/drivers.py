@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import ACTION_SIZE, Array
-from robomem.core.subtask import Subtask
+from robomem.core.subtask import WAIT, Subtask
 from robomem.generation.settings import PUSHES, GenerationSettings
 from robomem.policies.factories import build_policy
 from robomem.policies.user_policy import UserPolicy
@@ -18,6 +18,7 @@ from robomem.skills.reflexes import Reflexes
 from robomem.tasks.env import TaskEnv
 
 _TURN_STEPS = 5
+_FIRST_WAIT_STEPS = 15  # a learned planner says `wait` until its first reply, and no plan does
 _LEARNERS_SHARE = 0.75  # of turns. The others get it past what it cannot do yet
 _PUSHED_SHARE, _PUSH_SPREAD = 0.4, 0.2
 
@@ -79,7 +80,7 @@ class CorrectingDriver:
 
     def step(self, subtask: str) -> Step:
         if self._env.steps % _TURN_STEPS == 0:
-            self._begin_turn(subtask)
+            self._begin_turn(subtask if self._env.steps >= _FIRST_WAIT_STEPS else str(WAIT))
         label = _clipped(self._reflexes.act(self._subtask))
         executed = label
         if self._is_their_turn:

@@ -1,9 +1,6 @@
 """A planner that says what to do, over an executor that moves the arm."""
 
-import numpy as np
-
 from robomem.core.conventions import Array
-from robomem.core.subtask import WAIT
 from robomem.policies.planners import Planner
 from robomem.policies.user_policy import UserPolicy
 from robomem.skills.executor import SkillsExecutor
@@ -31,10 +28,7 @@ class DualSystem:
 
 
 class PromptedPolicy:
-    """A planner over a policy whose prompt is the subtask. A change waits for the next chunk.
-
-    The arm holds still until the planner first says something other than `wait`.
-    """
+    """A planner over a policy whose prompt is the subtask. A change waits for the next chunk."""
 
     def __init__(self, planner: Planner, executor: UserPolicy) -> None:
         self.planner, self._executor = planner, executor
@@ -43,13 +37,11 @@ class PromptedPolicy:
     def reset(self, env: TaskEnv, seed: int) -> None:
         self.planner.reset(env, seed)
         self._executor.reset(env, seed)
-        self.subtask, self._has_begun = "", False
-        self._stillness = np.zeros(env.action_size)
+        self.subtask = ""
 
     def act(self) -> Array:
         self.subtask = self._executor.told = self.planner.subtask()
-        self._has_begun |= self.subtask != str(WAIT)
-        return self._executor.act() if self._has_begun else self._stillness
+        return self._executor.act()
 
     def close(self) -> None:
         self._executor.close()

@@ -11,7 +11,7 @@ import numpy as np
 from robomem.core.conventions import Array
 from robomem.core.errors import unknown_choice
 from robomem.core.subtask import Subtask
-from robomem.sim.geometry import UP, length, rotation_vector
+from robomem.sim.geometry import UP, length, limited, rotation_vector
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.skills.grasps import Grasp, grasp_from_above
@@ -37,8 +37,8 @@ _METRES_A_RADIAN = 0.06
 _WIDE_OPEN, _SHUT_ON_NOTHING, _SHUT_ON_A_HANDLE = 0.034, 0.008, 0.017
 _MOUTH_DEPTH = 0.17  # from where an item is set down in a microwave to the front of its door
 _TIPPING = math.radians(25)
-# It slows down within these distances of a goal. So it is near the rest pose for a second.
-_BRAKING = (0.05, 0.14)
+_BRAKING = (0.05, 0.14)  # it slows down between these distances from a goal
+_HOMING = 0.28  # so slow that it is near the rest pose for a second by the time it arrives
 
 
 class Reflexes:
@@ -163,7 +163,9 @@ class Reflexes:
     def _come_down_on(self, goal: Grasp, neck: float = _FUNNEL_NECK) -> Array:
         """Cross at a height that clears everything, and sink as the hand lines up with the goal."""
         arm, position = self._arm, goal.position.copy()
-        safe = max(position[2], arm.rest_position[2], self._hand.clearance(position) + _SAG)
+        # A load has a margin of its own, and any higher the camera would see into baskets.
+        clearance = self._hand.clearance(position) + (0 if self._sim.held else _SAG)
+        safe = max(position[2], arm.rest_position[2], clearance)
         wall = _FUNNEL_SLOPE * max(self._astray(goal, UP) - neck, 0)
         if self._hand.grip == OPEN and arm.fingers[0] < _WIDE_OPEN:
             wall = max(wall, 0.04)
@@ -184,7 +186,10 @@ class Reflexes:
             return self._hand.towards(
                 arm.position + 0.05 * UP, arm.rotation, self._speed_to_let_go()
             )
-        return self._come_down_on(home, neck=0.03)
+        action = self._come_down_on(home, neck=0.03)
+        left = length(arm.rest_position - arm.position)
+        action[:3] = limited(action[:3], _HOMING + (CRUISE - _HOMING) * _ramp(left, 0.09, 0.14))
+        return action
 
     def _speed_to_let_go(self) -> float:
         return 0.05 + (CAREFUL - 0.05) * _ramp(self._arm.fingers[0], 0.03, 0.038)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from robomem.core.errors import InputError
+from robomem.core.subtask import WAIT
 from robomem.data.episode import Episode
 from robomem.data.formats import open_dataset
 from robomem.data.frame_cache import FrameCache
@@ -73,7 +74,8 @@ def _episodes(chosen: dict[FrameCache, list[int]]) -> Iterator[tuple[FrameCache,
 
 def _describe(recipe: ExecutorRecipe, chosen: dict[FrameCache, list[int]]) -> ExecutorDescription:
     """The first dataset gives the cameras and the scales, and all of them the words."""
-    first, words, states, actions = next(iter(chosen)), set(), [], []
+    first, states, actions = next(iter(chosen)), [], []
+    words = {str(WAIT)}  # so that it can go on to learn from corrections, which begin with that
     for cache, _, episode in _episodes(chosen):
         words |= _words_of(episode)
         if cache is first:
