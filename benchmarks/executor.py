@@ -24,42 +24,46 @@ from robomem.models.flow_executor import FlowExecutor
 from robomem.policies.loop import DualLoop
 from robomem.tasks.env import TaskEnv
 
-# Each round's episodes of a task, and its steps on pixels and on features.
-_ROUNDS = ((12, 6000, 6000), (8, 6000, 10000), (8, 6000, 20000))
 _DELAY_TASKS, _DELAYS = "2,7,12,20,25", (0, 0.5, 1, 2)
 
 
 def train(ship: bool = False) -> None:
-    """Learn from pushed demonstrations, and then from corrections of the last round's mistakes.
+    """Learn from pushed demonstrations, and then from corrections of that executor's mistakes too.
 
     Args:
-        ship: Replace the package's weights with the last round's.
+        ship: Replace the package's weights with the result.
     """
-    datasets, learner = [], None
-    for number, (episodes, eyes, expert) in enumerate(_ROUNDS):
-        datasets.append(Path(f"datasets/flow-{number}"))
-        out = TRAINED / f"flow-{number}"
-        if not (out / EXECUTOR_FILE).exists():
-            options = ["--episodes", episodes, "--seed", 100 * (number + 1), "--pause", 1.5]
-            robomem(
-                "generate", "--corrections", learner or "pushes", *options, "--out", datasets[-1]
-            )
-            TRAINED.mkdir(parents=True, exist_ok=True)
-            changes = {"eyes": {"steps": eyes}, "expert": {"steps": expert}, "seed": number}
-            out.with_suffix(".yaml").write_text(json.dumps(changes))
-            options = [
-                "--changes",
-                out.with_suffix(".yaml"),
-                *(["--base", learner] if learner else []),
-            ]
-            robomem("train", "executor", *datasets, *options, "--out", out)
-        options = ["--executor", out, "--episodes", 1, "--seed", VALIDATION_SEEDS.start]
-        _print_skills(evaluated(f"flow/round-{number}", "oracle", *options))
-        learner = out
-    if ship and learner:
+    pushed = _generated("pushed", "pushes", episodes=12, seed=100)
+    first = _trained(0, [pushed], eyes=6000)
+    corrected = _generated("corrected", first, episodes=4, seed=200)
+    # Telling items apart by name takes more layouts than any motion does.
+    named = _generated("named", "pushes", episodes=40, seed=300, tasks=("--tasks", "18,19,25,26"))
+    second = _trained(1, [pushed, corrected, named], eyes=5000, base=("--base", first))
+    if ship:
         executor_folder(FLOW).mkdir(exist_ok=True)
         for file in (EXECUTOR_FILE, WEIGHTS_FILE):
-            shutil.copyfile(learner / file, executor_folder(FLOW) / file)
+            shutil.copyfile(second / file, executor_folder(FLOW) / file)
+
+
+def _generated(
+    name: str, mover: str | Path, episodes: int, seed: int, tasks: tuple[str, ...] = ()
+) -> Path:
+    out, options = Path(f"datasets/flow-{name}"), ["--episodes", episodes, "--seed", seed, *tasks]
+    robomem("generate", "--corrections", mover, "--pause", 1.5, *options, "--out", out)
+    return out
+
+
+def _trained(number: int, datasets: list[Path], eyes: int, base: tuple[object, ...] = ()) -> Path:
+    out = TRAINED / f"flow-{number}"
+    if not (out / EXECUTOR_FILE).exists():
+        TRAINED.mkdir(parents=True, exist_ok=True)
+        changes = out.with_suffix(".yaml")
+        steps = {"eyes": {"steps": eyes}, "expert": {"steps": 6000}}
+        changes.write_text(json.dumps(steps | {"seed": number}))
+        robomem("train", "executor", *datasets, "--changes", changes, *base, "--out", out)
+    options = ["--executor", out, "--episodes", 1, "--seed", VALIDATION_SEEDS.start]
+    _print_skills(evaluated(f"flow/round-{number}", "oracle", *options))
+    return out
 
 
 def table(episodes: int = 10) -> None:
@@ -93,15 +97,17 @@ def latency(task: str = "12") -> None:
         while not ending:
             start = time.perf_counter()
             subtask = loop.step(observation)
-            if loop.last_call and not actions:
+            if not actions:
                 asked = time.perf_counter()
                 actions = list(executor.act(observation | {PROMPT_KEY: subtask}))
                 chunks.append(time.perf_counter() - asked)
-            observation, *_, ending = env.step(actions.pop(0) if actions else [0] * env.action_size)
+            observation, *_, ending = env.step(actions.pop(0))
             late += (left := start + period - time.perf_counter()) < 0
             time.sleep(max(left, 0))
     loop.close()
-    print(f"A chunk: median {1000 * median(chunks):.1f} ms, longest {1000 * max(chunks):.1f} ms")
+    first, *others = (1000 * seconds for seconds in chunks)
+    print(f"The first chunk: {first:.1f} ms. The longest of {len(others)} more: {max(others):.1f} ms.")
+    print(f"The median: {1000 * median(chunks):.1f} ms.")
     print(f"That is {median(chunks) / period:.2f} of a control step, on one thread.")
     print(
         f"{late} of {env.steps} steps were late, simulator included. Outcome: {ending['outcome']}."

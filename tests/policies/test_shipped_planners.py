@@ -9,9 +9,9 @@ from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 
 
-def successes(name, task, seeds):
+def successes(name, task, seeds, executor="skills"):
     with TaskEnv(task, cameras=False) as env:
-        policy = load_policy(policy_spec(name, tasks=[env.task]))
+        policy = load_policy(policy_spec(name, executor, tasks=[env.task]))
         return sum(play_episode(env, policy, seed)[0].success for seed in seeds)
 
 
@@ -30,3 +30,8 @@ def test_a_name_stands_for_the_weights_of_the_tasks_suite(name, suite, task):
     (task,) = select_tasks(suite, [task])
     assert policy_spec(name, tasks=[task]).name == f"{suite}/{name}"
     assert successes(name, task, range(60, 63)) >= 2
+
+
+@pytest.mark.parametrize(("name", "task"), [("oracle", "12"), ("predimem", "7")])
+def test_the_flow_executor_carries_out_a_planners_subtasks(name, task):
+    assert successes(name, task, range(60, 63), "flow") >= 2

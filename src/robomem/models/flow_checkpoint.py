@@ -77,11 +77,6 @@ def executor_folder(name: str | Path) -> Path:
 
 def read_executor(name: str | Path) -> ExecutorDescription:
     folder = executor_folder(name)
-    if name == FLOW and not folder.exists():
-        raise InputError(
-            f"No weights are installed as {FLOW}. Train some with `robomem train executor`, and "
-            "give their folder."
-        )
     for file in (EXECUTOR_FILE, WEIGHTS_FILE):
         if not (folder / file).is_file():
             raise InputError(
