@@ -106,8 +106,8 @@ def latency(task: str = "12") -> None:
             time.sleep(max(left, 0))
     loop.close()
     first, *others = (1000 * seconds for seconds in chunks)
-    print(f"The first chunk: {first:.1f} ms. The longest of {len(others)} more: {max(others):.1f} ms.")
-    print(f"The median: {1000 * median(chunks):.1f} ms.")
+    print(f"The first chunk: {first:.1f} ms. The longest other: {max(others):.1f} ms.")
+    print(f"The median of {len(chunks)}: {1000 * median(chunks):.1f} ms.")
     print(f"That is {median(chunks) / period:.2f} of a control step, on one thread.")
     print(
         f"{late} of {env.steps} steps were late, simulator included. Outcome: {ending['outcome']}."
