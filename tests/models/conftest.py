@@ -1,9 +1,7 @@
 import pytest
-import torch
 from tiny_vlms import FAMILIES, save_tiny_vlm
 
 
 @pytest.fixture(scope="package", params=FAMILIES)
 def folder(request, tmp_path_factory):
-    torch.set_num_threads(1)
     return save_tiny_vlm(request.param, tmp_path_factory.mktemp(request.param))

@@ -1,5 +1,4 @@
 import pytest
-import torch
 from generation.commands import generate_arguments
 from training.tiny import FROM_NOTHING, robomem, train
 
@@ -7,7 +6,6 @@ from training.tiny import FROM_NOTHING, robomem, train
 @pytest.fixture(scope="session")
 def workspace(tmp_path_factory):
     """Two demonstrations in `demos`, and planners in `base` and `predimem`. Leave them as is."""
-    torch.set_num_threads(1)
     root = tmp_path_factory.mktemp("planners")
     assert robomem(*generate_arguments(root / "demos", "--episodes", 2, "--grasps", "known")) == 0
     assert train(root, "base", root / "base", **FROM_NOTHING) == 0

@@ -94,4 +94,6 @@ def _totals_text(summary: dict[str, Any]) -> str:
         "Disk": f"{summary['bytes'] / 1e6:,.1f} MB",
         "Time": str(timedelta(seconds=round(summary["wall_seconds"]))),
     }
+    if not summary["picks"]:  # corrections record none
+        del rows["Grasps"]
     return "\n".join(f"{name:<9} {text}" for name, text in rows.items())

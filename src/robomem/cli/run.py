@@ -51,8 +51,8 @@ def main(
             `robomem eval` takes.
         tasks: Task ids, task files or sheet files, such as search,mine.yaml.
         out: The folder for results, recordings and the LeRobot dataset.
-        executor: What carries out a planner's subtasks: FILE.py:FACTORY, MODULE:FACTORY or
-            ws://HOST:PORT, or `skills` on the simulated robot.
+        executor: What carries out a planner's subtasks: a checkpoint folder, FILE.py:FACTORY,
+            MODULE:FACTORY or ws://HOST:PORT; or, on the simulated robot, skills or flow.
         trials: Trials of each task.
         policy_kwargs: Keyword arguments for your factory, be it the policy or the executor.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
