@@ -8,18 +8,16 @@ Every step of the first two is a `robomem` command, which is printed, and which 
 """
 
 import json
-import shutil
 import time
 from pathlib import Path
 from statistics import median
 
 import torch
 import tyro
-from planners import CATEGORIES, TRAINED, evaluated, failures, print_table, robomem, tsr
+from planners import CATEGORIES, TRAINED, evaluated, failures, install, print_table, robomem, tsr
 
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS
-from robomem.models.checkpoint import WEIGHTS_FILE
-from robomem.models.flow_checkpoint import EXECUTOR_FILE, FLOW, executor_folder
+from robomem.models.flow_checkpoint import EXECUTOR_FILE, FLOW
 from robomem.models.flow_executor import FlowExecutor
 from robomem.policies.loop import DualLoop
 from robomem.tasks.env import TaskEnv
@@ -40,9 +38,7 @@ def train(ship: bool = False) -> None:
     named = _generated("named", "pushes", episodes=40, seed=300, tasks=("--tasks", "18,19,25,26"))
     second = _trained(1, [pushed, corrected, named], eyes=5000, base=("--base", first))
     if ship:
-        executor_folder(FLOW).mkdir(exist_ok=True)
-        for file in (EXECUTOR_FILE, WEIGHTS_FILE):
-            shutil.copyfile(second / file, executor_folder(FLOW) / file)
+        install(second, f"arena/{FLOW}", EXECUTOR_FILE)
 
 
 def _generated(

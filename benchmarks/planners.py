@@ -81,9 +81,9 @@ def variant(name: str, study: Study = ARENA) -> Path:
     return trained(name, recipe, study, **changes)
 
 
-def install(checkpoint: Path, shipped_name: str) -> None:
+def install(checkpoint: Path, shipped_name: str, description: str = DESCRIPTION_FILE) -> None:
     (SHIPPED_FOLDER / shipped_name).mkdir(parents=True, exist_ok=True)
-    for file in (DESCRIPTION_FILE, WEIGHTS_FILE):
+    for file in (description, WEIGHTS_FILE):
         shutil.copyfile(checkpoint / file, SHIPPED_FOLDER / shipped_name / file)
 
 
