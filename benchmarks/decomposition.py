@@ -11,7 +11,7 @@ from typing import Annotated
 import tyro
 
 from robomem.cli.decompose import ModelOptions
-from robomem.generation.decompose import Decomposer
+from robomem.generation.decomposition.decompose import Decomposer
 from robomem.tasks.catalog import select_tasks
 
 

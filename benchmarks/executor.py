@@ -17,8 +17,8 @@ import tyro
 from planners import CATEGORIES, TRAINED, evaluated, failures, install, print_table, robomem, tsr
 
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS
-from robomem.models.flow_checkpoint import EXECUTOR_FILE, FLOW
-from robomem.models.flow_executor import FlowExecutor
+from robomem.models.flow.checkpoint import EXECUTOR_FILE, FLOW
+from robomem.models.flow.executor import FlowExecutor
 from robomem.policies.loop import DualLoop
 from robomem.tasks.env import TaskEnv
 
@@ -32,11 +32,11 @@ def train(ship: bool = False) -> None:
         ship: Replace the package's weights with the result.
     """
     pushed = _generated("pushed", "pushes", episodes=12, seed=100)
-    first = _trained(0, [pushed], eyes=6000)
+    first = _trained(0, [pushed], vision_steps=6000)
     corrected = _generated("corrected", first, episodes=4, seed=200)
     # Telling items apart by name takes more layouts than any motion does.
     named = _generated("named", "pushes", episodes=40, seed=300, tasks=("--tasks", "18,19,25,26"))
-    second = _trained(1, [pushed, corrected, named], eyes=5000, base=("--base", first))
+    second = _trained(1, [pushed, corrected, named], vision_steps=5000, base=("--base", first))
     if ship:
         install(second, f"arena/{FLOW}", EXECUTOR_FILE)
 
@@ -49,12 +49,14 @@ def _generated(
     return out
 
 
-def _trained(number: int, datasets: list[Path], eyes: int, base: tuple[object, ...] = ()) -> Path:
+def _trained(
+    number: int, datasets: list[Path], vision_steps: int, base: tuple[object, ...] = ()
+) -> Path:
     out = TRAINED / f"flow-{number}"
     if not (out / EXECUTOR_FILE).exists():
         TRAINED.mkdir(parents=True, exist_ok=True)
         changes = out.with_suffix(".yaml")
-        steps = {"eyes": {"steps": eyes}, "expert": {"steps": 6000}}
+        steps = {"vision_encoder": {"steps": vision_steps}, "expert": {"steps": 6000}}
         changes.write_text(json.dumps(steps | {"seed": number}))
         robomem("train", "executor", *datasets, "--changes", changes, *base, "--out", out)
     options = ["--executor", out, "--episodes", 1, "--seed", VALIDATION_SEEDS.start]

@@ -21,7 +21,7 @@ from planners import print_table, robomem
 from robomem.evaluation.episode import CurrentEnv, play_episode
 from robomem.evaluation.traces import Tracer, tracer_for
 from robomem.jobs.progress import track
-from robomem.models.compact_planner import CompactPlanner
+from robomem.models.compact.planner import CompactPlanner
 from robomem.policies.loading import load_policy
 from robomem.policies.spec import policy_spec
 from robomem.sim.cameras import Cameras

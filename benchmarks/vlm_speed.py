@@ -24,7 +24,7 @@ from robomem.data.formats import open_dataset
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.progress import track
 from robomem.memory.strategies import Memory
-from robomem.models.vlm_planner import VlmPlanner
+from robomem.models.vlm.planner import VlmPlanner
 from robomem.policies.planner_sources import describe_planner, load_planner
 
 _MEMORY = {"strategy": "keyframes", "window": 8, "capacity": 8, "merge_distance": 0}

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from robomem.evaluation.probe import stage
+from robomem.evaluation.audit.probe import stage
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv

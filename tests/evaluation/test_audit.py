@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from robomem.cli.main import main
-from robomem.evaluation.audit import audit
-from robomem.evaluation.leaks import held_out_hits
-from robomem.evaluation.probe import probe_task
+from robomem.evaluation.audit.checks import audit
+from robomem.evaluation.audit.leaks import held_out_hits
+from robomem.evaluation.audit.probe import probe_task
 from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv

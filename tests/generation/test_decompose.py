@@ -7,8 +7,8 @@ from mock_endpoint import completion, mock_endpoint
 
 from robomem.cli.main import main
 from robomem.core.errors import InputError
-from robomem.generation.proposal import Proposal
-from robomem.generation.proposal_file import write_plan_file
+from robomem.generation.decomposition.proposal import Proposal
+from robomem.generation.decomposition.proposal_file import write_plan_file
 from robomem.tasks.catalog import load_task, select_tasks
 from robomem.tasks.definition import Task
 

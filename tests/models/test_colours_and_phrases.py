@@ -3,7 +3,7 @@ import colorsys
 import numpy as np
 import torch
 
-from robomem.models.frame_encoder import count_colours
+from robomem.models.compact.vision_encoder import count_colours
 from robomem.models.text_encoder import TextEncoder, split_words, telling_phrases
 
 

@@ -5,7 +5,7 @@ from tiny_vlms import CONTEXT
 
 from robomem.core.chat import Message
 from robomem.core.errors import InputError
-from robomem.models.local_vlm import LocalVlm
+from robomem.models.vlm.chat import LocalVlm
 
 
 def about(*seeds):

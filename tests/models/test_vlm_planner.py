@@ -13,10 +13,10 @@ from robomem.core.errors import InputError
 from robomem.core.planning import Context
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.strategies import MemorySettings
-from robomem.models.cached_decoder import CachedDecoder
-from robomem.models.local_vlm import LocalVlm, load_weights
-from robomem.models.vlm_planner import VlmPlanner
-from robomem.models.vlm_settings import Views, VlmSettings
+from robomem.models.vlm.cached_decoder import CachedDecoder
+from robomem.models.vlm.chat import LocalVlm, load_weights
+from robomem.models.vlm.planner import VlmPlanner
+from robomem.models.vlm.settings import Views, VlmSettings
 
 GOAL = "Pour twice."
 # Keyframes and window. Keyframes are added, kept, shifted and dropped, and a context repeats.

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 
 from robomem.core.errors import InputError, RobomemError
 from robomem.core.subtask import Subtask
-from robomem.evaluation.cues import measure_cues
+from robomem.evaluation.audit.cues import measure_cues
 from robomem.policies.baselines import RandomPolicy
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv

@@ -4,7 +4,7 @@ from driving import driving
 
 from robomem.policies.planners import BlindPlanner
 from robomem.tasks.catalog import select_tasks
-from robomem.tasks.decisions import Decisions, Moment
+from robomem.tasks.decisions import Decisions, PlanStep
 from robomem.tasks.evidence import find_evidence
 from robomem.tasks.variants import variants_of
 
@@ -36,7 +36,7 @@ def test_the_chance_rate_matches_a_calculation_by_hand(task, chance):
 def test_the_chance_rate_of_a_transfer_matches_the_best_of_all_fixed_rules():
     decisions = decisions_of("25")
     paths = [
-        [(decisions.view(Moment(n, at)), decisions.motion(Moment(n, at))) for at in range(4)]
+        [(decisions.view(PlanStep(n, at)), decisions.motion(PlanStep(n, at))) for at in range(4)]
         for n in range(4)
     ]
     subsets = [[path for bit, path in enumerate(paths) if mask >> bit & 1] for mask in range(16)]

@@ -17,16 +17,16 @@ from robomem.evaluation.episode import play_episode
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.folder import OutputFolder
-from robomem.models.flow_checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
-from robomem.models.flow_executor import FlowExecutor
-from robomem.models.flow_network import ActionExpert
+from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
+from robomem.models.flow.executor import FlowExecutor
+from robomem.models.flow.network import ActionExpert
 from robomem.policies.loading import load_policy
 from robomem.policies.loop import DualLoop
 from robomem.policies.spec import policy_spec
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
-from robomem.training.chunks import chunks_of
-from robomem.training.flow_objective import draw_times
+from robomem.training.executor.chunks import chunks_of
+from robomem.training.executor.objective import draw_times
 
 TINY = {"image_size": 32, "channels": 4, "keypoints": 2, "features": 8, "width": 32, "layers": 1}
 

@@ -12,12 +12,12 @@ from robomem.core.planning import Context
 from robomem.data import FrameCache, open_dataset
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
-from robomem.models.compact_planner import CompactPlanner
-from robomem.training.examples import ExampleBatches
+from robomem.models.compact.planner import CompactPlanner
+from robomem.training.calls import replay
 from robomem.training.frames import encode_frames
 from robomem.training.labelled_episode import label_episode
-from robomem.training.moments import replay
-from robomem.training.planner_objective import PlannerObjective, prediction_error
+from robomem.training.planner.examples import ExampleBatches
+from robomem.training.planner.objective import PlannerObjective, prediction_error
 from robomem.training.recipes import RECIPES, Mistakes
 
 

@@ -12,7 +12,7 @@ from tiny_vlms import CONTEXT, FAMILIES, save_tiny_vlm
 from training.tiny import robomem, train
 
 from robomem import DualLoop
-from robomem.models.local_vlm import load_weights
+from robomem.models.vlm.chat import load_weights
 
 SMALL = {
     "views": {"width": 56, "height": 56},

@@ -1,1 +1,1 @@
-"""Policies on real robots."""
+"""robomem's tasks in other people's evaluation harnesses."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from robomem.cli.common import DEFAULT_WORKERS, chosen_tasks, new_table, print_table
 from robomem.cli.evaluate import conclude
 from robomem.core.conventions import EVALUATION_SEEDS
-from robomem.evaluation.audit import audit
+from robomem.evaluation.audit.checks import audit
 from robomem.report.audit_page import (
     HEADINGS,
     overall_cells,

@@ -11,9 +11,9 @@ from robomem.cli.common import json_object
 from robomem.clients.chat_endpoint import ChatEndpoint
 from robomem.core.chat import ChatModel
 from robomem.core.errors import InputError
-from robomem.generation.decompose import Decomposer
-from robomem.generation.proposal_file import check_new_plan_file, write_plan_file
-from robomem.models.local_vlm import LocalVlm
+from robomem.generation.decomposition.decompose import Decomposer
+from robomem.generation.decomposition.proposal_file import check_new_plan_file, write_plan_file
+from robomem.models.vlm.chat import LocalVlm
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
 

@@ -14,7 +14,7 @@ from robomem.evaluation.results import EpisodeResult, Run, RunSettings
 from robomem.evaluation.videos import make_videos
 from robomem.jobs.backends import Backend, JobRunner, choose_backend
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
-from robomem.models.flow_checkpoint import FLOW
+from robomem.models.flow.checkpoint import FLOW
 from robomem.policies.factories import files_named
 from robomem.policies.spec import BUILT_IN, SKILLS, policy_spec
 from robomem.report.evaluation_report import write_report

@@ -10,7 +10,7 @@ from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.generation.generate import SUMMARY_FILE, generate
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.backends import Backend, choose_backend
-from robomem.models.flow_checkpoint import FLOW
+from robomem.models.flow.checkpoint import FLOW
 from robomem.policies.factories import files_named
 from robomem.report.dataset_page import write_dataset_page
 

@@ -9,14 +9,6 @@ from typing import Annotated
 
 import tyro
 
-from robomem.bridges.assembly import guarded_robot, live_policy, live_spec
-from robomem.bridges.clock import Clock
-from robomem.bridges.keyboard import Operator, single_keys
-from robomem.bridges.marks import Marker, ScorerMarker
-from robomem.bridges.robot import Robot
-from robomem.bridges.robot_run import run_trials
-from robomem.bridges.simulated_robot import SIMULATED, SimulatedRobot
-from robomem.bridges.trial_dataset import film_trials, write_dataset
 from robomem.cli.common import MEMORY_EXAMPLE, json_object, task_names
 from robomem.cli.evaluate import conclude
 from robomem.cli.scores import print_scores
@@ -26,6 +18,14 @@ from robomem.evaluation.results import RobotSettings, RunSettings, load_run
 from robomem.evaluation.sheets import choose_sheets
 from robomem.evaluation.summary import write_summary
 from robomem.report.evaluation_report import write_report
+from robomem.robots.assembly import guarded_robot, live_policy, live_spec
+from robomem.robots.clock import Clock
+from robomem.robots.keyboard import Operator, single_keys
+from robomem.robots.marks import Marker, ScorerMarker
+from robomem.robots.robot import Robot
+from robomem.robots.robot_run import run_trials
+from robomem.robots.simulated_robot import SIMULATED, SimulatedRobot
+from robomem.robots.trial_dataset import film_trials, write_dataset
 
 
 def main(

@@ -4,8 +4,6 @@ from typing import Annotated
 
 import tyro
 
-from robomem.bridges.served_policy import ServedPolicy
-from robomem.bridges.server import open_server
 from robomem.cli.common import MEMORY_EXAMPLE, json_object
 from robomem.clients.keys import read_key
 from robomem.clients.openpi_client import is_address
@@ -15,6 +13,8 @@ from robomem.models.checkpoint import SHIPPED
 from robomem.policies.planner_sources import describe_planner, names_a_planner
 from robomem.policies.presets import Preset
 from robomem.policies.spec import BUILT_IN, SKILLS, policy_spec
+from robomem.serving.served_policy import ServedPolicy
+from robomem.serving.server import open_server
 
 KEY_VARIABLE = "ROBOMEM_API_KEY"
 

@@ -11,7 +11,7 @@ from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.jobs.folder import OutputFolder
 from robomem.models.checkpoint import checkpoint_folder
-from robomem.models.flow_checkpoint import FLOW
+from robomem.models.flow.checkpoint import FLOW
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
 from robomem.training.recipes import EXECUTOR_RECIPES, RECIPES, VlmRecipe, choose_recipe
@@ -74,10 +74,10 @@ def _train_planner(
     chosen = choose_recipe(RECIPES, recipe, changes, bool(base))
     require_extra("vlm" if isinstance(chosen, VlmRecipe) else "learn", "Training")
     if isinstance(chosen, VlmRecipe):
-        from robomem.training.train_vlm import train_vlm
+        from robomem.training.vlm.train import train_vlm
 
         return train_vlm(chosen.model_copy(update={"model": base or chosen.model}), data, out)
-    from robomem.training.train_compact import train_compact
+    from robomem.training.planner.train import train_compact
 
     return train_compact(chosen, data, checkpoint_folder(base) if base else None, out)
 
@@ -89,6 +89,6 @@ def _train_executor(
     if data[0].rules:
         raise InputError("--rules is for a planner's keyframes, and an executor has none.")
     require_extra("learn", "Training")
-    from robomem.training.train_executor import train_executor
+    from robomem.training.executor.train import train_executor
 
     return train_executor(chosen, data, base, out)

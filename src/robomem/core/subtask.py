@@ -65,7 +65,7 @@ class Subtask:
         return replace(self, ordinal=0)
 
     @property
-    def deed(self) -> "Subtask":
+    def by_either_arm(self) -> "Subtask":
         """What a scorer asks for: the motion, by either arm."""
         return replace(self, ordinal=0, arm="")
 

@@ -13,8 +13,8 @@ from robomem.generation.settings import PUSHES, GenerationSettings
 from robomem.policies.factories import build_policy
 from robomem.policies.user_policy import UserPolicy
 from robomem.skills.executor import SkillsExecutor
+from robomem.skills.expert import StateFeedbackExpert
 from robomem.skills.grasps import FumbledGrasps, GraspAttempt
-from robomem.skills.reflexes import Reflexes
 from robomem.tasks.env import TaskEnv
 
 _TURN_STEPS = 5
@@ -63,7 +63,7 @@ class SkillsDriver:
 
 
 class CorrectingDriver:
-    """A learner or random pushes take turns with the reflexes, which label every step."""
+    """DAgger: a learner or pushes take turns with the expert, which labels every step."""
 
     grasp_log: Sequence[GraspAttempt] = ()
 
@@ -73,7 +73,7 @@ class CorrectingDriver:
             self._learner = UserPolicy(build_policy(learner, {}, _TURN_STEPS), _TURN_STEPS)
 
     def reset(self, env: TaskEnv, seed: int) -> None:
-        self._env, self._reflexes = env, Reflexes(env.sim)
+        self._env, self._expert = env, StateFeedbackExpert(env.sim)
         self._random = stream("turns", env, seed)
         if self._learner:
             self._learner.reset(env, seed)
@@ -81,7 +81,7 @@ class CorrectingDriver:
     def step(self, subtask: str) -> Step:
         if self._env.steps % _TURN_STEPS == 0:
             self._begin_turn(subtask if self._env.steps >= _FIRST_WAIT_STEPS else str(WAIT))
-        label = _clipped(self._reflexes.act(self._subtask))
+        label = _clipped(self._expert.act(self._subtask))
         executed = label
         if self._is_their_turn:
             executed = _clipped(self._learner.act() if self._learner else label + self._push)

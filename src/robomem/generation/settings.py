@@ -8,7 +8,7 @@ from typing import Any
 
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED, SUITES
 from robomem.core.errors import InputError, unknown_choice
-from robomem.models.flow_checkpoint import FLOW
+from robomem.models.flow.checkpoint import FLOW
 from robomem.policies.factories import names_an_executor, search_working_directory
 from robomem.policies.spec import learned_executor_digest
 from robomem.skills.estimated_grasps import EstimatedGrasps

@@ -10,7 +10,7 @@ from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError, invalid_file, unknown_choice
 from robomem.core.json_files import JsonFile, read_json
 from robomem.memory.strategies import MemorySettings
-from robomem.models.vlm_settings import VlmSettings
+from robomem.models.vlm.settings import VlmSettings
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = "planner.json"

@@ -1,5 +1,6 @@
 """What the compact planner and the learned executor share: their input and their weights file."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 import PIL.Image
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from torch import nn
+from torch import Tensor, nn
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
@@ -29,9 +30,15 @@ def save_tensors(model: nn.Module, path: Path) -> None:
         save_file(halved, scratch)
 
 
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    """A safetensors file's tensors. The first release called the vision encoder `eyes`."""
+    tensors = load_file(path)
+    return {re.sub(r"\beyes\.", "vision_encoder.", name): tensors[name] for name in tensors}
+
+
 def load_tensors(model: nn.Module, path: Path, description_file: str) -> None:
     try:
-        model.load_state_dict(load_file(path))
+        model.load_state_dict(read_tensors(path))
     except (SafetensorError, RuntimeError) as error:
         raise InputError(
             f"{path} is damaged, or does not fit {description_file}: {error}"

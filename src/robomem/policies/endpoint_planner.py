@@ -6,7 +6,7 @@ from robomem.core.chat import ChatModel
 from robomem.core.conventions import Image
 from robomem.core.planning import Context, Reply
 from robomem.memory.prompt import parse_reply
-from robomem.models.vlm_settings import VlmSettings
+from robomem.models.vlm.settings import VlmSettings
 
 
 class EndpointPlanner:

@@ -15,7 +15,7 @@ from robomem.clients.openpi_client import is_address
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, unknown_choice
 from robomem.models.checkpoint import is_checkpoint_folder
-from robomem.models.flow_checkpoint import FLOW
+from robomem.models.flow.checkpoint import FLOW
 from robomem.policies.remote_policy import RemoteOptions, RemotePolicy
 from robomem.policies.user_policy import seed_global_generators
 
@@ -49,7 +49,7 @@ def search_working_directory() -> None:
 def load_factory(name: str) -> Callable[[Mapping[str, Any]], Any]:
     """Import it once. The result takes the factory's arguments, as often as is needed."""
     if names_an_executor(name):
-        from robomem.models.flow_executor import FlowExecutor
+        from robomem.models.flow.executor import FlowExecutor
 
         return lambda _: FlowExecutor.load(name)
     source, factory = source_and_factory(name)

@@ -21,7 +21,7 @@ from robomem.models.checkpoint import (
     is_shipped,
     read_description,
 )
-from robomem.models.vlm_settings import VlmSettings
+from robomem.models.vlm.settings import VlmSettings
 from robomem.policies.endpoint_planner import EndpointPlanner
 
 _HUB_PREFIX = "hf:"
@@ -77,12 +77,12 @@ def describe_planner(source: str | Path, memory: Mapping[str, Any] | None = None
 
 def load_planner(source: str | Path, description: Description) -> FramePlanner[Any]:
     if isinstance(description, PlannerDescription):
-        from robomem.models.compact_planner import CompactPlanner
+        from robomem.models.compact.planner import CompactPlanner
 
         return CompactPlanner.load(checkpoint_folder(source))
     if isinstance(description, PlannerFile) and description.endpoint is not None:
         return EndpointPlanner(description.chat(), description)
-    from robomem.models.vlm_planner import VlmPlanner
+    from robomem.models.vlm.planner import VlmPlanner
 
     if isinstance(description, PlannerFile):
         return VlmPlanner(description.model, description)

@@ -7,7 +7,7 @@ import numpy as np
 
 from robomem.core.subtask import Subtask
 from robomem.policies.loop import DualLoop, PlannerCall
-from robomem.tasks.decisions import Moment
+from robomem.tasks.decisions import PlanStep
 from robomem.tasks.env import TaskEnv
 
 
@@ -36,7 +36,7 @@ class BlindPlanner:
         self._guesses: dict[int, Subtask] = {}
         self._late_guesses: dict[int, Subtask] = {}
         for position in env.episode.decisions:
-            options = env.decisions.options(Moment(env.episode.variant, position))
+            options = env.decisions.options(PlanStep(env.episode.variant, position))
             self._guesses[position] = options[coin.integers(len(options))]
 
     def subtask(self) -> str:
@@ -52,7 +52,7 @@ class BlindPlanner:
         """After a mistake that was forgiven, it chooses as at a decision that offers `right`."""
         env = self._env
         if env.scorer.has_arrived and position not in self._late_guesses:
-            moments = (Moment(env.episode.variant, at) for at in env.episode.decisions)
+            moments = (PlanStep(env.episode.variant, at) for at in env.episode.decisions)
             offers = map(env.decisions.options, moments)
             options = next((one for one in offers if right.motion in one), [right])
             self._late_guesses[position] = options[self._coin.integers(len(options))]

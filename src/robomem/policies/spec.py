@@ -14,7 +14,7 @@ from robomem.core.conventions import ACTION_SIZE, CAMERAS_BY_ARMS, STATE_SIZE, S
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
 from robomem.models.checkpoint import SHIPPED, shipped_for
-from robomem.models.flow_checkpoint import FLOW, executor_digest, read_executor
+from robomem.models.flow.checkpoint import FLOW, executor_digest, read_executor
 from robomem.policies.factories import (
     names_an_executor,
     search_working_directory,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from robomem.evaluation.audit import POLICIES, Audit, TaskAudit
+from robomem.evaluation.audit.checks import POLICIES, Audit, TaskAudit
 from robomem.evaluation.summary import Score
 from robomem.report.pages import write_page
 

@@ -21,7 +21,7 @@ _THUMBNAIL_HEIGHT = 96
 
 
 @dataclass(frozen=True)
-class Moment:
+class CallView:
     """A call worth a closer look: at a memory decision, or the one that a failure is put on."""
 
     call: PlannerCall
@@ -36,7 +36,7 @@ class InspectedEpisode:
     trace: Trace
     said: list[Segment]
     hues: dict[str, int]
-    moments: list[Moment]
+    moments: list[CallView]
     thumbnails: dict[int, bytes]
 
 
@@ -98,10 +98,10 @@ def _inspect(result: EpisodeResult, trace: Trace, video: Path) -> InspectedEpiso
     )
 
 
-def _moment(call: PlannerCall, decision: MemoryDecision | None, trace: Trace) -> Moment:
+def _moment(call: PlannerCall, decision: MemoryDecision | None, trace: Trace) -> CallView:
     evidence = decision.evidence if decision else ()
     needed = next(label for label, _, stop in trace.needed if call.step < stop)
-    return Moment(
+    return CallView(
         call=call,
         due=decision.subtask if decision else needed,
         missing=missing_evidence(decision, call) if decision else [],

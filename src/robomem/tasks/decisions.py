@@ -11,7 +11,7 @@ from robomem.tasks.variants import Variant
 from robomem.tasks.world import View
 
 
-class Moment(NamedTuple):
+class PlanStep(NamedTuple):
     """The point just before a subtask of one variant's plan."""
 
     variant: int
@@ -23,31 +23,31 @@ class Decisions:
 
     def __init__(self, variants: Sequence[Variant]) -> None:
         self.variants = variants
-        self._alike: dict[tuple[tuple[str, ...], View], list[Moment]] = defaultdict(list)
+        self._alike: dict[tuple[tuple[str, ...], View], list[PlanStep]] = defaultdict(list)
         for number, variant in enumerate(variants):
             for position in range(len(variant.plan)):
-                moment = Moment(number, position)
+                moment = PlanStep(number, position)
                 self._alike[self._appearance(moment)].append(moment)
 
-    def motion(self, moment: Moment) -> Subtask:
+    def motion(self, moment: PlanStep) -> Subtask:
         return self.variants[moment.variant].plan[moment.position].motion
 
-    def view(self, moment: Moment) -> View:
+    def view(self, moment: PlanStep) -> View:
         return self.variants[moment.variant].worlds[moment.position].view
 
-    def twins(self, moment: Moment) -> list[Moment]:
+    def twins(self, moment: PlanStep) -> list[PlanStep]:
         """The moments with the same instruction and view that need another subtask."""
         alike = self._alike[self._appearance(moment)]
         return [other for other in alike if self.motion(other) != self.motion(moment)]
 
-    def options(self, moment: Moment) -> list[Subtask]:
+    def options(self, moment: PlanStep) -> list[Subtask]:
         """Every subtask that is right at some moment that looks like this one."""
         return sorted({self.motion(other) for other in self._alike[self._appearance(moment)]})
 
     def positions(self, variant: int) -> tuple[int, ...]:
         """Where a variant's plan has memory decisions."""
         positions = range(len(self.variants[variant].plan))
-        return tuple(at for at in positions if self.twins(Moment(variant, at)))
+        return tuple(at for at in positions if self.twins(PlanStep(variant, at)))
 
     def share(self) -> float:
         """The share of subtasks that are memory decisions."""
@@ -79,5 +79,5 @@ class Decisions:
             weights = odds * 1e-12 + 1e-200 + success @ uses / success.max(axis=1, keepdims=True)
         return float(success.mean(axis=1).max())
 
-    def _appearance(self, moment: Moment) -> tuple[tuple[str, ...], View]:
+    def _appearance(self, moment: PlanStep) -> tuple[tuple[str, ...], View]:
         return self.variants[moment.variant].instructions, self.view(moment)

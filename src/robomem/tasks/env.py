@@ -135,8 +135,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             self.sim.grains.reset(start.misses)
         scorer = POINT_SCORERS.get(self.task.script, PlanScorer)
         self.scorer = scorer(self.sim, variant, self.episode.decisions)
-        whims = self._stream(_DEMONSTRATOR, seed)
-        self.demonstrator = Demonstrator(self.sim, variant, self.scorer, whims)
+        variation = self._stream(_DEMONSTRATOR, seed)
+        self.demonstrator = Demonstrator(self.sim, variant, self.scorer, variation)
         self.steps, self._running = 0, True
         return self.observe(self._image_size, self._cameras), {}
 

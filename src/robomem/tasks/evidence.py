@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from robomem.core.conventions import Array
 from robomem.core.subtask import REST
-from robomem.tasks.decisions import Decisions, Moment
+from robomem.tasks.decisions import Decisions, PlanStep
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.sight import Sight
 from robomem.tasks.world import View
@@ -53,7 +53,7 @@ class DecisionEvidence:
     pieces: tuple[Piece, ...]
 
 
-def clues_for(decisions: Decisions, moment: Moment) -> list[tuple[Clue, ...]]:
+def clues_for(decisions: Decisions, moment: PlanStep) -> list[tuple[Clue, ...]]:
     """What tells this history from each of its twins'. Any one clue of a tuple is enough.
 
     A twin that comes later in its plan needs none: what tells is that less has happened.
@@ -89,15 +89,15 @@ def find_evidence(
         step = next((step for step in due if sight.hand_is_at_rest(step)), due[0])
         pieces = {
             Piece(_describe(clues[0]), _spans(_steps_showing(sight, clues, positions[:step]), step))
-            for clues in clues_for(env.decisions, Moment(env.episode.variant, position))
+            for clues in clues_for(env.decisions, PlanStep(env.episode.variant, position))
         }
         ordered = sorted(pieces, key=lambda piece: (piece.visible, piece.name))
         found.append(DecisionEvidence(position, step, tuple(ordered)))
     return found
 
 
-def _history(decisions: Decisions, moment: Moment) -> list[View]:
-    return [decisions.view(Moment(moment.variant, at)) for at in range(moment.position + 1)]
+def _history(decisions: Decisions, moment: PlanStep) -> list[View]:
+    return [decisions.view(PlanStep(moment.variant, at)) for at in range(moment.position + 1)]
 
 
 def _describe(clue: Clue) -> str:

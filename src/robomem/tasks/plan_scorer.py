@@ -57,7 +57,7 @@ class PlanScorer(Scorer):
             return  # it was jostled and has settled, or the demonstrator put it there
         if done == Subtask("pick", due.holding):
             self._leave_rest()
-        elif done != due.deed:
+        elif done != due.by_either_arm:
             began = "Did" if event.finished else "Began"
             self._end("wrong_choice", f"{began} '{done}' when '{due}' was due.")
         elif position in self._decisions and not self._rested:

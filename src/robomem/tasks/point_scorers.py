@@ -29,7 +29,7 @@ class PointScorer(Scorer):
 
     @property
     def is_on_plan(self) -> bool:
-        planned = [step.deed for step in self._variant.plan[: self.position]]
+        planned = [step.by_either_arm for step in self._variant.plan[: self.position]]
         return self.done == planned and self.position < len(self._variant.plan)
 
     def update(self) -> None:

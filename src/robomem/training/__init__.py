@@ -1,1 +1,1 @@
-"""Fitting and merging planners."""
+"""Fitting and merging planners and executors."""

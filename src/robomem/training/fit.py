@@ -11,13 +11,14 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import nn
 
 from robomem.core.files import atomic_path
 from robomem.data.dataset import reading
 from robomem.jobs.folder import OutputFolder
 from robomem.jobs.progress import track
+from robomem.models.small_models import read_tensors
 from robomem.training.recipes import Schedule
 
 # Gives that many batches, and draws whatever is random from the generator.
@@ -118,7 +119,7 @@ def _save(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer, step: 
 def _restore(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
     groups: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
     with reading(path, SafetensorError, RuntimeError, KeyError):
-        for key, value in load_file(path).items():
+        for key, value in read_tensors(path).items():
             group, name = key.split("/", 1)
             groups[group][name] = value
         saved = groups.pop("model")

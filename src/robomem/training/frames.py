@@ -18,7 +18,7 @@ from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
 
 if TYPE_CHECKING:  # the workers that draw frames need no torch
-    from robomem.models.compact_planner import CompactPlanner
+    from robomem.models.compact.planner import CompactPlanner
 
 
 def draw_frames(

@@ -11,8 +11,10 @@ from robomem.core.files import overlay, read_yaml
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.strategies import MemorySettings
 from robomem.models.checkpoint import Architecture
-from robomem.models.flow_checkpoint import FLOW, FlowArchitecture
-from robomem.models.vlm_settings import Views
+from robomem.models.flow.checkpoint import FLOW, FlowArchitecture
+from robomem.models.vlm.settings import Views
+
+_OLD_VISION_ENCODER = "eyes"  # its name in stored settings, which users' files may use too
 
 
 class _Strict(BaseModel):
@@ -42,7 +44,7 @@ class Recipe(_Strict):
     planner: Schedule = Schedule(steps=4000, learning_rate=1.5e-3)
     keyframe_rule: Literal["subtask", "physical"] | None = None
     predictive_weight: float = Field(default=0.0, ge=0)
-    # How much more often a moment is drawn near a decision, and with a keyframe to nominate.
+    # How much more often a call is drawn near a decision, and with a keyframe to nominate.
     decision_weight: float = Field(default=4.0, gt=0)
     nomination_weight: float = Field(default=1.0, gt=0)
     mistakes: Mistakes = Mistakes()
@@ -84,7 +86,10 @@ class ExecutorRecipe(_Strict):
     architecture: FlowArchitecture = FlowArchitecture()
     stride: int = Field(default=5, ge=1)  # steps from one example to the next
     # The whole network learns from pixels. Then the expert alone does, which is far quicker.
-    eyes: Schedule = Schedule(steps=12000, batch_size=64, learning_rate=2e-3, save_every=250)
+    vision_encoder: Schedule = Field(
+        default=Schedule(steps=12000, batch_size=64, learning_rate=2e-3, save_every=250),
+        serialization_alias=_OLD_VISION_ENCODER,
+    )
     expert: Schedule = Schedule(steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000)
     # How much more often an example is drawn just before the gripper closes or opens.
     delicate_weight: float = Field(default=2.5, gt=0)
@@ -188,6 +193,9 @@ def choose_recipe(
     changes = read_yaml(changes_file)
     if not isinstance(changes, dict):
         raise InputError(f"{changes_file} must hold fields, such as `seed: 1`.")
+    if isinstance(recipe, ExecutorRecipe) and "vision_encoder" not in changes:
+        names = {_OLD_VISION_ENCODER: "vision_encoder"}
+        changes = {names.get(name, name): value for name, value in changes.items()}
     if "architecture" in changes and has_base and not isinstance(recipe, VlmRecipe):
         raise InputError(f"The recipe {name!r} takes its architecture from --base.")
     try:

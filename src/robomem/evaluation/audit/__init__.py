@@ -1,0 +1,1 @@
+"""The evidence that a task needs memory, and that its scorer cannot be gamed."""

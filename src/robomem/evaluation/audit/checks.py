@@ -1,0 +1,138 @@
+"""The audit: evidence, for each task, that it needs memory and that its scorer cannot be gamed."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import mujoco
+from scipy.stats import binom
+
+from robomem.core.errors import RobomemError
+from robomem.evaluation.audit.leaks import FOLDS
+from robomem.evaluation.audit.probe import Probe, probe_task
+from robomem.evaluation.episode import CurrentEnv
+from robomem.evaluation.evaluate import claim_run, evaluate, plan_run, require_at_least
+from robomem.evaluation.summary import Score, Scores, score_run
+from robomem.jobs.folder import claim_folder
+from robomem.jobs.pool import run_jobs
+from robomem.jobs.progress import track
+from robomem.jobs.worker import JobFailure
+from robomem.policies.spec import policy_spec
+from robomem.tasks.definition import Task
+
+FORMAT_VERSION = 1
+POLICIES = ("oracle", "blind", "idle", "random")
+LEAST_ORACLE_TSR, MOST_CHANCE, MOST_RANDOM_CSR = 90, 0.5, 1
+LEAST_CUE_PIXELS, LEAST_CUE_ACCURACY = 20, 0.85
+# One-sided, and small because a suite makes about a hundred such tests.
+SIGNIFICANCE = 0.001
+
+
+@dataclass(frozen=True)
+class TaskAudit:
+    task: Task
+    scores: Mapping[str, Score]  # by policy
+    probe: Probe
+
+    @property
+    def leak_accuracy(self) -> float | None:
+        """Of the twin that the classifier tells apart best."""
+        return max((twin.hits / twin.observations for twin in self.probe.twins), default=None)
+
+    @property
+    def cue_accuracy(self) -> float | None:
+        """Of the twin whose cue it reads worst."""
+        accuracies = (twin.hits_with_cue / twin.observations for twin in self.probe.twins)
+        return min(accuracies, default=None)
+
+    @property
+    def problems(self) -> list[str]:
+        probe, blind = self.probe, self.scores["blind"]
+        leaks = [twin for twin in probe.twins if _beats(0.5, twin.hits, twin.observations)]
+        faint = probe.least_cue_pixels is not None and probe.least_cue_pixels < LEAST_CUE_PIXELS
+        checks = {
+            "some episodes ended in an error": any(one.errors for one in self.scores.values()),
+            f"oracle is under {LEAST_ORACLE_TSR}%": self.scores["oracle"].tsr < LEAST_ORACLE_TSR,
+            "it has no memory decision": not probe.twins,
+            f"its chance rate is over {MOST_CHANCE:.0%}": probe.chance_rate > MOST_CHANCE + 1e-6,
+            "blind beats the chance rate": _beats(
+                min(probe.chance_rate, 1), blind.outcomes.get("success", 0), blind.episodes
+            ),
+            "idle earns a stage": self.scores["idle"].csr > 0,
+            f"random earns {MOST_RANDOM_CSR}% CSR or more": (
+                self.scores["random"].csr >= MOST_RANDOM_CSR
+            ),
+            "the classifier cannot read a cue": (
+                self.cue_accuracy is not None and self.cue_accuracy < LEAST_CUE_ACCURACY
+            ),
+            f"a cue covers under {LEAST_CUE_PIXELS} pixels": faint,
+            "something hidden shows": probe.most_hidden_pixels > 0,
+            **{"one view tells '{}' from '{}'".format(*twin.subtasks): True for twin in leaks},
+        }
+        return [problem for problem, found in checks.items() if found]
+
+
+@dataclass(frozen=True)
+class Audit:
+    tasks: list[TaskAudit]
+    overall: Mapping[str, Score]  # by policy
+
+    @property
+    def chance_rate(self) -> float:
+        return sum(one.probe.chance_rate for one in self.tasks) / len(self.tasks)
+
+    @property
+    def decision_share(self) -> float:
+        """Pooled over subtasks, as in the paper."""
+        probes = [one.probe for one in self.tasks]
+        return sum(p.decision_share * p.subtasks for p in probes) / sum(p.subtasks for p in probes)
+
+
+def audit(tasks: Sequence[Task], episodes: int, seed: int, workers: int, out: Path) -> Audit:
+    """Each policy's run is an ordinary evaluation in a folder under `out`, so all of it resumes."""
+    require_at_least(2 * FOLDS, episodes=episodes)
+    # idle and random run to the step limit and vary little, so they get fewer episodes.
+    counts = (episodes, episodes, 1, math.ceil(episodes / 4))
+    runs = [
+        plan_run(policy_spec(name), tasks, count, seed)
+        for name, count in zip(POLICIES, counts, strict=True)
+    ]
+    settings = {
+        "format": FORMAT_VERSION,
+        "mujoco": mujoco.__version__,
+        **runs[0].model_dump(mode="json", include={"tasks", "episodes", "seed"}),
+    }
+    with claim_folder(out, "audit", settings) as folder:
+        probes = {record["task"]: Probe.model_validate(record) for record in folder.records()}
+        missing = [task for task in tasks if task.id not in probes]
+        setup = partial(_prober, range(seed, seed + episodes))
+        with closing(run_jobs(setup, missing, workers)) as finished:
+            for task, probe in track(finished, "twins", len(tasks), len(probes)):
+                if isinstance(probe, JobFailure):
+                    raise RobomemError(f"Task {task.id} cannot be audited. {probe.reason}")
+                folder.append(probe.model_dump(mode="json"))
+                probes[task.id] = probe
+        scores: dict[str, Scores] = {}
+        for planned in runs:
+            with claim_run(planned, out / planned.policy.name) as run:
+                scores[planned.policy.name] = score_run(evaluate(run, workers))
+    return Audit(
+        tasks=[
+            TaskAudit(task, {name: scores[name].tasks[task.id] for name in scores}, probes[task.id])
+            for task in tasks
+        ],
+        overall={name: one.overall for name, one in scores.items()},
+    )
+
+
+@contextmanager
+def _prober(seeds: Sequence[int]) -> Iterator[Callable[[Task], Probe]]:
+    with closing(CurrentEnv()) as envs:
+        yield lambda task: probe_task(envs.of(task), seeds)
+
+
+def _beats(chance: float, hits: int, trials: int) -> bool:
+    return bool(binom.sf(hits - 1, trials, chance) < SIGNIFICANCE)

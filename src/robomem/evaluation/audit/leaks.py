@@ -1,0 +1,83 @@
+"""The leak test: can a linear classifier tell twins apart from one observation?"""
+
+from itertools import combinations, combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robomem.core.conventions import CAMERA_KEYS, STATE_KEY, Observation
+from robomem.tasks.decisions import Decisions, PlanStep
+
+FOLDS = 4
+_RIDGE = 1e-3
+_STATE_RESOLUTION = 1e-6
+
+
+class Twin(NamedTuple):
+    first: PlanStep
+    second: PlanStep
+
+
+def choose_twins(decisions: Decisions) -> list[Twin]:
+    """One twin of each kind, from the one or two variants that between them hold most kinds."""
+
+    def twins_among(variants: tuple[int, ...]) -> list[Twin]:
+        moments = [PlanStep(n, at) for n in sorted(set(variants)) for at in decisions.positions(n)]
+        kinds: dict[object, Twin] = {}
+        for first, second in combinations(moments, 2):
+            if second in decisions.twins(first):
+                motions = frozenset([decisions.motion(first), decisions.motion(second)])
+                kinds.setdefault((motions, first.position == second.position), Twin(first, second))
+        return list(kinds.values())
+
+    def merit(variants: tuple[int, ...]) -> tuple[int, int]:
+        cost = sum(len(decisions.variants[number].plan) for number in set(variants))
+        return len(twins_among(variants)), -cost
+
+    candidates = range(min(len(decisions.variants), 16))
+    return twins_among(max(combinations_with_replacement(candidates, 2), key=merit))
+
+
+def cue_of(decisions: Decisions, twin: Twin) -> Twin:
+    """The latest pair of earlier moments at which the two histories look different."""
+    pairs = [
+        Twin(*(PlanStep(moment.variant, max(moment.position - back, 0)) for moment in twin))
+        for back in range(1, max(moment.position for moment in twin) + 1)
+    ]
+    return next(pair for pair in pairs if decisions.view(pair.first) != decisions.view(pair.second))
+
+
+def held_out_hits(pairs: list[tuple[Observation, Observation]]) -> int:
+    """How many observations ridge regression classifies rightly, never trained on their seed.
+
+    Each pair is the two classes in one layout, so the layout tells nothing, and training sees the
+    cleanest possible difference. The state's numbers weigh as much as all the pixels.
+    """
+    observations = [observation for pair in pairs for observation in pair]
+    pixels = np.array(
+        [
+            np.concatenate([one[key].ravel() for key in CAMERA_KEYS.values() if key in one])
+            for one in observations
+        ],
+        dtype=np.float32,
+    )
+    states = np.array([one[STATE_KEY] for one in observations], dtype=float)
+    labels = np.tile([1.0, -1.0], len(pairs))
+    fold_of = np.repeat(np.arange(len(pairs)) % FOLDS, 2)
+    hits = 0
+    for fold in range(FOLDS):
+        train, test = fold_of != fold, fold_of == fold
+        spread = np.maximum(states[train].std(axis=0), _STATE_RESOLUTION)
+        kernel = _kernel(pixels, train) + _kernel(states / spread, train)
+        ridge = _RIDGE * np.eye(train.sum())
+        weights = np.linalg.solve(kernel[train][:, train] + ridge, labels[train])
+        hits += int(((kernel[test][:, train] @ weights > 0) == (labels[test] > 0)).sum())
+    return hits
+
+
+def _kernel(features: NDArray[np.floating], train: NDArray[np.bool_]) -> NDArray[np.floating]:
+    """Inner products of the features, centred and scaled on the training rows alone."""
+    centred = features - features[train].mean(axis=0)
+    products = (centred @ centred.T).astype(float)
+    return products / max(products.diagonal()[train].mean(), 1e-12)

@@ -1,0 +1,1 @@
+"""Letting a vision-language model propose a task's plan."""

@@ -1,0 +1,1 @@
+"""The compact planner: a small vision encoder and a transformer."""

@@ -1,0 +1,1 @@
+"""The learned executor, trained by flow matching."""

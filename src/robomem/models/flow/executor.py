@@ -1,0 +1,66 @@
+"""The learned executor: a policy whose prompt is the subtask, and which has no memory."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY, Observation
+from robomem.core.errors import InputError
+from robomem.core.files import write_json
+from robomem.core.observations import entry_of, image_of
+from robomem.models.checkpoint import WEIGHTS_FILE
+from robomem.models.flow.checkpoint import (
+    EXECUTOR_FILE,
+    ExecutorDescription,
+    executor_folder,
+    read_executor,
+)
+from robomem.models.flow.network import ActionExpert, VisionEncoder, motion_text
+from robomem.models.small_models import load_tensors, save_tensors, stack_views
+
+
+class FlowExecutor(nn.Module):
+    def __init__(self, description: ExecutorDescription) -> None:
+        super().__init__()
+        self.description = description
+        self.cameras, self.image_size = description.cameras, description.architecture.image_size
+        self.vision_encoder = VisionEncoder(description)
+        self.expert = ActionExpert(description, self.vision_encoder.size)
+        self.reset()
+
+    @classmethod
+    def load(cls, name: str | Path) -> Self:
+        executor = cls(read_executor(name))
+        load_tensors(executor, executor_folder(name) / WEIGHTS_FILE, EXECUTOR_FILE)
+        return executor.eval()
+
+    def save(self, folder: Path) -> None:
+        save_tensors(self, folder / WEIGHTS_FILE)
+        write_json(folder / EXECUTOR_FILE, self.description.model_dump(mode="json"))
+
+    def reset(self) -> None:
+        """The noise follows NumPy's global generator, which is seeded for each episode."""
+        self._noise = np.random.default_rng(np.random.randint(2**31))
+
+    def act(self, observation: Observation) -> NDArray[np.float32]:
+        description, subtask = self.description, [motion_text(entry_of(observation, PROMPT_KEY))]
+        state = np.asarray(entry_of(observation, STATE_KEY), np.float32)
+        if state.shape != (len(description.state),):
+            raise InputError(
+                f"The executor was trained on a {STATE_KEY} of {len(description.state)} numbers, "
+                f"and this has shape {state.shape}."
+            )
+        views = stack_views([image_of(observation, one) for one in self.cameras], self.image_size)
+        shape = (description.architecture.horizon, len(description.actions))
+        noise = self._noise.standard_normal(shape, np.float32)
+        images, states, noises = (
+            torch.from_numpy(one)[None]
+            for one in (views, description.state.normalise(state), noise)
+        )
+        with torch.inference_mode():
+            situation = self.expert.situation(self.vision_encoder(images, subtask), states, subtask)
+            return description.actions.restore(self.expert.sample(situation, noises)[0].numpy())

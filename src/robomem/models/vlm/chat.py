@@ -1,0 +1,61 @@
+"""A Hugging Face vision-language model that runs in this process."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from robomem.core.chat import Message
+from robomem.core.conventions import Image
+from robomem.core.errors import InputError
+from robomem.core.extras import require_extra
+from robomem.models.vlm.inputs import VlmInputs
+
+
+class LocalVlm:
+    """A `ChatModel` from a hub name or a folder. Replies are greedy, so they repeat."""
+
+    def __init__(self, name: str, device: str = "cpu", max_tokens: int = 256) -> None:
+        require_extra("vlm", "A local model")
+        import torch
+
+        try:
+            torch.empty(0, device=device)
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(f"The device {device!r} cannot be used: {error}") from None
+        self._inputs = VlmInputs(name)
+        self._model = load_weights(name, "float32" if device == "cpu" else "auto").to(device)
+        self._max_tokens = max_tokens
+
+    def reply(self, messages: Sequence[Message[Image]]) -> str:
+        inputs = self._inputs.encode(messages)
+        length = inputs["input_ids"].shape[1]
+        self._inputs.check_length(length, self._max_tokens)
+        tokens = self._model.generate(
+            **{key: value.to(self._model.device) for key, value in inputs.items()},
+            max_new_tokens=self._max_tokens,
+            do_sample=False,
+            repetition_penalty=1.0,  # Qwen's own settings have one, and then it is not greedy
+        )
+        return self._inputs.tokenizer.decode(tokens[0, length:], skip_special_tokens=True).strip()
+
+
+def load_weights(name: str, dtype: str) -> Any:
+    """No code of the checkpoint's is run, and no pickle is read."""
+    from safetensors import SafetensorError
+    from transformers import AutoModelForImageTextToText
+
+    try:
+        model, report = AutoModelForImageTextToText.from_pretrained(
+            name,
+            dtype=dtype,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"Cannot load the model {name!r}. {error}") from None
+    if missing := sorted(report["missing_keys"]):  # transformers would fill them in at random
+        raise InputError(
+            f"The weights of {name!r} do not fit its config.json: {len(missing)} tensors are "
+            f"missing, such as {missing[0]}."
+        )
+    return model

@@ -1,0 +1,1 @@
+"""Trials on real robots, in real time."""

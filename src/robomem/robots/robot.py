@@ -1,0 +1,159 @@
+"""A robot behind LeRobot's interface, with every reading checked and every command limited."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from robomem.core.conventions import STATE_KEY, Array, Image, Observation
+from robomem.core.errors import InputError, RobomemError, unknown_choice
+from robomem.core.observations import observation_key
+from robomem.policies.factories import call_factory, source_and_factory
+from robomem.robots.clock import Clock
+from robomem.robots.robot_file import RobotFile
+
+
+class Robot(Protocol):
+    """The part of `lerobot.robots.Robot` that a run uses."""
+
+    @property
+    def observation_features(self) -> Mapping[str, Any]: ...
+
+    @property
+    def action_features(self) -> Mapping[str, Any]: ...
+
+    @property
+    def is_connected(self) -> bool: ...
+
+    def connect(self, calibrate: bool = True) -> None: ...
+
+    def get_observation(self) -> Mapping[str, Any]: ...
+
+    def send_action(self, action: dict[str, float]) -> Mapping[str, Any]: ...
+
+    def disconnect(self) -> None: ...
+
+
+def make_robot(file: RobotFile, folder: Path) -> Robot:
+    """A factory's file is looked for in `folder`, beside the robot file."""
+    source, factory = source_and_factory(file.factory)
+    name = f"{folder / source}:{factory}" if source.endswith(".py") else file.factory
+    robot = call_factory(name, file.arguments)
+    members = [member for member in vars(Robot) if not member.startswith("_")]
+    if lacking := [member for member in members if member not in dir(robot)]:
+        raise InputError(
+            f"{file.factory} returned a {type(robot).__name__}, which is no LeRobot robot: it "
+            f"lacks {', '.join(lacking)}."
+        )
+    return robot
+
+
+class GuardedRobot:
+    """Use it from one thread only: a motor bus cannot be shared."""
+
+    def __init__(self, robot: Robot, file: RobotFile, clock: Clock) -> None:
+        _check_names(robot, file)
+        self.robot, self.file, self._clock = robot, file, clock
+        limits = list(file.actions.values())
+        self._low, self._high = np.array([[one.low, one.high] for one in limits]).T
+        self._max_step = np.array([one.max_step or np.inf for one in limits])
+        self._holds = np.array([one.hold for one in limits], dtype=float)  # NaN for a position
+        self.begin()
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        try:
+            try:
+                self.robot.connect()
+            except Exception as error:
+                raise RobomemError(f"Cannot connect: {type(error).__name__}: {error}") from error
+            yield
+        finally:
+            if self.robot.is_connected:
+                self.robot.disconnect()
+
+    def begin(self) -> None:
+        """Forget the last command: between trials, someone may have moved the arm."""
+        self._command: Array | None = None
+        self._images: dict[str, tuple[Image, float]] = {}  # and since when each has been the same
+
+    def read(self) -> Observation | None:
+        """None if the reading is stale: late, not finite, or with a camera that has frozen."""
+        start = self._clock.now()
+        try:
+            raw = self.robot.get_observation()
+        except TimeoutError:  # how LeRobot's cameras say that no frame came
+            return None
+        now = self._clock.now()
+        state = np.array([raw[name] for name in self.file.state], dtype=np.float32)
+        images = {name: _image(raw, key) for name, key in self.file.cameras.items()}
+        frozen = [self._is_frozen(name, image, now) for name, image in images.items()]
+        if now - start > self.file.stale_after or any(frozen) or not np.isfinite(state).all():
+            return None
+        if self._command is None:
+            measured = np.array([raw.get(name, 0.0) for name in self.file.actions], dtype=float)
+            start_at = np.where(np.isnan(self._holds), measured, self._holds)
+            if not np.isfinite(start_at).all():
+                return None
+            self._command = start_at
+        return {observation_key(name): images[name] for name in images} | {STATE_KEY: state}
+
+    def send(self, action: Array | None) -> Array | None:
+        """Send an action within its limits or, for None, a hold. Return what the robot took.
+
+        Before the first good reading nothing is sent, since no position is known to be safe.
+        """
+        last = self._command
+        if last is None:
+            return None
+        if action is None:
+            command = np.where(np.isnan(self._holds), last, self._holds)
+        else:
+            # In this order, so that an arm that starts outside its range comes in slowly.
+            command = action.clip(self._low, self._high)
+            command = command.clip(last - self._max_step, last + self._max_step)
+        names = self.file.actions
+        asked = dict(zip(names, command.tolist(), strict=True))
+        taken = {**asked, **self.robot.send_action(dict(asked))}
+        self._command = np.array([taken[name] for name in names], dtype=float)
+        return self._command
+
+    def _is_frozen(self, camera: str, image: Image, now: float) -> bool:
+        """A live sensor has noise, so it never gives the same picture for long."""
+        if self.file.frozen_after is None:
+            return False
+        if camera not in self._images or not np.array_equal(image, self._images[camera][0]):
+            self._images[camera] = image, now
+        return now - self._images[camera][1] > self.file.frozen_after
+
+
+def _check_names(robot: Robot, file: RobotFile) -> None:
+    features = robot.observation_features
+    cameras = [name for name, kind in features.items() if isinstance(kind, tuple)]
+    numbers = [name for name in features if name not in cameras]
+    for kind, names, there in (
+        ("camera of the robot", file.cameras.values(), cameras),
+        ("state of the robot", file.state, numbers),
+        ("action of the robot", file.actions, list(robot.action_features)),
+    ):
+        for name in names:
+            if name not in there:
+                raise unknown_choice(kind, name, there)
+    for name, limits in file.actions.items():
+        if limits.hold is None and name not in numbers:
+            raise InputError(
+                f"The robot does not measure {name!r}, so it cannot be held where it is. Give it "
+                "a `hold` value in the robot file, such as 0 for a velocity."
+            )
+
+
+def _image(raw: Mapping[str, Any], key: str) -> Image:
+    image = np.array(raw[key])  # a copy: a camera may reuse its buffer
+    if image.dtype != np.uint8 or image.shape[2:] != (3,):
+        raise InputError(
+            f"The camera {key!r} must give uint8 of shape (height, width, 3), not {image.dtype} "
+            f"of {image.shape}."
+        )
+    return image

@@ -1,0 +1,1 @@
+"""The policy server, which speaks openpi's protocol."""

@@ -1,0 +1,78 @@
+"""The executor's training examples: a frame, its subtask, and the actions that follow it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robomem.core.errors import InputError
+from robomem.data.episode import Episode
+from robomem.data.store_episode import Demonstration
+from robomem.models.flow.checkpoint import ExecutorDescription
+from robomem.models.flow.network import motion_text
+
+# All in normalised units, in which a number's usual range is 2.
+_DRIFT = 0.3  # between the labels and what the arm was sent, summed over a chunk
+_STILL, _DEPARTED = 0.002, 0.25  # of the state: in a step, and since its subtask began
+_SWITCH = 1.5  # of an action in a step, as when the gripper closes
+_SECONDS_BEFORE_A_SWITCH = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Chunks:
+    """Of one episode. Each array has a row for each example."""
+
+    frames: NDArray[np.int64]  # in the frame cache
+    subtasks: NDArray[np.str_]
+    states: NDArray[np.float32]
+    actions: NDArray[np.float32]  # (examples, horizon, action)
+    counts: NDArray[np.bool_]  # (examples, horizon): the action is a true label for this frame
+    is_delicate: NDArray[np.bool_]
+
+
+def check_episode(episode: Episode) -> Episode:
+    lacks = {
+        "a subtask at each step": not all(episode.subtasks),
+        "the robot's state": not episode.states.shape[1],
+        "actions": not episode.actions.shape[1],
+        "finite states and actions": not np.isfinite(episode.states.sum() + episode.actions.sum()),
+    }
+    for need in filter(lacks.get, lacks):
+        raise InputError(f"An executor needs {need}, which {episode.name} lacks.")
+    return episode
+
+
+def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -> Chunks:
+    """A chunk's labels count until its subtask ends, or the arm was sent somewhere else."""
+    sent = episode.executed_actions if isinstance(episode, Demonstration) else episode.actions
+    states = description.state.normalise(episode.states)
+    actions, sent = map(description.actions.normalise, (episode.actions, sent))
+    is_still = np.abs(np.diff(states, axis=0, append=states[-1:])).max(1) < _STILL
+    is_still &= (actions == sent).all(1)
+    ends, is_waiting = np.zeros(len(episode), int), np.zeros(len(episode), bool)
+    for _, start, stop in episode.segments:
+        ends[start:stop] = stop
+        is_waiting[start : start + _pause_length(states[start:stop], is_still[start:stop])] = True
+
+    frames = np.flatnonzero(~is_waiting[::stride])
+    starts = stride * frames
+    steps = starts[:, None] + np.arange(description.architecture.horizon)
+    is_inside, steps = steps < ends[starts, None], np.minimum(steps, ends[starts, None] - 1)
+    slips = (sent - actions)[steps]
+    drift = np.maximum.accumulate(np.abs(slips.cumsum(1) - slips).max(2), axis=1)
+    switches = np.flatnonzero(np.abs(np.diff(actions, axis=0)).max(1, initial=0) > _SWITCH)
+    until_switch = np.append(switches, np.inf)[np.searchsorted(switches, starts)] - starts
+    return Chunks(
+        frames=frames,
+        subtasks=np.array([motion_text(episode.subtasks[step]) for step in starts]),
+        states=states[starts],
+        actions=actions[steps],
+        counts=is_inside & (drift < _DRIFT),
+        is_delicate=until_switch < _SECONDS_BEFORE_A_SWITCH * description.fps,
+    )
+
+
+def _pause_length(states: NDArray[np.float32], is_still: NDArray[np.bool_]) -> int:
+    """Of a pause before a subtask's motion. A policy with no memory could not time it."""
+    departure = (np.abs(states - states[0]).max(1) > _DEPARTED).argmax()
+    return int(np.flatnonzero(is_still[:departure]).max(initial=-1)) + 1

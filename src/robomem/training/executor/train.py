@@ -1,0 +1,118 @@
+"""From demonstrations to an executor: train it whole on pixels, then its expert on features."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from robomem.core.errors import InputError
+from robomem.core.subtask import WAIT
+from robomem.data.episode import Episode
+from robomem.data.formats import open_dataset
+from robomem.data.frame_cache import FrameCache
+from robomem.jobs.folder import OutputFolder, claim_folder
+from robomem.models.flow.checkpoint import ExecutorDescription, Quantiles, executor_digest
+from robomem.models.flow.executor import FlowExecutor
+from robomem.models.flow.network import motion_text
+from robomem.models.text_encoder import split_words
+from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
+from robomem.training.executor.chunks import check_episode, chunks_of
+from robomem.training.executor.objective import FlowBatches, FlowObjective, Rollout
+from robomem.training.fit import find_accelerator, fit
+from robomem.training.frames import draw_frames
+from robomem.training.recipes import ExecutorRecipe
+
+_VISION_STAGE = "eyes"  # its name in the files of format 1
+
+
+def train_executor(
+    recipe: ExecutorRecipe, sources: Sequence[TrainingData], base: str | None, out: Path
+) -> OutputFolder:
+    """Begin or resume training. When this returns, `out` is a checkpoint folder."""
+    if find_accelerator().num_processes > 1:
+        raise InputError("An executor trains in one process.")
+    pretrained = FlowExecutor.load(base) if base else None
+    if pretrained:
+        recipe = recipe.model_copy(update={"architecture": pretrained.description.architecture})
+    with ExitStack() as stack:
+        chosen: dict[FrameCache, list[int]] = {}
+        for data in sources:
+            dataset = open_dataset(data.source, recipe.architecture.image_size)
+            cache = data.frame_cache(stack.enter_context(closing(dataset)), recipe.stride, out)
+            chosen[cache] = dataset.select(data.tasks, data.episodes)
+        torch.manual_seed(recipe.seed)
+        executor = pretrained or FlowExecutor(_describe(recipe, chosen))
+        rollouts = list(_rollouts(chosen, executor.description, recipe.stride))
+        labels = hashlib.sha256()
+        for rollout in rollouts:
+            labels.update(rollout.chunks.actions.tobytes() + rollout.chunks.subtasks.tobytes())
+        settings = {
+            "recipe": recipe.model_dump(mode="json", by_alias=True),
+            "datasets": [str(data.source.resolve()) for data in sources],
+            "episodes": len(rollouts),
+            "labels_sha256": labels.hexdigest(),
+            "base_sha256": base and executor_digest(base),
+        }
+        folder = stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
+        for cache, indices in chosen.items():
+            draw_frames(cache, indices, executor.cameras, sources[0].workers)
+        batches, seed = FlowBatches(rollouts, executor, recipe), recipe.seed
+        objective = FlowObjective(executor, True)
+        fit(_VISION_STAGE, objective, batches.of_pixels, recipe.vision_encoder, folder, seed)
+        # Rounded as it will be saved, so that the features stay the same.
+        executor.vision_encoder.half().float()
+        objective = FlowObjective(executor, False)
+        fit("expert", objective, batches.of_features, recipe.expert, folder, seed)
+        executor.save(folder.path)
+    return folder
+
+
+def _episodes(chosen: dict[FrameCache, list[int]]) -> Iterator[tuple[FrameCache, int, Episode]]:
+    for cache, indices in chosen.items():
+        for index in indices:
+            yield cache, index, check_episode(cache.dataset.episode(index))
+
+
+def _describe(recipe: ExecutorRecipe, chosen: dict[FrameCache, list[int]]) -> ExecutorDescription:
+    """The first dataset gives the cameras and the scales, and all of them the words."""
+    first, states, actions = next(iter(chosen)), [], []
+    words = {str(WAIT)}  # so that it can go on to learn from corrections, which begin with that
+    for cache, _, episode in _episodes(chosen):
+        words |= _words_of(episode)
+        if cache is first:
+            states.append(episode.states)
+            actions.append(episode.actions)
+    return ExecutorDescription(
+        architecture=recipe.architecture,
+        cameras=first.dataset.cameras,
+        fps=first.dataset.fps,
+        words=tuple(sorted(words)),
+        state=Quantiles.of(np.vstack(states)),
+        actions=Quantiles.of(np.vstack(actions)),
+    )
+
+
+def _rollouts(
+    chosen: dict[FrameCache, list[int]], description: ExecutorDescription, stride: int
+) -> Iterator[Rollout]:
+    form = "{} numbers of state and {} of action, at {:g} Hz".format
+    wanted = form(len(description.state), len(description.actions), description.fps)
+    for cache, index, episode in _episodes(chosen):
+        dataset = cache.dataset
+        if (has := form(episode.states.shape[1], episode.actions.shape[1], dataset.fps)) != wanted:
+            raise InputError(f"{dataset.root} has {has}, and the executor has {wanted}.")
+        for camera in description.cameras:
+            dataset.camera(camera)
+        if new := sorted(_words_of(episode) - set(description.words)):
+            raise InputError(
+                f"The base executor cannot read the word {new[0]!r}, which {dataset.root} uses. "
+                "Leave out --base, or train the base on data that has it."
+            )
+        yield Rollout(cache, index, chunks_of(episode, description, stride))
+
+
+def _words_of(episode: Episode) -> set[str]:
+    return {word for text in set(episode.subtasks) for word in split_words(motion_text(text))}

@@ -1,0 +1,105 @@
+import json
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from robots.bench import ROBOT_FILE, SHEET, FakeClock
+from robots.terminal import Terminal
+
+from robomem.cli import run as run_command
+from robomem.cli.main import main
+from robomem.data import open_dataset
+from robomem.evaluation.results import load_run
+from robomem.evaluation.sheets import choose_sheets
+from robomem.tasks.env import TaskEnv
+
+EAGER = f"{Path(__file__).with_name('bench.py')}:Eager"
+ON_THE_BENCH = ["--robot", "robot.yaml", "--tasks", "wave.yaml", "--out", "out"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    robot = ROBOT_FILE | {"arguments": {"log": "sent.json"}}
+    Path("robot.yaml").write_text(yaml.safe_dump(robot, sort_keys=False))
+    Path("wave.yaml").write_text(yaml.safe_dump(SHEET))
+
+
+def test_an_operator_marks_trials_and_a_killed_run_stops_cleanly_and_resumes():
+    options = [*ON_THE_BENCH, "--policy", EAGER, "--trials", "3"]
+    terminal = Terminal(*options)
+    terminal.after("press Enter", "\n")
+    terminal.after("Running", " naau")
+    terminal.after("spills: 2")
+    terminal.after("spills: 1", "\n")
+    terminal.after("Enter saves", "2\n")
+    terminal.after("press Enter", "\n")
+    terminal.after("Running")
+    terminal.process.send_signal(signal.SIGTERM)
+    assert terminal.exit_code() == 130
+    assert json.loads(Path("sent.json").read_text())[-1][1] == 0
+
+    terminal = Terminal(*options)
+    terminal.after("trial 2")
+    terminal.after("press Enter", "\n")
+    terminal.after("Running", "2\n")
+    terminal.after("Enter saves", "\n")
+    assert terminal.exit_code() == 0
+
+    results = load_run(Path("out")).results
+    marks = [(one.outcome, one.stages_done, one.metrics["spills"]) for one in results]
+    assert marks == [("success", 2, 1), ("stopped", 0, 0), ("failed", 1, 0)]
+    assert results[2].failed_stage == "a"
+    dataset = open_dataset("out/dataset")
+    assert [len(episode) for episode in dataset] == [one.steps for one in results]
+    assert (dataset.fps, next(dataset.frames(0, "scene")).shape) == (30, (48, 64, 3))
+    features = json.loads(Path("out/dataset/meta/info.json").read_text())["features"]
+    assert features["action"]["names"] == ["elbow.pos", "wheel.vel"]
+    page = Path("out/report.html").read_text()
+    assert "Wave &lt;twice&gt;" in page and "marked by the operator" in page and "<video" in page
+    assert main(["report", "out"]) == 0
+    assert main(["replay", "out"]) == 2
+
+
+def test_the_simulated_robot_gives_a_dataset_that_replays(monkeypatch):
+    task = "transfer"
+    monkeypatch.setattr(run_command, "Clock", FakeClock)
+    monkeypatch.setattr("robomem.robots.assembly.IMAGE_SIZE", 32)
+    options = ["--policy", "oracle", "--executor", "skills", "--tasks", task, "--trials", "1"]
+    assert main(["run", "--robot", "simulated", *options, "--unattended", "--out", "out"]) == 0
+    assert json.loads(Path("out/summary.json").read_text())["tsr"] == 100
+    (episode,) = open_dataset("out/dataset")
+    with TaskEnv(task, cameras=False) as env:
+        observation, info = env.reset(seed=0)
+        for action, state in zip(episode.actions, episode.states, strict=True):
+            np.testing.assert_array_equal(state, observation["observation/state"])
+            observation, _, _, _, info = env.step(action)
+        assert info["is_success"]
+        assert episode.prompts == list(env.episode.prompts)
+
+
+def test_a_printed_sheet_reads_back_as_the_tasks_own(capsys):
+    assert main(["sheet", "shell", "--trials", "2"]) == 0
+    Path("shell.yaml").write_text(text := capsys.readouterr().out)
+    assert "the demonstrator swaps the" in text
+    assert choose_sheets(["shell.yaml"], 2)[0] == choose_sheets(["shell"], 2)[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--policy", EAGER], "in a terminal"),
+        (["--policy", EAGER, "--unattended"], "needs an operator"),
+        (["--policy", "memer"], "needs --executor"),
+        (["--policy", "oracle", "--executor", "skills"], "read the true state"),
+        (["--policy", "random"], "cannot drive a robot"),
+        (["--policy", EAGER, "--robot", "wave.yaml"], "factory: Field required"),
+        (["--policy", EAGER, "--robot", "simulated"], "wave is a sheet"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_robot_connects(options, message, capsys):
+    assert main(["run", *ON_THE_BENCH, *options]) == 2
+    assert message in capsys.readouterr().err
+    assert not Path("sent.json").exists()

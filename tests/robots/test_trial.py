@@ -1,0 +1,177 @@
+import threading
+
+import numpy as np
+import pytest
+from robots.bench import ROBOT_FILE, SHEET, BenchRobot, Eager, FakeClock
+
+from robomem.core.errors import InputError
+from robomem.core.planning import Reply
+from robomem.evaluation.sheets import Sheet
+from robomem.memory.strategies import MemorySettings
+from robomem.policies.loop import DualLoop
+from robomem.robots.live_executors import ThreadedPolicy
+from robomem.robots.live_policy import Hold, LivePlanner, LivePolicy
+from robomem.robots.marks import Marks
+from robomem.robots.robot import GuardedRobot
+from robomem.robots.robot_file import RobotFile
+from robomem.robots.trial import LiveTrial
+
+FILE = RobotFile.model_validate(ROBOT_FILE)
+
+
+class Bystander:
+    def watch(self, marks, status):
+        pass
+
+    def review(self, marks):
+        pass
+
+
+class Planner:
+    cameras = ("scene",)
+
+    def __init__(self, replies):
+        self.replies, self.released = list(replies), threading.Event()
+
+    def encode(self, images):
+        return 0
+
+    def plan(self, instruction, context):
+        if not self.replies:
+            self.released.wait()
+        return Reply(self.replies.pop(0), []) if self.replies else None
+
+
+def play(tmp_path, robot, policy, seconds=1.0, planner=None, clock=None, marker=None, file=FILE):
+    clock = clock or FakeClock()
+    guarded = GuardedRobot(robot, file, clock)
+    live = LivePolicy(ThreadedPolicy(policy, file, None), planner)
+    marks = Marks(Sheet.model_validate(SHEET | {"seconds": seconds}), 0)
+    with guarded.connected():
+        return LiveTrial(guarded, live, marker or Bystander(), marks, clock).run(tmp_path)
+
+
+def moves(robot):
+    return [action for action in robot.sent if action[1]]
+
+
+def test_actions_keep_to_their_limits_and_the_last_one_is_a_hold(tmp_path):
+    robot, policy = BenchRobot(), Eager()
+    result = play(tmp_path, robot, policy)
+    assert moves(robot)[:5] == [[5, 1], [7, 1], [9, 1], [10, 1], [10, 1]]
+    assert robot.sent[-1] == [10, 0]
+    assert not robot.is_connected
+    assert (result.outcome, result.steps) == ("timeout", pytest.approx(31, abs=1))
+    assert set(policy.seen[0]) == {"observation/image", "observation/state", "prompt"}
+    np.testing.assert_array_equal(np.load(tmp_path / "steps.npz")["actions"], robot.sent[:-1])
+
+
+def test_an_arm_outside_its_range_comes_in_slowly(tmp_path):
+    robot = BenchRobot()
+    robot.elbow = 15.0
+    play(tmp_path, robot, Eager())
+    assert [elbow for elbow, _ in moves(robot)[:4]] == [13, 11, 10, 10]
+
+
+@pytest.mark.parametrize("fault", ["slow", "timeout", "nan", "frozen"])
+def test_a_stale_observation_holds_the_robot_until_it_is_fresh(tmp_path, fault):
+    clock, faulty = FakeClock(), range(10, 20)
+
+    class Faulty(BenchRobot):
+        def get_observation(self):
+            seen = super().get_observation()
+            if self.readings not in faulty:
+                return seen
+            if fault == "timeout":
+                raise TimeoutError
+            clock.time += 0.3 * (fault == "slow")
+            changes = {"nan": {"elbow.pos": np.nan}, "frozen": {"front": 0 * seen["front"]}}
+            return seen | changes.get(fault, {})
+
+    robot, file = Faulty(), FILE.model_copy(update={"frozen_after": 0.11})
+    result = play(tmp_path, robot, Eager(), 5, clock=clock, file=file)
+    held = 6 if fault == "frozen" else 10
+    assert result.holds[Hold.STALE] == held
+    assert robot.sent[19 - held : 19] == [[robot.sent[18 - held][0], 0]] * held
+    assert any(wheel for _, wheel in robot.sent[19:])
+    assert result.late_steps == 10 * (fault == "slow")
+
+
+def test_a_silent_planner_holds_the_robot_and_does_not_stop_the_clock(tmp_path):
+    robot, policy, planner = BenchRobot(), Eager(), Planner(["lift the cup"])
+    loop = DualLoop(planner, MemorySettings(strategy="short"), control_hz=30, threaded=True)
+    result = play(tmp_path, robot, policy, 4, LivePlanner(loop, timeout=2))
+    planner.released.set()
+    assert {seen["prompt"] for seen in policy.seen} == {"lift the cup"}
+    assert result.holds[Hold.PLANNER] == pytest.approx(60, abs=2)
+    assert robot.sent[-30:] == [[10, 0]] * 30
+
+
+def test_a_hung_policy_holds_the_robot(tmp_path):
+    released = threading.Event()
+
+    class Hung:
+        def act(self, observation):
+            released.wait()
+
+    robot = BenchRobot()
+    result = play(tmp_path, robot, Hung(), 0.3)
+    released.set()
+    assert result.holds == {Hold.POLICY: result.steps}
+    assert robot.sent == [[3, 0]] * (result.steps + 1)
+
+
+@pytest.mark.parametrize(("answer", "cause"), [([np.nan, 0], "NaN"), ([1, 2, 3], "shape")])
+def test_a_bad_action_never_reaches_the_robot(tmp_path, answer, cause):
+    class Bad(Eager):
+        def act(self, observation):
+            return answer if self.seen else super().act(observation)
+
+    robot = BenchRobot()
+    result = play(tmp_path, robot, Bad())
+    assert result.outcome == "error" and cause in result.reason
+    assert len(moves(robot)) == 4 and robot.sent[-1] == [10, 0]
+
+
+def test_a_new_request_drops_the_chunk_and_a_stopped_trial_fails(tmp_path):
+    class Impatient(Bystander):
+        def watch(self, marks, status):
+            if len(moves(robot)) == 1:
+                marks.request, marks.done = 1, [0, 1]
+            elif moves(robot):
+                raise KeyboardInterrupt
+
+    robot, policy = BenchRobot(), Eager()
+    result = play(tmp_path, robot, policy, marker=Impatient())
+    assert [seen["prompt"] for seen in policy.seen] == ["Up", "Down"]
+    assert (result.outcome, result.success, robot.sent[-1]) == ("stopped", False, [7, 0])
+
+
+def test_an_adapter_observes_every_step_before_it_is_asked(tmp_path):
+    calls = []
+
+    class Adapter:
+        def observe(self, obs, prompt, resize_size):
+            calls.append(obs["observation/image"].shape)
+
+        def infer_actions(self, obs, prompt, resize_size):
+            calls.append("infer")
+            return np.ones((20, 2))
+
+    robot = BenchRobot()
+    play(tmp_path, robot, Adapter())
+    assert calls[:2] == [(256, 256, 3), "infer"]
+    assert calls.count("infer") == -(-len(moves(robot)) // 10)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"cameras": {"scene": "frnt"}}, "Did you mean 'front'"),
+        ({"state": ["knee.pos"]}, "Choose from: elbow.pos"),
+        ({"actions": {"wheel.vel": {"low": -1, "high": 1}}}, "cannot be held"),
+    ],
+)
+def test_names_are_checked_before_connecting(change, message):
+    with pytest.raises(InputError, match=message):
+        GuardedRobot(BenchRobot(), RobotFile.model_validate(ROBOT_FILE | change), FakeClock())

@@ -1,0 +1,230 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import numpy as np
+import pytest
+from mock_openpi import mock_openpi, running
+from websockets.exceptions import ConnectionClosedError, InvalidStatus
+from websockets.sync.client import connect
+
+from robomem.cli.main import main
+from robomem.clients.openpi_client import OpenpiClient, ServerError
+from robomem.clients.openpi_wire import MOST_BYTES, pack, unpack
+from robomem.evaluation.episode import play_episode
+from robomem.policies.loading import load_policy
+from robomem.policies.spec import policy_spec
+from robomem.serving.served_policy import ServedPolicy
+from robomem.serving.server import open_server
+from robomem.skills.executor import SkillsExecutor
+from robomem.tasks.env import TaskEnv
+
+POLICIES = Path(__file__).with_name("served.py")
+COUNTER, WANDERER = f"{POLICIES}:Counter", f"{POLICIES}:Wanderer"
+
+
+@contextmanager
+def served(spec=None, key="", connections=16, preset="robomem"):
+    policy = ServedPolicy(spec or policy_spec(COUNTER), 0.25, preset, {})
+    with running(open_server(policy, "127.0.0.1", 0, key, connections)) as address:
+        yield address
+
+
+def client(address):
+    return closing(OpenpiClient(address, "OPENPI_API_KEY", 20))
+
+
+def count(one, **extra):
+    return one.infer({"prompt": "count", **extra})["actions"][0, 0]
+
+
+@pytest.mark.parametrize("spec", [policy_spec(WANDERER), policy_spec("predimem", WANDERER)])
+def test_a_served_policy_gives_the_same_actions_as_in_process(spec):
+    with (
+        served(spec) as address,
+        TaskEnv("12", cameras=False, max_steps=60) as env,
+        closing(load_policy(spec)) as near,
+        closing(load_policy(policy_spec(address))) as far,
+    ):
+        for seed in (0, 1):
+            expected, actions = play_episode(env, near, seed)[1], play_episode(env, far, seed)[1]
+            assert len(actions) == 60
+            np.testing.assert_array_equal(actions, expected)
+
+
+def test_a_droid_client_gains_memory_over_another_server():
+    """The server's subtasks, carried out by the skills, solve a task that needs memory."""
+    skills, reply = SkillsExecutor(), {"actions": np.zeros((15, 8)), "policy_timing": {}}
+    with (
+        mock_openpi(lambda seen: reply) as upstream,
+        served(policy_spec("predimem", upstream.address), preset="droid") as address,
+        client(address) as robot,
+        TaskEnv("12", cameras=False) as env,
+    ):
+        env.reset(seed=60)
+        skills.reset(env.sim, 60)
+        while not env.scorer.outcome and env.steps < 2000:
+            if env.steps % 10 == 0:
+                seen = env.observe(96, ("scene", "wrist"))
+                message = {
+                    "observation/exterior_image_1_left": seen["observation/image"],
+                    "observation/wrist_image_left": seen["observation/wrist_image"],
+                    "prompt": seen["prompt"],
+                }
+                answer = robot.infer(message | {"robomem/elapsed": 0.5})
+                assert upstream.observations[-1]["prompt"] == answer["subtask"]
+            env.step(skills.act(answer["subtask"]))
+        assert env.scorer.outcome == "success"
+    assert upstream.observations[-1].keys() == message.keys()
+    assert answer.keys() == {"actions", "policy_timing", "subtask", "server_timing"}
+
+
+def test_eight_interleaved_clients_share_no_memory_and_each_can_reset():
+    with served() as address, ExitStack() as stack:
+        clients = [stack.enter_context(client(address)) for _ in range(8)]
+        for turn in range(8):
+            assert [count(one) for one in clients[turn:]] == [turn + 1] * (8 - turn)
+        assert count(clients[6], **{"robomem/reset": True}) == 1
+        clients[5].close()
+        assert [count(one) for one in clients[5:]] == [1, 2, 9]
+
+
+def test_planners_of_interleaved_clients_say_what_each_would_alone():
+    random = np.random.default_rng(0)
+    with TaskEnv("12", image_size=96) as env:
+        streams = [
+            [env.reset(seed=seed)[0]] + [env.step(random.uniform(-1, 1, 7))[0] for _ in range(8)]
+            for seed in range(8)
+        ]
+
+    def play(stream):
+        with client(address) as one:
+            return [one.infer(seen)["subtask"] for seen in stream]
+
+    with served(policy_spec("memer", WANDERER)) as address, ThreadPoolExecutor(8) as threads:
+        together = list(threads.map(play, streams))
+        assert together == list(map(play, streams))
+    assert len({said[-1] for said in together}) > 1
+
+
+def test_a_slow_call_answers_pings_and_health_checks():
+    with served() as address, connect(address, proxy=None) as slow:
+        slow.recv()
+        slow.send(pack({"prompt": "", "sleep": 2}))
+        assert slow.ping().wait(20)
+        with build_opener(ProxyHandler({})).open(f"http{address[2:]}/healthz") as health:
+            assert (health.status, health.read()) == (200, b"OK\n")
+        assert unpack(slow.recv())["server_timing"]["infer_ms"] >= 2000
+
+
+@pytest.mark.parametrize(
+    ("frame", "problem"),
+    [
+        (b"\xc1", "not openpi's msgpack"),
+        ("text", "not openpi's msgpack"),
+        (b"\x01", "must be a msgpack map"),
+        (pack({}), "needs text under 'prompt'"),
+        (pack({"prompt": "", "robomem/elapsed": 1e9}), "must be 0 to 10 seconds"),
+        (pack({"prompt": "", "robomem/elapsed": "soon"}), "must be 0 to 10 seconds"),
+        (pack({"prompt": "", "fail": True}), "KeyError: 'state'"),
+    ],
+)
+def test_a_bad_message_ends_only_its_own_connection(frame, problem):
+    with served() as address, client(address) as good, connect(address, proxy=None) as bad:
+        assert count(good) == 1
+        bad.recv()
+        bad.send(frame)
+        assert problem in bad.recv()
+        with pytest.raises(ConnectionClosedError, match="1011"):
+            bad.recv()
+        assert count(good) == 2
+
+
+def test_size_and_connections_are_limited():
+    with served(connections=2) as address, client(address) as good, client(address) as greedy:
+        assert count(good) == count(greedy) == 1
+        with client(address) as third, pytest.raises(ServerError, match="--connections limit"):
+            count(third)
+        with pytest.raises(ServerError, match="failed"):
+            count(greedy, image=np.zeros(MOST_BYTES, np.uint8))
+        assert count(good) == 2
+
+
+def test_a_wrong_key_and_a_web_page_are_refused(monkeypatch):
+    with served(key="right") as address:
+        for key in ("", "wrong"):
+            monkeypatch.setenv("OPENPI_API_KEY", key)
+            with client(address) as one, pytest.raises(ServerError, match="key in OPENPI_API_KEY"):
+                count(one)
+        monkeypatch.setenv("OPENPI_API_KEY", "right")
+        with client(address) as one:
+            assert count(one) == 1
+    with (
+        served() as address,
+        pytest.raises(InvalidStatus, match="403"),
+        connect(address, proxy=None, origin="https://page.example"),
+    ):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--policy", "oracle"], "cannot be served"),
+        (["--policy", "memer", "--executor", "skills"], "cannot be served"),
+        (["--policy", "memer"], "needs --executor"),
+        (["--policy", "memer", "--executor", COUNTER, "--cameras", '{"top": "x"}'], "scene, wrist"),
+        (["--policy", COUNTER, "--preset", "droid"], "for a planner's images"),
+        (["--policy", COUNTER, "--interval", "-1"], "0 to 10 seconds"),
+        (["--policy", COUNTER, "--port", "70000"], "Cannot listen"),
+    ],
+)
+def test_the_command_refuses(options, message, capsys):
+    assert main(["serve", *options]) == 2
+    assert message in capsys.readouterr().err
+
+
+@contextmanager
+def command(*options):
+    words = [sys.executable, "-m", "robomem", "serve", "--port", "0", *options]
+    environment = os.environ | {"ROBOMEM_API_KEY": "right"}
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.kill()
+
+
+def test_the_command_serves_on_loopback(monkeypatch):
+    monkeypatch.setenv("OPENPI_API_KEY", "right")
+    with command("--policy", COUNTER) as address, client(address) as one:
+        assert address.startswith("ws://127.0.0.1:")
+        assert [count(one), count(one)] == [1, 2]
+
+
+OPENPI_LOOP = """
+import sys
+import numpy as np
+from openpi_client.action_chunk_broker import ActionChunkBroker
+from openpi_client.websocket_client_policy import WebsocketClientPolicy
+
+host, port = sys.argv[1].removeprefix("ws://").split(":")
+policy = WebsocketClientPolicy(host, int(port), api_key="right")
+image = np.zeros((224, 224, 3), np.uint8)
+seen = {"observation/image": image, "observation/wrist_image": image, "prompt": "pour twice"}
+print(type(policy.infer(seen)["subtask"]).__name__)
+broker = ActionChunkBroker(policy, 5)
+print(*(int(broker.infer(seen)["actions"][0]) for _ in range(7)))
+"""
+
+
+@pytest.mark.skipif("OPENPI_PYTHON" not in os.environ, reason="OPENPI_PYTHON is not set")
+def test_the_real_openpi_client_drives_the_server():
+    with command("--policy", "predimem", "--executor", COUNTER, "--preset", "libero") as address:
+        words = [os.environ["OPENPI_PYTHON"], "-c", OPENPI_LOOP, address]
+        printed = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=True).stdout
+    assert printed.splitlines() == ["str", "2 2 2 2 2 3 3"]
