@@ -1,9 +1,9 @@
 import pytest
 from data.synthetic import SyntheticDataset, write_all
 
-from robomem.data.hdf5_writer import Hdf5Writer
+from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.lerobot_writer import LeRobotWriter
+from robomem.data.lerobot.writer import LeRobotWriter
 
 
 @pytest.fixture

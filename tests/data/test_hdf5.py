@@ -7,7 +7,7 @@ from data.synthetic import truncate
 
 from robomem.core.errors import InputError
 from robomem.data import open_dataset
-from robomem.data.hdf5_writer import Hdf5Writer
+from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import stored_keyframes
 
 FOLDER = "Multi-Occlusion/4_butter_in_a_drawer_dataset/subtask_data"

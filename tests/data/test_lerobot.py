@@ -11,7 +11,7 @@ from PIL import Image
 from robomem.core.errors import InputError
 from robomem.data import open_dataset
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.lerobot_writer import LeRobotWriter
+from robomem.data.lerobot.writer import LeRobotWriter
 from robomem.data.video import write_video
 
 WRIST_VIDEO = "videos/observation.images.wrist/chunk-000/file-001.mp4"

@@ -11,7 +11,7 @@ from data.synthetic import LABELS, assert_same_frames, write_all
 
 from robomem.data import open_dataset
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.lerobot_writer import LeRobotWriter
+from robomem.data.lerobot.writer import LeRobotWriter
 
 PYTHON = os.environ.get("LEROBOT_PYTHON")
 pytestmark = pytest.mark.skipif(not PYTHON, reason="LEROBOT_PYTHON is not set")

@@ -12,7 +12,7 @@ from robomem.core.errors import InputError
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.dataset import Dataset
 from robomem.data.formats import open_dataset
-from robomem.data.hdf5_writer import Hdf5Writer
+from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import (
     DEFAULT_PHYSICAL_RULE,
     KeyframeRule,
@@ -20,7 +20,7 @@ from robomem.data.keyframes import (
     SubtaskRule,
     stored_keyframes,
 )
-from robomem.data.lerobot_writer import LeRobotWriter
+from robomem.data.lerobot.writer import LeRobotWriter
 from robomem.data.sft_writer import SftContext, SftWriter
 from robomem.data.video import Codec
 from robomem.data.writer import Writer

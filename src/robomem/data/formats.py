@@ -4,8 +4,8 @@ from pathlib import Path
 
 from robomem.core.errors import InputError
 from robomem.data.dataset import Dataset
-from robomem.data.hdf5_reader import Hdf5Dataset
-from robomem.data.lerobot_reader import LeRobotDataset
+from robomem.data.hdf5.reader import Hdf5Dataset
+from robomem.data.lerobot.reader import LeRobotDataset
 from robomem.data.store import Store, is_store
 
 

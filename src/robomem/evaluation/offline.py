@@ -12,7 +12,7 @@ from robomem.core.errors import InputError
 from robomem.core.observations import observation_key
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
-from robomem.data.store_episode import planner_labels
+from robomem.data.store.demonstration import planner_labels
 from robomem.memory.subtask_rules import find_segments
 from robomem.policies.loop import DualLoop, PlannerCall
 

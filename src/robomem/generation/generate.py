@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from robomem.core.errors import InputError, invalid_file
 from robomem.core.files import write_json
 from robomem.data.store import KIND, describe_store, episode_path
-from robomem.data.store_episode import Demonstration, save_demonstration
+from robomem.data.store.demonstration import Demonstration, save_demonstration
 from robomem.generation.attempts import Attempt, totals
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings

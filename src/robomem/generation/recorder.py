@@ -10,7 +10,7 @@ import numpy as np
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, STATE_KEY, Array
 from robomem.data.episode import Evidence, MemoryDecision, later_prompts
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
-from robomem.data.store_episode import Demonstration, GraspTry
+from robomem.data.store.demonstration import Demonstration, GraspTry
 from robomem.generation.attempts import Attempt
 from robomem.generation.drivers import CorrectingDriver, Driver, SkillsDriver, stream
 from robomem.generation.settings import GenerationSettings

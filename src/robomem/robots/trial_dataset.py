@@ -10,11 +10,11 @@ import numpy as np
 
 from robomem.core.conventions import Image
 from robomem.core.files import atomic_path
-from robomem.data import lerobot_layout as layout
 from robomem.data.dataset import Dataset, reading
 from robomem.data.episode import Episode, later_prompts
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.lerobot_writer import LeRobotWriter
+from robomem.data.lerobot import layout
+from robomem.data.lerobot.writer import LeRobotWriter
 from robomem.data.video import read_video
 from robomem.evaluation.results import Run
 from robomem.evaluation.videos import (

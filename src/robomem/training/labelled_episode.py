@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from robomem.core.errors import InputError
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
-from robomem.data.store_episode import Demonstration, planner_labels
+from robomem.data.store.demonstration import Demonstration, planner_labels
 
 _FRAMES_AROUND_A_CHANGE = (2, 4)  # before and after
 _FRAMES_UNTIL_A_CHOICE_SHOWS = 8  # the pause at rest, and the start of the motion

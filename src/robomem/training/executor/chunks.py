@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from robomem.core.errors import InputError
 from robomem.data.episode import Episode
-from robomem.data.store_episode import Demonstration
+from robomem.data.store.demonstration import Demonstration
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.models.flow.network import motion_text
 

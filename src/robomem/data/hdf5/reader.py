@@ -17,7 +17,7 @@ from robomem.core.conventions import CONTROL_HZ, Image
 from robomem.core.errors import InputError
 from robomem.data.dataset import Dataset, reading
 from robomem.data.episode import Episode
-from robomem.data.hdf5_layout import CAMERA_ARRAYS, SEGMENT_NAME, title_and_category
+from robomem.data.hdf5.layout import CAMERA_ARRAYS, SEGMENT_NAME, title_and_category
 
 
 @dataclass(frozen=True)

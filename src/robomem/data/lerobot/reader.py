@@ -16,9 +16,9 @@ from pydantic import BaseModel, PositiveFloat
 from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile, read_json
-from robomem.data import lerobot_layout as layout
 from robomem.data.dataset import Dataset, reading
 from robomem.data.episode import Episode, later_prompts
+from robomem.data.lerobot import layout
 from robomem.data.video import read_video
 
 _READ_BUFFER_BYTES = 1 << 16

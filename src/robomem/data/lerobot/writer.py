@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
-from robomem.data import lerobot_layout as layout
 from robomem.data.dataset import Dataset, reading
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
-from robomem.data.lerobot_stats import PixelSample, Stats, column_stats, merge_stats
+from robomem.data.lerobot import layout
+from robomem.data.lerobot.stats import PixelSample, Stats, column_stats, merge_stats
 from robomem.data.video import PIXEL_FORMAT, Codec, write_video
 from robomem.data.writer import Writer
 

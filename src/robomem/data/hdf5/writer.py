@@ -12,7 +12,7 @@ from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
-from robomem.data.hdf5_layout import CAMERA_ARRAYS, segment_path
+from robomem.data.hdf5.layout import CAMERA_ARRAYS, segment_path
 from robomem.data.keyframes import KeyframeRule
 from robomem.data.writer import Writer
 from robomem.memory.subtask_rules import Segment

@@ -12,7 +12,7 @@ from robomem.core.conventions import CAMERAS_BY_ARMS, CONTROL_HZ, Image
 from robomem.core.errors import InputError, invalid_file
 from robomem.core.json_files import JsonFile, read_json
 from robomem.data.dataset import Dataset
-from robomem.data.store_episode import ARRAYS, Demonstration, load_demonstration
+from robomem.data.store.demonstration import ARRAYS, Demonstration, load_demonstration
 
 if TYPE_CHECKING:
     from robomem.sim.simulation import Simulation

@@ -1,0 +1,1 @@
+"""RoboMemArena's HDF5 layout: one file for each subtask of each episode."""

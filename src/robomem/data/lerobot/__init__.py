@@ -1,0 +1,1 @@
+"""LeRobot datasets: Parquet tables beside videos."""

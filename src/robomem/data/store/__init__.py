@@ -1,0 +1,5 @@
+"""robomem's own format: simulator states, from which frames are drawn on demand."""
+
+from robomem.data.store.reader import KIND, Store, describe_store, episode_path, is_store
+
+__all__ = ["KIND", "Store", "describe_store", "episode_path", "is_store"]
