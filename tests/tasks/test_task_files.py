@@ -48,7 +48,7 @@ def test_the_same_task_as_people_save_it(path, content):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format: 1", "format: 2", "newer robomem"),
+        ("format: 1", "format: 3", "newer robomem"),
         ("format: 1\n", "", "format: Field required"),
         ("fixtures:", "fixturse:", "Did you mean 'fixtures'"),
         ("kind: mat", "kind: matt", "Did you mean 'mat'.*basket"),

@@ -30,9 +30,10 @@ class Benchmark(StepBenchmark):
         tasks: list[str | int] | None = None,
         seed: int = 0,
         image_size: int = 256,
+        dials: dict[str, int] | None = None,
     ) -> None:
         super().__init__()
-        chosen = select_tasks(suite, [str(name) for name in tasks or []])
+        chosen = select_tasks(suite, [str(name) for name in tasks or []], dials)
         self._tasks, self._arms = {task.id: task for task in chosen}, shared_arms(chosen)
         self._seed, self._image_size, self._envs = seed, image_size, CurrentEnv()
 

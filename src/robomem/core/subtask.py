@@ -75,6 +75,11 @@ class Subtask:
         return self.thing if self.verb in ("place", "pour") else _TOOLS.get(self.verb, "")
 
     @property
+    def is_numbered(self) -> bool:
+        """Whether a plan counts its repeats with ordinals."""
+        return self.verb in ("pour", "scoop")
+
+    @property
     def ends_away(self) -> bool:
         return self.verb in _ENDING_AWAY
 

@@ -1,6 +1,7 @@
 """Finding tasks: the built-in suites, and users' YAML files."""
 
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,8 +12,13 @@ from robomem.tasks.registration import SUITES_FOLDER
 from robomem.tasks.variants import variants_of
 
 
-def select_tasks(suite: str = "arena", names: Sequence[str] = ()) -> list[Task]:
-    """The tasks with these ids or YAML paths, of any suite, or all of `suite` if none is named."""
+def select_tasks(
+    suite: str = "arena", names: Sequence[str] = (), dials: Mapping[str, int] | None = None
+) -> list[Task]:
+    """The tasks with these ids or YAML paths, of any suite, or all of `suite` if none is named.
+
+    `dials` are set on each of them, so each must have every dial that is named.
+    """
     in_suite = _suite_files(suite)
     built_in = {name: file for one in SUITES for name, file in _suite_files(one).items()}
     tasks: dict[str, Task] = {}
@@ -25,7 +31,7 @@ def select_tasks(suite: str = "arena", names: Sequence[str] = ()) -> list[Task]:
             raise unknown_choice("task", name, [*built_in, "or the path of a .yaml file"])
         if tasks.setdefault(task.id, task) != task:
             raise InputError(f"Two different tasks have the id {task.id!r}. Give {name} its own.")
-    return list(tasks.values())
+    return [task.with_dials(dials) for task in tasks.values()]
 
 
 def shared_arms(tasks: Iterable[Task]) -> int:
@@ -44,7 +50,18 @@ def load_task(path: Path) -> Task:
             raise InputError("It has no plan. Write one, or let `robomem decompose` propose one.")
     except InputError as error:
         raise InputError(f"{path} is not valid. {error}") from None
+    for ignored in _ignored_parts(task):
+        if task.format > 1:
+            raise InputError(f"{path} is not valid. {ignored}")
+        warnings.warn(f"{path}: {ignored}", stacklevel=2)  # format 1 keeps its meaning
     return task
+
+
+def _ignored_parts(task: Task) -> Iterable[str]:
+    if task.script and task.plan:
+        yield "Its `plan` has no effect, because its `script` works the plan out."
+    if "wait" in task.plan:
+        yield "The line 'wait' has no effect. In format 2, write 'wait 5 seconds'."
 
 
 _built_in_task = cache(Task.from_file)

@@ -1,6 +1,7 @@
 """A task as it is written in YAML."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,13 +18,14 @@ from pydantic import (
     model_validator,
 )
 
-from robomem.core.errors import invalid_file, unknown_choice
+from robomem.core.errors import InputError, invalid_file, unknown_choice
 from robomem.core.files import read_yaml
 from robomem.sim.groceries import GROCERIES
 from robomem.sim.scene import Fixture, TablePoint
+from robomem.tasks.dials import Dial, DialName
 from robomem.tasks.registration import gym_id
 
-TASK_FORMAT = 1
+TASK_FORMAT = 2
 
 
 def _tidy(text: str) -> str:
@@ -69,6 +71,9 @@ class Task(BaseModel):
     arms: Literal[1, 2] = Field(default=1, exclude_if=lambda arms: arms == 1)
     # The code of a built-in task whose plan cannot be written down: see scripts.py.
     script: ScriptName | None = Field(default=None, exclude_if=lambda name: name is None)
+    dials: dict[DialName, Dial] = Field(
+        default={}, max_length=8, exclude_if=lambda dials: not dials
+    )
     fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
     items: Annotated[dict[Name, Start], Field(min_length=1)]
     hidden: dict[str, Choices] = {}
@@ -90,6 +95,12 @@ class Task(BaseModel):
             if key not in cls.model_fields:
                 raise unknown_choice("key", key, cls.model_fields)
         return {key: value for key, value in data.items() if value is not None}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.dials and self.format < 2:
+            raise ValueError("dials need `format: 2`")
+        return self
 
     @field_validator("items")
     @classmethod
@@ -117,6 +128,24 @@ class Task(BaseModel):
             return cls.model_validate(read_yaml(path))
         except ValidationError as error:
             raise invalid_file(path, error) from None
+
+    def with_dials(self, settings: Mapping[str, int] | None) -> Self:
+        """This task with some dials set, such as {"delay": 600}. The others stay as they are."""
+        if not isinstance(settings, Mapping | None):
+            raise InputError(f"dials is a mapping such as {{'delay': 600}}, not {settings!r}.")
+        dials = dict(self.dials)
+        for name, value in (settings or {}).items():
+            if not dials:
+                raise InputError(f"Task {self.id} has no dials, so {name!r} cannot be set.")
+            if name not in dials:
+                raise unknown_choice(f"dial of task {self.id}:", name, dials)
+            dials[name] = dials[name].set_to(name, value)
+        return self.model_copy(update={"dials": dials}) if settings else self
+
+    @property
+    def dial_values(self) -> dict[str, int]:
+        """What each dial is set to, defaults included."""
+        return {name: dial.setting for name, dial in self.dials.items()}
 
     @property
     def gym_id(self) -> str:

@@ -2,7 +2,7 @@
 
 import string
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from gymnasium import spaces
 from robomem.core.conventions import (
     ACTION_SIZE,
     CAMERA_KEYS,
+    CAMERAS_BY_ARMS,
     CONTROL_HZ,
     PROMPT_KEY,
     STATE_KEY,
@@ -35,9 +36,11 @@ from robomem.tasks.point_scorers import POINT_SCORERS
 from robomem.tasks.scorer import Scorer
 from robomem.tasks.scripts import script_of
 from robomem.tasks.variants import variants_of
+from robomem.tasks.vocabulary import subtasks_of
 
 # Separate streams of one seed, so that what is hidden is independent of what is seen.
 _LAYOUT, _HIDDEN, _WORDING, _CAST, _DEMONSTRATOR = range(5)
+_RESET_OPTIONS = ("variant", "cast")
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,28 @@ class Episode:
 
 
 class TaskEnv(gymnasium.Env[Observation, Any]):
-    """An episode depends on the task and the seed alone.
+    """A task as a Gymnasium environment, stepped 20 times a second of simulated time.
 
-    The reward is 1 on success, and `info` is empty until the last step: anything more would tell
-    a policy how far it has come.
+    An episode depends on the task, its dials and the seed alone. The reward is 1 on success, and
+    `info` is empty until the last step: anything more would tell a policy how far it has come.
+
+    An observation has `prompt`, a uint8 RGB image of shape (image_size, image_size, 3) for each
+    camera, and `observation/state`: for each arm, the hand's position in metres, its rotation
+    vector in radians and two finger joints in metres, as float32 of shape (8 * arms,).
+
+    An action has shape (7 * arms,), the left arm first, and is clipped to [-1, 1]. A 1 moves the
+    hand 12.8 mm along x, y or z, turns it 0.1 radians about one of them, or closes the gripper.
+
+    Args:
+        task: A built-in task's id, the path of a task file, or a `Task`.
+        image_size: The side of each image, in pixels.
+        cameras: The names of the cameras to draw, such as ("scene",). True draws all, False none.
+        max_steps: The step at which an episode is truncated, in place of the task's own.
+        render_mode: "rgb_array" lets `render` return the scene camera's image.
+        dials: Settings of the task's dials, such as {"delay": 600}.
+
+    Attributes:
+        subtasks: All that the scene's names allow a planner to say, whatever is hidden.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": CONTROL_HZ}  # noqa: RUF012
@@ -73,16 +94,19 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self,
         task: Task | str | Path,
         image_size: int = 256,
-        cameras: bool = True,
+        cameras: bool | Sequence[str] = True,
         max_steps: int | None = None,
         render_mode: str | None = None,
+        dials: Mapping[str, int] | None = None,
     ) -> None:
         check_image_size(image_size)
         if render_mode not in (None, "rgb_array"):
             raise unknown_choice("render mode", render_mode, ["rgb_array"])
-        if max_steps is not None and max_steps < 1:
-            raise InputError(f"max_steps must be at least 1, not {max_steps}.")
-        self.task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
+        if max_steps is not None and not _is_whole(max_steps, least=1):
+            raise InputError(f"max_steps must be a whole number, at least 1, not {max_steps!r}.")
+        task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
+        self.task = task.with_dials(dials)
+        self._image_size, self._cameras = image_size, _chosen_cameras(cameras, task.arms)
         self.max_steps = max_steps or self.task.max_steps
         self.render_mode = render_mode
         self.steps = 0
@@ -91,7 +115,9 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         arms, has_acts = self.task.arms, any(one.acts for one in self.decisions.variants)
         self.sim = Simulation(self.task.fixtures, list(self.task.items), arms, has_acts)
         self.action_size = arms * ACTION_SIZE
-        self._image_size, self._cameras = image_size, self.sim.cameras.names if cameras else ()
+        places = {name: site.place for name, site in self.sim.sites.items()}
+        ordinals = (step.ordinal for one in self.decisions.variants for step in one.plan)
+        self.subtasks = subtasks_of(self.task, places, max(ordinals, default=0))
         self._running = False
 
         prompts = [text for variant in self.decisions.variants for text in variant.instructions]
@@ -109,15 +135,22 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Twins are staged with the options "variant", a number, and "cast", a seed."""
+        """Start the episode of a seed.
+
+        The audit stages twins with two `options`: "variant", the number of a way in which the
+        hidden variables can fall, and "cast", the seed that draws what is in plain sight.
+        """
+        options = _checked_options(options or {})
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**31)) if seed is None else seed
-        self._deal((options or {}).get("cast", seed))
+        self._deal(options.get("cast", seed))
         variants = self.decisions.variants
         # Each run of len(variants) seeds holds every variant once, in an order of its own.
         block, place = divmod(seed, len(variants))
         number = int(self._stream(_HIDDEN, block).permutation(len(variants))[place])
-        number = (options or {}).get("variant", number)
+        number = options.get("variant", number)
+        if number >= len(variants):
+            raise InputError(f"The variants go from 0 to {len(variants) - 1}, not to {number}.")
         variant = variants[number]
         wording = self._stream(_WORDING, seed).integers(len(variant.instructions))
         self.episode = Episode(
@@ -197,6 +230,30 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def _stream(self, purpose: int, seed: int) -> np.random.Generator:
         return np.random.default_rng([zlib.crc32(self.task.id.encode()), purpose, seed])
+
+
+def _is_whole(value: object, least: int) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool) and value >= least
+
+
+def _chosen_cameras(cameras: bool | Sequence[str], arms: int) -> tuple[str, ...]:
+    offered = CAMERAS_BY_ARMS[arms]
+    if not isinstance(cameras, Iterable):
+        return offered if cameras else ()
+    names = [cameras] if isinstance(cameras, str) else list(cameras)
+    for name in names:
+        if name not in offered:
+            raise unknown_choice("camera", name, offered)
+    return tuple(name for name in offered if name in names)
+
+
+def _checked_options(options: Mapping[str, Any]) -> Mapping[str, int]:
+    for name, value in options.items():
+        if name not in _RESET_OPTIONS:
+            raise unknown_choice("option of reset", name, _RESET_OPTIONS)
+        if not _is_whole(value, least=0):
+            raise InputError(f"The option {name!r} is a whole number from 0, not {value!r}.")
+    return options
 
 
 def _checked(action: Any, size: int) -> Array:

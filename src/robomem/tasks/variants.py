@@ -111,8 +111,8 @@ class _Walk:
                 self._add_act(LEAVES)
             subtask = self.worlds[-1].in_full(subtask)
             self.worlds.append(self.worlds[-1].after(subtask))
-            is_numbered = subtask.verb in ("pour", "scoop")
-            self.plan.append(replace(subtask, ordinal=(self._repeats[subtask] + 1) * is_numbered))
+            ordinal = (self._repeats[subtask] + 1) * subtask.is_numbered
+            self.plan.append(replace(subtask, ordinal=ordinal))
             self._repeats[subtask] += self.worlds[-1].ending != Fact(
                 "scoop", NOTHING, subtask.target
             )

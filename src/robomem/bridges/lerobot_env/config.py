@@ -16,8 +16,10 @@ from robomem.core.conventions import (
     CONTROL_HZ,
     STATE_SIZE,
 )
+from robomem.core.errors import InputError
 from robomem.tasks.catalog import select_tasks, shared_arms
 from robomem.tasks.definition import Task
+from robomem.tasks.dials import parse_dials
 
 
 @EnvConfig.register_subclass("robomem")
@@ -28,8 +30,11 @@ class RobomemEnv(EnvConfig):
     fps: int = CONTROL_HZ
     image_size: int = 256
     max_steps: int | None = None
+    dials: str | None = None  # such as delay=600,load=2
 
     def __post_init__(self) -> None:
+        if self.fps != CONTROL_HZ:
+            raise InputError(f"The tasks run at {CONTROL_HZ} steps a second, not at {self.fps}.")
         arms = shared_arms(self._tasks())
         self.features = {
             "action": PolicyFeature(FeatureType.ACTION, (arms * ACTION_SIZE,)),
@@ -59,4 +64,4 @@ class RobomemEnv(EnvConfig):
 
     def _tasks(self) -> list[Task]:
         names = [name.strip() for name in (self.task or "").split(",") if name.strip()]
-        return list(select_tasks(self.suite, names))
+        return select_tasks(self.suite, names, parse_dials(self.dials))
