@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -9,7 +10,9 @@ import numpy as np
 import pytest
 from generation.commands import SHORT_TASK, generate_arguments, summary_of
 
+from robomem.api.generation import generate
 from robomem.cli.main import main
+from robomem.core.errors import InputError
 from robomem.data import open_dataset
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
@@ -46,6 +49,15 @@ def test_the_summary_counts_what_is_on_disk(store):
     assert summary["bytes"] == sum(path.stat().st_size for path in store.rglob("*.npz"))
     # At this rate, 2,600 episodes of 1,100 steps take less than 0.6 GB.
     assert summary["bytes"] / summary["steps"] < 200
+
+
+def test_the_function_resumes_what_the_command_made(store, tmp_path):
+    made = generate(tasks=[SHORT_TASK], episodes=2, out=shutil.copytree(store, tmp_path / "copy"))
+    assert (len(made), made[-1].seed, made.summary["attempts"]) == (2, 101, 2)
+    assert len(open_dataset(made)) == 2
+    for wrong in ({"tasks": "47"}, {"tasks": []}, {"backend": "slurm"}):
+        with pytest.raises(InputError, match=next(iter(wrong))):
+            generate(out=tmp_path / "out", **wrong)
 
 
 def test_the_page_shows_keyframes_and_keeps_titles_as_text(store):
@@ -122,6 +134,10 @@ def test_a_crash_is_no_failure_and_its_seed_is_tried_again(tmp_path, capsys, mon
         (["--episodes", 0], "at least 1"),
         (["--action-noise", "nan"], "from 0 to 1"),
         (["--pause", 1000], "from 0 to 60"),
+        (["--pause", 0.01], "less than one step"),
+        (["--corrections", ""], "Unknown source of mistakes"),
+        (["--grasps", ""], "Unknown source of grasps"),
+        (["--dials", "delay=5"], "delay"),
         (["--grasps", "knwon"], "Did you mean 'known'"),
         (["--grasps", "nowhere:make"], "No module named 'nowhere'"),
     ],

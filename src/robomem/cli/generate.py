@@ -5,14 +5,13 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from robomem.cli.common import DEFAULT_WORKERS, chosen_tasks
+from robomem.api.generation import generate
+from robomem.cli.common import task_names
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
-from robomem.generation.generate import SUMMARY_FILE, generate
-from robomem.generation.settings import GenerationSettings
-from robomem.jobs.backends import Backend, choose_backend
-from robomem.models.flow.checkpoint import FLOW
-from robomem.policies.factories import files_named
-from robomem.report.dataset_page import write_dataset_page
+from robomem.generation.generate import ShortfallError
+from robomem.jobs.backends import Backend
+from robomem.report.dataset_page import PAGE_FILE
+from robomem.tasks.dials import parse_dials
 
 
 def main(
@@ -20,6 +19,7 @@ def main(
     out: Path,
     suite: str = "arena",
     tasks: str | None = None,
+    dials: str | None = None,
     episodes: int = 100,
     seed: int = FIRST_DEMONSTRATION_SEED,
     grasps: str | None = None,
@@ -37,47 +37,50 @@ def main(
         out: A new or empty folder for the store.
         suite: The suite of tasks.
         tasks: Task ids or YAML files, such as 4,7. By default, the whole suite.
+        dials: Values for the tasks' dials, such as delay=600,load=2.
         episodes: Successful episodes of each task. A failed seed is replaced by the next.
         seed: The first seed. Those below 100 are kept for evaluation and validation.
         grasps: estimated (from depth; the default), known (from true poses), or your estimator's
             MODULE:FACTORY.
         action_noise: The standard deviation of noise on executed actions. Labels stay clean.
         pause: The longest random pause before each subtask, in seconds.
-        recoveries: In this many of each task's episodes, every pick misses once and is retried.
-        corrections: Let a learned executor (flow, or a checkpoint folder) or random `pushes` move
-            the arm part of the time, and label every step with the right action.
+        recoveries: On this many of each task's first seeds, every pick misses once and is retried.
+        corrections: Collect DAgger data. A learned executor (flow, or a checkpoint folder) or random
+            `pushes` move the arm part of the time, and the state-feedback expert labels
+            every step.
         max_attempts: The most seeds to try for a task. By default, twice --episodes plus 10.
         workers: Processes that simulate. If left out, one a core; up to 8 on this machine.
         backend: Run them here, or on a Ray cluster.
     """
-    grasps = grasps or ("known" if corrections else "estimated")
-    settings = GenerationSettings(seed, grasps, action_noise, pause, recoveries, corrections)
-    chosen = chosen_tasks(suite, tasks)
-    needs = files_named(*{grasps, corrections or FLOW} - {FLOW})
-    runner, cores = choose_backend(backend, needs, DEFAULT_WORKERS)
-    workers = cores if workers is None else workers
-    summary = generate(chosen, episodes, out, settings, workers, max_attempts, runner)
+    try:
+        store = generate(
+            out=out,
+            suite=suite,
+            tasks=None if tasks is None else task_names(tasks),
+            dials=parse_dials(dials),
+            episodes=episodes,
+            seed=seed,
+            grasps=grasps,
+            action_noise=action_noise,
+            pause=pause,
+            recoveries=recoveries,
+            corrections=corrections,
+            max_attempts=max_attempts,
+            workers=workers,
+            backend=backend,
+        )
+    except ShortfallError as error:
+        _print_summary(out, error.summary)
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    _print_summary(out, store.summary)
+    return 0
+
+
+def _print_summary(out: Path, summary: dict[str, Any]) -> None:
     print(_totals_text(summary))
     if summary["episodes"]:
-        print(f"Summary page: {write_dataset_page(out, summary)}")
-    if errors := summary["errors"]:
-        print(
-            "error: {count} attempts crashed, the first at task {task}, seed {seed}: {reason}\n"
-            "Their tracebacks are in {file}. The same command tries them again.".format(
-                count=len(errors), file=out / SUMMARY_FILE, **errors[0]
-            ),
-            file=sys.stderr,
-        )
-    elif summary["short"]:
-        for task, missing in summary["short"].items():
-            failures = summary["tasks"][task]["failures"]
-            causes = ", ".join(f"{count} {outcome}" for outcome, count in failures.items())
-            print(f"error: task {task} is {missing} episodes short ({causes}).", file=sys.stderr)
-        print(
-            f"See the reasons in {out / 'episodes.jsonl'}, or raise --max-attempts.",
-            file=sys.stderr,
-        )
-    return 1 if summary["short"] else 0
+        print(f"Summary page: {out / PAGE_FILE}")
 
 
 def _totals_text(summary: dict[str, Any]) -> str:

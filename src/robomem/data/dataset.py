@@ -1,5 +1,6 @@
 """The one interface through which every format is read."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,6 +48,12 @@ class Dataset(ABC):
 
     def __len__(self) -> int:
         return len(self.episode_tasks)
+
+    def __getitem__(self, index: int) -> Episode:
+        return self.episode(range(len(self))[operator.index(index)])
+
+    def __fspath__(self) -> str:
+        return str(self.root)
 
     def __iter__(self) -> Iterator[Episode]:
         return map(self.episode, range(len(self)))

@@ -62,7 +62,7 @@ class SkillsDriver:
         return Step(subtask, label, executed)
 
 
-class CorrectingDriver:
+class DaggerDriver:
     """DAgger: a learner or pushes take turns with the expert, which labels every step."""
 
     grasp_log: Sequence[GraspAttempt] = ()

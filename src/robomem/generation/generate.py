@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
-from robomem.core.errors import InputError, invalid_file
+from robomem.core.errors import InputError, RobomemError, invalid_file
 from robomem.core.files import write_json
-from robomem.data.store import KIND, describe_store, episode_path
+from robomem.data.store import KIND, SUMMARY_FILE, describe_store, episode_path
 from robomem.data.store.demonstration import Demonstration, save_demonstration
 from robomem.generation.attempts import Attempt, totals
 from robomem.generation.recorder import Recorder
@@ -25,12 +25,18 @@ from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.definition import Task
 
-SUMMARY_FILE = "summary.json"
-
 Job: TypeAlias = tuple[str, int]  # a task's id and a seed
 
 
-def generate(
+class ShortfallError(RobomemError):
+    """A store has fewer episodes than were asked for. `summary` has the totals of those it has."""
+
+    def __init__(self, out: Path, summary: dict[str, Any]) -> None:
+        super().__init__(_crashes(out, summary) if summary["errors"] else _failures(out, summary))
+        self.summary = summary
+
+
+def fill_store(
     tasks: Sequence[Task],
     episodes: int,
     out: Path,
@@ -60,6 +66,23 @@ def generate(
         summary = run.summary()
         write_json(out / SUMMARY_FILE, summary)
     return summary
+
+
+def _crashes(out: Path, summary: dict[str, Any]) -> str:
+    first = "task {task}, seed {seed}: {reason}".format(**summary["errors"][0])
+    return (
+        f"{len(summary['errors'])} attempts crashed, the first at {first}\n"
+        f"Their tracebacks are in {out / SUMMARY_FILE}. The same command tries them again."
+    )
+
+
+def _failures(out: Path, summary: dict[str, Any]) -> str:
+    lines = []
+    for task, missing in summary["short"].items():
+        failures = summary["tasks"][task]["failures"]
+        causes = ", ".join(f"{count} {outcome}" for outcome, count in failures.items())
+        lines.append(f"task {task} is {missing} episodes short ({causes}).")
+    return "\n".join([*lines, f"See the reasons in {out / JOURNAL_FILE}, or raise --max-attempts."])
 
 
 class _Run:

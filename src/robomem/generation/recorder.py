@@ -12,7 +12,7 @@ from robomem.data.episode import Evidence, MemoryDecision, later_prompts
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.data.store.demonstration import Demonstration, GraspTry
 from robomem.generation.attempts import Attempt
-from robomem.generation.drivers import CorrectingDriver, Driver, SkillsDriver, stream
+from robomem.generation.drivers import DaggerDriver, Driver, SkillsDriver, stream
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.worker import heartbeat
 from robomem.policies.planners import OraclePlanner
@@ -50,9 +50,7 @@ class Recorder:
     def __init__(self, settings: GenerationSettings) -> None:
         self._planner = PausingPlanner(settings.pause)
         self._driver: Driver = (
-            CorrectingDriver(settings.corrections)
-            if settings.corrections
-            else SkillsDriver(settings)
+            DaggerDriver(settings.corrections) if settings.corrections else SkillsDriver(settings)
         )
         self._env: TaskEnv | None = None
 

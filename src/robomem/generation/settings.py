@@ -3,19 +3,21 @@
 import traceback
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from robomem.core.conventions import FIRST_DEMONSTRATION_SEED, SUITES
+from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SUITES
 from robomem.core.errors import InputError, unknown_choice
 from robomem.models.flow.checkpoint import FLOW
-from robomem.policies.factories import names_an_executor, search_working_directory
+from robomem.policies.factories import files_named, names_an_executor, search_working_directory
 from robomem.policies.spec import learned_executor_digest
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
 from robomem.tasks.definition import Task
 
 PUSHES = "pushes"
+_LEARNERS = (PUSHES, FLOW, "CHECKPOINT_FOLDER")
 _MAX_PAUSE_SECONDS = 60
 
 
@@ -26,9 +28,11 @@ class GenerationSettings:
     action_noise: float = 0.0
     pause: float = 0.0
     recoveries: int = 0
-    corrections: str | None = None  # whose mistakes are corrected: PUSHES, or a learned executor
+    corrections: str | None = None  # DAgger's learner: PUSHES, or a learned executor
 
     def __post_init__(self) -> None:
+        if self.corrections == "":
+            raise unknown_choice("source of mistakes", "", _LEARNERS)
         if self.corrections and (self.action_noise or self.recoveries or self.grasps != "known"):
             raise InputError(
                 "--corrections brings its own mistakes and grasps, so leave out --action-noise, "
@@ -47,6 +51,8 @@ class GenerationSettings:
             raise InputError(
                 f"--pause must be from 0 to {_MAX_PAUSE_SECONDS} seconds, not {self.pause}."
             )
+        if 0 < self.pause < 1 / CONTROL_HZ:
+            raise InputError(f"--pause {self.pause} is less than one step of {1 / CONTROL_HZ} s.")
         if self.grasps not in ("estimated", "known") and ":" not in self.grasps:
             choices = ["estimated", "known", "MODULE:FACTORY"]
             raise unknown_choice("source of grasps", self.grasps, choices)
@@ -66,9 +72,12 @@ class GenerationSettings:
         if self.corrections == PUSHES:
             return saved
         if not names_an_executor(self.corrections):
-            choices = [PUSHES, FLOW, "CHECKPOINT_FOLDER"]
-            raise unknown_choice("source of mistakes", self.corrections, choices)
+            raise unknown_choice("source of mistakes", self.corrections, _LEARNERS)
         return saved | {"learner_sha256": learned_executor_digest(self.corrections, tasks)}
+
+    def files(self) -> list[Path]:
+        """The user's files that a worker reads."""
+        return files_named(*{self.grasps, self.corrections or FLOW} - {FLOW})
 
     def grasp_source(self) -> GraspSource:
         if self.grasps == "known":

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 KIND = "dataset"
 FORMAT_VERSION = 1
 DEFAULT_IMAGE_SIZE = 256
+SUMMARY_FILE = "summary.json"
 _DESCRIPTION_FILE = "settings.json"
 
 
@@ -69,6 +70,11 @@ class Store(Dataset):
     @property
     def episode_tasks(self) -> Sequence[str]:
         return [task for task, _ in self._keys]
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The totals of the last run that finished, as in summary.json."""
+        return read_json(self.root / SUMMARY_FILE)
 
     def episode(self, index: int) -> Demonstration:
         return load_demonstration(episode_path(self.root, *self._keys[index]))

@@ -1,0 +1,1 @@
+"""The functions that `robomem` exports. Each command parses its arguments and calls one."""

@@ -1,0 +1,98 @@
+"""`robomem.generate`"""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import get_args
+
+from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
+from robomem.core.errors import InputError, unknown_choice
+from robomem.data.store import Store
+from robomem.generation.generate import ShortfallError, fill_store
+from robomem.generation.settings import GenerationSettings
+from robomem.jobs.backends import Backend, choose_backend
+from robomem.jobs.cores import DEFAULT_WORKERS
+from robomem.report.dataset_page import write_dataset_page
+from robomem.tasks.catalog import select_tasks
+
+
+def generate(
+    *,
+    out: str | PathLike[str],
+    suite: str = "arena",
+    tasks: Sequence[str | int | PathLike[str]] | None = None,
+    dials: Mapping[str, int] | None = None,
+    episodes: int = 100,
+    seed: int = FIRST_DEMONSTRATION_SEED,
+    grasps: str | None = None,
+    action_noise: float = 0.0,
+    pause: float = 0.0,
+    recoveries: int = 0,
+    corrections: str | PathLike[str] | None = None,
+    max_attempts: int | None = None,
+    workers: int | None = None,
+    backend: Backend = "local",
+) -> Store:
+    """Play tasks with the oracle, and store the episodes that pass the evaluation scorer.
+
+    The store holds each task's first `episodes` seeds that succeed, whatever the workers and
+    interruptions. Repeat a call to resume it, or with more `episodes` to add some.
+
+    Example:
+        >>> store = robomem.generate(tasks=["4", "7"], episodes=5, out="datasets/few")
+        >>> store[0].actions.shape, store.summary["success_rate"]
+
+    Args:
+        out: A new or empty folder, or one that was begun with the same settings.
+        suite: The suite whose tasks are played, if `tasks` names none.
+        tasks: Task ids or task files, such as `["4", "mine.yaml"]`.
+        dials: Values for dials that each task has, such as `{"delay": 600}`.
+        episodes: Successful episodes of each task. A failed seed is replaced by the next.
+        seed: The first seed. Those below 100 are kept for evaluation and validation.
+        grasps: `"estimated"` from depth (the default), `"known"` from true poses, or the
+            `"MODULE:FACTORY"` of your own estimator.
+        action_noise: The standard deviation of Gaussian noise on the six motion components of
+            executed actions, which run from -1 to 1. The labels stay clean.
+        pause: The longest random pause before each subtask, in seconds.
+        recoveries: On this many of each task's first seeds, every pick misses once and is retried.
+        corrections: Collect DAgger data. A learned executor (`"flow"`, or a checkpoint folder) or
+            random `"pushes"` move the arm part of the time, and the state-feedback expert labels
+            every step.
+        max_attempts: The most seeds to try for a task. By default, twice `episodes` plus 10.
+        workers: Processes that simulate. By default one a core, and up to 8 on this machine.
+        backend: `"local"` runs them here, and `"ray"` on a Ray cluster.
+
+    Returns:
+        The store, as `robomem.data.open_dataset(out)` gives it. Its `summary` has the totals, and
+        `index.html` in its folder shows them.
+
+    Raises:
+        InputError: An argument is wrong, or `out` holds something else. Nothing is written.
+        ShortfallError: Attempts crashed, or `max_attempts` ran out. What succeeded is kept.
+    """
+    if backend not in get_args(Backend):
+        raise unknown_choice("backend", backend, get_args(Backend))
+    learner = None if corrections is None else str(corrections)
+    if grasps is None:
+        grasps = "estimated" if learner is None else "known"
+    settings = GenerationSettings(seed, grasps, action_noise, pause, recoveries, learner)
+    chosen = select_tasks(suite, _task_names(tasks), dials)
+    runner, cores = choose_backend(backend, settings.files(), DEFAULT_WORKERS)
+    folder = Path(out).expanduser()
+    workers = cores if workers is None else workers
+    summary = fill_store(chosen, episodes, folder, settings, workers, max_attempts, runner)
+    if summary["episodes"]:
+        write_dataset_page(folder, summary)
+    if summary["short"]:
+        raise ShortfallError(folder, summary)
+    return Store(folder)
+
+
+def _task_names(tasks: Sequence[str | int | PathLike[str]] | None) -> list[str]:
+    if tasks is None:
+        return []
+    if isinstance(tasks, str | int | PathLike) or not len(tasks):
+        raise InputError(
+            f"tasks must be a list of ids or files, such as ['4', '7'], not {tasks!r}."
+        )
+    return [str(task) for task in tasks]
