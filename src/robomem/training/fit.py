@@ -2,24 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import torch
-from accelerate import Accelerator
-from safetensors import SafetensorError
-from safetensors.torch import save_file
+from accelerate import Accelerator, DistributedType
 from torch import nn
 
-from robomem.core.files import atomic_path
-from robomem.data.dataset import reading
+from robomem.core.errors import InputError
 from robomem.jobs.folder import OutputFolder
 from robomem.jobs.progress import track
-from robomem.models.small_models import read_tensors
 from robomem.training.recipes import Schedule
+from robomem.training.saved_state import SavedState
+from robomem.training.sharding import is_sharded
 
 # Gives that many batches, and draws whatever is random from the generator.
 Batches: TypeAlias = Callable[[np.random.Generator, int], Iterable[Any]]
@@ -29,7 +26,65 @@ _WARM_UP_SHARE = 0.05
 
 def find_accelerator() -> Accelerator:
     """Without `cpu`, several processes on a machine with no GPU would each train alone."""
-    return Accelerator(cpu=not torch.cuda.is_available())
+    accelerator = Accelerator(cpu=not torch.cuda.is_available())
+    if accelerator.distributed_type in (DistributedType.FSDP, DistributedType.DEEPSPEED):
+        raise InputError(
+            "robomem shards the model itself. Launch it without accelerate's FSDP or DeepSpeed "
+            "settings: accelerate launch --multi_gpu --num_processes N."
+        )
+    return accelerator
+
+
+class Trainer:
+    """Takes AdamW steps on `objective`, which maps a batch to named figures, among them "loss".
+
+    With `micro_batch`, a batch is a list and each figure a mean over it. Every process is given the
+    same batch and accumulates gradients over its share, so the number of processes changes nothing.
+    """
+
+    def __init__(self, objective: nn.Module, weight_decay: float, micro_batch: int | None) -> None:
+        self.accelerator = find_accelerator()
+        self._micro_batch, self._sharded = micro_batch, is_sharded(objective)
+        self._model = objective.train()
+        if not self._sharded:
+            self._model = self.accelerator.prepare(objective)
+        self._trained = [weight for weight in objective.parameters() if weight.requires_grad]
+        self.optimizer = torch.optim.AdamW(
+            self._trained, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True
+        )
+        self._stepper = self.accelerator.prepare(self.optimizer)
+
+    def step(self, batch: Any, learning_rate: float) -> dict[str, float]:
+        """Returns this process's figures. Their mean over the processes is the batch's."""
+        totals: dict[str, float] = defaultdict(float)
+        passes = self._passes(batch)
+        for number, (part, weight) in enumerate(passes, 1):
+            # Sharded gradients are reduced at once: putting it off would keep them whole.
+            reduces = self._sharded or number == len(passes)
+            with nullcontext() if reduces else self.accelerator.no_sync(self._model):
+                figures = self._model(part)
+                self.accelerator.backward(weight * figures["loss"])
+            for name, value in figures.items():
+                totals[name] += weight * value.item()
+        self.accelerator.clip_grad_norm_(self._trained, 1.0)
+        for group in self.optimizer.param_groups:
+            group["lr"] = learning_rate
+        self._stepper.step()
+        self._stepper.zero_grad()
+        return totals
+
+    def _passes(self, batch: Any) -> list[tuple[Any, float]]:
+        """This process's micro-batches, each with its weight in the loss."""
+        if not (size := self._micro_batch):
+            return [(batch, 1.0)]
+        processes = self.accelerator.num_processes
+        share = batch[self.accelerator.process_index :: processes]
+        parts = [share[at : at + size] for at in range(0, len(share), size)]
+        passes = [(part, len(part) * processes / len(batch)) for part in parts]
+        # A pass needs every process's shards, so one with less to do makes a pass that counts 0.
+        if self._sharded and len(passes) < math.ceil(len(batch) / (processes * size)):
+            passes.append((batch[:1], 0.0))
+        return passes
 
 
 def fit(
@@ -41,50 +96,24 @@ def fit(
     seed: int,
     micro_batch: int | None = None,
 ) -> None:
-    """Train `objective`, which maps a batch to named figures, among them the "loss" to lower.
-
-    With `micro_batch`, a batch is a list and each figure a mean over it. Every process draws the
-    same batch and accumulates gradients over its share, so the number of processes changes nothing.
-    """
-    accelerator = find_accelerator()
-    trained = [one for one in objective.to(accelerator.device).parameters() if one.requires_grad]
-    optimizer = torch.optim.AdamW(
-        trained, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
-    )
-    state_file = folder.path / f"{stage}-state.safetensors"
+    """Train `objective` with a `Trainer`, from the state that `folder` has of `stage`, if any."""
+    trainer = Trainer(objective, schedule.weight_decay, micro_batch)
+    accelerator, state = trainer.accelerator, SavedState(folder.path, stage)
     # With no line in the journal, the folder may have taken new settings since a state was saved.
-    resumes = state_file.exists() and any(line["stage"] == stage for line in folder.records())
-    done = _restore(state_file, objective, optimizer) if resumes else 0
-    model, stepper = accelerator.prepare(objective.train(), optimizer)
+    resumes = state.path.exists() and any(line["stage"] == stage for line in folder.records())
+    done = state.restore(objective, trainer.optimizer) if resumes else 0
 
-    def find_gradients(batch: Any) -> Iterable[tuple[str, float]]:
-        parts, weights = [batch], [1.0]
-        if micro_batch:
-            share = batch[accelerator.process_index :: accelerator.num_processes]
-            parts = [share[at : at + micro_batch] for at in range(0, len(share), micro_batch)]
-            weights = [len(part) * accelerator.num_processes / len(batch) for part in parts]
-        for part, weight in zip(parts, weights, strict=True):
-            with nullcontext() if part is parts[-1] else accelerator.no_sync(model):
-                figures = model(part)
-                accelerator.backward(weight * figures["loss"])
-            yield from ((name, weight * value.item()) for name, value in figures.items())
-
-    def run_round(start: int) -> Iterable[None]:
+    def run_round(start: int) -> Iterator[None]:
         stop = min(start + schedule.save_every, schedule.steps)
         totals: dict[str, float] = defaultdict(float)
         random = np.random.default_rng([seed, start])
         for step, batch in enumerate(batches(random, stop - start), start):
-            for group in optimizer.param_groups:
-                group["lr"] = _learning_rate(schedule, step)
-            for name, value in find_gradients(batch):
+            for name, value in trainer.step(batch, _learning_rate(schedule, step)).items():
                 totals[name] += value / (stop - start)
-            accelerator.clip_grad_norm_(trained, 1.0)
-            stepper.step()
-            stepper.zero_grad()
             yield None
         means = accelerator.reduce(torch.tensor([*totals.values()]).to(accelerator.device), "mean")
+        state.save(objective, trainer.optimizer, stop, accelerator)
         if accelerator.is_main_process:
-            _save(state_file, objective, optimizer, stop)
             figures = dict(zip(totals, means.tolist(), strict=True))
             folder.append({"stage": stage, "step": stop, "figures": figures})
 
@@ -99,32 +128,3 @@ def fit(
 def _learning_rate(schedule: Schedule, step: int) -> float:
     warm_up = min(1.0, (step + 1) / (_WARM_UP_SHARE * schedule.steps))
     return schedule.learning_rate * warm_up * (1 + math.cos(math.pi * step / schedule.steps)) / 2
-
-
-def _changing(model: nn.Module) -> dict[str, torch.Tensor]:
-    """Frozen weights are left out: under LoRA they are nearly all."""
-    names = {name for name, weight in model.named_parameters() if weight.requires_grad}
-    names |= {name for name, _ in model.named_buffers()}
-    return {name: value for name, value in model.state_dict().items() if name in names}
-
-
-def _save(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer, step: int) -> None:
-    tensors = {f"model/{name}": value for name, value in _changing(model).items()}
-    for index, moments in optimizer.state_dict()["state"].items():
-        tensors |= {f"{index}/{name}": value for name, value in moments.items()}
-    with atomic_path(path) as scratch:
-        save_file(tensors | {"progress/step": torch.tensor(step)}, scratch)
-
-
-def _restore(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
-    groups: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
-    with reading(path, SafetensorError, RuntimeError, KeyError):
-        for key, value in read_tensors(path).items():
-            group, name = key.split("/", 1)
-            groups[group][name] = value
-        saved = groups.pop("model")
-        model.load_state_dict({name: saved[name] for name in _changing(model)}, strict=False)
-        step = int(groups.pop("progress")["step"])
-    moments = {int(index): values for index, values in groups.items()}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
-    return step

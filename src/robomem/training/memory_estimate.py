@@ -1,0 +1,141 @@
+"""How much memory each process needs to fine-tune a vision-language model, from its config alone.
+
+`benchmarks/training_memory.py` sets the estimate beside what training really takes.
+"""
+
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+import psutil
+import torch
+from torch import nn
+from transformers import AutoModelForImageTextToText
+
+from robomem.core.errors import InputError
+
+GB = 1e9
+_FLOAT32 = 4  # bytes
+_TRAINED_BYTES = 4 * _FLOAT32  # a weight, its gradient and Adam's two moments
+_ALLOCATOR_SLACK = 1.1  # for blocks that are rounded up, or freed and not yet reused
+_MOST_PROCESSES_ADVISED = 64
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One process's largest forward and backward pass, and how the model is trained."""
+
+    tokens: int  # in a micro-batch, padding included
+    reply_tokens: int  # those of them whose logits are needed
+    lora_rank: int | None  # None tunes the whole language model
+    bf16: bool
+    gradient_checkpointing: bool
+    processes: int = 1
+
+    @property
+    def sharded(self) -> bool:
+        """Adapters are small, and copying them is quicker than sharding them."""
+        return self.processes > 1 and self.lora_rank is None
+
+    @property
+    def load_dtype(self) -> str:
+        """Weights that train are in float32, where a small step is not rounded away.
+
+        Shards are made float32 as they are cut, so a sharded model is loaded as it was saved.
+        """
+        if self.bf16 and self.sharded:
+            return "auto"
+        return "bfloat16" if self.bf16 and self.lora_rank else "float32"
+
+
+class ModelShape:
+    """The sizes that memory depends on. No weight is read or made."""
+
+    def __init__(self, config: Any) -> None:
+        with torch.device("meta"):
+            model = AutoModelForImageTextToText.from_config(config)
+        decoder = model.get_decoder()
+        layer = decoder.layers[0]
+        self.layers = len(decoder.layers)
+        self.vocabulary, self.width = model.lm_head.weight.shape
+        self.attention_width = layer.self_attn.q_proj.out_features
+        self.mlp_width = layer.mlp.up_proj.out_features
+        self.saved_bytes = model.dtype.itemsize  # of one weight in the checkpoint
+        self.weights, self.layer_weights = _count(model), _count(layer)
+        self.language_weights = _count(nn.ModuleList([decoder, model.lm_head]))
+        linear = [one for one in layer.modules() if isinstance(one, nn.Linear)]
+        self.projection_inputs = sum(one.in_features for one in linear)
+        self.projection_outputs = sum(one.out_features for one in linear)
+
+    def estimate(self, work: Workload) -> float:
+        """Bytes on one process's device, at the peak of loading or of a training step."""
+        loaded = {"auto": self.saved_bytes, "bfloat16": 2, "float32": _FLOAT32}[work.load_dtype]
+        frozen, trained = self.weights - self.language_weights, self.language_weights
+        if work.lora_rank:
+            sides = self.projection_inputs + self.projection_outputs
+            frozen, trained = self.weights, self.layers * work.lora_rank * sides
+        held = loaded * frozen + _TRAINED_BYTES * trained / (work.processes if work.sharded else 1)
+        return _ALLOCATOR_SLACK * max(held + self._during_a_pass(work), loaded * self.weights)
+
+    def _during_a_pass(self, work: Workload) -> float:
+        """Activations, and the copies of weights and gradients that come and go."""
+        size, activations = 2 if work.bf16 else _FLOAT32, self._activations(work)
+        head = self.vocabulary * self.width
+        if work.lora_rank:
+            return activations
+        if not work.sharded:
+            # Every weight is cast to bfloat16. Or the head's gradient is made, and then added.
+            return activations + max(size * self.language_weights * work.bf16, _FLOAT32 * head)
+        # The embeddings and the head are whole through a pass, and the layers two at a time. To be
+        # reduced, a gradient is copied to float32: for those two, once the activations are gone.
+        outer = self.language_weights - self.layers * self.layer_weights
+        layers = (3 * size + _FLOAT32) * self.layer_weights
+        return layers + max(activations + size * (outer + head), (size + _FLOAT32) * outer)
+
+    def _activations(self, work: Workload) -> float:
+        size = 2 if work.bf16 else _FLOAT32
+        stream = size if work.sharded or work.lora_rank else _FLOAT32  # between the layers
+        # What a layer keeps of each token for the backward pass: two norms' inputs and outputs;
+        # queries, keys, values and their mix; the gate, its activation, what it gates and the
+        # product. Casting to bfloat16 copies each projection's input.
+        layer = 2 * (_FLOAT32 + stream + size) * self.width
+        layer += 4 * size * (self.attention_width + self.mlp_width)
+        layer += size * self.projection_inputs if work.bf16 and not work.sharded else 0
+        kept = self.layers * layer
+        if work.gradient_checkpointing:
+            kept = self.layers * stream * self.width + layer
+        gradients = 2 * _FLOAT32 * self.mlp_width
+        logits = 3 * _FLOAT32 * self.vocabulary  # with their log-softmax and gradient
+        return work.tokens * (kept + gradients) + work.reply_tokens * logits
+
+
+def check_fits(config: Any, work: Workload, device: torch.device) -> None:
+    """Refuse to train where the estimate is more than `device` has, and say what would fit."""
+    shape, room = ModelShape(config), _room(device)
+    if (needed := shape.estimate(work)) <= room:
+        return
+    remedies = {
+        "gradient_checkpointing: true": replace(work, gradient_checkpointing=True),
+        "bf16: true": replace(work, bf16=True),
+        "half the micro_batch, or half the frames": replace(work, tokens=work.tokens // 2),
+        "lora_rank: 16": replace(work, lora_rank=16),
+    }
+    fitting = [name for name, changed in remedies.items() if shape.estimate(changed) <= room]
+    counts = range(work.processes, _MOST_PROCESSES_ADVISED + 1) if device.type == "cuda" else ()
+    enough = (one for one in counts if shape.estimate(replace(work, processes=one)) <= room)
+    if count := next(enough, None):
+        fitting.insert(0, f"{count} such GPUs (accelerate launch --num_processes {count})")
+    raise InputError(
+        f"Training needs about {needed / GB:.1f} GB for each process, and {device} has "
+        f"{room / GB:.1f} GB. Try {'; or '.join(fitting) or 'a smaller model, named with --base'}."
+    )
+
+
+def _room(device: torch.device) -> float:
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+    return psutil.virtual_memory().total / int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+
+
+def _count(module: nn.Module) -> int:
+    return sum(weight.numel() for weight in module.parameters())
