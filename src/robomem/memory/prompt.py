@@ -64,7 +64,8 @@ class PromptTemplate(BaseModel):
         return [Message(self.system_role, [self.system]), request] if self.system else [request]
 
     def reply(self, subtask: str, positions: Sequence[int]) -> str:
-        return json.dumps({self.subtask_key: subtask, POSITIONS_KEY: list(positions)})
+        fields = {self.subtask_key: subtask, POSITIONS_KEY: list(positions)}
+        return json.dumps(fields, ensure_ascii=False)
 
     def _filled(self, part: str, text: str) -> str:
         # A placeholder in the user's own text would shift every image by one.
