@@ -12,11 +12,11 @@ import tyro
 from planners import DEMONSTRATIONS, SCORED, TRAINED, evaluated, print_table, robomem, tsr
 
 from robomem.models.checkpoint import DESCRIPTION_FILE, read_description
-from robomem.training.recipes import RECIPES
+from robomem.training.vlm.recipes import VLM_RECIPES
 
 _TASKS, _TRAINING_EPISODES = "7,12", 12
 _HELD_OUT = Path("datasets/held-out-vlm")
-_MODEL = RECIPES["smolvlm"].model
+_MODEL = VLM_RECIPES["smolvlm"].model
 
 
 def main(bf16: bool = False, episodes: int = 3, trials: int = 2) -> None:

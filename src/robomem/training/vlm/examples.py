@@ -10,8 +10,8 @@ from robomem.models.vlm.backbone import Backbone, EncodedImage, Prompt
 from robomem.models.vlm.settings import VlmSettings
 from robomem.training.calls import TrainingCall, draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
-from robomem.training.recipes import VlmRecipe
 from robomem.training.vlm.features import FeatureCache
+from robomem.training.vlm.recipes import VlmRecipe
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from robomem.models.vlm.backbone import Backbone
 from robomem.training.planner.objective import prediction_error
-from robomem.training.recipes import VlmRecipe
 from robomem.training.vlm.examples import VlmExample
+from robomem.training.vlm.recipes import VlmRecipe
 
 
 class VlmObjective(nn.Module):

@@ -22,10 +22,10 @@ from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
 from robomem.training.fit import find_accelerator, fit
 from robomem.training.frames import draw_frames
 from robomem.training.labelled_episode import LabelledEpisode
-from robomem.training.recipes import VlmRecipe
 from robomem.training.vlm.examples import VlmBatches
 from robomem.training.vlm.features import FeatureCache
 from robomem.training.vlm.objective import VlmObjective
+from robomem.training.vlm.recipes import VlmRecipe
 
 _LANGUAGE_LAYERS = r".*\.(text_model|language_model)\..*_proj"
 _SHARD_SIZE = "4GB"  # what `robomem merge` holds in memory at once
