@@ -77,8 +77,9 @@ class Trainer:
         """This process's micro-batches, each with its weight in the loss."""
         if not (size := self._micro_batch):
             return [(batch, 1.0)]
-        processes = self.accelerator.num_processes
-        share = batch[self.accelerator.process_index :: processes]
+        rank, processes = self.accelerator.process_index, self.accelerator.num_processes
+        # Neighbours stay together, since an objective may pack them.
+        share = batch[rank * len(batch) // processes : (rank + 1) * len(batch) // processes]
         parts = [share[at : at + size] for at in range(0, len(share), size)]
         passes = [(part, len(part) * processes / len(batch)) for part in parts]
         # A pass needs every process's shards, so one with less to do makes a pass that counts 0.
