@@ -1,43 +1,22 @@
-"""Rendering of snapshots: colour, depth and which geom each pixel shows."""
+"""Drawing snapshots under a look: colour, depth and which geom each pixel shows."""
 
-import atexit
-import os
-import sys
-from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import Array, Image
-from robomem.core.errors import InputError, RobomemError, unknown_choice
+from robomem.core.errors import InputError, unknown_choice
 from robomem.sim.appliances import LAMP_OFF, LAMP_ON
+from robomem.sim.drawing.frame_reuse import ReusedFrames
+from robomem.sim.drawing.renderer import Renderer
+from robomem.sim.looks.display_model import DisplayModel
+from robomem.sim.looks.look import STANDARD_LOOK, Detail, Look
 from robomem.sim.shapes import UNSEEN_GROUP
 
 MAX_IMAGE_SIZE = 2048
-
-
-@cache
-def _gl_context() -> Any:
-    """The process's one OpenGL context, opened when the first frame is wanted."""
-    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    try:
-        if sys.platform == "linux" and not has_display and not os.environ.get("MUJOCO_GL"):
-            from mujoco.egl import GLContext
-        else:
-            from mujoco import GLContext
-        context = GLContext(64, 64)
-        context.make_current()
-    except Exception as error:  # each backend fails with errors of its own
-        raise RobomemError(
-            f"No OpenGL context could be opened ({error}). On Debian or Ubuntu, install one with "
-            "`apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri`, or set MUJOCO_GL to "
-            "egl, osmesa or glfw."
-        ) from error
-    atexit.register(context.free)  # before EGL's own exit hook, or it prints errors
-    return context
 
 
 def check_image_size(size: int) -> None:
@@ -47,27 +26,24 @@ def check_image_size(size: int) -> None:
         )
 
 
-class Cameras:
-    """Draws snapshots on an MjData of its own, so that rendering cannot disturb the physics."""
+class Switches(NamedTuple):
+    """The names of what a snapshot turns on and off, in its order."""
 
-    def __init__(
-        self, model: mujoco.MjModel, names: Mapping[str, str], lamps: list[str], heaps: list[str]
-    ) -> None:
-        self._model, self.data = model, mujoco.MjData(model)
-        self.names = tuple(names)
-        self._heaps = [model.geom(name).id for name in heaps]
-        self._ids = {public: model.camera(name).id for public, name in names.items()}
-        self._lamp_materials = [model.material(f"{place} lamp").id for place in lamps]
-        self._camera, self._options = mujoco.MjvCamera(), mujoco.MjvOption()
-        self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
-        self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom + 16)
-        for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
-            self._scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = 0
-        self._context: mujoco.MjrContext | None = None
+    lamps: list[str]
+    heaps: list[str]
+
+
+class _Stage:
+    """A model that snapshots pose, with its renderer and its last frames."""
+
+    def __init__(self, model: mujoco.MjModel, switches: Switches) -> None:
+        self.renderer = Renderer(model)
+        self.frames = ReusedFrames(self.renderer)
+        self._lamp_materials = [model.material(f"{place} lamp").id for place in switches.lamps]
+        self._heaps = [model.geom(name).id for name in switches.heaps]
 
     def show(self, snapshot: Array) -> None:
-        """Pose the scene as in a snapshot of `Simulation`."""
-        model, data = self._model, self.data
+        model, data = self.renderer.model, self.renderer.data
         lamps_start = model.nq + 3 * model.nmocap
         data.qpos[:] = snapshot[: model.nq]
         data.mocap_pos[:] = snapshot[model.nq : lamps_start].reshape(-1, 3)
@@ -80,61 +56,86 @@ class Cameras:
         mujoco.mj_comPos(model, data)
         mujoco.mj_camlight(model, data)
 
+
+class Cameras:
+    """Draws the snapshot last shown, under `look`, which may be set at any time.
+
+    The standard look at fast detail is the physics' own model. Anything else is drawn from a
+    second model, which is compiled when first needed, so no look can change the physics.
+    """
+
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        names: Mapping[str, str],
+        switches: Switches,
+        detail: Detail,
+        compile_display: Callable[[], DisplayModel],
+    ) -> None:
+        self.names = tuple(names)
+        self.look: Look = STANDARD_LOOK
+        self._ids = {public: model.camera(name).id for public, name in names.items()}
+        self._switches, self._detail, self._compile_display = switches, detail, compile_display
+        self._plain = _Stage(model, switches)
+        self.data = self._plain.renderer.data  # of the physics' model, posed as shown
+        self._display: tuple[DisplayModel, _Stage] | None = None
+        self._snapshot = np.empty(0)
+
+    def show(self, snapshot: Array) -> None:
+        """Pose the scene as in a snapshot of `Simulation`."""
+        self._snapshot = snapshot.copy()
+        self._plain.show(snapshot)
+        if self._display:
+            self._display[1].show(snapshot)
+
+    def frame(self, camera: str, size: int) -> Image:
+        """An upright, unmirrored RGB frame, which is read-only.
+
+        It is drawn only if something has changed that the camera could see. While its pixels stay
+        the same it is the same array, so `is` tells a caller that it has seen the frame before.
+        """
+        check_image_size(size)
+        return self._stage().frames.frame(self._index(camera), size)
+
     def colour(self, camera: str, size: int) -> Image:
-        """An upright, unmirrored RGB frame."""
-        viewport = self._draw(camera, size)
-        pixels = np.empty((size, size, 3), np.uint8)
-        mujoco.mjr_readPixels(pixels, None, viewport, self._context)
-        return pixels[::-1].copy()
+        """A copy of `frame`, for a caller to keep or change."""
+        return self.frame(camera, size).copy()
 
     def geoms_and_depth(self, camera: str, size: int) -> tuple[NDArray[np.int32], Array]:
-        """For each pixel, its geom's id (-1 for none) and its distance along the camera's axis."""
-        flags = [mujoco.mjtRndFlag.mjRND_SEGMENT.value, mujoco.mjtRndFlag.mjRND_IDCOLOR.value]
-        self._scene.flags[flags] = 1
-        try:
-            viewport = self._draw(camera, size)
-        finally:
-            self._scene.flags[flags] = 0
-        pixels, buffer = np.empty((size, size, 3), np.uint8), np.empty((size, size), np.float32)
-        mujoco.mjr_readPixels(pixels, buffer, viewport, self._context)
-        drawn = self._scene.geoms[: self._scene.ngeom]
-        geom_of_colour = np.full(self._scene.ngeom + 1, -1, np.int32)
-        geom_of_colour[[geom.segid + 1 for geom in drawn]] = [geom.objid for geom in drawn]
-        near, far = self._model.vis.map.znear, self._model.vis.map.zfar
-        depth = near * far / (far - buffer[::-1].astype(float) * (far - near))
-        return geom_of_colour[pixels[::-1] @ np.array([1, 256, 65536])], depth
+        """For each pixel, its geom's id in the physics' model (-1 for none), and its distance
+        along the camera's axis. Clutter and the room count as the table."""
+        check_image_size(size)
+        stage = self._stage()
+        geoms, depth = stage.renderer.geoms_and_depth(self._index(camera), size)
+        if self._display and stage is not self._plain:
+            geoms = self._display[0].physical_geoms[geoms]
+        return geoms, depth
 
     def pose(self, camera: str) -> tuple[Array, Array, float]:
         """Position, rotation (it looks along -z, with +y up) and field of view in degrees."""
-        index = self._index(camera)
-        rotation = self.data.cam_xmat[index].reshape(3, 3)
-        return self.data.cam_xpos[index].copy(), rotation.copy(), self._model.cam_fovy[index]
+        index, renderer = self._index(camera), self._stage().renderer
+        position, rotation = renderer.data.cam_xpos[index], renderer.data.cam_xmat[index]
+        return position.copy(), rotation.reshape(3, 3).copy(), renderer.model.cam_fovy[index]
 
     def close(self) -> None:
-        if self._context is not None:
-            _gl_context().make_current()
-            self._context.free()
-            self._context = None
+        self._plain.renderer.close()
+        if self._display:
+            self._display[1].renderer.close()
 
     def _index(self, camera: str) -> int:
         if camera not in self._ids:
             raise unknown_choice("camera", camera, self._ids)
         return self._ids[camera]
 
-    def _draw(self, camera: str, size: int) -> mujoco.MjrRect:
-        check_image_size(size)
-        self._camera.fixedcamid = self._index(camera)
-        _gl_context().make_current()
-        if self._context is None:
-            self._model.vis.global_.offwidth = self._model.vis.global_.offheight = size
-            self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        if self._context.offWidth < size:
-            mujoco.mjr_resizeOffscreen(size, size, self._context)
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
-        everything = mujoco.mjtCatBit.mjCAT_ALL
-        mujoco.mjv_updateScene(
-            self._model, self.data, self._options, None, self._camera, everything, self._scene
-        )
-        viewport = mujoco.MjrRect(0, 0, size, size)
-        mujoco.mjr_render(viewport, self._scene, self._context)
-        return viewport
+    def _stage(self) -> _Stage:
+        if self._detail == "fast" and self.look == STANDARD_LOOK:
+            return self._plain
+        if self._display is None:
+            display = self._compile_display()
+            self._display = display, _Stage(display.model, self._switches)
+        display, stage = self._display
+        if display.look != self.look:
+            stage.renderer.changed_textures |= display.apply(self.look)
+            stage.frames.forget()
+            stage.show(self._snapshot)
+        return stage

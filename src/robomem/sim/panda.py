@@ -1,13 +1,12 @@
 """The Franka Panda's model. Every name carries a prefix, so a scene can hold several."""
 
 from collections.abc import Sequence
-from importlib.metadata import distribution
 from typing import NamedTuple
 
 import mujoco
 
 from robomem.sim.geometry import TABLE_HEIGHT
-from robomem.sim.shapes import DECORATION, ROBOT, UNSEEN_GROUP, add_box, add_servo
+from robomem.sim.shapes import DECORATION, ROBOT, UNSEEN_GROUP, add_box, add_servo, kitchen_asset
 
 REST_JOINTS = (0.0, -0.1610, 0.0, -2.4446, 0.0, 2.2268, 0.7854)
 FINGER_TRAVEL = 0.04
@@ -15,7 +14,6 @@ FINGER_TRAVEL = 0.04
 PALM, FINGER_ROOT, GRIP_SITE, FINGERTIP = 0.066, 0.0584, 0.097, 0.1124
 
 _BASE_X = -0.51
-_HULLS = "gymnasium_robotics/envs/assets/kitchen_franka/franka_assets/meshes/collision"
 _WHITE, _GREY, _BLACK = (0.93, 0.93, 0.94, 1), (0.62, 0.64, 0.67, 1), (0.16, 0.16, 0.18, 1)
 
 
@@ -95,7 +93,6 @@ def _add_hull(
     spec: mujoco.MjSpec, body: mujoco.MjsBody, part: str, rgba: Sequence[float], **options: float
 ) -> None:
     if spec.mesh(part) is None:
-        # Importing gymnasium_robotics would register its environments and print notices.
-        path = distribution("gymnasium-robotics").locate_file(f"{_HULLS}/{part}.stl")
+        path = kitchen_asset(f"franka_assets/meshes/collision/{part}.stl")
         spec.add_mesh(name=part, file=str(path), smoothnormal=part.startswith("link"))
     body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=part, rgba=rgba, **options)

@@ -20,7 +20,7 @@ from robomem.sim.places import Place
 from robomem.sim.shapes import DECORATION, FURNITURE, ROBOT, SECOND_ROBOT, UNSEEN_GROUP, add_box
 
 SUBSTEPS = 10
-WALL_X = -0.72
+WALL_X, TABLE_FRONT, TABLE_HALF_WIDTH = -0.72, 0.58, 1.0
 ARM_NAMES = {1: ("arm",), 2: ("left arm", "right arm")}
 _SIDEWAYS = {"arm": 0.0, "left arm": -0.3, "right arm": 0.3}
 TablePoint: TypeAlias = tuple[
@@ -29,7 +29,7 @@ TablePoint: TypeAlias = tuple[
 # Left and right are the scene camera's, which looks at the robot from +x.
 _YAWS = {"camera": 0.0, "right": math.pi / 2, "left": -math.pi / 2}
 _CAMERA_POSITION = np.array([0.86, 0.0, TABLE_HEIGHT + 0.95])
-_CAMERA_AIM = np.array([-0.04, 0.0, TABLE_HEIGHT + 0.12])
+CAMERA_AIM = np.array([-0.04, 0.0, TABLE_HEIGHT + 0.12])
 
 
 class Fixture(BaseModel):
@@ -54,9 +54,9 @@ def places_of(fixtures: Mapping[str, Fixture]) -> dict[str, Place]:
     return _add_fixtures(_empty_spec(), fixtures)
 
 
-def compile_scene(
+def build_scene(
     fixtures: Mapping[str, Fixture], items: Iterable[str], arms: int, has_demonstrator: bool
-) -> tuple[mujoco.MjModel, dict[str, Place]]:
+) -> tuple[mujoco.MjSpec, dict[str, Place]]:
     spec = _empty_spec()
     _add_kitchen(spec)
     for name, role in zip(ARM_NAMES[arms], (ROBOT, SECOND_ROBOT), strict=False):
@@ -70,7 +70,7 @@ def compile_scene(
             add_heaps(spec, places.values())
     if has_demonstrator:
         add_hands(spec)
-    return spec.compile(), places
+    return spec, places
 
 
 def _add_grip_without_creep(spec: mujoco.MjSpec, item: str, arms: Iterable[str]) -> None:
@@ -140,13 +140,15 @@ def _add_kitchen(spec: mujoco.MjSpec) -> None:
         **FURNITURE,
     )
     # Planks and tiles are plain boxes: a texture that fills the frame doubles the cost of a frame.
-    back, front, half_width, planks = WALL_X, 0.58, 1.0, 10
+    back, front, half_width, planks = WALL_X, TABLE_FRONT, TABLE_HALF_WIDTH, 10
     edges = np.linspace(back, front, planks + 1)
     for index in range(planks):
         tone = (1.0, 0.95, 1.03, 0.97)[index % 4]
         low = (edges[index], -half_width, TABLE_HEIGHT - 0.004)
         high = (edges[index + 1], half_width, TABLE_HEIGHT)
-        add_box(world, low, high, (0.8 * tone, 0.66 * tone, 0.48 * tone), DECORATION)
+        oak = (0.8 * tone, 0.66 * tone, 0.48 * tone)
+        add_box(world, low, high, oak, DECORATION, name=f"table/{index}")
+    first_of_wall = len(world.geoms)
     wall = (back, half_width, TABLE_HEIGHT + 0.7)
     add_box(world, (back - 0.01, -half_width, TABLE_HEIGHT), wall, (0.74, 0.84, 0.86), DECORATION)
     grout = (0.95, 0.96, 0.96)
@@ -157,6 +159,8 @@ def _add_kitchen(spec: mujoco.MjSpec) -> None:
         add_box(
             world, (back, y, TABLE_HEIGHT), (back + 0.002, y + 0.008, wall[2]), grout, DECORATION
         )
+    for index, geom in enumerate(world.geoms[first_of_wall:]):
+        geom.name = f"wall/{index}"
 
     spec.visual.headlight.ambient = [0.45] * 3
     spec.visual.headlight.diffuse = [0.25] * 3
@@ -168,6 +172,6 @@ def _add_kitchen(spec: mujoco.MjSpec) -> None:
         specular=[0.0] * 3,
         castshadow=False,
     )
-    backwards = _CAMERA_POSITION - _CAMERA_AIM
+    backwards = _CAMERA_POSITION - CAMERA_AIM
     upwards = np.cross(backwards, [0, 1, 0])
     world.add_camera(name="scene", pos=_CAMERA_POSITION, xyaxes=[0, 1, 0, *upwards], fovy=45)

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import mujoco
@@ -17,6 +19,13 @@ FURNITURE = {"contype": 0, "conaffinity": 3}
 DECORATION = {"contype": 0, "conaffinity": 0, "density": 0}
 UNSEEN_GROUP = 3
 SEEN_GROUPS = (1, 1, 1, 0, 0, 0)
+
+
+def kitchen_asset(name: str) -> Path:
+    """A mesh or a photograph of the Franka Kitchen, which comes with gymnasium-robotics."""
+    # Importing gymnasium_robotics would register its environments and print notices.
+    folder = "gymnasium_robotics/envs/assets/kitchen_franka"
+    return Path(str(distribution("gymnasium-robotics").locate_file(f"{folder}/{name}")))
 
 
 def add_box(

@@ -9,11 +9,13 @@ import numpy as np
 from robomem.core.conventions import ACTION_SIZE, CAMERAS_BY_ARMS, SIDES, Array, Image
 from robomem.core.errors import InputError, RobomemError
 from robomem.sim.arm import Arm
-from robomem.sim.cameras import Cameras
+from robomem.sim.cameras import Cameras, Switches
 from robomem.sim.geometry import TABLE_HEIGHT, length, yaw_of
 from robomem.sim.grains import SCOOP, Grains
 from robomem.sim.hands import FloatingHand
-from robomem.sim.scene import ARM_NAMES, SUBSTEPS, Fixture, TablePoint, compile_scene
+from robomem.sim.looks.display_model import DisplayModel
+from robomem.sim.looks.look import Detail
+from robomem.sim.scene import ARM_NAMES, SUBSTEPS, Fixture, TablePoint, build_scene
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 
 AWAY = "away"  # where an item starts that takes no part in an episode: behind the wall
@@ -31,8 +33,12 @@ class Simulation:
         items: Sequence[str],
         arms: int = 1,
         has_demonstrator: bool = False,
+        detail: Detail = "fast",
+        item_points: Sequence[TablePoint] = (),
     ) -> None:
-        self.model, places = compile_scene(fixtures, items, arms, has_demonstrator)
+        """`item_points` are where items can start on the table, so clutter must not be."""
+        spec, places = build_scene(fixtures, items, arms, has_demonstrator)
+        self.model = model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self.arms = [Arm(self.model, self.data, name) for name in ARM_NAMES[arms]]
         self.arm = self.arms[0]  # for a scene with only one
@@ -44,7 +50,13 @@ class Simulation:
         self._heaps = self.grains.heaps if self.grains else {}
         lenses = ["scene", *(arm.camera for arm in self.arms)]
         cameras = dict(zip(CAMERAS_BY_ARMS[arms], lenses, strict=True))
-        self.cameras = Cameras(self.model, cameras, list(self.lamps), list(self._heaps))
+        self.cameras = Cameras(
+            model,
+            cameras,
+            Switches(list(self.lamps), list(self._heaps)),
+            detail,
+            lambda: DisplayModel(spec.copy(), model, fixtures, item_points, detail),
+        )
         self._item_of_body = {item.body: name for name, item in self.items.items()}
         self._body_of_geom: list[int] = self.model.geom_bodyid.tolist()
         self._bodies_at_pad = {pad: set[int]() for arm in self.arms for pad in arm.pads}

@@ -1,0 +1,1 @@
+"""From a MuJoCo model to pixels."""

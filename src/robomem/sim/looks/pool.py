@@ -1,0 +1,180 @@
+"""The looks that a seed can draw, as a split's or a user's YAML file gives them."""
+
+import zlib
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Annotated, Any, Self, TypeAlias
+
+import numpy as np
+from PIL import ImageColor
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from robomem.core.errors import unknown_choice
+from robomem.sim.looks.look import Light, Look, Prop, Surface, Viewpoint
+from robomem.sim.looks.patterns import PATTERNS
+from robomem.sim.looks.props import PROPS
+
+Ranges: TypeAlias = tuple[tuple[float, float], ...]
+
+
+def _as_ranges(value: Any) -> Any:
+    """A number, a [low, high] range and a list of ranges all become the last."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return [(value, value)]
+    if not isinstance(value, list | tuple) or not value:
+        raise ValueError("give a number, a range such as [0, 10], or a list of ranges")
+    return value if isinstance(value[0], list | tuple) else [value]
+
+
+def _within(least: float, most: float) -> AfterValidator:
+    def check(ranges: Ranges) -> Ranges:
+        for low, high in ranges:
+            if not least <= low <= high <= most:
+                raise ValueError(f"[{low:g}, {high:g}] must rise, within {least:g} to {most:g}")
+        return ranges
+
+    return AfterValidator(check)
+
+
+def _as_choices(value: Any) -> Any:
+    if value is None or value == []:
+        raise ValueError('it is empty. A colour such as "#c0ffee" needs its quotes')
+    return [value] if isinstance(value, str) else value
+
+
+def _known(kind: str, names: Collection[str], name: str) -> str:
+    if name not in names:
+        raise unknown_choice(kind, name, names)
+    return name
+
+
+def hex_colour(colour: str) -> str:
+    """Any CSS colour, such as "teal" or "#0aa", as #rrggbb."""
+    try:
+        red, green, blue, *alpha = ImageColor.getrgb(colour.strip())
+    except ValueError:
+        raise ValueError(f'{colour!r} is not a colour, such as teal or "#008080"') from None
+    if alpha or max(red, green, blue) > 255:
+        raise ValueError(f"{colour!r} must be an opaque colour, with channels up to 255")
+    return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+Spread = Annotated[Ranges, BeforeValidator(_as_ranges)]
+Angle = Annotated[Spread, _within(-45, 45)]
+Colour = Annotated[str, AfterValidator(hex_colour)]
+Colours = Annotated[tuple[Colour, ...], BeforeValidator(_as_choices)]
+Pattern = Annotated[str, AfterValidator(partial(_known, "pattern", PATTERNS))]
+PropKind = Annotated[str, AfterValidator(partial(_known, "kind of clutter", PROPS))]
+
+
+class _Pool(BaseModel):
+    model_config = ConfigDict(frozen=True, validate_default=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise ValueError(f"give a mapping with some of the keys {', '.join(cls.model_fields)}")
+        for key, value in data.items():
+            _known("key", cls.model_fields, key)
+            if value is None:
+                raise ValueError(f'{key} is empty. A colour such as "#c0ffee" needs its quotes')
+        return data
+
+    def _values(self, rng: np.random.Generator) -> dict[str, Any]:
+        return {name: _pick(options, rng) for name, options in self}
+
+
+class LightPool(_Pool):
+    azimuth: Annotated[Spread, _within(-90, 90)] = ((Light.azimuth,) * 2,)
+    elevation: Annotated[Spread, _within(15, 90)] = ((Light.elevation,) * 2,)
+    strength: Annotated[Spread, _within(0, 1)] = ((Light.strength,) * 2,)
+    ambient: Annotated[Spread, _within(0, 1)] = ((Light.ambient,) * 2,)
+    colour: Colours = (Light.colour,)
+
+    def draw(self, rng: np.random.Generator) -> Light:
+        return Light(**self._values(rng))
+
+
+class SurfacePool(_Pool):
+    pattern: Annotated[tuple[Pattern, ...], BeforeValidator(_as_choices)] = ("plain",)
+    colour: Colours
+
+    def draw(self, rng: np.random.Generator) -> Surface:
+        return Surface(**self._values(rng))
+
+
+class FurniturePool(_Pool):
+    colour: Colours
+
+    def draw(self, rng: np.random.Generator) -> str:
+        return str(_pick(self.colour, rng))
+
+
+class ViewpointPool(_Pool):
+    orbit: Angle = ((0, 0),)
+    rise: Angle = ((0, 0),)
+    back: Annotated[Spread, _within(-0.5, 0.5)] = ((0, 0),)
+    pan: Angle = ((0, 0),)
+    tilt: Angle = ((0, 0),)
+    roll: Angle = ((0, 0),)
+    widen: Annotated[Spread, _within(-30, 45)] = ((0, 0),)
+
+    def draw(self, rng: np.random.Generator) -> Viewpoint:
+        return Viewpoint(**self._values(rng))
+
+
+class ClutterPool(_Pool):
+    count: Spread
+    kind: Annotated[tuple[PropKind, ...], BeforeValidator(_as_choices)]
+    colour: Colours
+
+    @model_validator(mode="after")
+    def _countable(self) -> Self:
+        most = len(set(self.kind))
+        for low, high in self.count:
+            if not (0 <= low <= high <= most and low % 1 == high % 1 == 0):
+                raise ValueError(
+                    f"count must be whole numbers that rise, from 0 to {most}: no kind shows twice"
+                )
+        return self
+
+    def draw(self, rng: np.random.Generator) -> tuple[Prop, ...]:
+        low, high = self.count[rng.integers(len(self.count))]
+        kinds = rng.permutation(sorted(set(self.kind)))[: rng.integers(int(low), int(high) + 1)]
+        return tuple(
+            Prop(str(kind), _pick(self.colour, rng), spot=rng.random(), turn=rng.uniform(-1, 1))
+            for kind in kinds
+        )
+
+
+_left_out: Any = Field(default=None, exclude_if=lambda pool: pool is None)
+
+
+class LookPool(_Pool):
+    """Where it has no pool for a part of the look, that part stays standard."""
+
+    light: LightPool | None = _left_out
+    table: SurfacePool | None = _left_out
+    wall: SurfacePool | None = _left_out
+    furniture: FurniturePool | None = _left_out
+    scene_camera: ViewpointPool | None = _left_out
+    wrist_camera: ViewpointPool | None = _left_out
+    clutter: ClutterPool | None = _left_out
+
+    def draw(self, entropy: Sequence[int]) -> Look:
+        """Each part has a stream of its own, so it is the same whichever other parts vary."""
+        pools = {name: getattr(self, name) for name in LookPool.model_fields}
+        return Look(
+            **{
+                name: pool.draw(np.random.default_rng([zlib.crc32(name.encode()), *entropy]))
+                for name, pool in pools.items()
+                if pool is not None
+            }
+        )
+
+
+def _pick(options: Sequence[Any], rng: np.random.Generator) -> Any:
+    """One of some names, or a number from one of some ranges."""
+    option = options[rng.integers(len(options))]
+    return option if isinstance(option, str) else rng.uniform(*option)

@@ -1,0 +1,3 @@
+# Paraphrases that training never has.
+format: 1
+wording: test
