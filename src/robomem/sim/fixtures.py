@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 import mujoco
 
-from robomem.sim import stations
 from robomem.sim.appliances import add_drawers, add_lamp, add_microwave
 from robomem.sim.places import Place
 from robomem.sim.shapes import (
@@ -18,6 +17,7 @@ from robomem.sim.shapes import (
     add_disc,
     add_ring,
 )
+from robomem.sim.stations import STATIONS
 
 Builder: TypeAlias = Callable[[mujoco.MjSpec, mujoco.MjsBody, str], list[Place]]
 
@@ -111,14 +111,5 @@ FIXTURES: dict[str, Builder] = {
     "red mug": partial(_add_mug, colour=(0.78, 0.12, 0.12)),
     "tray": partial(_add_open_bin, rim=0.028, colour=(0.45, 0.28, 0.15)),
     "yellow mug": partial(_add_mug, colour=(0.98, 0.86, 0.35)),
-    "bin": stations.add_opaque_bin,
-    "white bin": stations.add_white_bin,
-    "peanut jar": partial(stations.add_jar, grain=(0.55, 0.25, 0.02)),
-    "jelly bean jar": partial(stations.add_jar, grain=(1.0, 0.15, 0.7)),
-    "green bowl": partial(stations.add_bowl, colour=(0.2, 0.65, 0.3)),
-    "blue bowl": partial(stations.add_bowl, colour=(0.2, 0.4, 0.85)),
-    "low shelf": partial(stations.add_shelf, top=0.04),
-    "high shelf": partial(stations.add_shelf, top=0.11),
-    "board": stations.add_board,
-    "spot": stations.add_spot,
+    **STATIONS,
 }

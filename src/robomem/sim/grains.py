@@ -49,11 +49,12 @@ class Grains:
         self._bowls = [site for site in sites.values() if site.place.is_funnel]
         holders = [SCOOP, *(bowl.name for bowl in self._bowls)]
         self.heaps = {heap_name(jar.name, one): False for jar in self._jars for one in holders}
-        self.reset(())
+        self.switches = self.heaps
+        self.reset()
 
-    def reset(self, misses: Collection[int]) -> None:
-        """`misses` are the dips that come up empty, counted from 1."""
-        self._misses, self._is_dipping = misses, False
+    def reset(self) -> None:
+        self.misses: Collection[int] = ()  # the dips that come up empty, counted from 1
+        self._is_dipping = False
         self._last_jar: str | None = None
         self.dips = 0
         self.tippings: list[Tipping] = []
@@ -65,7 +66,7 @@ class Grains:
         is_dipping = bool(jar and scoop.foot[2] < jar.floor[2] + DIP_METRES)
         if jar and is_dipping and not self._is_dipping:
             self.dips, self._last_jar = self.dips + 1, jar.name
-            self._fill(SCOOP, None if self.dips in self._misses else jar.name)
+            self._fill(SCOOP, None if self.dips in self.misses else jar.name)
         self._is_dipping = is_dipping
         if self._last_jar and scoop.tilt > _SPILLING:
             was_full = self.heaps[heap_name(self._last_jar, SCOOP)]

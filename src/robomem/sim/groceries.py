@@ -33,6 +33,11 @@ class Grocery:
         return self.shape in ("carton", "bottle")
 
     @property
+    def is_tipped(self) -> bool:
+        """Whether using it means turning it on its side."""
+        return self.pours or self.shape == "scoop"
+
+    @property
     def is_round(self) -> bool:
         return self.shape in ("bottle", "can", "cover", "dish", "scoop")
 

@@ -32,6 +32,8 @@ class Place:
     is_opaque: bool = False  # the same, but a hand fits in
     grain: Point | None = None  # the colour of what a jar is full of
     is_funnel: bool = False  # what is scooped into it runs out of sight
+    has_lid: bool = False  # which comes off when a hand is low over it
+    marks: int = 0  # of a gauge that counts the pours into it
 
     @property
     def is_entered_from_side(self) -> bool:

@@ -12,9 +12,9 @@ from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import unknown_choice
 from robomem.sim.fixtures import FIXTURES
 from robomem.sim.geometry import TABLE_HEIGHT
-from robomem.sim.grains import SCOOP, add_heaps
 from robomem.sim.groceries import GROCERIES, add_grocery
 from robomem.sim.hands import add_hands
+from robomem.sim.mechanisms import add_mechanisms
 from robomem.sim.panda import add_panda
 from robomem.sim.places import Place
 from robomem.sim.shapes import DECORATION, FURNITURE, ROBOT, SECOND_ROBOT, UNSEEN_GROUP, add_box
@@ -64,10 +64,9 @@ def build_scene(
     places = _add_fixtures(spec, fixtures)
     for item in items:
         add_grocery(spec, item)
-        if GROCERIES[item].pours or item == SCOOP:
+        if GROCERIES[item].is_tipped:
             _add_grip_without_creep(spec, item, ARM_NAMES[arms])
-        if item == SCOOP:
-            add_heaps(spec, places.values())
+    add_mechanisms(spec, list(items), places.values())
     if has_demonstrator:
         add_hands(spec)
     return spec, places

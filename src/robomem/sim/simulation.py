@@ -11,10 +11,10 @@ from robomem.core.errors import InputError, RobomemError
 from robomem.sim.arm import Arm
 from robomem.sim.cameras import Cameras, Switches
 from robomem.sim.geometry import TABLE_HEIGHT, length, yaw_of
-from robomem.sim.grains import SCOOP, Grains
 from robomem.sim.hands import FloatingHand
 from robomem.sim.looks.display_model import DisplayModel
 from robomem.sim.looks.look import Detail
+from robomem.sim.mechanisms import mechanisms_of
 from robomem.sim.scene import ARM_NAMES, SUBSTEPS, Fixture, TablePoint, build_scene
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 
@@ -46,14 +46,16 @@ class Simulation:
         self.items = {name: Item(self.model, self.data, name) for name in items}
         self.sites = {name: Site(self.model, self.data, place) for name, place in places.items()}
         self.lamps = {name: False for name, place in places.items() if place.has_lamp}
-        self.grains = Grains(self.items[SCOOP], self.sites) if SCOOP in items else None
-        self._heaps = self.grains.heaps if self.grains else {}
+        self.mechanisms = mechanisms_of(self.items, self.sites, self.arms)
+        switched = [geom for one in self.mechanisms for geom in one.switches]
+        # Joint positions that frames show in place of the true ones, by their first index in qpos.
+        self.overlay: dict[int, Array] = {}
         lenses = ["scene", *(arm.camera for arm in self.arms)]
         cameras = dict(zip(CAMERAS_BY_ARMS[arms], lenses, strict=True))
         self.cameras = Cameras(
             model,
             cameras,
-            Switches(list(self.lamps), list(self._heaps)),
+            Switches(list(self.lamps), switched),
             detail,
             lambda: DisplayModel(spec.copy(), model, fixtures, item_points, detail),
         )
@@ -74,6 +76,9 @@ class Simulation:
         """
         mujoco.mj_resetData(self.model, self.data)
         self.data.mocap_pos[:, :2] += rng.uniform(-1, 1, (self.model.nmocap, 2)) * _FIXTURE_JITTER
+        self.overlay.clear()
+        for mechanism in self.mechanisms:
+            mechanism.reset()
         for hand in self.hands:
             hand.reset(hands_in_sight)
         for arm in self.arms:
@@ -93,13 +98,22 @@ class Simulation:
         for number, arm in enumerate(self.arms):
             arm.command(action[number * ACTION_SIZE : (number + 1) * ACTION_SIZE])
         self._advance()
-        if self.grains:
-            self.grains.update()
+        for mechanism in self.mechanisms:
+            mechanism.update()
 
     def snapshot(self) -> Array:
-        """All that a frame depends on: joint positions, where fixtures stand, lamps and heaps."""
-        switches = [*self.lamps.values(), *self._heaps.values()]
-        return np.concatenate((self.data.qpos, self.data.mocap_pos.ravel(), switches))
+        """All that a frame depends on: joint positions, where fixtures stand, and switches."""
+        drawn = (is_on for one in self.mechanisms for is_on in one.switches.values())
+        switches = [*self.lamps.values(), *drawn]
+        snapshot = np.concatenate((self.data.qpos, self.data.mocap_pos.ravel(), switches))
+        for start, joints in self.overlay.items():
+            snapshot[start : start + len(joints)] = joints
+        return snapshot
+
+    def move_item(self, item: Item, start: str, rng: np.random.Generator) -> None:
+        """Set an item down in a named place, or away, at once and as `reset` would."""
+        self._spawn(item, start, rng.uniform(-1, 1, 3))
+        mujoco.mj_kinematics(self.model, self.data)
 
     def render(self, camera: str, size: int, snapshot: Array | None = None) -> Image:
         self.cameras.show(self.snapshot() if snapshot is None else snapshot)

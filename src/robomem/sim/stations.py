@@ -1,11 +1,21 @@
-"""The fixtures of the real-robot tasks: bins to search, jars, bowls, shelves and marks."""
+"""The fixtures of the suites beyond the arena: bins, boxes, jars, bowls, shelves and marks."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import mujoco
 
 from robomem.sim.places import Place
-from robomem.sim.shapes import DECORATION, Colour, add_bin, add_box, add_disc, add_ring
+from robomem.sim.shapes import (
+    DECORATION,
+    UNSEEN_GROUP,
+    Colour,
+    add_bin,
+    add_box,
+    add_disc,
+    add_ring,
+)
 
 
 def add_opaque_bin(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Place]:
@@ -70,3 +80,59 @@ def add_spot(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Place
     radius = 0.06
     add_disc(body, radius, (0, 5e-4), (0.62, 0.5, 0.36), DECORATION)
     return [Place(name, body.name, (0, 0, 0), (radius, radius), is_round=True)]
+
+
+def add_lidded_box(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Place]:
+    """Low walls let the hand in. The deep lid hides the inside from every side."""
+    half, floor, rim = (0.07, 0.072), 0.008, 0.034
+    add_bin(body, half, floor, rim, (0.3, 0.32, 0.35))
+    lid = add_box(body, (-0.08, -0.082, 0.03), (0.08, 0.082, 0.07), (0.6, 0.62, 0.65), DECORATION)
+    lid.name = lid_name(name)
+    return [Place(name, body.name, (0, 0, floor), half, rim - floor, is_opaque=True, has_lid=True)]
+
+
+def add_measuring_mug(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Place]:
+    """A mark in front of it lights up for each pour, so the robot need not remember its own."""
+    radius, floor, rim, marks, side = 0.042, 0.008, 0.085, 6, 0.05
+    add_disc(body, radius, (0, floor), (0.95, 0.93, 0.88))
+    add_ring(body, radius, rim, (0.9, 0.9, 0.92), sides=10)
+    add_box(body, (0.06, -0.085, 0), (0.18, 0.085, 0.002), (0.16, 0.17, 0.2), DECORATION)
+    for index in range(marks):
+        x, y = 0.067 + 0.056 * (index // 3), -0.08 + 0.055 * (index % 3)
+        mark = add_box(body, (x, y, 0), (x + side, y + side, 0.004), (1, 1, 1), DECORATION)
+        mark.name, mark.group = mark_name(name, index + 1), UNSEEN_GROUP
+    half = (radius, radius)
+    return [Place(name, body.name, (0, 0, floor), half, rim - floor, is_round=True, marks=marks)]
+
+
+def add_runner(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Place]:
+    """A strip of cloth with room for a row of six items."""
+    x, y, top = 0.058, 0.33, 0.006
+    add_box(body, (-x, -y, 0), (x, y, top), (0.92, 0.9, 0.84))
+    slots = tuple((0.0, 0.108 * (index - 2.5)) for index in range(6))
+    return [Place(name, body.name, (0, 0, top), (x, y), slots=slots)]
+
+
+def lid_name(box: str) -> str:
+    return f"lid of {box}"
+
+
+def mark_name(mug: str, number: int) -> str:
+    return f"mark {number} of {mug}"
+
+
+STATIONS: dict[str, Callable[[mujoco.MjSpec, mujoco.MjsBody, str], list[Place]]] = {
+    "bin": add_opaque_bin,
+    "white bin": add_white_bin,
+    "peanut jar": partial(add_jar, grain=(0.55, 0.25, 0.02)),
+    "jelly bean jar": partial(add_jar, grain=(1.0, 0.15, 0.7)),
+    "green bowl": partial(add_bowl, colour=(0.2, 0.65, 0.3)),
+    "blue bowl": partial(add_bowl, colour=(0.2, 0.4, 0.85)),
+    "low shelf": partial(add_shelf, top=0.04),
+    "high shelf": partial(add_shelf, top=0.11),
+    "board": add_board,
+    "spot": add_spot,
+    "box": add_lidded_box,
+    "measuring mug": add_measuring_mug,
+    "runner": add_runner,
+}

@@ -26,6 +26,7 @@ from robomem.core.conventions import (
 from robomem.core.errors import InputError, RobomemError, unknown_choice
 from robomem.core.subtask import Subtask
 from robomem.sim.cameras import check_image_size
+from robomem.sim.grains import Grains
 from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.decisions import Decisions
@@ -164,8 +165,9 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         )
         start = variant.worlds[0]
         self.sim.reset(variant.starts, start.lit, self._stream(_LAYOUT, seed), start.has_hands)
-        if self.sim.grains:
-            self.sim.grains.reset(start.misses)
+        for grains in self.sim.mechanisms:
+            if isinstance(grains, Grains):
+                grains.misses = start.misses
         scorer = POINT_SCORERS.get(self.task.script, PlanScorer)
         self.scorer = scorer(self.sim, variant, self.episode.decisions)
         variation = self._stream(_DEMONSTRATOR, seed)

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from robomem.core.subtask import REST, WAIT, Subtask
-from robomem.sim.grains import SCOOP
+from robomem.sim.grains import SCOOP, Grains
+from robomem.sim.mechanisms import mechanism
 from robomem.sim.simulation import Simulation
 from robomem.tasks.events import Event, LookWatch, ScoopWatch
 from robomem.tasks.scorer import ARRIVED_METRES, Scorer
@@ -151,8 +152,7 @@ class ScoopScorer(PointScorer):
     _VERBS_AFTER_A_REST = ("scoop", "place")
 
     def _begin(self) -> None:
-        assert self._sim.grains
-        self._grains, hidden = self._sim.grains, self._variant.hidden
+        self._grains, hidden = mechanism(self._sim.mechanisms, Grains), self._variant.hidden
         self._scoops = ScoopWatch(self._grains, self._sim.items[SCOOP])
         self._wanted = Counter({(jar, hidden[f"bowl.{jar}"]): COUNTS[hidden[jar]] for jar in JARS})
 
