@@ -30,7 +30,7 @@ class Switches(NamedTuple):
     """The names of what a snapshot turns on and off, in its order."""
 
     lamps: list[str]
-    heaps: list[str]
+    geoms: list[str]  # drawn or not, such as a lid or a heap of grain
 
 
 class _Stage:
@@ -40,15 +40,15 @@ class _Stage:
         self.renderer = Renderer(model)
         self.frames = ReusedFrames(self.renderer)
         self._lamp_materials = [model.material(f"{place} lamp").id for place in switches.lamps]
-        self._heaps = [model.geom(name).id for name in switches.heaps]
+        self._switched = [model.geom(name).id for name in switches.geoms]
 
     def show(self, snapshot: Array) -> None:
         model, data = self.renderer.model, self.renderer.data
         lamps_start = model.nq + 3 * model.nmocap
         data.qpos[:] = snapshot[: model.nq]
         data.mocap_pos[:] = snapshot[model.nq : lamps_start].reshape(-1, 3)
-        lamps, heaps = np.split(snapshot[lamps_start:], [len(self._lamp_materials)])
-        model.geom_group[self._heaps] = np.where(heaps, 0, UNSEEN_GROUP)
+        lamps, drawn = np.split(snapshot[lamps_start:], [len(self._lamp_materials)])
+        model.geom_group[self._switched] = np.where(drawn, 0, UNSEEN_GROUP)
         for material, lit in zip(self._lamp_materials, lamps, strict=True):
             model.mat_rgba[material, :3] = LAMP_ON if lit else LAMP_OFF
             model.mat_emission[material] = lit
@@ -73,17 +73,30 @@ class Cameras:
         compile_display: Callable[[], DisplayModel],
     ) -> None:
         self.names = tuple(names)
-        self.look: Look = STANDARD_LOOK
+        self._look = STANDARD_LOOK
         self._ids = {public: model.camera(name).id for public, name in names.items()}
         self._switches, self._detail, self._compile_display = switches, detail, compile_display
         self._plain = _Stage(model, switches)
         self.data = self._plain.renderer.data  # of the physics' model, posed as shown
         self._display: tuple[DisplayModel, _Stage] | None = None
         self._snapshot = np.empty(0)
+        self._frames: dict[tuple[str, int], Image] = {}  # of that snapshot, under this look
+
+    @property
+    def look(self) -> Look:
+        return self._look
+
+    @look.setter
+    def look(self, look: Look) -> None:
+        self._look = look
+        self._frames.clear()
 
     def show(self, snapshot: Array) -> None:
         """Pose the scene as in a snapshot of `Simulation`."""
+        if snapshot.tobytes() == self._snapshot.tobytes():
+            return
         self._snapshot = snapshot.copy()
+        self._frames.clear()
         self._plain.show(snapshot)
         if self._display:
             self._display[1].show(snapshot)
@@ -95,7 +108,9 @@ class Cameras:
         the same it is the same array, so `is` tells a caller that it has seen the frame before.
         """
         check_image_size(size)
-        return self._stage().frames.frame(self._index(camera), size)
+        if (camera, size) not in self._frames:
+            self._frames[camera, size] = self._stage().frames.frame(self._index(camera), size)
+        return self._frames[camera, size]
 
     def colour(self, camera: str, size: int) -> Image:
         """A copy of `frame`, for a caller to keep or change."""
