@@ -14,7 +14,10 @@ from robomem.models.checkpoint import checkpoint_folder
 from robomem.models.flow.checkpoint import FLOW
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
-from robomem.training.recipes import EXECUTOR_RECIPES, RECIPES, VlmRecipe, choose_recipe
+from robomem.training.recipes import EXECUTOR_RECIPES, RECIPES, CompactRecipe, choose_recipe
+from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
+
+_PLANNER_RECIPES: dict[str, CompactRecipe | VlmRecipe] = {**RECIPES, **VLM_RECIPES}
 
 
 def main(
@@ -40,8 +43,8 @@ def main(
         out: The folder for the checkpoint and its loss curves.
         recipe: For a compact planner from nothing: base or tutorial. For one fine-tuned from
             --base: no-history, short-history, long-history, uniform, memer or predimem. For a
-            vision-language model: smolvlm-warm-up, smolvlm, memer-7b or predimem-8b. For an
-            executor: flow, the default.
+            vision-language model: memer-vlm, predimem-vlm, smolvlm-warm-up, smolvlm, memer-7b,
+            memer-7b-lora or predimem-8b. For an executor: flow, the default.
         base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
         tasks: Task ids, such as 4,7. By default, all.
         episodes: The most episodes to take of each task. By default, all.
@@ -60,7 +63,7 @@ def main(
     elif len(data) > 1:
         raise InputError(f"A planner learns from one dataset, and {len(data)} were named.")
     elif recipe is None:
-        raise InputError(f"A planner needs --recipe, one of: {', '.join(RECIPES)}.")
+        raise InputError(f"A planner needs --recipe, one of: {', '.join(_PLANNER_RECIPES)}.")
     else:
         folder = _train_planner(recipe, changes, data[0], base, out)
     if folder:
@@ -71,7 +74,7 @@ def main(
 def _train_planner(
     recipe: str, changes: Path | None, data: TrainingData, base: str | None, out: Path
 ) -> OutputFolder | None:
-    chosen = choose_recipe(RECIPES, recipe, changes, bool(base))
+    chosen = choose_recipe(_PLANNER_RECIPES, recipe, changes, bool(base))
     require_extra("vlm" if isinstance(chosen, VlmRecipe) else "learn", "Training")
     if isinstance(chosen, VlmRecipe):
         from robomem.training.vlm.train import train_vlm

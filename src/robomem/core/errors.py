@@ -14,6 +14,13 @@ class InputError(RobomemError, ValueError):
     """A bad argument, action or file."""
 
 
+class StopRun(RobomemError):
+    """A fault that every later episode would meet too, such as a refused key.
+
+    The run ends at once. The episode is not recorded, so the same command resumes it.
+    """
+
+
 def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> InputError:
     """Build the error for a name that is not among `choices`."""
     valid = list(choices)

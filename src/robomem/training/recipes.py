@@ -8,11 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from robomem.core.errors import InputError, invalid_file, unknown_choice
 from robomem.core.files import overlay, read_yaml
-from robomem.memory.prompt import PromptTemplate
 from robomem.memory.strategies import MemorySettings
 from robomem.models.checkpoint import Architecture
 from robomem.models.flow.checkpoint import FLOW, FlowArchitecture
-from robomem.models.vlm.settings import Views
 
 _OLD_VISION_ENCODER = "eyes"  # its name in stored settings, which users' files may use too
 
@@ -64,23 +62,6 @@ class CompactRecipe(Recipe):
     feature_noise: float = Field(default=0.15, ge=0)
 
 
-class VlmRecipe(Recipe):
-    model: str = Field(min_length=1)  # a hub name or a folder
-    views: Views = Views()
-    prompt: PromptTemplate = PromptTemplate()
-    constrained: bool = False  # to the subtasks of its training data
-    lora_rank: int | None = Field(default=None, ge=1)  # None tunes the whole language model
-    epochs: float | None = Field(default=None, gt=0)  # in place of the schedule's steps
-    micro_batch: int = Field(default=2, ge=1)
-    bf16: bool = True
-    gradient_checkpointing: bool = True
-
-    @property
-    def names_cameras(self) -> bool:
-        """If not, it takes all that the dataset has."""
-        return self.views.cameras != Views().cameras
-
-
 class ExecutorRecipe(_Strict):
     name: str
     architecture: FlowArchitecture = FlowArchitecture()
@@ -99,24 +80,8 @@ class ExecutorRecipe(_Strict):
 _MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capacity=8)
 # Physical keyframes come two seconds apart or less: a longer distance chains them into one.
 _PREDIMEM = MemorySettings(strategy="keyframes", window=5, merge_distance=1, capacity=None)
-_SMOLVLM = VlmRecipe(
-    name="smolvlm",
-    model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
-    memory=MemorySettings(strategy="keyframes", window=3, merge_distance=5, capacity=8),
-    keyframe_rule="subtask",
-    views=Views(width=128, height=128),
-    # Tokens are time, and a tuned model needs no explanations.
-    prompt=PromptTemplate(system="", choices="", keyframes="Kept:", window="Now:"),
-    constrained=True,
-    lora_rank=16,
-    bf16=False,  # few CPUs are faster in it
-    gradient_checkpointing=False,
-    decision_weight=1.0,
-    nomination_weight=6.0,  # at their own rate, so short a run never learns to make one
-    planner=Schedule(steps=200, batch_size=4, learning_rate=4e-4, save_every=20),
-)
 
-RECIPES: dict[str, CompactRecipe | VlmRecipe] = {
+RECIPES = {
     recipe.name: recipe
     for recipe in (
         CompactRecipe(
@@ -140,45 +105,12 @@ RECIPES: dict[str, CompactRecipe | VlmRecipe] = {
             encoder=Schedule(steps=400, learning_rate=3e-3),
             planner=Schedule(steps=500),
         ),
-        VlmRecipe(
-            name="memer-7b",
-            model="Qwen/Qwen2.5-VL-7B-Instruct",
-            memory=_MEMER,
-            keyframe_rule="subtask",
-            views=Views(width=320, height=180),
-            planner=Schedule(
-                steps=4500, batch_size=256, learning_rate=6e-5, weight_decay=0, save_every=500
-            ),
-        ),
-        VlmRecipe(
-            name="predimem-8b",
-            model="Qwen/Qwen3-VL-8B-Instruct",
-            memory=_PREDIMEM,
-            keyframe_rule="physical",
-            predictive_weight=0.1,
-            views=Views(stacked=False),
-            epochs=2,
-            planner=Schedule(steps=1, batch_size=64, learning_rate=1e-5, save_every=500),
-        ),
-        _SMOLVLM,
-        # A small model is slow to learn to look. Examples of one frame and no goal are a fifth as
-        # long, so it learns that first, and `smolvlm` goes on from there.
-        _SMOLVLM.model_copy(
-            update={
-                "name": "smolvlm-warm-up",
-                "memory": MemorySettings(strategy="none"),
-                "keyframe_rule": None,
-                "prompt": _SMOLVLM.prompt.model_copy(update={"goal": ""}),
-                "micro_batch": 16,
-                "planner": Schedule(steps=360, batch_size=16, learning_rate=8e-4, save_every=20),
-            }
-        ),
     )
 }
 
 
 EXECUTOR_RECIPES = {FLOW: ExecutorRecipe(name=FLOW)}
-AnyRecipe = TypeVar("AnyRecipe", bound=CompactRecipe | VlmRecipe | ExecutorRecipe)
+AnyRecipe = TypeVar("AnyRecipe", bound=Recipe | ExecutorRecipe)
 
 
 def choose_recipe(
@@ -196,7 +128,7 @@ def choose_recipe(
     if isinstance(recipe, ExecutorRecipe) and "vision_encoder" not in changes:
         names = {_OLD_VISION_ENCODER: "vision_encoder"}
         changes = {names.get(name, name): value for name, value in changes.items()}
-    if "architecture" in changes and has_base and not isinstance(recipe, VlmRecipe):
+    if "architecture" in changes and has_base and hasattr(recipe, "architecture"):
         raise InputError(f"The recipe {name!r} takes its architecture from --base.")
     try:
         return cast(AnyRecipe, recipe.model_validate(overlay(recipe.model_dump(), changes)))
