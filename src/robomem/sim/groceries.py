@@ -1,14 +1,15 @@
 """The loose items: procedural boxes, cartons and bottles with printed labels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import mujoco
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
-from robomem.sim.shapes import DECORATION, ITEM, UNSEEN_GROUP, add_box, add_disc
+from robomem.core.conventions import Array
+from robomem.sim.shapes import DECORATION, ITEM, UNSEEN_GROUP, Colour, add_box, add_disc, rgb
 from robomem.sim.utensils import UTENSILS
 
 NECK_RADIUS, NECK_HEIGHT = 0.017, 0.045
@@ -20,13 +21,14 @@ _ROUND_SIDES = 12
 class Grocery:
     """An item's shape and look. Its body's origin is the centre of its bounding box."""
 
-    shape: str  # box, carton or bottle; or one of UTENSILS
+    shape: str  # box, tin, carton or bottle; or one of UTENSILS
     size: tuple[float, float, float]  # the fingers close across y
     colour: str
     ink: str = "#ffffff"
     label: str = ""
     mass: float = 0.06
     kind: str = ""  # what a subtask calls it, if others look just like it
+    mesh: Array | None = field(default=None, compare=False)  # (n, 3, 3), drawn in its place
 
     @property
     def pours(self) -> bool:
@@ -39,7 +41,7 @@ class Grocery:
 
     @property
     def is_round(self) -> bool:
-        return self.shape in ("bottle", "can", "cover", "dish", "scoop")
+        return self.shape in ("bottle", "tin", "can", "cover", "dish", "scoop")
 
     @property
     def wipe(self) -> str | None:
@@ -90,17 +92,15 @@ GROCERIES = {
 }
 
 
-def add_grocery(spec: mujoco.MjSpec, name: str) -> None:
-    grocery = GROCERIES[name]
+def add_grocery(spec: mujoco.MjSpec, name: str, grocery: Grocery) -> None:
     body = spec.worldbody.add_body(name=name)
     # A little drag stops a fallen bottle from rolling for ever.
     body.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_FREE, damping=2e-4)
     x, y, z = (side / 2 for side in grocery.size)
     if grocery.shape in UTENSILS:
-        red, green, blue = (channel / 255 for channel in ImageColor.getrgb(grocery.colour)[:3])
-        UTENSILS[grocery.shape](body, (x, y, z), (red, green, blue), grocery.mass)
+        UTENSILS[grocery.shape](body, (x, y, z), rgb(grocery.colour), grocery.mass)
         return
-    shoulder = z - NECK_HEIGHT if grocery.is_round else z
+    shoulder = z - NECK_HEIGHT if grocery.shape == "bottle" else z
     solid: dict[str, Any] = {
         "role": ITEM,
         "colour": (0, 0, 0),
@@ -109,20 +109,41 @@ def add_grocery(spec: mujoco.MjSpec, name: str) -> None:
     }
     if grocery.is_round:
         add_disc(body, x, (-z, shoulder), **solid)
-        red, green, blue = (channel / 320 for channel in ImageColor.getrgb(grocery.colour)[:3])
-        add_disc(body, NECK_RADIUS, (shoulder, z), (red, green, blue), ITEM, mass=0.01)
     else:
         add_box(body, (-x, -y, -z), (x, y, z), **solid)
+    if grocery.shape == "bottle":
+        add_disc(body, NECK_RADIUS, (shoulder, z), rgb(grocery.colour, 320), ITEM, mass=0.01)
+    if grocery.mesh is not None:
+        _add_own_mesh(spec, body, grocery.mesh, rgb(grocery.colour))
+        return
     if grocery.shape == "carton":
         add_disc(body, 0.013, (z, z + 0.003), (0.1, 0.45, 0.85), DECORATION)
-    _add_wrapper(spec, body, name, -z, shoulder)
+    _add_wrapper(spec, body, grocery, -z, shoulder)
+
+
+def _add_own_mesh(spec: mujoco.MjSpec, body: mujoco.MjsBody, mesh: Array, colour: Colour) -> None:
+    for geom in body.geoms:
+        geom.group = UNSEEN_GROUP
+    points, faces = np.unique(mesh.reshape(-1, 3), axis=0, return_inverse=True)
+    spec.add_mesh(
+        name=f"item/{body.name}",
+        uservert=points.ravel().tolist(),
+        userface=faces.ravel().tolist(),
+        inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+    )
+    body.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_MESH,
+        meshname=f"item/{body.name}",
+        rgba=[*colour, 1],
+        **DECORATION,
+    )
 
 
 def _add_wrapper(
-    spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str, bottom: float, top: float
+    spec: mujoco.MjSpec, body: mujoco.MjsBody, grocery: Grocery, bottom: float, top: float
 ) -> None:
     """Add what is seen of the item: a prism with the label on every side."""
-    grocery = GROCERIES[name]
+    name = f"item/{body.name}"
     x, y = grocery.size[0] / 2, grocery.size[1] / 2
     if grocery.is_round:
         angles = 2 * math.pi * (np.arange(_ROUND_SIDES) / _ROUND_SIDES - 0.25)

@@ -12,7 +12,7 @@ from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import unknown_choice
 from robomem.sim.fixtures import FIXTURES
 from robomem.sim.geometry import TABLE_HEIGHT
-from robomem.sim.groceries import GROCERIES, add_grocery
+from robomem.sim.groceries import Grocery, add_grocery
 from robomem.sim.hands import add_hands
 from robomem.sim.mechanisms import add_mechanisms
 from robomem.sim.panda import add_panda
@@ -55,16 +55,16 @@ def places_of(fixtures: Mapping[str, Fixture]) -> dict[str, Place]:
 
 
 def build_scene(
-    fixtures: Mapping[str, Fixture], items: Iterable[str], arms: int, has_demonstrator: bool
+    fixtures: Mapping[str, Fixture], items: Mapping[str, Grocery], arms: int, has_demonstrator: bool
 ) -> tuple[mujoco.MjSpec, dict[str, Place]]:
     spec = _empty_spec()
     _add_kitchen(spec)
     for name, role in zip(ARM_NAMES[arms], (ROBOT, SECOND_ROBOT), strict=False):
         add_panda(spec, name, _SIDEWAYS[name], role)
     places = _add_fixtures(spec, fixtures)
-    for item in items:
-        add_grocery(spec, item)
-        if GROCERIES[item].is_tipped:
+    for item, grocery in items.items():
+        add_grocery(spec, item, grocery)
+        if grocery.is_tipped:
             _add_grip_without_creep(spec, item, ARM_NAMES[arms])
     add_mechanisms(spec, list(items), places.values())
     if has_demonstrator:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import mujoco
+from PIL import ImageColor
 
 Colour: TypeAlias = tuple[float, float, float]
 
@@ -19,6 +20,12 @@ FURNITURE = {"contype": 0, "conaffinity": 3}
 DECORATION = {"contype": 0, "conaffinity": 0, "density": 0}
 UNSEEN_GROUP = 3
 SEEN_GROUPS = (1, 1, 1, 0, 0, 0)
+
+
+def rgb(colour: str, white: int = 255) -> Colour:
+    """A CSS colour as three numbers from 0 to 1. A higher `white` gives a darker shade."""
+    red, green, blue = (channel / white for channel in ImageColor.getrgb(colour)[:3])
+    return red, green, blue
 
 
 def kitchen_asset(name: str) -> Path:

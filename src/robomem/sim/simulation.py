@@ -11,6 +11,7 @@ from robomem.core.errors import InputError, RobomemError
 from robomem.sim.arm import Arm
 from robomem.sim.cameras import Cameras, Switches
 from robomem.sim.geometry import TABLE_HEIGHT, length, yaw_of
+from robomem.sim.groceries import GROCERIES, Grocery
 from robomem.sim.hands import FloatingHand
 from robomem.sim.looks.display_model import DisplayModel
 from robomem.sim.looks.look import Detail
@@ -33,17 +34,19 @@ class Simulation:
         items: Sequence[str],
         arms: int = 1,
         has_demonstrator: bool = False,
+        groceries: Mapping[str, Grocery] = GROCERIES,
         detail: Detail = "fast",
         item_points: Sequence[TablePoint] = (),
     ) -> None:
-        """`item_points` are where items can start on the table, so clutter must not be."""
-        spec, places = build_scene(fixtures, items, arms, has_demonstrator)
+        """`groceries` says what each item is. Clutter keeps clear of `item_points`."""
+        chosen = {name: groceries[name] for name in items}
+        spec, places = build_scene(fixtures, chosen, arms, has_demonstrator)
         self.model = model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self.arms = [Arm(self.model, self.data, name) for name in ARM_NAMES[arms]]
         self.arm = self.arms[0]  # for a scene with only one
         self.hands = [FloatingHand(self.model, self.data, one) for one in SIDES if has_demonstrator]
-        self.items = {name: Item(self.model, self.data, name) for name in items}
+        self.items = {name: Item(model, self.data, name, one) for name, one in chosen.items()}
         self.sites = {name: Site(self.model, self.data, place) for name, place in places.items()}
         self.lamps = {name: False for name, place in places.items() if place.has_lamp}
         self.mechanisms = mechanisms_of(self.items, self.sites, self.arms)

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ImageColor
 
 from robomem.core.conventions import Array
 from robomem.sim.geometry import TABLE_HEIGHT, UP, length, quaternion_of, rotation_by
@@ -15,6 +14,7 @@ from robomem.sim.looks.look import Detail, Light, Look, Surface, Viewpoint
 from robomem.sim.looks.surfaces import Covering, add_surfaces, painted_geoms
 from robomem.sim.panda import FINGERTIP
 from robomem.sim.scene import CAMERA_AIM, Fixture
+from robomem.sim.shapes import rgb
 
 _TEXTURE_SIZES = {"fast": 256, "full": 1024}
 _ROUND_SIDES = {"fast": 12, "full": 32}
@@ -97,7 +97,7 @@ def _turn(degrees: float, axis: Array) -> Array:
 
 
 def _rgb(colour: str) -> Array:
-    return np.array(ImageColor.getrgb(colour)) / 255
+    return np.array(rgb(colour))
 
 
 def _physical_geoms(model: mujoco.MjModel, physics: mujoco.MjModel) -> NDArray[np.int32]:
