@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.chat import Message, Picture
 from robomem.core.planning import Context, Reply
@@ -38,7 +39,9 @@ class PromptTemplate(BaseModel):
     window: str = "Latest frames, oldest first:"  # and their images
     closing: str = ""
     separator: str = "\n"
-    system_role: Literal["system", "assistant"] = "system"
+    # Beside an image, in place of `separator`.
+    image_separator: str | None = Field(default=None, exclude_if=lambda value: value is None)
+    system_role: Literal["system", "assistant", "user"] = "system"  # as user, it opens the request
     subtask_key: Literal["current_subtask", "current_primitive"] = "current_subtask"
 
     @model_validator(mode="after")
@@ -58,25 +61,39 @@ class PromptTemplate(BaseModel):
             pieces += [self.keyframes, *(one for frame in context.keyframes for one in frame)]
         pieces.append(self._filled("said", "; ".join(context.said)))
         pieces += [self.window, *(one for frame in context.window for one in frame), self.closing]
-        shown = [piece for piece in pieces if not isinstance(piece, str) or piece]
-        parts = [part for piece in shown for part in (self.separator, piece)][1:]
+        apart = bool(self.system) and self.system_role != "user"
+        parts = self._joined(pieces if apart else [self.system, *pieces])
         request = Message[Picture]("user", parts)
-        return [Message(self.system_role, [self.system]), request] if self.system else [request]
+        return [Message(self.system_role, [self.system]), request] if apart else [request]
 
     def reply(self, subtask: str, positions: Sequence[int]) -> str:
         fields = {self.subtask_key: subtask, POSITIONS_KEY: list(positions)}
         return json.dumps(fields, ensure_ascii=False)
 
+    def _joined(self, pieces: Sequence[str | Picture]) -> list[str | Picture]:
+        shown = [piece for piece in pieces if not isinstance(piece, str) or piece]
+        beside_image = self.separator if self.image_separator is None else self.image_separator
+        parts = shown[:1]
+        for before, piece in pairwise(shown):
+            between_texts = isinstance(before, str) and isinstance(piece, str)
+            parts += [self.separator if between_texts else beside_image, piece]
+        return parts
+
     def _filled(self, part: str, text: str) -> str:
         # A placeholder in the user's own text would shift every image by one.
-        safe = text.replace(IMAGE, "[image]")
+        safe = text.replace(IMAGE, "[image]").replace("<video>", "[video]")
         return getattr(self, part).replace(_SLOTS[part], safe) if text else ""
 
 
+# For exports, and for models that robomem did not train. Qwen's trainer reads a system turn as the
+# assistant's and strips the space around images, so this has neither.
+STANDARD_PROMPT = PromptTemplate(system_role="user", image_separator="")
+
+
 def user_prompt(instruction: str, memory_frames: int, window_frames: int) -> str:
-    """The default request as one text, with a placeholder for each frame."""
+    """The standard prompt as one text, with a placeholder for each frame."""
     context = Context[Sequence[str]]([[IMAGE]] * memory_frames, [[IMAGE]] * window_frames)
-    return "".join(PromptTemplate().messages(instruction, context)[-1].parts)
+    return "".join(STANDARD_PROMPT.messages(instruction, context)[-1].parts)
 
 
 def parse_reply(text: str, choices: Sequence[str] = ()) -> Reply | None:

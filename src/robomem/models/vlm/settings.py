@@ -8,7 +8,7 @@ import PIL.Image
 from pydantic import BaseModel, ConfigDict, Field
 
 from robomem.core.conventions import CAMERAS_BY_ARMS, Image
-from robomem.memory.prompt import PromptTemplate
+from robomem.memory.prompt import STANDARD_PROMPT, PromptTemplate
 from robomem.memory.strategies import MemorySettings
 
 _Side = Annotated[int, Field(ge=16, le=2048)]
@@ -41,7 +41,7 @@ class VlmSettings(BaseModel):
 
     memory: MemorySettings = MemorySettings(strategy="keyframes")
     views: Views = Views()
-    prompt: PromptTemplate = PromptTemplate()
+    prompt: PromptTemplate = STANDARD_PROMPT
     subtasks: tuple[Annotated[str, Field(min_length=1)], ...] = ()  # all it may say; if none, any
     max_tokens: int = Field(default=128, ge=1)  # of a reply
 
