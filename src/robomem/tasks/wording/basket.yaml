@@ -32,7 +32,7 @@ training:
   - >-
     Take the <first> to the lit basket. Then take the <second> to the basket where you left the
     <first>.
-  - put the <first> then the <second> in the lit basket
+  - put the <first> then the <second> in the lit basket.
   - >-
     Remember the basket whose light is on: drop the <first> in it, then the <second>.
   - Store the <first> in the basket with the lamp on. Next, store the <second> in that very basket.

@@ -14,7 +14,7 @@ training:
   - >-
     First watch the foods go onto the board. When they are back on their mats, lay them out in the
     same order.
-  - watch the demo then put the foods on the board in the same order
+  - watch the demo then put the foods on the board in the same order.
   - After the hands have shown you how, set each food on the board, keeping to their order.
   - >-
     Make breakfast the way you are shown: same foods, on the board, in the same order.

@@ -22,7 +22,7 @@ training:
     none is left. Last, put the brush in the tray.
   - >-
     brush to the mat, pick it up again, brush each dish once taking the leftmost unbrushed, brush in
-    the tray
+    the tray.
   - >-
     Once the brush has been passed across on the mat, brush each dish one time, picking the leftmost
     that still needs it. Drop the brush in the tray.

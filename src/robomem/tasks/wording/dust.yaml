@@ -22,7 +22,7 @@ training:
     Last, return the items to where they started.
   - >-
     move the items to the board, dust each shelf once, duster back on the mat, items back where they
-    were
+    were.
   - >-
     Once both items are on the board, give each shelf a single dusting. Place the duster on its mat
     and each item on the shelf it started on.

@@ -34,7 +34,7 @@ training:
   - >-
     First the <food> goes in the pan. Next pour the <liquid> over it {count}. Last, place the
     <liquid> in the <home>.
-  - put <food> in the frypan, pour <liquid> on it {count}, put the <liquid> in the <home>
+  - put <food> in the frypan, pour <liquid> on it {count}, put the <liquid> in the <home>.
   - >-
     Once the <food> is in the frypan, pour the <liquid> over it {count} and take the <liquid> to the
     <home>.

@@ -20,7 +20,7 @@ training:
   - >-
     First the glass goes on the coaster. Next pour wine into it twice and put the wine in the tray.
     Last, return the glass to the same mat.
-  - glass on the coaster, pour wine in twice, wine in the tray, glass back on its mat
+  - glass on the coaster, pour wine in twice, wine in the tray, glass back on its mat.
   - >-
     Once the glass is on the coaster, tip the wine into it twice. Store the wine in the tray, then
     bring the glass back to where you found it.

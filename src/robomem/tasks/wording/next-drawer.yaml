@@ -41,7 +41,7 @@ training:
     drop in the <second>, and push it in.
   - >-
     put the <first> in the lit drawer and close it, then the <second> in the next drawer <down> and
-    close it
+    close it.
   - >-
     Remember the drawer whose light is on, and shut the <first> in it. The drawer just <below> it is
     for the <second>; shut that as well.

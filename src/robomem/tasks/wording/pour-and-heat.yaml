@@ -25,7 +25,7 @@ training:
     microwave, put in the cookies, and close it.
   - >-
     pour tomato sauce on the cookies {count}, put it back on the same mat, put the cookies in the
-    microwave and close it
+    microwave and close it.
   - >-
     Once you have poured the tomato sauce over the cookies {count} and put it back in its place,
     shut the cookies in the microwave.

@@ -17,7 +17,7 @@ training:
   - Put the <liquid> in the <home>, but first pour it <onto> {count}.
   - Grab the <liquid> and pour <onto> {count}. Stop there, and put it away in the <home>.
   - First pour the <liquid> <onto> {count}. Next, place the <liquid> in the <home>.
-  - pour <liquid> <onto> {count} then put it in the <home>
+  - pour <liquid> <onto> {count} then put it in the <home>.
   - Lift the <liquid>, tilt it to pour <onto> {count}, and finish by standing it in the <home>.
   - The <liquid> should be poured <onto> {count}, no more. It then belongs in the <home>.
   - Start by pouring the <liquid> <onto> {count}. End with the <liquid> in the <home>.

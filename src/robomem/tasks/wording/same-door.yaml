@@ -35,7 +35,7 @@ training:
   - >-
     Start with the <first> and finish with the <second>. Both go in the <box> that has a light on,
     and it must be shut after each.
-  - put the <first> in the lit <box> and close it, then the <second> in the same <box> and close it
+  - put the <first> in the lit <box> and close it, then the <second> in the same <box> and close it.
   - >-
     Remember the <box> whose light is on. Shut the <first> in it, then open it once more and shut
     the <second> in it.

@@ -19,7 +19,7 @@ training:
     beans} of jelly beans.
   - >-
     {peanuts} of peanuts in the {bowl.peanuts}, {jelly beans} of jelly beans in the {bowl.jelly
-    beans}
+    beans}.
   - >-
     Use the scoop to move {peanuts} of peanuts to the {bowl.peanuts} and {jelly beans} of jelly
     beans to the {bowl.jelly beans}.

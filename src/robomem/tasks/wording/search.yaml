@@ -7,7 +7,7 @@ training:
   - Can you find the {wanted} and drop it in the white bin?
   - I want the {wanted} in the white bin. It is in one of the grey bins.
   - The {wanted} is in a grey bin. Move it to the white one.
-  - put the {wanted} in the white bin
+  - put the {wanted} in the white bin.
   - Bring the {wanted} to the white bin.
   - Work out which grey bin has the {wanted}, pick it up, and put it in the white bin.
   - Take the {wanted} from the grey bins and set it in the white bin.

@@ -54,7 +54,7 @@ training:
   - >-
     Remember which drawer <holds> as you open and close all three from top to bottom. Open it again,
     put in the butter, and close it.
-  - open and close all drawers top to bottom, then put the butter in the <kind> one and close it
+  - open and close all drawers top to bottom, then put the butter in the <kind> one and close it.
   - >-
     Start with the top drawer and work down, opening and shutting each of the three. Finish by
     shutting the butter in the one that <was>.

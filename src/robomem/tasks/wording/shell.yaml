@@ -18,7 +18,7 @@ training:
   - >-
     First watch the cups move. Next put the cup that covers the ruby on the mat. Last, put the ruby
     in the tray.
-  - follow the ruby, put its cup on the mat, put the ruby in the tray
+  - follow the ruby, put its cup on the mat, put the ruby in the tray.
   - Once the shuffling stops, take the cup that is on the ruby to the mat, and the ruby to the tray.
   - >-
     One cup has a ruby under it. When the hands have swapped the cups, place that one on the mat and

@@ -40,7 +40,7 @@ training:
     <place>?
   - I want <list> each moved across to the other <place>, in that order.
   - Pick up <first> and set it on the other <place>. Next move <rest> across in the same way.
-  - move <sequence>, each to the other <place>
+  - move <sequence>, each to the other <place>.
   - >-
     Remember where each item starts, and put it on the other <place>: <sequence>.
   - One at a time, take <list> from their own <place> to the other one. Keep to that order.
