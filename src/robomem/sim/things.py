@@ -7,7 +7,7 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.geometry import UP, length
-from robomem.sim.groceries import GROCERIES, Grocery
+from robomem.sim.groceries import Grocery
 from robomem.sim.places import Place
 
 # Items lie this far from their slot, whether they were spawned or placed there.
@@ -17,9 +17,9 @@ _CONTACT_SLACK = 0.008
 
 class Item:
     def __init__(
-        self, model: mujoco.MjModel, data: mujoco.MjData, name: str, grocery: Grocery | None = None
+        self, model: mujoco.MjModel, data: mujoco.MjData, name: str, grocery: Grocery
     ) -> None:
-        self.name, self.grocery = name, grocery or GROCERIES[name]
+        self.name, self.grocery = name, grocery
         self.label = self.grocery.kind or name
         self.half_size = np.array(self.grocery.size) / 2
         self.body: int = model.body(name).id

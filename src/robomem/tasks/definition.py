@@ -14,13 +14,15 @@ from pydantic import (
     Field,
     Tag,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from robomem.core.errors import InputError, invalid_file, unknown_choice
 from robomem.core.files import read_yaml
-from robomem.sim.groceries import GROCERIES
+from robomem.sim.groceries import GROCERIES, Grocery
+from robomem.sim.own_items import OwnItem
 from robomem.sim.scene import Fixture, TablePoint
 from robomem.tasks.dials import Dial, DialName
 from robomem.tasks.registration import gym_id
@@ -37,6 +39,11 @@ def _lower(text: str) -> str:
     return re.sub(
         r"\{[^}]*\}|[^{]+", lambda part: part[0] if "{" in part[0] else part[0].lower(), text
     )
+
+
+def _is_misread(name: str) -> bool:
+    reserved = {"and", "from", "in", "into", "on", "onto", "over", "the", "to"}
+    return bool(reserved & set(name.split())) or name in ("away", "hand", "table", "world")
 
 
 def _refuse_bare_variable(value: Any) -> Any:
@@ -74,11 +81,15 @@ class Task(BaseModel):
     dials: dict[DialName, Dial] = Field(
         default={}, max_length=8, exclude_if=lambda dials: not dials
     )
+    objects: dict[Name, OwnItem] = Field(default={}, max_length=12, exclude_if=lambda own: not own)
     fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
     items: Annotated[dict[Name, Start], Field(min_length=1)]
     hidden: dict[str, Choices] = {}
     lamp: Name | None = None
     instructions: Annotated[list[Text], Field(min_length=1, max_length=20)]
+    paraphrases: dict[Literal["training", "test"], Annotated[list[Text], Field(max_length=100)]] = (
+        Field(default={}, exclude_if=lambda pools: not pools)
+    )
     # A task may wait for `robomem decompose` to propose its plan.
     plan: Annotated[list[Name], Field(max_length=60)] = []
 
@@ -100,24 +111,30 @@ class Task(BaseModel):
     def _consistent(self) -> Self:
         if self.dials and self.format < 2:
             raise ValueError("dials need `format: 2`")
+        for name in self.objects:
+            if name not in self.items:
+                raise ValueError(f"the object {name!r} is not among the items: say where it starts")
+            if name in (*GROCERIES, *self.fixtures) or _is_misread(name):
+                raise ValueError(f"the object {name!r} needs a plain name that nothing else has")
+        trained = {*self.instructions, *self.paraphrases.get("training", ())}
+        for text in trained.intersection(self.paraphrases.get("test", ())):
+            raise ValueError(f"the test paraphrase {text!r} is also used in training")
         return self
 
     @field_validator("items")
     @classmethod
-    def _known_groceries(cls, items: dict[str, Any]) -> dict[str, Any]:
+    def _known_groceries(cls, items: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        known = [*GROCERIES, *info.data.get("objects", items)]  # faulty objects are named already
         for name in items:
-            if name not in GROCERIES:
-                raise unknown_choice("grocery", name, GROCERIES)
+            if name not in known:
+                raise unknown_choice("grocery", name, [*known, "or one declared under `objects`"])
         return items
 
     @field_validator("fixtures")
     @classmethod
     def _usable_names(cls, fixtures: dict[str, Fixture]) -> dict[str, Fixture]:
         for name in fixtures:
-            reserved = {"and", "from", "in", "into", "on", "onto", "over", "the", "to"} & set(
-                name.split()
-            )
-            if reserved or name in (*GROCERIES, "away", "hand", "table", "world"):
+            if name in GROCERIES or _is_misread(name):
                 raise ValueError(f"{name!r} would be misread in a subtask: choose another name")
         return fixtures
 
@@ -125,7 +142,7 @@ class Task(BaseModel):
     def from_file(cls, path: Path) -> Self:
         """Read the file's form. `robomem.tasks.catalog.load_task` also checks its plan."""
         try:
-            return cls.model_validate(read_yaml(path))
+            return cls.model_validate(read_yaml(path), context={"folder": path.parent})
         except ValidationError as error:
             raise invalid_file(path, error) from None
 
@@ -141,6 +158,12 @@ class Task(BaseModel):
                 raise unknown_choice(f"dial of task {self.id}:", name, dials)
             dials[name] = dials[name].set_to(name, value)
         return self.model_copy(update={"dials": dials}) if settings else self
+
+    @property
+    def groceries(self) -> dict[str, Grocery]:
+        """What each of its items is: one of its own objects, or a built-in one."""
+        own = self.objects
+        return {name: own[name].grocery if name in own else GROCERIES[name] for name in self.items}
 
     @property
     def dial_values(self) -> dict[str, int]:

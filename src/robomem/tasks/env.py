@@ -29,6 +29,7 @@ from robomem.sim.cameras import check_image_size
 from robomem.sim.grains import Grains
 from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
+from robomem.tasks.conditions import Conditions
 from robomem.tasks.decisions import Decisions
 from robomem.tasks.definition import Task
 from robomem.tasks.demonstrator import Demonstrator
@@ -64,7 +65,7 @@ class Episode:
 class TaskEnv(gymnasium.Env[Observation, Any]):
     """A task as a Gymnasium environment, stepped 20 times a second of simulated time.
 
-    An episode depends on the task, its dials and the seed alone. The reward is 1 on success, and
+    An episode depends on the task, its dials, split and seed alone. The reward is 1 on success, and
     `info` is empty until the last step: anything more would tell a policy how far it has come.
 
     An observation has `prompt`, a uint8 RGB image of shape (image_size, image_size, 3) for each
@@ -81,6 +82,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         max_steps: The step at which an episode is truncated, in place of the task's own.
         render_mode: "rgb_array" lets `render` return the scene camera's image.
         dials: Settings of the task's dials, such as {"delay": 600}.
+        split: The looks and wording: a split's name, a look's YAML file, or `Conditions`.
+        detail: "fast", the default, or "full" for real meshes, shadows and smooth edges.
 
     Attributes:
         subtasks: All that the scene's names allow a planner to say, whatever is hidden.
@@ -99,6 +102,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         max_steps: int | None = None,
         render_mode: str | None = None,
         dials: Mapping[str, int] | None = None,
+        split: str | Path | Conditions = "standard",
+        detail: str | None = None,
     ) -> None:
         check_image_size(image_size)
         if render_mode not in (None, "rgb_array"):
@@ -107,6 +112,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             raise InputError(f"max_steps must be a whole number, at least 1, not {max_steps!r}.")
         task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
         self.task = task.with_dials(dials)
+        self.conditions = Conditions.parse(split, detail)
+        self._worded = self.conditions.worded(self.task)
         self._image_size, self._cameras = image_size, _chosen_cameras(cameras, task.arms)
         self.max_steps = max_steps or self.task.max_steps
         self.render_mode = render_mode
@@ -114,7 +121,15 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self._cast: Mapping[str, str] | None = None
         self._deal(0)
         arms, has_acts = self.task.arms, any(one.acts for one in self.decisions.variants)
-        self.sim = Simulation(self.task.fixtures, list(self.task.items), arms, has_acts)
+        self.sim = Simulation(
+            task.fixtures,
+            list(task.items),
+            arms,
+            has_acts,
+            task.groceries,
+            self.conditions.detail,
+            [start for start in task.items.values() if not isinstance(start, str)],
+        )
         self.action_size = arms * ACTION_SIZE
         places = {name: site.place for name, site in self.sim.sites.items()}
         ordinals = (step.ordinal for one in self.decisions.variants for step in one.plan)
@@ -164,6 +179,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             decisions=self.decisions.positions(number),
         )
         start = variant.worlds[0]
+        self.sim.cameras.look = self.conditions.look(self.task.id, seed)
         self.sim.reset(variant.starts, start.lit, self._stream(_LAYOUT, seed), start.has_hands)
         for grains in self.sim.mechanisms:
             if isinstance(grains, Grains):
@@ -228,7 +244,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def _deal(self, seed: int) -> None:
         cast = script_of(self.task).deal(self.task, self._stream(_CAST, seed))
         if cast != self._cast:
-            self._cast, self.decisions = cast, Decisions(variants_of(self.task, cast))
+            self._cast, self.decisions = cast, Decisions(variants_of(self._worded, cast))
 
     def _stream(self, purpose: int, seed: int) -> np.random.Generator:
         return np.random.default_rng([zlib.crc32(self.task.id.encode()), purpose, seed])

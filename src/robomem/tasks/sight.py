@@ -25,7 +25,9 @@ class Sight:
     ) -> None:
         self._sim, self._snapshots, self._resting = sim, snapshots, resting
         model, data = sim.model, sim.cameras.data
-        self._items = {name: Item(model, data, name) for name in sim.items}
+        self._items = {
+            name: Item(model, data, name, one.grocery) for name, one in sim.items.items()
+        }
         self._sites = {name: Site(model, data, site.place) for name, site in sim.sites.items()}
         self._grips = {arm: data.site_xpos[arm.site] for arm in sim.arms}
         self._pinches = [data.xpos[hand.body] for hand in sim.hands]

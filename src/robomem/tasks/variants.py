@@ -151,7 +151,7 @@ def _fill_in(task: Task, places: Mapping[str, Place], hidden: Mapping[str, str])
     for name in lit.difference(lamps):
         raise unknown_choice("place with a lamp", name, lamps)
 
-    world = World(places, locations, lit, misses=misses_of(hidden))
+    world = World(places, task.groceries, locations, lit, misses=misses_of(hidden))
     walk = _Walk(task, world, (_fill(line, hidden) for line in script.plan(task, hidden)))
     rules = [script.rules] + [_NO_PEEKING] * any(place.is_deep for place in places.values())
     rules += [_TWO_ARMS] * (task.arms == 2) + [_WATCHING] * bool(walk.acts)

@@ -6,7 +6,6 @@ from itertools import product
 
 from robomem.core.conventions import SIDES
 from robomem.core.subtask import REST, WAIT, Subtask
-from robomem.sim.groceries import GROCERIES
 from robomem.sim.places import Place
 from robomem.tasks.definition import Task
 from robomem.tasks.world import label_of
@@ -32,8 +31,8 @@ def _motions(task: Task, places: Mapping[str, Place]) -> Iterator[Subtask]:
         if place.grain:
             bowls = (bowl for bowl in places if places[bowl].is_funnel)
             yield from (Subtask("scoop", name, "into", bowl) for bowl in bowls)
-    for item in task.items:
-        grocery, label = GROCERIES[item], label_of(item)
+    for item, grocery in task.groceries.items():
+        label = label_of(item)
         yield Subtask("pick", label)
         for name, place in places.items():
             if place.is_opaque or grocery.kind:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.subtask import WIPES, Subtask
-from robomem.sim.groceries import GROCERIES
+from robomem.sim.groceries import GROCERIES, Grocery
 from robomem.sim.places import Place
 from robomem.sim.simulation import AWAY
 from robomem.tasks.acts import LEAVES, Act
@@ -27,7 +27,7 @@ View: TypeAlias = frozenset[Fact]
 
 
 def label_of(item: str) -> str:
-    return GROCERIES[item].kind or item
+    return (item in GROCERIES and GROCERIES[item].kind) or item
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class World:
     """The state between two subtasks."""
 
     places: Mapping[str, Place]
+    groceries: Mapping[str, Grocery]
     locations: Mapping[str, str]  # of each item: a place, HAND, TABLE or AWAY
     lit: frozenset[str] = frozenset()
     opened: frozenset[str] = frozenset()
@@ -74,7 +75,7 @@ class World:
         if subtask.verb == "pick":
             item = self._item_meant(subtask.thing, subtask.target)
             place = self.places.get(self.locations[item])
-            if place and (place.is_opaque or GROCERIES[item].kind):
+            if place and (place.is_opaque or self.groceries[item].kind):
                 return replace(subtask, preposition="from", target=place.name)
             return replace(subtask, preposition="", target="")
         if subtask.verb == "place" and subtask.target in self.places:
@@ -143,8 +144,8 @@ class World:
 
     def _is_covered(self, item: str) -> bool:
         there = (other for other, at in self.locations.items() if at == self.locations[item])
-        return GROCERIES[item].shape != "cover" and any(
-            GROCERIES[other].shape == "cover" for other in there
+        return self.groceries[item].shape != "cover" and any(
+            self.groceries[other].shape == "cover" for other in there
         )
 
     def _is_shut(self, place: Place) -> bool:
@@ -179,12 +180,13 @@ class World:
         place = self.places[target]
         if self._is_shut(place):
             raise InputError(f"The {target} is shut: open it first.")
-        if place.door and GROCERIES[item].pours:
+        grocery = self.groceries[item]
+        if place.door and (grocery.pours or grocery.size[2] > place.depth):
             raise InputError(f"The {item} is too tall to be put in the {target}.")
 
     def _check_pour(self, item: str, target: str) -> None:
         self._check_item(item)
-        if not GROCERIES[item].pours:
+        if not self.groceries[item].pours:
             raise InputError(f"The {item} cannot be poured: only bottles and cartons can.")
         self._check_target("pour", target, item)
 

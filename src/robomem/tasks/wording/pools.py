@@ -36,8 +36,8 @@ def reworded(task: Task, wording: Wording) -> Task:
 
 def paraphrases_of(task: Task, pool: Literal["training", "test"]) -> list[str]:
     """A built-in task's serve only while it has its built-in instructions, which they restate."""
-    if task.id not in _families():
-        return []
+    if task.paraphrases or task.id not in _families():
+        return task.paraphrases.get(pool, [])
     if task.instructions != select_tasks(names=[task.id])[0].instructions:
         return []
     family = _families()[task.id]
