@@ -17,5 +17,11 @@ def hdf5(source, tmp_path):
 
 
 @pytest.fixture
+def lerobot_v2(source, tmp_path):
+    out = tmp_path / "v2"
+    return write_all(LeRobotWriter(source, out, [], stored_keyframes, "h264", version="v2.1"))
+
+
+@pytest.fixture
 def lerobot(source, tmp_path):
     return write_all(LeRobotWriter(source, tmp_path / "lerobot", [], stored_keyframes, "h264"))

@@ -5,27 +5,34 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from lerobot.datasets.lerobot_dataset import LeRobotDataset
+import torch
+from lerobot.datasets.lerobot_dataset import CODEBASE_VERSION, LeRobotDataset
 
 
-def load(root, out):
-    """Save everything that LeRobot's loader gives for a dataset."""
-    dataset = LeRobotDataset("local/check", root=root, video_backend="pyav")
-    items = [dataset[index] for index in range(len(dataset))]
-    keys = [*dataset.meta.camera_keys, "observation.state", "action", "is_keyframe"]
-    arrays = {key: np.stack([item[key].numpy() for item in items]) for key in keys}
-    texts = {
-        "tasks": [item["task"] for item in items],
-        "language": [[row["content"] for row in item["language_persistent"]] for item in items],
-        "episodes": dataset.num_episodes,
-        "action_mean": dataset.meta.stats["action"]["mean"].tolist(),
-        "last_alone": len(LeRobotDataset("local/check", root, [dataset.num_episodes - 1])),
-    }
-    np.savez(out, texts=json.dumps(texts), **arrays)
+def load(out, *roots):
+    """Save everything that LeRobot's loader gives for each dataset, under the folder's name."""
+    for root in roots:
+        action = "actions" if '"actions"' in (root / "meta/info.json").read_text() else "action"
+        fps = json.loads((root / "meta/info.json").read_text())["fps"]
+        chunk = {action: [step / fps for step in range(3)]}  # as openpi asks for its chunks
+        options = {"root": root, "video_backend": "pyav"}
+        dataset = LeRobotDataset("local/check", delta_timestamps=chunk, **options)
+        items = [dataset[index] for index in range(len(dataset))]
+        keys = [key for key, value in items[0].items() if isinstance(value, torch.Tensor)]
+        arrays = {key: np.stack([item[key].numpy() for item in items]) for key in keys}
+        last = LeRobotDataset("local/check", episodes=[dataset.num_episodes - 1], **options)
+        texts = {
+            "tasks": [item["task"] for item in items],
+            "language": [row["content"] for row in items[-1].get("language_persistent") or ()],
+            "episodes": dataset.num_episodes,
+            "action_mean": dataset.meta.stats[action]["mean"].tolist(),
+            "last_alone": len(last),
+        }
+        np.savez(out / f"{root.name}.npz", texts=json.dumps(texts), **arrays)
 
 
 def record(source, root):
-    """Write the episodes of an npz file with LeRobot's own recorder."""
+    """Write the episodes of an npz file with LeRobot's own recorder, with depth if it can."""
     arrays = dict(np.load(source))
     picture = {"shape": arrays["scene"].shape[1:], "names": ["height", "width", "channels"]}
     features = {
@@ -33,15 +40,27 @@ def record(source, root):
         "observation.images.hand": {"dtype": "image", **picture},
         "observation.state": {"dtype": "float32", "shape": (8,), "names": None},
         "action": {"dtype": "float32", "shape": (7,), "names": None},
+        "touch": {"dtype": "float32", "shape": (2, 4), "names": None},
     }
+    columns = [arrays[name] for name in ("scene", "wrist", "states", "actions")]
+    columns.append(arrays["states"].reshape(-1, 2, 4))
+    if CODEBASE_VERSION != "v2.1":
+        for kind in ("video", "image"):
+            depth = {"shape": (*picture["shape"][:2], 1), "info": {"is_depth_map": True}}
+            features[f"observation.images.depth_{kind}"] = {"dtype": kind, **picture, **depth}
+            columns.append(400 + 5 * arrays["scene"][..., :1].astype(np.uint16))
     dataset = LeRobotDataset.create("local/check", fps=30, features=features, root=root)
     for episode in np.unique(arrays["episode"]):
         for row in np.flatnonzero(arrays["episode"] == episode):
-            values = [arrays[name][row] for name in ("scene", "wrist", "states", "actions")]
-            frame = dict(zip(features, values, strict=True))
-            dataset.add_frame({**frame, "task": str(arrays["instruction"][row])})
+            frame = {name: values[row] for name, values in zip(features, columns, strict=True)}
+            task = str(arrays["instruction"][row])
+            if CODEBASE_VERSION == "v2.1":
+                dataset.add_frame(frame, task)
+            else:
+                dataset.add_frame({**frame, "task": task})
         dataset.save_episode()
-    dataset.finalize()
+    if CODEBASE_VERSION != "v2.1":
+        dataset.finalize()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 import json
+import shutil
 
 import pytest
-from data.synthetic import assert_same_frames, truncate
+from data.synthetic import LABELS, assert_same_frames, truncate
 
 from robomem.cli.main import main
 from robomem.data import open_dataset
@@ -39,12 +40,28 @@ def test_an_export_resumes_and_touches_only_its_own_files(source, hdf5, tmp_path
     assert modified_times(hdf5) == before
 
 
-def test_a_damaged_source_stops_the_export_before_it_writes(hdf5, tmp_path, capsys):
-    last = next(hdf5.rglob("rest_2_seed102_task12.hdf5"))
-    truncate(last)
+def test_damaged_episodes_are_all_named_before_anything_is_written(hdf5, tmp_path, capsys):
+    first, last = (next(hdf5.rglob(f"pick*_seed{seed}_*.hdf5")) for seed in (100, 102))
+    truncate(first)
+    shutil.copy(last, last.with_name("again_0_seed102_task12.hdf5"))
     assert export(hdf5, tmp_path / "out") == 2
-    assert f"{last} is truncated" in capsys.readouterr().err
+    message = capsys.readouterr().err
+    assert f"{first} is truncated" in message and "seed 102 is there twice" in message
+    assert "--skip-bad to go on with the other 1" in message
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.filterwarnings("ignore:Skipping")
+def test_openpis_layout_in_a_folder_with_a_colon(source, hdf5, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    truncate(next(hdf5.rglob("*_seed100_*.hdf5")))
+    rename = "observation.images.scene=image,observation.state=state,action=actions"
+    options = ["--rename", rename, "--prompts", "subtask", "--codec", "h264", "--skip-bad"]
+    assert export(hdf5, "exp-10:30", *options, format="lerobot-v2.1") == 0
+    dataset = open_dataset("exp-10:30")
+    assert {"image", "state", "actions"} <= dataset.files.features.keys()
+    assert (len(dataset), dataset[0].prompts) == (2, list(LABELS))
+    assert_same_frames(dataset.frames(1, "image"), source.frames(2, "scene"))
 
 
 def test_other_peoples_folders_are_refused(hdf5, tmp_path, capsys):
@@ -72,6 +89,14 @@ def test_sft_takes_rule_and_layout_files(lerobot, tmp_path):
     [
         (["--cameras", "scene,top"], "Unknown camera 'top'"),
         (["--keyframes", "subtask", "--min-speed", 1], "both physical and subtask"),
+        (["--keyframes", "stored", "--thinning", 0.25], "both physical and stored"),
+        (["--format", "hdf5", "--codec", "av1"], "are for lerobot"),
+        (["--format", "hdf5", "--rename", "a=b"], "--rename is for a LeRobot dataset"),
+        (["--format", "sft", "--rotation", "canonical"], "sft does not hold"),
+        (["--format", "rlds", "--keyframes", "physical"], "holds no keyframes"),
+        (["--tolerance", 0.1], "--tolerance is for a LeRobot dataset"),
+        (["--rename", "state"], "OLD=NEW"),
+        (["--tasks", ","], "--tasks is empty"),
         (["--window", 4], "are for sft"),
         (["--image-size", 0], "at least 1"),
     ],

@@ -1,14 +1,17 @@
 import shutil
+from dataclasses import replace
 
 import h5py
 import numpy as np
 import pytest
-from data.synthetic import truncate
+from data.synthetic import truncate, write_all
+from scipy.spatial.transform import Rotation
 
 from robomem.core.errors import InputError
 from robomem.data import open_dataset
 from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import stored_keyframes
+from robomem.data.rotation import with_rotation
 
 FOLDER = "Multi-Occlusion/4_butter_in_a_drawer_dataset/subtask_data"
 MIDDLE = f"{FOLDER}/place_butter_in_top_drawer_1_seed100_task4.hdf5"
@@ -46,7 +49,8 @@ def write_published_style(root, keyframes):
 
 def test_files_without_our_attributes_open(tmp_path):
     write_published_style(tmp_path, keyframes=[1])
-    (episode,) = open_dataset(tmp_path)
+    with pytest.warns(UserWarning, match="no instruction for the whole task"):
+        (episode,) = open_dataset(tmp_path)
     assert (episode.instruction, episode.category) == ("pour sauce", "counting")
     assert episode.actions[::2, 0].tolist() == list(range(11))
     assert episode.subtasks[:4] == ("pour sauce 0",) * 2 + ("pour sauce 1",) * 2
@@ -57,7 +61,38 @@ def test_files_without_our_attributes_open(tmp_path):
 def test_keyframes_outside_their_segment_are_reported(tmp_path):
     write_published_style(tmp_path, keyframes=[200])
     with pytest.warns(UserWarning, match="Ignoring keyframe_indices"):
-        assert open_dataset(tmp_path).episode(0).keyframes == ()
+        assert open_dataset(tmp_path, instructions="Pour.").episode(0).keyframes == ()
+
+
+def test_the_user_can_give_the_instruction(hdf5):
+    dataset = open_dataset(hdf5, instructions={12: "Put it away."})
+    assert [one.instruction == "Put it away." for one in dataset] == [False, False, True]
+    with pytest.raises(InputError, match="Unknown task '5'"):
+        open_dataset(hdf5, instructions={"5": "Put it away."})
+
+
+def test_no_file_is_skipped_in_silence(hdf5):
+    shutil.copy(hdf5 / MIDDLE, hdf5 / FOLDER / "put_butter_have_object_seed100_task4.hdf5")
+    (hdf5 / "notes.hdf5").touch()
+    with pytest.warns(UserWarning, match=r"Ignoring .*notes\.hdf5"):
+        dataset = open_dataset(hdf5)
+    with pytest.warns(UserWarning, match=r"Skipping .*have_object.* has no order number"):
+        assert dataset.select(skip_bad=True) == [1, 2]
+
+
+def test_later_requests_and_a_converted_rotation_survive(source, tmp_path, monkeypatch):
+    states = np.zeros((24, 8), np.float32)
+    states[:, 3:6] = np.linspace([2.6, 0.4, -0.2], [3.7, -0.3, 0.5], 24)
+    episode = replace(source[0], states=states, requests=((8, "Now the milk."),))
+    monkeypatch.setattr(source, "episode", lambda index: episode)
+    source.count = 1
+    out = write_all(Hdf5Writer(source, tmp_path / "out", [], stored_keyframes, "canonical"))
+    (read,) = open_dataset(out)
+    assert read.requests == episode.requests
+    canonical = Rotation.from_rotvec(states[:, 3:6]).as_rotvec()
+    np.testing.assert_allclose(read.states[:, 3:6], canonical, atol=1e-5)
+    assert 0 < (canonical[:, 0] < 0).sum() < 24
+    np.testing.assert_allclose(with_rotation(read.states, "continuous"), states, atol=1e-5)
 
 
 @pytest.mark.parametrize("order", [0, 1, 2])

@@ -133,9 +133,9 @@ def test_lost_frames_and_episodes_are_named(lerobot):
         open_dataset(lerobot)
 
 
-def test_an_older_format_says_how_to_convert(lerobot):
-    edit_info(lerobot, lambda info: info.update(codebase_version="v2.1"))
-    with pytest.raises(InputError, match=r"format v2\.1.*convert"):
+def test_an_unknown_format_is_refused(lerobot):
+    edit_info(lerobot, lambda info: info.update(codebase_version="v1.6"))
+    with pytest.raises(InputError, match=r"format v1\.6, and robomem reads v2 and v3"):
         open_dataset(lerobot)
 
 

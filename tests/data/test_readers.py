@@ -8,7 +8,7 @@ from robomem.core.errors import InputError
 from robomem.data import FrameCache, open_dataset
 
 
-@pytest.fixture(params=["hdf5", "lerobot"])
+@pytest.fixture(params=["hdf5", "lerobot", "lerobot_v2"])
 def folder(request):
     return request.getfixturevalue(request.param)
 
@@ -43,7 +43,10 @@ def test_bad_requests_name_the_choices(folder):
     with pytest.raises(InputError, match=r"Unknown task '5'.*4, 12"):
         dataset.select(["5"])
     assert dataset.select(episodes=1) == [0, 2]
-    assert dataset.select(["4"]) == [0, 1]
+    assert dataset.select([4]) == [0, 1]
+    assert dataset[-1].seed == dataset[2].seed == 102
+    with pytest.raises(IndexError, match="has 3 episodes"):
+        dataset[3]
 
 
 def test_the_frame_cache_decodes_once_for_each_size(source, folder, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Opt-in: set LEROBOT_PYTHON to an interpreter that has `lerobot[dataset]==0.6.1`."""
+"""Opt-in: LEROBOT_PYTHON has `lerobot[dataset]`, and LEROBOT_V2_PYTHON `lerobot==0.3.3`."""
 
 import json
 import os
@@ -13,43 +13,65 @@ from robomem.data import open_dataset
 from robomem.data.keyframes import stored_keyframes
 from robomem.data.lerobot.writer import LeRobotWriter
 
-PYTHON = os.environ.get("LEROBOT_PYTHON")
-pytestmark = pytest.mark.skipif(not PYTHON, reason="LEROBOT_PYTHON is not set")
+VARIABLES = {"v3.0": "LEROBOT_PYTHON", "v2.1": "LEROBOT_V2_PYTHON"}
+OPENPI = {"observation.images.scene": "image", "observation.state": "state", "action": "actions"}
 
 
-def run_lerobot(tmp_path, *arguments):
+@pytest.fixture(params=VARIABLES)
+def version(request):
+    if not os.environ.get(VARIABLES[request.param]):
+        pytest.skip(f"{VARIABLES[request.param]} is not set")
+    return request.param
+
+
+def run_lerobot(version, tmp_path, *arguments):
     script = Path(__file__).with_name("real_lerobot_side.py")
-    environment = {**os.environ, "HF_HOME": str(tmp_path / "hf"), "HF_HUB_OFFLINE": "1"}
-    subprocess.run([PYTHON, script, *arguments], check=True, env=environment)
+    offline = {"HF_HOME": str(tmp_path / "hf"), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
+    command = [os.environ[VARIABLES[version]], script, *arguments]
+    subprocess.run(command, check=True, env=os.environ | offline)
+
+
+def export(dataset, out, version, codec="h264", **options):
+    writer = LeRobotWriter(dataset, out, [], stored_keyframes, codec, version=version, **options)
+    return write_all(writer)
 
 
 def all_frames(dataset, camera):
     return [frame for index in range(len(dataset)) for frame in dataset.frames(index, camera)]
 
 
+def images(loaded, camera):
+    return (255 * loaded[f"observation.images.{camera}"]).round().transpose(0, 2, 3, 1)
+
+
 def joined(dataset, field):
     return np.concatenate([getattr(episode, field) for episode in dataset])
 
 
-@pytest.mark.parametrize("codec", ["av1", "h264"])
-def test_lerobot_loads_our_export(source, tmp_path, codec):
-    folder = write_all(LeRobotWriter(source, tmp_path / "ours", [], stored_keyframes, codec))
-    run_lerobot(tmp_path, "load", folder, tmp_path / "loaded.npz")
-    loaded = np.load(tmp_path / "loaded.npz")
-    np.testing.assert_array_equal(loaded["action"], joined(source, "actions"))
-    np.testing.assert_array_equal(loaded["observation.state"], joined(source, "states"))
-    assert np.flatnonzero(loaded["is_keyframe"]).tolist() == [2, 11, 26, 35, 53, 62]
-    for camera in source.cameras:
-        frames = (255 * loaded[f"observation.images.{camera}"]).round().transpose(0, 2, 3, 1)
-        assert_same_frames(frames, all_frames(source, camera))
-    texts = json.loads(loaded["texts"].item())
-    assert texts["tasks"] == [e.instruction for e in source for _ in range(len(e))]
-    assert texts["language"] == [list(LABELS)] * len(texts["tasks"])
-    assert (texts["episodes"], texts["last_alone"]) == (3, 30)
-    np.testing.assert_allclose(texts["action_mean"], loaded["action"].mean(0), rtol=1e-5)
+def test_lerobot_loads_our_export(source, tmp_path, version):
+    moving = source._frames  # a still stretch is written as repeated packets
+    source._frames = lambda index, camera, steps: moving(index, camera, np.clip(steps, 7, 16))
+    plain = export(source, tmp_path / "plain", version, "av1")
+    renamed = export(source, tmp_path / "renamed", version, rename=OPENPI)
+    run_lerobot(version, tmp_path, "load", tmp_path, plain, renamed)
+    for folder, names in [(plain, {}), (renamed, OPENPI)]:
+        loaded = dict(np.load(folder.with_suffix(".npz")))
+        loaded |= {old: loaded[new] for old, new in names.items()}
+        actions = joined(source, "actions")
+        np.testing.assert_array_equal(loaded["action"][:, 0], actions)
+        np.testing.assert_array_equal(loaded["action"][0], actions[:3])
+        np.testing.assert_array_equal(loaded["observation.state"], joined(source, "states"))
+        assert np.flatnonzero(loaded["is_keyframe"]).tolist() == [2, 11, 26, 35, 53, 62]
+        for camera in source.cameras:
+            assert_same_frames(images(loaded, camera), all_frames(source, camera))
+        texts = json.loads(loaded["texts"].item())
+        assert texts["tasks"] == [e.instruction for e in source for _ in range(len(e))]
+        assert texts["language"] == (list(LABELS) if version == "v3.0" else [])
+        assert (texts["episodes"], texts["last_alone"]) == (3, 30)
+        np.testing.assert_allclose(texts["action_mean"], actions.mean(0), rtol=1e-5)
 
 
-def test_we_load_what_lerobot_recorded(source, tmp_path):
+def test_we_read_and_convert_what_lerobot_recorded(source, tmp_path, version):
     lengths = [len(episode) for episode in source]
     np.savez(
         tmp_path / "episodes.npz",
@@ -58,7 +80,7 @@ def test_we_load_what_lerobot_recorded(source, tmp_path):
         **{field: joined(source, field) for field in ("states", "actions")},
         **{camera: all_frames(source, camera) for camera in source.cameras},
     )
-    run_lerobot(tmp_path, "record", tmp_path / "episodes.npz", tmp_path / "theirs")
+    run_lerobot(version, tmp_path, "record", tmp_path / "episodes.npz", tmp_path / "theirs")
     dataset = open_dataset(tmp_path / "theirs")
     assert (dataset.fps, dataset.cameras) == (30, ("top_left", "hand"))
     for read, written in zip(dataset, source, strict=True):
@@ -68,3 +90,10 @@ def test_we_load_what_lerobot_recorded(source, tmp_path):
     for theirs, ours in zip(dataset.cameras, source.cameras, strict=True):
         assert_same_frames(all_frames(dataset, theirs), all_frames(source, ours))
         assert_same_frames(dataset.frames(2, theirs, [4, 25]), source.frames(2, ours, [4, 25]))
+
+    copy = export(dataset, tmp_path / "copy", version)
+    run_lerobot(version, tmp_path, "load", tmp_path, dataset.root, copy)
+    before, after = (np.load(folder.with_suffix(".npz")) for folder in (dataset.root, copy))
+    assert sum("depth" in key for key in before) == (2 if version == "v3.0" else 0)
+    for key in before.keys() - {"texts", *dataset.camera_keys.values()}:
+        np.testing.assert_array_equal(after[key], before[key], err_msg=key)

@@ -7,9 +7,14 @@ import tyro
 from rich.table import Table
 
 from robomem.cli.common import new_table, print_table
-from robomem.cli.dataset_options import split_names, warn_of_idle_rules
-from robomem.data.formats import open_dataset
-from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, PhysicalRule, SubtaskRule
+from robomem.cli.dataset_options import (
+    ALL_EPISODES,
+    NO_PHYSICAL_OPTIONS,
+    PhysicalOptions,
+    SourceOptions,
+    warn_of_idle_rules,
+)
+from robomem.data.keyframes import KeyframeRule, SubtaskRule
 from robomem.generation.annotate import RuleScore, annotate
 
 
@@ -17,24 +22,24 @@ def main(
     source: tyro.conf.Positional[Path],
     *,
     out: Path | None = None,
-    tasks: str = "",
-    episodes: int | None = None,
     rules: Path | None = None,
-    physical: Annotated[PhysicalRule, tyro.conf.OmitArgPrefixes] = DEFAULT_PHYSICAL_RULE,
+    reading: Annotated[SourceOptions, tyro.conf.OmitArgPrefixes] = ALL_EPISODES,
+    physical: Annotated[PhysicalOptions, tyro.conf.OmitArgPrefixes] = NO_PHYSICAL_OPTIONS,
 ) -> None:
     """Find keyframes with RoboMemArena's and MemER's rules. The dataset is not changed.
 
     Args:
-        source: A robomem store, a LeRobot v3 dataset, or a folder of RoboMemArena HDF5 files.
+        source: A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files.
         out: A new JSON Lines file for each episode's keyframes, segments and memory decisions.
-        tasks: Task ids, such as 4,7. By default, all.
-        episodes: The most episodes to take of each task. By default, all.
         rules: A MemER rule file. By default, the one for robomem's own labels.
     """
-    dataset = open_dataset(source)
-    indices, by_subtask = dataset.select(split_names(tasks), episodes), SubtaskRule.read(rules)
+    dataset, indices = reading.open(source)
+    both: dict[str, KeyframeRule] = {
+        "physical": physical.rule(),
+        "subtask": SubtaskRule.read(rules),
+    }
     warn_of_idle_rules(rules, dataset, indices)
-    scores = annotate(dataset, indices, {"physical": physical, "subtask": by_subtask}, out)
+    scores = annotate(dataset, indices, both, out, reading.skip_bad)
     print_table(_table(scores))
     for name, score in scores.items():
         if score.skipped:

@@ -45,8 +45,8 @@ def main(
         action_noise: The standard deviation of noise on executed actions. Labels stay clean.
         pause: The longest random pause before each subtask, in seconds.
         recoveries: On this many of each task's first seeds, every pick misses once and is retried.
-        corrections: Collect DAgger data. A learned executor (flow, or a checkpoint folder) or random
-            `pushes` move the arm part of the time, and the state-feedback expert labels
+        corrections: Collect DAgger data. A learned executor (flow, or a checkpoint folder) or
+            random `pushes` move the arm part of the time, and the state-feedback expert labels
             every step.
         max_attempts: The most seeds to try for a task. By default, twice --episodes plus 10.
         workers: Processes that simulate. If left out, one a core; up to 8 on this machine.

@@ -1,11 +1,12 @@
 """The one interface through which every format is read."""
 
 import operator
+import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,22 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.data.episode import Episode
 
 
-class Dataset(ABC):
-    """Episodes by index, read from disk one at a time, with their images as a stream.
+class DamagedDataError(InputError):
+    """A file of a dataset is missing, damaged, or at odds with another."""
 
-    Images are upright RGB of shape (height, width, 3). With `image_size` they are squares of that
-    side; without it they have the size at which they were recorded.
+
+class Dataset(ABC):
+    """A sequence of episodes, read from disk one at a time, with their images as a stream.
+
+    `len(dataset)` counts the episodes, `dataset[i]` reads one, and iterating reads each in turn.
+    Get one from `open_dataset`. It can be handed to other processes, and stands for its folder
+    wherever a path is wanted.
+
+    Attributes:
+        root: The dataset's folder.
+        cameras: The names of its colour cameras.
+        fps: Steps a second.
+        image_size: The side of the square images that it gives, or None for the recorded size.
     """
 
     cameras: tuple[str, ...]
@@ -31,6 +43,7 @@ class Dataset(ABC):
             raise InputError(f"The image size must be at least 1, not {image_size}.")
         self.root = root
         self.image_size = image_size
+        self._lengths: dict[int, int] = {}
 
     @property
     @abstractmethod
@@ -38,25 +51,33 @@ class Dataset(ABC):
         """The task of each episode, known without opening any."""
 
     @abstractmethod
-    def episode(self, index: int) -> Episode: ...
+    def episode(self, index: int) -> Episode:
+        """Read an episode's labels and arrays."""
 
     @abstractmethod
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]: ...
 
     def _length(self, index: int) -> int:
-        return len(self.episode(index))
+        if index not in self._lengths:
+            self._lengths[index] = len(self.episode(index))
+        return self._lengths[index]
 
     def __len__(self) -> int:
         return len(self.episode_tasks)
 
     def __getitem__(self, index: int) -> Episode:
-        return self.episode(range(len(self))[operator.index(index)])
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"{self.root} has {len(self)} episodes, so none of index {index}.")
+        return self.episode(index % len(self))
+
+    def __iter__(self) -> Iterator[Episode]:
+        return map(self.episode, range(len(self)))
 
     def __fspath__(self) -> str:
         return str(self.root)
 
-    def __iter__(self) -> Iterator[Episode]:
-        return map(self.episode, range(len(self)))
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self)} episodes in {self.root}>"
 
     def close(self) -> None:  # noqa: B027 (most formats hold nothing open)
         """Free what drawing or decoding holds. The dataset can still be read afterwards."""
@@ -71,13 +92,17 @@ class Dataset(ABC):
     def frames(
         self, index: int, camera: str, steps: Iterable[int] | None = None
     ) -> Iterator[Image]:
-        """Stream one camera's images of an episode: all of them, or those at ascending `steps`."""
-        length = self._length(index)
-        wanted = range(length) if steps is None else [int(step) for step in steps]
-        if any(earlier >= later for earlier, later in pairwise([-1, *wanted, length])):
-            raise InputError(
-                f"Steps of episode {index} must ascend, without repeats, within 0 to {length - 1}."
-            )
+        """Stream one camera's images of an episode.
+
+        Args:
+            index: The episode.
+            camera: One of `cameras`.
+            steps: Ascending steps, without repeats. By default, all.
+
+        Returns:
+            An upright, unmirrored RGB image for each step: uint8, of shape (height, width, 3).
+        """
+        wanted = self._checked_steps(index, steps)
         return map(self._resized, self._frames(index, self.camera(camera), wanted))
 
     def check_images(self, index: int, cameras: Iterable[str]) -> None:
@@ -86,29 +111,81 @@ class Dataset(ABC):
         for camera in cameras:
             list(self.frames(index, camera, [last_step]))
 
-    def select(self, tasks: Sequence[str] = (), episodes: int | None = None) -> list[int]:
-        """The indices of the first `episodes` episodes of each of `tasks`; by default, of all."""
+    def other_columns(self, index: int) -> list[str]:
+        """Name what an episode's files hold for each step besides `Episode`'s fields and images."""
+        return []
+
+    def is_evenly_timed(self, index: int) -> bool:
+        """Whether an episode's step t was recorded t / `fps` seconds after its first."""
+        return True
+
+    def select(
+        self, tasks: Sequence[str] = (), episodes: int | None = None, skip_bad: bool = False
+    ) -> list[int]:
+        """Return the indices of some episodes, ascending.
+
+        Args:
+            tasks: Task ids. By default, all.
+            episodes: The most to take of each task, from its first on. By default, all.
+            skip_bad: Read each of them, and leave out with a warning those that cannot be read.
+        """
         if episodes is not None and episodes < 1:
             raise InputError(f"--episodes must be at least 1, not {episodes}.")
-        known = dict.fromkeys(self.episode_tasks)
-        for task in tasks:
+        if isinstance(tasks, str):
+            raise InputError(f"tasks must be a list of ids, such as ['4', '7'], not {tasks!r}.")
+        wanted, known = [str(task) for task in tasks], dict.fromkeys(self.episode_tasks)
+        for task in wanted:
             if task not in known:
                 raise unknown_choice("task", task, known)
         seen: Counter[str] = Counter()
         chosen = []
         for index, task in enumerate(self.episode_tasks):
             seen[task] += 1
-            if (not tasks or task in tasks) and (episodes is None or seen[task] <= episodes):
+            if (not wanted or task in wanted) and (episodes is None or seen[task] <= episodes):
                 chosen.append(index)
         if not chosen:
             raise InputError(f"{self.root} holds no episodes.")
-        return chosen
+        return sound_episodes(chosen, self.episode, skip_bad=True) if skip_bad else chosen
+
+    def _checked_steps(self, index: int, steps: Iterable[int] | None) -> Sequence[int]:
+        length = self._length(index)
+        wanted = range(length) if steps is None else [int(step) for step in steps]
+        if any(earlier >= later for earlier, later in pairwise(chain([-1], wanted, [length]))):
+            raise InputError(
+                f"Steps of episode {index} must ascend, without repeats, within 0 to {length - 1}."
+            )
+        return wanted
 
     def _resized(self, image: Image) -> Image:
         size = self.image_size
         if size is None or image.shape[:2] == (size, size):
             return image
         return np.asarray(Pillow.fromarray(image).resize((size, size), Pillow.Resampling.BICUBIC))
+
+
+def sound_episodes(
+    indices: Iterable[int], read: Callable[[int], object], skip_bad: bool
+) -> list[int]:
+    """Call `read` on every index, and return those whose files are sound.
+
+    The others are all named: in warnings with `skip_bad`, and otherwise in one error.
+    """
+    sound, faults = [], []
+    for index in indices:
+        try:
+            read(index)
+        except DamagedDataError as error:
+            faults.append(f"episode {index}: {error}")
+        else:
+            sound.append(index)
+    if faults and not (skip_bad and sound):
+        lines = [f"{len(faults)} of {len(faults) + len(sound)} episodes cannot be read:"]
+        lines += [f"  {fault}" for fault in faults]
+        lines += [f"Give --skip-bad to go on with the other {len(sound)}."] if sound else []
+        raise DamagedDataError("\n".join(lines))
+    for fault in faults:
+        warnings.warn(f"Skipping {fault}", stacklevel=2)
+    return sound
 
 
 @contextmanager
@@ -121,5 +198,5 @@ def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
         raise
     except damage as error:
         if not path.exists():
-            raise InputError(f"{path} is missing.") from error
-        raise InputError(f"{path} is truncated or damaged: {error}") from error
+            raise DamagedDataError(f"{path} is missing.") from error
+        raise DamagedDataError(f"{path} is truncated or damaged: {error}") from error

@@ -31,13 +31,31 @@ class MemoryDecision:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Episode:
-    """Row t of each array is the observation at step t, or the action that follows it.
+    """One episode of `len(episode)` steps, without its images, which `Dataset.frames` gives.
 
-    An array that the dataset lacks has no columns, and a step with no label has the subtask "".
+    Row t of each array is the observation at step t, or the action that follows it. An array that
+    the dataset lacks has no columns.
+
+    Attributes:
+        task: The task's id. Another tool's LeRobot dataset gives its task index.
+        seed: The seed, or the episode's number in a dataset that records none.
+        instruction: The whole task, as it is asked at the first step.
+        subtasks: The label of each step, or "" where there is none.
+        states: (T, n) float32. In the simulator each arm has 8 numbers: the hand's position in
+            metres, its rotation vector in radians, and the two finger positions in metres.
+        actions: (T, m) float32. In the simulator each arm has 7 numbers from -1 to 1: a move, a
+            turn and the gripper command.
+        joints: (T, k) float32 joint angles, in radians.
+        title: The task's title, or "".
+        category: The task's category, or "".
+        keyframes: The steps that the dataset marks, ascending.
+        decisions: The subtasks that need memory, with their evidence. Only a store has them.
+        requests: Each later prompt as `(step, text)`, in a task that asks more than once.
+        events: The steps that show what a demonstrator did.
     """
 
     task: str
-    seed: int  # the episode's number, in a dataset that records no seeds
+    seed: int
     instruction: str
     subtasks: tuple[str, ...]
     states: NDArray[np.float32]
@@ -47,25 +65,29 @@ class Episode:
     category: str = ""
     keyframes: tuple[int, ...] = ()
     decisions: tuple[MemoryDecision, ...] = ()
-    requests: tuple[tuple[int, str], ...] = ()  # each later prompt, and the step that it came at
-    events: tuple[int, ...] = ()  # steps that show what a demonstrator did
+    requests: tuple[tuple[int, str], ...] = ()
+    events: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.subtasks)
 
     def prompt_at(self, step: int) -> str:
+        """Return the instruction, or the latest request that had come by `step`."""
         return [self.instruction, *(text for start, text in self.requests if start <= step)][-1]
 
     @property
     def prompts(self) -> list[str]:
+        """The instruction and the later requests, each once."""
         return list(dict.fromkeys([self.instruction, *(text for _, text in self.requests)]))
 
     @property
     def name(self) -> str:
+        """Words for messages, such as "task 4, seed 100"."""
         return f"task {self.task}, seed {self.seed}"
 
     @property
     def segments(self) -> list[Segment]:
+        """The runs of one subtask, each as `(label, start, stop)` with `stop` excluded."""
         return find_segments(self.subtasks)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from robomem.core.conventions import ACTION_SIZE, STATE_SIZE
 from robomem.core.errors import InputError
+from robomem.data.dataset import DamagedDataError
 from robomem.data.episode import Episode, MemoryDecision
 from robomem.memory.physical_keyframes import extract_keyframes, thin_keyframes
 from robomem.memory.subtask_rules import BUILT_IN_RULES, SubtaskRules
@@ -25,22 +26,18 @@ class RuleDoesNotApplyError(InputError):
 class PhysicalRule:
     """RoboMemArena's rule: gripper changes, pauses and sharp turns of the hand."""
 
-    min_speed: float = 0.01
-    """The hand pauses below this speed, in metres a second."""
-    max_turn: float = 0.8
-    """A turn is sharp above this angle between two steps, in radians."""
-    thinning: float = 0.25
-    """Keyframes at most this many seconds apart become one. 0 keeps them all."""
-    position_columns: tuple[int, int, int] | None = None
-    """Where the state holds the hand's x, y and z. In an 8-number state, 0 1 2."""
-    gripper_column: int = -1
-    """Where the action holds the gripper command."""
+    min_speed: float = 0.01  # metres a second
+    max_turn: float = 0.8  # radians between two steps
+    thinning: float = 0.25  # keyframes at most this many seconds apart become one
+    position_columns: tuple[int, int, int] | None = None  # of the hand's x, y and z in the state
+    gripper_column: int = -1  # in the action
     gripper_threshold: float = 0.5
-    """The gripper command changes when it crosses this value."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.thinning < np.inf:
             raise InputError(f"thinning must be 0 seconds or more, not {self.thinning}.")
+        if not np.isfinite(self.gripper_threshold):
+            raise InputError(f"gripper_threshold must be a number, not {self.gripper_threshold}.")
 
     def __call__(self, episode: Episode, fps: float) -> list[int]:
         widths = episode.states.shape[1], episode.actions.shape[1]
@@ -63,6 +60,8 @@ class PhysicalRule:
 
     def _of_two_arms(self, episode: Episode, fps: float) -> list[int]:
         """The hands move as one point in six dimensions, so a pause is a pause of both."""
+        if self.gripper_column != -1:
+            raise InputError("With two arms, --gripper-column also needs --position-columns.")
         positions = episode.states.reshape(len(episode), 2, -1)[..., :3].reshape(-1, 6)
         closed = episode.actions[:, ACTION_SIZE - 1 :: ACTION_SIZE] > self.gripper_threshold
         changes = np.diff(closed, axis=0, prepend=closed[:1]).any(axis=1)
@@ -72,7 +71,7 @@ class PhysicalRule:
         self, episode: Episode, fps: float, position: np.ndarray, closed: np.ndarray
     ) -> list[int]:
         if not np.isfinite(position).all():
-            raise InputError(f"The hand's position is NaN or infinite in {episode.name}.")
+            raise DamagedDataError(f"The hand's position is NaN or infinite in {episode.name}.")
         velocity = np.diff(position, axis=0, prepend=position[:1]) * fps
         steps = extract_keyframes(closed, velocity, self.min_speed, self.max_turn)
         return sorted({*thin_keyframes(steps, round(self.thinning * fps)), *episode.events})

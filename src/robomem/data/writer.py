@@ -1,14 +1,19 @@
 """What every export format has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from robomem.core.conventions import Image
 from robomem.core.errors import InputError
-from robomem.data.dataset import Dataset
+from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
+from robomem.data.rotation import Rotation, with_rotation
 
 
 class Writer(ABC):
@@ -19,7 +24,12 @@ class Writer(ABC):
     """
 
     def __init__(
-        self, dataset: Dataset, out: Path, cameras: Sequence[str], keyframes: KeyframeRule
+        self,
+        dataset: Dataset,
+        out: Path,
+        cameras: Sequence[str],
+        keyframes: KeyframeRule,
+        rotation: Rotation | None = None,
     ) -> None:
         self.dataset = dataset
         self.out = out
@@ -27,17 +37,37 @@ class Writer(ABC):
         if len(set(self.cameras)) < len(self.cameras):
             raise InputError(f"A camera is named twice in: {', '.join(cameras)}.")
         self.keyframes = keyframes
+        self.rotation = rotation
         self.indices: list[int] = []
+        self.image_shapes: dict[str, tuple[int, ...]] = {}
+        self._caveats: dict[str, list[str]] = defaultdict(list)  # and the episodes of each
 
     def add(self, index: int) -> Episode:
-        episode = self._annotated(index)
+        episode = self._prepared(index)
         self.dataset.check_images(index, self.cameras)
+        shapes = {one: next(self.dataset.frames(index, one, [0])).shape for one in self.cameras}
+        if self.indices and shapes != self.image_shapes:
+            raise DamagedDataError(
+                f"{episode.name} has images of {shapes}, but the first has {self.image_shapes}. "
+                "--image-size makes them equal."
+            )
+        self.image_shapes = shapes
         self._admit(index, episode)
         self.indices.append(index)
+        for caveat in self._caveats_of(index, episode):
+            self._caveats[caveat].append(episode.name)
         return episode
 
+    @property
+    def caveats(self) -> list[str]:
+        """What the export loses or changes, and what is odd in the episodes that were added."""
+        return [
+            f"{caveat} ({len(names)} of {len(self.indices)} episodes, the first {names[0]})."
+            for caveat, names in self._caveats.items()
+        ]
+
     def episode(self, number: int) -> Episode:
-        return self._annotated(self.indices[number])
+        return self._prepared(self.indices[number])
 
     @abstractmethod
     def write(self, number: int) -> list[Path]:
@@ -48,8 +78,34 @@ class Writer(ABC):
 
     @abstractmethod
     def _admit(self, index: int, episode: Episode) -> None:
-        """Raise if the format cannot hold this episode beside the earlier ones."""
+        """Raise, changing nothing, if the format cannot hold this episode beside the others."""
 
-    def _annotated(self, index: int) -> Episode:
+    def _left_out(self, index: int) -> list[str]:
+        return self.dataset.other_columns(index)
+
+    def _caveats_of(self, index: int, episode: Episode) -> Iterator[str]:
+        if names := self._left_out(index):
+            yield f"This export leaves out {', '.join(names)}"
+        if not self.dataset.is_evenly_timed(index):
+            yield (
+                f"Rows' timestamps are not 1/{self.dataset.fps:g} s apart. Each row keeps its own "
+                "image, but the export spaces them evenly"
+            )
+        for name in ("states", "actions", "joints"):
+            if not np.isfinite(getattr(episode, name)).all():
+                yield f"The {name} hold NaN or infinity, which is exported as it is"
+
+    def _prepared(self, index: int) -> Episode:
         episode = self.dataset.episode(index)
-        return replace(episode, keyframes=tuple(self.keyframes(episode, self.dataset.fps)))
+        states = with_rotation(episode.states, self.rotation) if self.rotation else episode.states
+        keyframes = tuple(self.keyframes(episode, self.dataset.fps))
+        return replace(episode, keyframes=keyframes, states=states)
+
+
+def encoded(images: Iterable[Image], encode: Callable[[Image], bytes]) -> Iterator[bytes]:
+    """Encode each image, or repeat the last one's bytes while nothing has moved."""
+    last, content = np.empty(0, np.uint8), b""
+    for image in images:
+        if not np.array_equal(image, last):
+            last, content = image, encode(image)
+        yield content

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
-from robomem.data.dataset import Dataset
+from robomem.data.dataset import Dataset, sound_episodes
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule, RuleDoesNotApplyError, keeps_evidence
 from robomem.jobs.progress import track
@@ -40,23 +40,27 @@ def annotate(
     indices: Sequence[int],
     rules: Mapping[str, KeyframeRule],
     out: Path | None = None,
+    skip_bad: bool = False,
 ) -> dict[str, RuleScore]:
     """Score each rule. With `out`, a new file, also write a JSON line for each episode."""
     scores = {name: RuleScore() for name in rules}
+
+    def apply(index: int) -> None:
+        episode = dataset.episode(index)
+        keyframes = {}
+        for name, rule in rules.items():
+            try:
+                keyframes[name] = rule(episode, dataset.fps)
+            except RuleDoesNotApplyError as error:
+                scores[name].skipped += 1
+                scores[name].why_skipped = scores[name].why_skipped or str(error)
+        for name, steps in keyframes.items():
+            scores[name].count(episode, steps)
+        if file:
+            file.write(json.dumps(_record(index, episode, keyframes)) + "\n")
+
     with _new_file(out) as file:
-        for index in track(indices, "Annotating", len(indices)):
-            episode = dataset.episode(index)
-            keyframes = {}
-            for name, rule in rules.items():
-                try:
-                    keyframes[name] = rule(episode, dataset.fps)
-                except RuleDoesNotApplyError as error:
-                    scores[name].skipped += 1
-                    scores[name].why_skipped = scores[name].why_skipped or str(error)
-                else:
-                    scores[name].count(episode, keyframes[name])
-            if file:
-                file.write(json.dumps(_record(index, episode, keyframes)) + "\n")
+        sound_episodes(track(indices, "Annotating", len(indices)), apply, skip_bad)
         if not any(score.episodes for score in scores.values()):
             raise InputError(" ".join(dict.fromkeys(s.why_skipped for s in scores.values())))
     return scores

@@ -1,5 +1,6 @@
 """Writing RoboMemArena's HDF5 segments: one file for each subtask of each episode."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -7,46 +8,48 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, STATE_SIZE, Image
+from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
-from robomem.data.hdf5.layout import CAMERA_ARRAYS, segment_path
+from robomem.data.hdf5.layout import CAMERA_ARRAYS, check_one_arm, scene_and_wrist, segment_path
 from robomem.data.keyframes import KeyframeRule
-from robomem.data.writer import Writer
+from robomem.data.rotation import Rotation
+from robomem.data.writer import Writer, encoded
 from robomem.memory.subtask_rules import Segment
+
+_GZIP = 1
 
 
 class Hdf5Writer(Writer):
     def __init__(
-        self, dataset: Dataset, out: Path, cameras: Sequence[str], keyframes: KeyframeRule
+        self,
+        dataset: Dataset,
+        out: Path,
+        cameras: Sequence[str],
+        keyframes: KeyframeRule,
+        rotation: Rotation | None = None,
     ) -> None:
-        # Other camera names do not say which view is which, so they must be given in order.
-        known = set(CAMERA_ARRAYS) <= set(dataset.cameras)
-        if len(cameras) != len(CAMERA_ARRAYS) and (cameras or not known):
-            raise InputError(
-                "HDF5 holds a scene camera and a wrist camera. Name them, in that order, "
-                f"with --cameras. Choose from: {', '.join(dataset.cameras) or 'none'}."
-            )
-        super().__init__(dataset, out, cameras or list(CAMERA_ARRAYS), keyframes)
+        super().__init__(dataset, out, scene_and_wrist(dataset, cameras), keyframes, rotation)
         self._names: set[str] = set()
 
     def _admit(self, index: int, episode: Episode) -> None:
-        widths = episode.states.shape[1], episode.actions.shape[1]
-        if widths != (STATE_SIZE, ACTION_SIZE):
-            raise InputError(
-                f"HDF5 holds states of {STATE_SIZE} numbers and actions of {ACTION_SIZE}, "
-                f"but {episode.name} has {widths[0]} and {widths[1]}."
-            )
+        check_one_arm(episode)
         name = segment_path(episode, 0, "").name
         if name in self._names:
             raise InputError(f"Two episodes would have the file names of {episode.name}.")
         self._names.add(name)
 
+    def _caveats_of(self, index: int, episode: Episode) -> Iterator[str]:
+        yield from super()._caveats_of(index, episode)
+        if {step for step, _ in episode.requests} - {start for _, start, _ in episode.segments}:
+            yield "A segment holds one instruction, so a change of it waits for the next segment"
+
     def write(self, number: int) -> list[Path]:
         episode = self.episode(number)
-        streams = [self.dataset.frames(self.indices[number], name) for name in self.cameras]
+        index = self.indices[number]
+        streams = {name: encoded(self.dataset.frames(index, name), _gzip) for name in self.cameras}
         segments = episode.segments
         paths = []
         for order, segment in enumerate(segments):
@@ -57,8 +60,9 @@ class Hdf5Writer(Writer):
                 demo.attrs.update(num_segments=len(segments), subtask=segment.label)
                 demo.attrs.update(fps=self.dataset.fps)
                 _write_arrays(demo, episode, segment)
-                for key, stream in zip(CAMERA_ARRAYS.values(), streams, strict=True):
-                    _write_images(demo, key, stream, segment.stop - segment.start)
+                for key, camera in zip(CAMERA_ARRAYS.values(), self.cameras, strict=True):
+                    shape = segment.stop - segment.start, *self.image_shapes[camera]
+                    _write_images(demo, key, streams[camera], shape)
             paths.append(path)
         return paths
 
@@ -79,10 +83,13 @@ def _write_arrays(demo: h5py.Group, episode: Episode, segment: Segment) -> None:
     demo["dones"] = demo["rewards"] = (np.arange(start, stop) == stop - 1).astype(np.uint8)
 
 
-def _write_images(demo: h5py.Group, key: str, stream: Iterator[Image], count: int) -> None:
-    for row, image in enumerate(islice(stream, count)):
-        if row == 0:
-            images = demo.create_dataset(
-                key, (count, *image.shape), np.uint8, chunks=(1, *image.shape), compression=1
-            )
-        images[row] = image
+def _write_images(
+    demo: h5py.Group, key: str, chunks: Iterator[bytes], shape: tuple[int, ...]
+) -> None:
+    images = demo.create_dataset(key, shape, np.uint8, chunks=(1, *shape[1:]), compression=_GZIP)
+    for row, chunk in enumerate(islice(chunks, shape[0])):
+        images.id.write_direct_chunk((row, 0, 0, 0), chunk)
+
+
+def _gzip(image: Image) -> bytes:
+    return zlib.compress(image.tobytes(), _GZIP)

@@ -1,24 +1,33 @@
-"""The names and metadata of a LeRobot v3 dataset."""
+"""The names that LeRobot gives its files and columns, in both versions of its format."""
 
-import json
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, TypeAlias
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from robomem.core.errors import InputError
-from robomem.core.files import atomic_path
-from robomem.data.dataset import reading
+from robomem.core.errors import InputError, unknown_choice
+from robomem.data.video.encoding import PIXEL_FORMAT, Codec
 
-VERSION = "v3.0"
+Version: TypeAlias = Literal["v3.0", "v2.1"]
+Feature: TypeAlias = dict[str, Any]  # an entry of `features` in meta/info.json
+
 FILES_PER_CHUNK = 1000
-DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
-VIDEO_PATH = "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4"
+DATA_PATHS = {
+    "v3.0": "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
+    "v2.1": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
+}
+VIDEO_PATHS = {
+    "v3.0": "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4",
+    "v2.1": "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
+}
 EPISODES_PATH = "meta/episodes/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 
 STATE, ACTION, JOINTS = "observation.state", "action", "observation.joint_state"
+# The columns that each of an episode's arrays is looked for in. `state` and `actions` are openpi's.
+ARRAY_COLUMNS = {"states": (STATE, "state"), "actions": (ACTION, "actions"), "joints": (JOINTS,)}
 KEYFRAME, LANGUAGE = "is_keyframe", "language_persistent"
+SUBTASK_INDEX, SUBTASK_TEXT = "subtask_index", "subtask"
+BOOKKEEPING = ("timestamp", "frame_index", "episode_index", "index", "task_index")
 # Episode columns of our own, which LeRobot carries along without reading.
 OWN_COLUMNS = {name: f"robomem/{name}" for name in ("task", "seed", "title", "category")}
 
@@ -36,33 +45,42 @@ LANGUAGE_TYPE = pa.list_(
 )
 
 
-def read_texts(root: Path, kind: str) -> dict[int, str]:
-    """Read the table of task or subtask texts, by index."""
-    path = root / "meta" / f"{kind}s.parquet"
-    with reading(path, pa.ArrowException):
-        table = pq.ParquetFile(path).read().to_pydict()
-    texts = table.get(kind, table.get("__index_level_0__"))
-    if texts is None or f"{kind}_index" not in table:
-        raise InputError(f"{path} should have the columns {kind} and {kind}_index.")
-    return dict(zip(table[f"{kind}_index"], texts, strict=True))
+def is_depth(key: str, feature: Feature) -> bool:
+    """By any of LeRobot's three markers, or else by its name and its single channel."""
+    if feature["dtype"] not in ("image", "video"):
+        return False
+    info = {**(feature.get("video_info") or {}), **(feature.get("info") or {})}
+    shape = feature.get("shape") or ()
+    has_one_channel = len(shape) == 2 or 1 in shape
+    marked = info.get("is_depth_map") or info.get("video.is_depth_map")
+    return bool(marked or ("depth" in key.lower() and has_one_channel))
 
 
-def write_texts(root: Path, kind: str, texts: Sequence[str]) -> None:
-    """Write that table so that pandas, and so LeRobot, takes the text as the row index."""
-    types = {f"{kind}_index": ("int64", "int64"), kind: ("unicode", "object")}
-    columns = [
-        {"name": name, "field_name": name, "pandas_type": pandas, "numpy_type": numpy}
-        | {"metadata": None}
-        for name, (pandas, numpy) in types.items()
-    ]
-    layout = {"index_columns": [kind], "column_indexes": [], "columns": columns}
-    table = pa.table(
-        {f"{kind}_index": pa.array(range(len(texts)), pa.int64()), kind: list(texts)},
-        metadata={"pandas": json.dumps(layout)},
-    )
-    write_table(root / "meta" / f"{kind}s.parquet", table)
+def video_feature(shape: tuple[int, ...], fps: float, codec: Codec) -> Feature:
+    video = dict(zip(("height", "width", "channels"), shape, strict=True))
+    info = {"codec": codec, "pix_fmt": PIXEL_FORMAT, "fps": whole_if_possible(fps)}
+    info |= {**video, "is_depth_map": False}
+    return {
+        "dtype": "video",
+        "shape": list(shape),
+        "names": list(video),
+        "info": {**{f"video.{name}": value for name, value in info.items()}, "has_audio": False},
+    }
 
 
-def write_table(path: Path, table: pa.Table) -> None:
-    with atomic_path(path) as scratch:
-        pq.write_table(table, scratch)
+def whole_if_possible(fps: float) -> float:
+    return int(fps) if fps == int(fps) else fps
+
+
+def renamed(names: Collection[str], rename: Mapping[str, str]) -> dict[str, str]:
+    """Map each of `names` to what it is called after `rename`."""
+    for old, new in rename.items():
+        if old not in names:
+            raise unknown_choice("column", old, names)
+        if old in BOOKKEEPING or new in BOOKKEEPING:
+            raise InputError(f"{old}={new}: LeRobot fixes the names {', '.join(BOOKKEEPING)}.")
+    result = {name: rename.get(name, name) for name in names}
+    for new in rename.values():
+        if list(result.values()).count(new) > 1:
+            raise InputError(f"Two columns would be called {new}. Rename the other one too.")
+    return result

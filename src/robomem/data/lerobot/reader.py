@@ -1,58 +1,60 @@
-"""Reading LeRobot v3 datasets, with pyarrow and PyAV alone."""
+"""Reading LeRobot datasets of format v2 or v3, with pyarrow and PyAV alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from numpy.typing import NDArray
 from PIL import Image as Pillow
-from pydantic import BaseModel, PositiveFloat
 
 from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError
-from robomem.core.json_files import JsonFile, read_json
-from robomem.data.dataset import Dataset, reading
+from robomem.data.dataset import DamagedDataError, Dataset, reading
 from robomem.data.episode import Episode, later_prompts
 from robomem.data.lerobot import layout
-from robomem.data.video import read_video
-
-_READ_BUFFER_BYTES = 1 << 16
-
-
-class _Feature(BaseModel):
-    dtype: str
-
-
-class _Info(JsonFile):
-    fps: PositiveFloat
-    features: dict[str, _Feature]
-    total_episodes: int = 0
-    data_path: str = layout.DATA_PATH
-    video_path: str | None = layout.VIDEO_PATH
+from robomem.data.lerobot.files import DEFAULT_TOLERANCE, EpisodeFiles
+from robomem.data.lerobot.metadata import read_texts, texts_path
+from robomem.data.video.decoding import check_times, images_at, unmarked_depth
 
 
 class LeRobotDataset(Dataset):
-    """Its cameras are the image and video features, without `observation.images.`."""
+    """Its cameras are the image and video features but depth, without `observation.images.`."""
 
-    def __init__(self, root: Path, image_size: int | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        image_size: int | None = None,
+        rename: Mapping[str, str] | None = None,
+        tolerance: float = DEFAULT_TOLERANCE,
+    ) -> None:
         super().__init__(root, image_size)
-        self._info = _read_info(root / "meta" / "info.json")
-        self._camera_keys = {
+        if not 0 < tolerance < np.inf:
+            raise InputError(f"--tolerance must be more than 0 seconds, not {tolerance}.")
+        self.tolerance = tolerance
+        self.files = EpisodeFiles(root, rename or {})
+        features, version = self.files.features, self.files.info.version
+        self.depth_keys = [key for key, one in features.items() if layout.is_depth(key, one)]
+        self.camera_keys = {
             key.removeprefix(CAMERA_PREFIX): key
-            for key, feature in self._info.features.items()
-            if feature.dtype in ("image", "video")
+            for key, feature in features.items()
+            if feature["dtype"] in ("image", "video") and key not in self.depth_keys
         }
-        self.cameras = tuple(self._camera_keys)
-        self.fps = self._info.fps
-        self._instructions = layout.read_texts(root, "task")
-        has_table = (root / "meta" / "subtasks.parquet").exists()
-        self._subtasks = layout.read_texts(root, "subtask") if has_table else None
-        self._rows = self._read_episode_rows()
+        self.cameras, self.fps = tuple(self.camera_keys), self.files.info.fps
+        self.array_keys = {
+            array: next((name for name in names if name in features), None)
+            for array, names in layout.ARRAY_COLUMNS.items()
+        }
+        self._instructions = read_texts(root, "task", version)
+        self._subtasks: dict[int | None, str] = {None: "", -1: ""}  # as annotation tools mark gaps
+        self.label_key: str | None = None
+        if layout.SUBTASK_INDEX in features and texts_path(root, "subtask", version).exists():
+            self._subtasks.update(read_texts(root, "subtask", version).items())
+            self.label_key = layout.SUBTASK_INDEX
+        elif features.get(layout.SUBTASK_TEXT, {}).get("dtype") == "string":
+            self.label_key = layout.SUBTASK_TEXT
 
     @property
     def episode_tasks(self) -> Sequence[str]:
@@ -60,150 +62,110 @@ class LeRobotDataset(Dataset):
         numbers = {text: str(number) for number, text in self._instructions.items()}
         return [
             row.get(layout.OWN_COLUMNS["task"]) or numbers.get(next(iter(row["tasks"]), ""), "0")
-            for row in self._rows
+            for row in self.files.rows
         ]
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.files.rows)
 
     def episode(self, index: int) -> Episode:
-        row = self._rows[index]
-        optional = (layout.STATE, layout.ACTION, layout.JOINTS, layout.KEYFRAME, "subtask_index")
-        columns = ["timestamp", "task_index", *(n for n in optional if n in self._info.features)]
-        table = pa.Table.from_batches(list(self._batches(index, columns, rows=1024)))
+        files, row = self.files, self.files.rows[index]
+        optional = [*self.array_keys.values(), layout.KEYFRAME, "frame_index", self.label_key]
+        columns = [name for name in optional if name and name in files.features]
+        table = files.table(index, ["timestamp", "task_index", *columns])
+        if (np.diff(files.floats(index, table, "frame_index").ravel()) <= 0).any():
+            raise DamagedDataError(
+                f"{files.data_path(index)} has the rows of episode {index} out of order."
+            )
+        numbers = np.ravel(table["task_index"].to_pylist()).tolist()
+        prompts = self._texts(index, "task", self._instructions, numbers)
         own = {name: row.get(column) for name, column in layout.OWN_COLUMNS.items()}
-        numbers = table["task_index"].to_pylist()
-        for unknown in set(numbers) - self._instructions.keys():
-            raise InputError(f"{self.root / 'meta/tasks.parquet'} has no task {unknown}.")
-        prompts = [self._instructions[number] for number in numbers]
         return Episode(
             task=own["task"] or str(numbers[0]),
             seed=row["episode_index"] if own["seed"] is None else own["seed"],
             instruction=prompts[0],
             requests=later_prompts(prompts),
             subtasks=self._labels(index, table),
-            states=self._floats(index, table, layout.STATE),
-            actions=self._floats(index, table, layout.ACTION),
-            joints=self._floats(index, table, layout.JOINTS),
+            states=files.floats(index, table, self.array_keys["states"]),
+            actions=files.floats(index, table, self.array_keys["actions"]),
+            joints=files.floats(index, table, self.array_keys["joints"]),
             title=own["title"] or "",
             category=own["category"] or "",
-            keyframes=tuple(np.flatnonzero(self._floats(index, table, layout.KEYFRAME)).tolist()),
+            keyframes=tuple(np.flatnonzero(files.floats(index, table, layout.KEYFRAME)).tolist()),
         )
 
+    def check_images(self, index: int, cameras: Iterable[str]) -> None:
+        """Raise unless each row has an image, at its own timestamp."""
+        cameras = [self.camera(name) for name in cameras]
+        for camera in cameras:
+            self.check_video(index, self.camera_keys[camera])
+        super().check_images(index, cameras)
+
+    def check_video(self, index: int, key: str) -> None:
+        if self.files.features[key]["dtype"] == "video":
+            check_times(*self.files.video(index, key), self.tolerance)
+
+    def other_columns(self, index: int) -> list[str]:
+        read = {*layout.BOOKKEEPING, layout.KEYFRAME, layout.LANGUAGE, self.label_key}
+        read |= {*self.array_keys.values(), *self.camera_keys.values()}
+        styles = {row["style"] for row in self.language(index)} - {"subtask"}
+        return [
+            *(name for name in self.files.features if name not in read),
+            *self.files.undeclared_columns(index),
+            *([layout.LANGUAGE] if styles else []),
+        ]
+
+    def is_evenly_timed(self, index: int) -> bool:
+        return self.files.uneven_times(index) is None
+
+    def language(self, index: int) -> list[dict[str, Any]]:
+        """The episode's persistent annotations, by timestamp."""
+        if layout.LANGUAGE not in self.files.features:
+            return []
+        # Every frame repeats the whole episode's list, so the first is enough.
+        first = next(self.files.batches(index, [layout.LANGUAGE], rows=256))[layout.LANGUAGE][0]
+        return sorted(first.as_py() or (), key=lambda row: row["timestamp"])
+
     def _length(self, index: int) -> int:
-        return self._rows[index]["length"]
+        return self.files.rows[index]["length"]
 
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
-        key = self._camera_keys[camera]
-        if self._info.features[key].dtype == "image":
-            return self._embedded_images(index, key, set(steps))
-        start = self._rows[index].get(f"videos/{key}/from_timestamp")
-        if start is None:
-            raise InputError(f"Episode {index} of {self.root} lacks the camera {key}.")
-        path = self._path(self._info.video_path or layout.VIDEO_PATH, index, f"videos/{key}", key)
-        return read_video(path, start, self.fps, steps)
+        key = self.camera_keys[camera]
+        if self.files.features[key]["dtype"] == "image":
+            return islice(self._embedded_images(index, key, set(steps)), len(steps))
+        path, times = self.files.video(index, key)
+        return images_at(path, times[list(steps)], self.tolerance)
 
     def _embedded_images(self, index: int, key: str, steps: set[int]) -> Iterator[Image]:
-        cells = (cell for batch in self._batches(index, [key], rows=4) for cell in batch[key])
+        path = self.files.data_path(index)
+        cells = (cell for batch in self.files.batches(index, [key], rows=4) for cell in batch[key])
         for step, cell in enumerate(cells):
             if step in steps:
                 if not (content := (cell.as_py() or {}).get("bytes")):
-                    raise InputError(f"{self._data_path(index)} lacks {key} in episode {index}.")
-                with reading(self._data_path(index)):
-                    image = Pillow.open(BytesIO(content)).convert("RGB")
-                yield np.asarray(image)
+                    raise DamagedDataError(f"{path} lacks {key} in episode {index}.")
+                with reading(path):
+                    image = Pillow.open(BytesIO(content))
+                    if image.mode.startswith(("I", "F")):
+                        raise unmarked_depth(path, image.mode)
+                    colour = image.convert("RGB")
+                yield np.asarray(colour)
 
     def _labels(self, index: int, table: pa.Table) -> tuple[str, ...]:
-        if self._subtasks is not None and "subtask_index" in table.column_names:
-            # Annotation tools mark a frame that has no subtask with -1.
-            texts: dict[int | None, str] = {None: "", -1: ""}
-            texts.update(self._subtasks.items())
-            numbers = np.ravel(table["subtask_index"].to_pylist()).tolist()
-            if unknown := set(numbers) - texts.keys():
-                path = self.root / "meta" / "subtasks.parquet"
-                raise InputError(f"{path} has no subtask {min(unknown)}, used in episode {index}.")
-            return tuple(texts[number] for number in numbers)
-        if layout.LANGUAGE not in self._info.features:
-            return ("",) * len(table)
-        # Every frame repeats the whole episode's list, so the first is enough.
-        first = next(self._batches(index, [layout.LANGUAGE], rows=256))[layout.LANGUAGE][0]
-        rows = [row for row in first.as_py() or () if row["style"] == "subtask"]
-        rows.sort(key=lambda row: row["timestamp"])
+        if self.label_key == layout.SUBTASK_TEXT:
+            return tuple(text or "" for text in table[self.label_key].to_pylist())
+        if self.label_key:
+            numbers = np.ravel(table[self.label_key].to_pylist()).tolist()
+            return self._texts(index, "subtask", self._subtasks, numbers)
+        rows = [row for row in self.language(index) if row["style"] == "subtask"]
         starts = np.array([row["timestamp"] for row in rows], np.float32)
-        times = self._floats(index, table, "timestamp").ravel()
+        times = self.files.floats(index, table, "timestamp").ravel()
         labels = ["", *(row["content"] or "" for row in rows)]
         return tuple(labels[count] for count in np.searchsorted(starts, times, side="right"))
 
-    def _batches(self, index: int, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
-        """Stream one episode's rows out of a file that may hold many episodes."""
-        path, number = self._data_path(index), self._rows[index]["episode_index"]
-        columns, found = ["episode_index", *columns], 0
-        with (
-            reading(path, pa.ArrowException),
-            pq.ParquetFile(path, buffer_size=_READ_BUFFER_BYTES, pre_buffer=False) as file,
-        ):
-            if missing := set(columns) - set(file.schema_arrow.names):
-                raise InputError(f"{path} lacks {min(missing)}, which meta/info.json declares.")
-            groups = _row_groups_with(file.metadata, number)
-            for batch in file.iter_batches(rows, groups, columns, use_threads=False):
-                if own := batch.filter(pc.equal(batch["episode_index"], number)):
-                    found += len(own)
-                    yield own
-                elif found:
-                    break  # an episode's rows lie together
-        if found != self._length(index) or not found:
-            raise InputError(
-                f"{path} holds {found} frames of episode {number}, not {self._length(index)}."
-            )
-
-    def _floats(self, index: int, table: pa.Table, column: str) -> NDArray[np.float32]:
-        if column not in table.column_names:
-            return np.zeros((len(table), 0), np.float32)
-        with reading(self._data_path(index), ValueError, TypeError):
-            return np.array(table[column].to_pylist(), np.float32).reshape(len(table), -1)
-
-    def _data_path(self, index: int) -> Path:
-        return self._path(self._info.data_path, index, "data")
-
-    def _path(self, template: str, index: int, columns: str, video_key: str = "") -> Path:
-        place = {n: self._rows[index][f"{columns}/{n}"] for n in ("chunk_index", "file_index")}
-        with reading(self.root / "meta" / "info.json", LookupError, ValueError):
-            return self.root / template.format(video_key=video_key, **place)
-
-    def _read_episode_rows(self) -> list[dict[str, Any]]:
-        folder = self.root / "meta" / "episodes"
-        required = {"episode_index", "tasks", "length", "data/chunk_index", "data/file_index"}
-        rows: list[dict[str, Any]] = []
-        for path in folder.glob("*/[!.]*.parquet"):
-            with reading(path, pa.ArrowException), pq.ParquetFile(path) as file:
-                names = [name for name in file.schema_arrow.names if not name.startswith("stats/")]
-                if missing := required - set(names):
-                    raise InputError(f"{path} lacks the column {min(missing)}.")
-                rows += file.read(names, use_threads=False).to_pylist()
-        rows.sort(key=lambda row: row["episode_index"])
-        if len(rows) < self._info.total_episodes:
-            lost = set(range(len(rows) + 1)) - {row["episode_index"] for row in rows}
-            raise InputError(f"{folder} has no row for episode {min(lost)}.")
-        return rows
-
-
-def _read_info(path: Path) -> _Info:
-    content = read_json(path)
-    version = content.get("codebase_version") if isinstance(content, dict) else None
-    if not str(version).startswith("v3."):
-        raise InputError(
-            f"{path} is of LeRobot format {version}, and robomem reads v3. "
-            "LeRobot's convert_dataset_v21_to_v30 script converts v2.1."
-        )
-    return _Info.read(path)
-
-
-def _row_groups_with(metadata: pq.FileMetaData, episode_index: int) -> list[int]:
-    paths = [metadata.schema.column(number).path for number in range(metadata.num_columns)]
-    column = paths.index("episode_index")
-    groups = []
-    for group in range(metadata.num_row_groups):
-        span = metadata.row_group(group).column(column).statistics
-        if span is None or not span.has_min_max or span.min <= episode_index <= span.max:
-            groups.append(group)
-    return groups
+    def _texts(
+        self, index: int, kind: str, texts: Mapping[Any, str], numbers: list[int]
+    ) -> tuple[str, ...]:
+        for unknown in set(numbers) - texts.keys():
+            path = texts_path(self.root, kind, self.files.info.version)
+            raise DamagedDataError(f"{path} has no {kind} {unknown}, used in episode {index}.")
+        return tuple(texts[number] for number in numbers)

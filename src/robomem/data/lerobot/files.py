@@ -1,0 +1,137 @@
+"""Finding an episode's rows and frames in a LeRobot dataset's files, as LeRobot does."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from robomem.core.conventions import Array
+from robomem.data.dataset import DamagedDataError, reading
+from robomem.data.lerobot import layout
+from robomem.data.lerobot.metadata import read_episode_rows, read_info
+
+# Ten times LeRobot's own, which float32 timestamps exceed after half an hour.
+DEFAULT_TOLERANCE = 1e-3
+_READ_BUFFER_BYTES = 1 << 16
+
+
+class EpisodeFiles:
+    """Episodes are numbered from 0, and columns go by their names after `rename`."""
+
+    def __init__(self, root: Path, rename: Mapping[str, str]) -> None:
+        self.root, self.info = root, read_info(root)
+        self.rows = read_episode_rows(root, self.info)
+        names = layout.renamed(self.info.features, rename)
+        self.features = {names[old]: one.model_dump() for old, one in self.info.features.items()}
+        self.stored_names = {new: old for old, new in names.items()}
+        self._uneven_times: dict[int, Array | None] = {}
+
+    def batches(self, index: int, columns: Sequence[str], rows: int) -> Iterator[pa.RecordBatch]:
+        """Stream one episode's rows out of a file that may hold many episodes."""
+        path, number = self.data_path(index), self.rows[index]["episode_index"]
+        stored = [self.stored_names.get(name, name) for name in columns]
+        found, length = 0, self.rows[index]["length"]
+        with (
+            reading(path, pa.ArrowException),
+            pq.ParquetFile(
+                path.absolute(), buffer_size=_READ_BUFFER_BYTES, pre_buffer=False
+            ) as file,
+        ):
+            wanted = ["episode_index", *stored]
+            if missing := set(wanted) - set(file.schema_arrow.names):
+                raise DamagedDataError(
+                    f"{path} lacks {min(missing)}, which meta/info.json declares."
+                )
+            groups = _row_groups_with(file.metadata, number)
+            for batch in file.iter_batches(rows, groups, wanted, use_threads=False):
+                if own := batch.filter(pc.equal(batch["episode_index"], number)):
+                    found += len(own)
+                    yield own.select(stored).rename_columns(list(columns))
+                elif found:
+                    break  # an episode's rows lie together
+        if found != length or not found:
+            raise DamagedDataError(
+                f"{path} holds {found} frames of episode {number}, not {length}."
+            )
+
+    def table(self, index: int, columns: Sequence[str]) -> pa.Table:
+        return pa.Table.from_batches(list(self.batches(index, columns, rows=1024)))
+
+    def floats(self, index: int, table: pa.Table, column: str | None) -> np.ndarray:
+        """A column as (rows, n) float32, or (rows, 0) if there is none."""
+        if column not in table.column_names:
+            return np.zeros((len(table), 0), np.float32)
+        try:
+            return np.array(table[column].to_pylist(), np.float32).reshape(len(table), -1)
+        except (ValueError, TypeError) as error:
+            raise DamagedDataError(
+                f"{column} in {self.data_path(index)} is not equally many numbers in each row."
+            ) from error
+
+    def undeclared_columns(self, index: int) -> list[str]:
+        path = self.data_path(index)
+        with reading(path, pa.ArrowException):
+            names = pq.read_schema(path.absolute()).names
+        return [name for name in names if name not in (*self.info.features, *layout.BOOKKEEPING)]
+
+    def times(self, index: int) -> Array:
+        """Each row's timestamp, in seconds from the start of the episode's video."""
+        uneven = self.uneven_times(index)
+        return np.arange(self.rows[index]["length"]) / self.info.fps if uneven is None else uneven
+
+    def uneven_times(self, index: int) -> Array | None:
+        """The timestamps, if they are not simply each row's number over the frame rate."""
+        if index not in self._uneven_times:
+            times = np.array(
+                self.table(index, ["timestamp"])["timestamp"].to_pylist(), float
+            ).ravel()
+            error = np.abs(times - np.arange(len(times)) / self.info.fps).max()
+            self._uneven_times[index] = None if error <= DEFAULT_TOLERANCE else times
+        return self._uneven_times[index]
+
+    def video(self, index: int, key: str) -> tuple[Path, Array]:
+        """A camera's file, and the time in it of each of the episode's rows."""
+        row, stored, times = self.rows[index], self.stored_names[key], self.times(index)
+        where = f"episode {row['episode_index']} in {self.data_path(index)}"
+        if len(wrong := np.flatnonzero(~(np.diff(times, prepend=-np.inf) > 0))):
+            raise DamagedDataError(f"The timestamp of {where} does not ascend at row {wrong[0]}.")
+        start = row.get(f"videos/{stored}/from_timestamp") if self.info.version == "v3.0" else 0
+        if start is None:
+            raise DamagedDataError(f"Episode {index} of {self.root} lacks the camera {stored}.")
+        stop = row.get(f"videos/{stored}/to_timestamp")
+        # Past these bounds a shared file shows another episode.
+        if times[0] < -DEFAULT_TOLERANCE or (
+            stop is not None and start + times[-1] > stop - DEFAULT_TOLERANCE
+        ):
+            raise DamagedDataError(
+                f"The timestamps of {where} run from {times[0]:.3f} to {times[-1]:.3f} s, outside "
+                f"its video of {stored}" + (f", which lasts {stop - start:.3f} s." if stop else ".")
+            )
+        template = self.info.video_path or layout.VIDEO_PATHS[self.info.version]
+        return self._path(template, index, f"videos/{stored}", stored), start + times
+
+    def data_path(self, index: int) -> Path:
+        template = self.info.data_path or layout.DATA_PATHS[self.info.version]
+        return self._path(template, index, "data")
+
+    def _path(self, template: str, index: int, prefix: str, video_key: str = "") -> Path:
+        row = self.rows[index]
+        number = row["episode_index"]
+        place = {name: row.get(f"{prefix}/{name}") for name in ("chunk_index", "file_index")}
+        place |= {"episode_index": number, "episode_chunk": number // self.info.chunks_size}
+        with reading(self.root / "meta" / "info.json", LookupError, ValueError, TypeError):
+            return self.root / template.format(video_key=video_key, **place)
+
+
+def _row_groups_with(metadata: pq.FileMetaData, episode_index: int) -> list[int]:
+    paths = [metadata.schema.column(number).path for number in range(metadata.num_columns)]
+    column = paths.index("episode_index")
+    groups = []
+    for group in range(metadata.num_row_groups):
+        span = metadata.row_group(group).column(column).statistics
+        if span is None or not span.has_min_max or span.min <= episode_index <= span.max:
+            groups.append(group)
+    return groups
