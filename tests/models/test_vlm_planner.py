@@ -54,19 +54,20 @@ def contexts(planner, chosen):
 
 
 @pytest.mark.parametrize("stacked", [True, False])
-def test_cached_logits_are_those_of_a_plain_forward_pass(folder, stacked):
+def test_cached_logits_are_those_of_a_plain_forward_pass(folder, stacked, monkeypatch):
     chosen = settings(stacked)
     planner, plain = VlmPlanner(folder, chosen), load_weights(folder, "float32")
     decoder, seen = CachedDecoder(planner.backbone), []
 
-    def choose(reply, logits):
+    def choose(logits, options):
         seen.append(logits)
         return int(logits[10:].argmax()) + 10  # never a special token
 
+    monkeypatch.setattr(decoder, "_best", choose)
     for features, pixels in contexts(planner, chosen):
         seen.clear()
-        prompt = planner.backbone.prompt(chosen.prompt.messages(GOAL, features))
-        reply = torch.tensor([decoder.decode(prompt, choose, 6)[:-1]])
+        prompt = planner.backbone.prompt(chosen, GOAL, features)
+        reply = torch.tensor([decoder.decode(prompt, 6)[:-1]])
         inputs = planner.backbone.inputs.encode(chosen.prompt.messages(GOAL, pixels))
         tails = {"input_ids": reply, "attention_mask": reply > 0, "mm_token_type_ids": 0 * reply}
         for name in tails.keys() & inputs.keys():
@@ -106,6 +107,32 @@ def test_even_random_weights_keep_to_a_list_of_subtasks(folder):
         reply = json.loads(planner.reply(GOAL, features))
         assert reply["current_subtask"] in subtasks
         assert len(reply["keyframe_positions"]) <= 3
+
+
+@pytest.mark.parametrize("terse", [False, True])
+def test_constrained_replies_are_those_of_generate(folder, terse):
+    chosen = settings(subtasks=("pour", "pour again", "pick"), terse=terse, max_tokens=128)
+    if terse and "qwen" in folder:
+        with pytest.raises(InputError, match="cannot be terse"):
+            VlmPlanner(folder, chosen)
+        return
+    planner, plain = VlmPlanner(folder, chosen), load_weights(folder, "float32")
+    inputs, replies = planner.backbone.inputs, []
+    for features, pixels in contexts(planner, chosen):
+        ids = torch.tensor([planner.backbone.prompt(chosen, GOAL, features).ids])
+        tensors = inputs.encode(chosen.prompt.messages(GOAL, pixels))
+        tensors |= {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        if "mm_token_type_ids" in tensors:
+            tensors["mm_token_type_ids"] = (ids == planner.backbone.image_token).int()
+
+        def allowed(_, tokens, start=ids.shape[1]):
+            options = planner.grammar.options(tokens[start:].tolist())
+            return options or [plain.generation_config.eos_token_id]
+
+        tokens = plain.generate(**tensors, max_new_tokens=128, prefix_allowed_tokens_fn=allowed)
+        replies.append(planner.plan(GOAL, features))
+        assert planner.grammar.tokens(replies[-1]) == tokens[0, ids.shape[1] : -1].tolist()
+    assert len(set(map(repr, replies))) > 1
 
 
 def test_a_memory_too_long_for_the_model_is_refused_before_the_weights_load(folder, tmp_path):

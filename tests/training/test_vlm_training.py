@@ -8,11 +8,13 @@ import sys
 import pytest
 import torch
 from peft import PeftModel
+from safetensors.torch import load_file
 from tiny_vlms import CONTEXT, FAMILIES, save_tiny_vlm
 from training.tiny import robomem, train
 
 from robomem import DualLoop
 from robomem.models.vlm.chat import load_weights
+from robomem.models.vlm.settings import PROJECTOR_FILE
 
 SMALL = {
     "views": {"width": 56, "height": 56},
@@ -100,7 +102,9 @@ def test_processes_and_accumulation_leave_the_loss_as_it_is(workspace, qwen, tmp
         check=True,
     )
     assert losses(two) == pytest.approx(losses(one), rel=1e-4)
-    assert (two / "planner.json").exists()
+    assert len(list(two.glob("*of2-state.safetensors"))) == 2
+    alone, sharded = (load_weights(str(run), "float32").state_dict() for run in (one, two))
+    torch.testing.assert_close(sharded, alone, rtol=0, atol=1e-3)
 
 
 @pytest.mark.parametrize("form", ["lerobot", "hdf5"])
@@ -137,3 +141,34 @@ def test_a_run_goes_on_from_an_earlier_adapter(workspace, qwen, tmp_path, capsys
     assert robomem("merge", qwen, second, "--out", tmp_path / "merged") == 0
     assert tune(workspace, first, tmp_path / "full", "memer-7b") == 2
     assert "needs a lora_rank" in capsys.readouterr().err
+
+
+def test_a_projector_is_pretrained_merged_run_and_kept(workspace, qwen, tmp_path, capsys):
+    smol, tuned = save_tiny_vlm("smolvlm", tmp_path / "smol", spread=0.05), tmp_path / "tuned"
+    schedule = {"steps": 8, "batch_size": 8, "save_every": 4}
+    changes = {
+        "views": {"width": 32, "height": 32},
+        "projector": {"shape": {"layers": [0, 1], "features": 8}, "schedule": schedule},
+        "planner": schedule | {"learning_rate": 0.01},
+        "pack": 4,
+    }
+
+    def run(base, out):
+        return train(workspace, "predimem-vlm", out, "--base", base, **changes)
+
+    assert run(smol, tuned) == 0
+    first, last, before, after = losses(tuned)
+    assert (last < first, after < before) == (True, True)
+    assert robomem("merge", smol, tuned, "--out", tmp_path / "merged") == 0
+    assert score(workspace, tmp_path / "merged", capsys)["bad_replies"] == 0
+
+    assert run(tuned, tmp_path / "more") == 0
+    old, new = (load_file(tmp_path / one / PROJECTOR_FILE) for one in ("tuned", "more"))
+    changed = {name for name in old if not torch.equal(old[name], new[name])}
+    assert changed == {"token.weight", "token.bias"}
+
+    assert run(qwen, tmp_path / "refused") == 2
+    assert "reads SmolVLM's vision tower" in capsys.readouterr().err
+    (tuned / PROJECTOR_FILE).unlink()
+    assert robomem("score", workspace / "demos", "--policy", tuned) == 2
+    assert f"has no {PROJECTOR_FILE}" in capsys.readouterr().err

@@ -22,6 +22,7 @@ from robomem.models.checkpoint import (
     checkpoint_folder,
     read_description,
 )
+from robomem.models.vlm.settings import PROJECTOR_FILE
 
 _PLANNER_IDENTITY = ("architecture", "cameras", "words", "subtasks")
 _INDEX_FILE = f"{WEIGHTS_FILE}.index.json"
@@ -52,7 +53,8 @@ def merge(pretrained: str, finetuned: Path, alpha: float, out: Path) -> None:
             _blend_weights(_locate(pretrained), finetuned, alpha, out)
         # Last, since these make the folder a checkpoint.
         for file in finetuned.iterdir() if finetuned.is_dir() else ():
-            if file.suffix in _COMPANION_SUFFIXES and file.name != SETTINGS_FILE:
+            is_setting = file.suffix in _COMPANION_SUFFIXES and file.name != SETTINGS_FILE
+            if is_setting or file.name == PROJECTOR_FILE:  # which has no pretrained counterpart
                 shutil.copyfile(file, out / file.name)
     except (OSError, SafetensorError) as error:
         raise InputError(f"Cannot write to {out}: {error}") from error

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from robomem.core.chat import Message
 from robomem.core.conventions import Image
+from robomem.core.errors import InputError
 from robomem.core.planning import Context
 from robomem.models.vlm.inputs import VlmInputs
+from robomem.models.vlm.projector import Projector, tower_patches
 from robomem.models.vlm.settings import VlmSettings
 
 LENGTH_ADVICE = "Lower the memory's capacity or window, or the views' width and height."
@@ -20,9 +23,14 @@ LENGTH_ADVICE = "Lower the memory's capacity or window, or the views' width and 
 @dataclass(frozen=True, eq=False)
 class EncodedImage:
     # (levels, tokens, width): the input embeddings, then any that Qwen3-VL adds to later layers.
+    # Under a projector it is (1, 1, features), and stands for all the pictures of a frame.
     features: Tensor
     text: str  # what stands for it in a prompt
-    grid: Tensor | None  # Qwen's patches: (1, 3)
+    grid: Tensor | None = None  # Qwen's patches: (1, 3)
+
+
+# A text token's id, or the image that an image token belongs to.
+Token: TypeAlias = int | EncodedImage
 
 
 @dataclass(frozen=True)
@@ -32,22 +40,35 @@ class Prompt:
 
 
 class Backbone:
-    def __init__(self, inputs: VlmInputs, model: Any) -> None:
-        self.inputs, self.model = inputs, model
+    def __init__(self, inputs: VlmInputs, model: Any, projector: Projector | None = None) -> None:
+        self.inputs, self.model, self.projector = inputs, model, projector
         self.image_token: int = inputs.config.image_token_id
 
-    def encode_image(self, image: Image) -> EncodedImage:
-        tensors, (text,) = self.inputs.images([image])
-        with torch.no_grad():
-            on_device = {key: value.to(self.model.device) for key, value in tensors.items()}
-            output = self.model.model.get_image_features(**on_device)
-        levels = [output.pooler_output, *getattr(output, "deepstack_features", [])]
-        features = torch.stack([level[0] for level in levels])
-        return EncodedImage(features, text, tensors.get("image_grid_thw"))
+    @torch.no_grad()
+    def encode(self, pictures: Sequence[Image]) -> list[EncodedImage]:
+        """What a prompt shows of one frame."""
+        if self.projector is None:
+            return [self._encode_picture(picture) for picture in pictures]
+        features = self.projector.summarize(self.patches(np.stack(pictures)[None]))
+        return [EncodedImage(features[None], self.inputs.placeholder)]
 
-    def prompt(self, messages: Sequence[Message[EncodedImage]]) -> Prompt:
+    def patches(self, pictures: Image) -> Tensor:
+        """The projector's input, from (frames, pictures, height, width, 3)."""
+        assert self.projector is not None
+        return tower_patches(self.inputs, self.model, pictures, self.projector.shape.layers)
+
+    def prompt(
+        self, settings: VlmSettings, instruction: str, context: Context[Sequence[EncodedImage]]
+    ) -> Prompt:
+        messages = settings.prompt.messages(instruction, context, settings.subtasks)
         images = [image for message in messages for image in message.pictures]
-        return Prompt(self.inputs.token_ids(messages, [image.text for image in images]), images)
+        texts = [image.text for image in images]
+        return Prompt(self.inputs.token_ids(messages, texts, settings.terse), images)
+
+    def tokens(self, prompt: Prompt) -> list[Token]:
+        """Two prompts that begin with equal tokens have equal hidden states that far."""
+        owners = (image for image in prompt.images for _ in range(image.features.shape[1]))
+        return [next(owners) if one == self.image_token else one for one in prompt.ids]
 
     def positions(self, prompt: Prompt, length: int) -> Tensor:
         """The position ids of `prompt` and of text after it, `length` tokens in all.
@@ -62,33 +83,80 @@ class Backbone:
         return self.model.model.get_rope_index(ids, marks, image_grid_thw=grids)[0]
 
     def hidden_states(
-        self, ids: Tensor, images: Sequence[EncodedImage], positions: Tensor, cache: Any = None
+        self,
+        rows: Sequence[Sequence[Token]],
+        positions: Tensor,
+        mask: Tensor | None = None,
+        cache: Any = None,
     ) -> Tensor:
-        """The last layer's output for a batch, padded on the right, whose images are in order."""
-        device, encoded = self.model.device, None
-        if images:
-            first, *deeper = zip(*(image.features.to(device) for image in images), strict=True)
-            encoded = {"image": SimpleNamespace(pooler_output=first, deepstack_features=deeper)}
+        """The last layer's output for rows of one length.
+
+        `mask` is (rows, length, length), and true where a token may see another. With none, each
+        sees all those before it.
+        """
+        device = self.model.device
+        ids = [[one if isinstance(one, int) else self.image_token for one in row] for row in rows]
+        if mask is not None:
+            mask = torch.where(mask.to(device), 0.0, -torch.inf)[:, None].to(self.model.dtype)
         return self.model.model(
-            input_ids=ids.to(device),
+            input_ids=torch.tensor(ids, device=device),
             position_ids=positions.to(device),
-            mm_encoder_outputs=encoded,
+            attention_mask=mask,
+            mm_encoder_outputs=self.encoder_outputs(_images([t for row in rows for t in row])),
             cache=cache,
             use_cache=cache is not None,
         ).last_hidden_state
 
+    def encoder_outputs(self, images: Sequence[EncodedImage]) -> dict[str, Any] | None:
+        """Images in the form that transformers takes in place of pixels."""
+        if not images:
+            return None
+        features = torch.cat([image.features for image in images], 1).to(self.model.device)
+        first, *deeper = self.projector.embed(features) if self.projector else features
+        levels = [(level,) for level in deeper]
+        return {"image": SimpleNamespace(pooler_output=(first,), deepstack_features=levels)}
+
+    def logits(self, hidden: Tensor, vocabulary: Sequence[int] | None = None) -> Tensor:
+        """A column for each token of `vocabulary`, or for all the model's."""
+        if vocabulary is None:
+            return self.model.lm_head(hidden).float()
+        return functional.linear(hidden, self.model.lm_head.weight[list(vocabulary)]).float()
+
+    def _encode_picture(self, image: Image) -> EncodedImage:
+        tensors, (text,) = self.inputs.images([image])
+        on_device = {key: value.to(self.model.device) for key, value in tensors.items()}
+        output = self.model.model.get_image_features(**on_device)
+        levels = [output.pooler_output, *getattr(output, "deepstack_features", [])]
+        features = torch.stack([level[0] for level in levels])
+        return EncodedImage(features, text, tensors.get("image_grid_thw"))
+
 
 def check_context(
     inputs: VlmInputs, settings: VlmSettings, instruction: str = "", keyframes: int | None = None
-) -> None:
-    """Refuse a full memory that the model cannot read. This needs no weights.
+) -> int:
+    """The tokens in a prompt with a full memory, which is refused if the model cannot read it.
 
-    With no limit on capacity, `keyframes` is the most that are expected.
+    This needs no weights. With no limit on capacity, `keyframes` is the most that are expected.
     """
+    if settings.terse and inputs.family.marks_image_tokens:
+        raise InputError(f"{inputs.name} finds images by its chat template, so it cannot be terse.")
     memory, frame = settings.memory, settings.views.blank()
+    texts = [inputs.placeholder] if settings.projector else inputs.images(frame)[1]
     limits = [limit for limit in (memory.capacity, keyframes) if limit is not None]
-    kept = min(limits, default=0) if memory.strategy in ("keyframes", "uniform") else 0
+    kept = 0 if memory.strategy in ("none", "short", "long") else min(limits, default=0)
+    frame = frame[: len(texts)]
     context = Context[Sequence[Image]]([frame] * kept, [frame] * memory.window_length)
     messages = settings.prompt.messages(instruction, context, settings.subtasks)
-    texts = inputs.images(frame)[1] * (kept + memory.window_length)
-    inputs.check_length(len(inputs.token_ids(messages, texts)), settings.max_tokens, LENGTH_ADVICE)
+    length = len(inputs.token_ids(messages, texts * (kept + memory.window_length), settings.terse))
+    inputs.check_length(length, settings.max_tokens, LENGTH_ADVICE)
+    return length
+
+
+def _images(tokens: Sequence[Token]) -> list[EncodedImage]:
+    """The images among `tokens`, in order. One may be shown twice in a row."""
+    owners = [one for one in tokens if isinstance(one, EncodedImage)]
+    images, at = [], 0
+    while at < len(owners):
+        images.append(owners[at])
+        at += owners[at].features.shape[1]
+    return images

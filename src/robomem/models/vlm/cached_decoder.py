@@ -4,49 +4,56 @@ Between two decisions most of the prompt and most of the reply stay the same. Th
 plain greedy decoding, since a draft's token is kept only if the model would have chosen it.
 """
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
-
 import torch
 from torch import Tensor
 from transformers import DynamicCache
 
-from robomem.models.vlm.backbone import Backbone, EncodedImage, Prompt
-
-# From the reply so far and the logits after it: the next token, or None to end the reply.
-Choose: TypeAlias = Callable[[Sequence[int], Tensor], int | None]
+from robomem.models.vlm.backbone import Backbone, Prompt, Token
+from robomem.models.vlm.reply_grammar import ReplyGrammar
 
 _DRAFT_CUES = (3, 2, 1)  # how many of the latest tokens to look for in the last reply
 
 
 class CachedDecoder:
-    def __init__(self, backbone: Backbone) -> None:
-        self._backbone = backbone
+    """With a grammar, a token that is the only one allowed costs no pass of the model."""
+
+    def __init__(self, backbone: Backbone, grammar: ReplyGrammar | None = None) -> None:
+        self._backbone, self._grammar = backbone, grammar
+        ends = backbone.model.generation_config.eos_token_id
+        self._ends = set(ends if isinstance(ends, list) else [ends])
         self._cache = DynamicCache()
-        self._cached: list[int | EncodedImage] = []  # for each token: its id, or its image
+        self._cached: list[Token] = []
         self._last_reply: list[int] = []
 
     @torch.inference_mode()
-    def decode(self, prompt: Prompt, choose: Choose, max_tokens: int) -> list[int]:
-        known = self._identify(prompt)
+    def decode(self, prompt: Prompt, max_tokens: int) -> list[int]:
+        known = self._backbone.tokens(prompt)
         positions = self._backbone.positions(prompt, len(known) + max_tokens)
         reply: list[int] = []
-        ended = False
-        while not ended:
-            draft = self._draft(reply)[: max_tokens - len(reply) - 1]
-            logits = self._logits([*known, *reply], draft, positions)
-            for row, guess in zip(logits, [*draft, None], strict=True):
-                token = choose(reply, row)
-                reply += [] if token is None else [token]
-                ended = token is None or len(reply) == max_tokens
-                if ended or token != guess:
-                    break
+        logits_after: dict[tuple[int, ...], Tensor] = {}
+        while len(reply) < max_tokens and (options := self._options(reply)) != []:
+            if options and len(options) == 1:
+                reply += options
+                continue
+            if tuple(reply) not in logits_after:
+                guess = [*reply, *self._draft(reply)][: max_tokens - 1]
+                rows = self._logits([*known, *reply], guess[len(reply) :], positions)
+                logits_after = {tuple(guess[:at]): row for at, row in enumerate(rows, len(reply))}
+            token = self._best(logits_after[tuple(reply)], options)
+            if options is None and token in self._ends:
+                break
+            reply.append(token)
         self._last_reply = reply
         return reply
 
-    def _identify(self, prompt: Prompt) -> list[int | EncodedImage]:
-        owners = (image for image in prompt.images for _ in range(image.features.shape[1]))
-        return [next(owners) if one == self._backbone.image_token else one for one in prompt.ids]
+    def _options(self, reply: list[int]) -> list[int] | None:
+        """None if any token may follow."""
+        return self._grammar.options(reply) if self._grammar else None
+
+    def _best(self, logits: Tensor, options: list[int] | None) -> int:
+        if self._grammar is None or options is None:
+            return int(logits.argmax())
+        return options[int(logits[[self._grammar.columns[one] for one in options]].argmax())]
 
     def _draft(self, reply: list[int]) -> list[int]:
         """What followed these tokens last time."""
@@ -61,30 +68,20 @@ class CachedDecoder:
             start = next(starts, len(last))
         return [token for token in last[start:] if token != self._backbone.image_token]
 
-    def _logits(
-        self, known: list[int | EncodedImage], draft: list[int], positions: Tensor
-    ) -> Tensor:
+    def _logits(self, known: list[Token], draft: list[int], positions: Tensor) -> Tensor:
         """The logits after the last known token, and after each token of the draft."""
         pairs = enumerate(zip(self._cached, known[:-1], strict=False))
         shared = next((at for at, (old, new) in pairs if old != new), None)
         shared = min(len(self._cached), len(known) - 1) if shared is None else shared
+        while shared and known[shared] is known[shared - 1] and not isinstance(known[shared], int):
+            shared -= 1  # an image is read whole
         cache, self._cache, self._cached = self._cache, DynamicCache(), []  # in case of an error
         cache.crop(shared - cache.get_seq_length())
 
         whole = [*known, *draft]
-        ids = [one if isinstance(one, int) else self._backbone.image_token for one in whole]
-        images = _runs([one for one in whole[shared:] if not isinstance(one, int)])
         hidden = self._backbone.hidden_states(
-            torch.tensor([ids[shared:]]), images, positions[..., shared : len(whole)], cache
+            [whole[shared:]], positions[..., shared : len(whole)], cache=cache
         )
         self._cache, self._cached = cache, whole
-        return self._backbone.model.lm_head(hidden[0, -len(draft) - 1 :]).float().cpu()
-
-
-def _runs(owners: list[EncodedImage]) -> list[EncodedImage]:
-    """From the image of each image token to the images, of which one may be shown twice."""
-    images, at = [], 0
-    while at < len(owners):
-        images.append(owners[at])
-        at += owners[at].features.shape[1]
-    return images
+        vocabulary = self._grammar.vocabulary if self._grammar else None
+        return self._backbone.logits(hidden[0, -len(draft) - 1 :], vocabulary).cpu()

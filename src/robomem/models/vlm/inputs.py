@@ -6,6 +6,7 @@ image processor itself.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import PIL.Image
@@ -16,6 +17,8 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
 
 Tensors = dict[str, Any]
+
+_TEXTS_REMEMBERED = 1024
 
 
 class Family(NamedTuple):
@@ -81,16 +84,25 @@ class VlmInputs:
             self.image_processor = processor.from_pretrained(name)
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot load the model {name!r}. {error}") from None
-        self._placeholder: str = self.tokenizer.convert_ids_to_tokens(self.config.image_token_id)
+        self.placeholder: str = self.tokenizer.convert_ids_to_tokens(self.config.image_token_id)
+        # Prompts differ mostly in their images, so the same few texts come again and again.
+        encode = partial(self.tokenizer.encode, add_special_tokens=False)
+        self._remembered_ids = lru_cache(_TEXTS_REMEMBERED)(encode)
 
     def images(self, images: Sequence[Image]) -> tuple[Tensors, list[str]]:
         """The tensors for the vision tower, and the text that stands for each image."""
         pictures = [PIL.Image.fromarray(image) for image in images]
         return self.family.encode_images(self.config, self.image_processor, pictures)
 
-    def token_ids(self, messages: Sequence[Message[Any]], image_texts: Sequence[str]) -> list[int]:
-        """A conversation, ending where the assistant's reply begins."""
-        first, *rest = self._render(messages, add_generation_prompt=True).split(self._placeholder)
+    def token_ids(
+        self, messages: Sequence[Message[Any]], image_texts: Sequence[str], terse: bool = False
+    ) -> list[int]:
+        """A conversation, ending where the assistant's reply begins.
+
+        If `terse`, it is the messages' parts alone, without the chat template's words.
+        """
+        text = self._joined(messages) if terse else self._render(messages, True)
+        first, *rest = text.split(self.placeholder)
         if len(rest) != len(image_texts):
             raise InputError(
                 f"The model's chat template left {len(rest)} places for {len(image_texts)} images."
@@ -107,7 +119,7 @@ class VlmInputs:
         return before, after.rstrip()
 
     def tokenize(self, text: str) -> list[int]:
-        return self.tokenizer.encode(text, add_special_tokens=False)
+        return list(self._remembered_ids(text))
 
     def encode(self, messages: Sequence[Message[Image]]) -> Tensors:
         """A batch of one conversation, for `generate`."""
@@ -136,9 +148,14 @@ class VlmInputs:
             tokenize=False,
         )
 
+    def _joined(self, messages: Sequence[Message[Any]]) -> str:
+        parts = (part for message in messages for part in self._templated(message)["content"])
+        start = self.tokenizer.bos_token or ""
+        return start + "".join(part.get("text", self.placeholder) for part in parts)
+
     def _templated(self, message: Message[Any]) -> dict[str, Any]:
         content = [
-            {"type": "text", "text": part.replace(self._placeholder, " ")}
+            {"type": "text", "text": part.replace(self.placeholder, " ")}
             if isinstance(part, str)
             else {"type": "image"}
             for part in message.parts

@@ -6,7 +6,6 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
@@ -17,7 +16,8 @@ from robomem.models.vlm.backbone import LENGTH_ADVICE, Backbone, EncodedImage, c
 from robomem.models.vlm.cached_decoder import CachedDecoder
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
-from robomem.models.vlm.reply_grammar import ReplyGrammar
+from robomem.models.vlm.projector import load_projector
+from robomem.models.vlm.reply_grammar import ReplyGrammar, parse_terse_reply
 from robomem.models.vlm.settings import VlmSettings
 
 
@@ -31,29 +31,28 @@ class VlmPlanner:
         on_cuda = torch.cuda.is_available()
         weights = load_weights(model, "auto" if on_cuda else "float32")
         weights = _with_adapter(weights, adapter, model) if adapter else weights
-        self.backbone = Backbone(inputs, weights.to("cuda" if on_cuda else "cpu"))
-        self._decoder = CachedDecoder(self.backbone)
-        self._choose = ReplyGrammar(inputs, settings).choose if settings.subtasks else self._best
-        ends = weights.generation_config.eos_token_id
-        self._ends = set(ends if isinstance(ends, list) else [ends])
+        device = "cuda" if on_cuda else "cpu"
+        projector = load_projector(inputs, settings, adapter or Path(model))
+        self.backbone = Backbone(inputs, weights.to(device), projector and projector.to(device))
+        self.grammar = ReplyGrammar(inputs, settings) if settings.subtasks else None
+        self._decoder = CachedDecoder(self.backbone, self.grammar)
 
     def encode(self, images: Mapping[str, Image]) -> Sequence[EncodedImage]:
-        return [self.backbone.encode_image(one) for one in self._settings.views.pictures(images)]
+        return self.backbone.encode(self._settings.views.pictures(images))
 
     def plan(self, instruction: str, context: Context[Sequence[EncodedImage]]) -> Reply | None:
-        return parse_reply(self.reply(instruction, context), self._settings.subtasks)
+        text = self.reply(instruction, context)
+        if self._settings.terse:
+            return parse_terse_reply(text)
+        return parse_reply(text, self._settings.subtasks)
 
     def reply(self, instruction: str, context: Context[Sequence[EncodedImage]]) -> str:
         settings, inputs = self._settings, self.backbone.inputs
-        messages = settings.prompt.messages(instruction, context, settings.subtasks)
-        prompt = self.backbone.prompt(messages)
+        prompt = self.backbone.prompt(settings, instruction, context)
         inputs.check_length(len(prompt.ids), settings.max_tokens, LENGTH_ADVICE)
-        tokens = self._decoder.decode(prompt, self._choose, settings.max_tokens)
-        return inputs.tokenizer.decode(tokens, skip_special_tokens=True).strip()
-
-    def _best(self, reply: Sequence[int], logits: Tensor) -> int | None:
-        token = int(logits.argmax())
-        return None if token in self._ends else token
+        tokens = self._decoder.decode(prompt, settings.max_tokens)
+        text = inputs.tokenizer.decode(tokens, skip_special_tokens=True)
+        return text if settings.terse else text.strip()
 
 
 def _with_adapter(model: Any, folder: Path, name: str) -> Any:

@@ -1,17 +1,24 @@
 """How a vision-language model serves as a planner. None of this needs torch."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import numpy as np
 import PIL.Image
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.conventions import CAMERAS_BY_ARMS, Image
 from robomem.memory.prompt import STANDARD_PROMPT, PromptTemplate
 from robomem.memory.strategies import MemorySettings
 
+PROJECTOR_FILE = "projector_model.safetensors"
+
 _Side = Annotated[int, Field(ge=16, le=2048)]
+
+
+def added_field(default: Any, **limits: Any) -> Any:
+    """A field that the first release lacks. Its default is not saved, so old runs resume."""
+    return Field(default=default, exclude_if=lambda value: value == default, **limits)
 
 
 class Views(BaseModel):
@@ -36,6 +43,18 @@ class Views(BaseModel):
         return self.pictures(dict.fromkeys(self.cameras, np.zeros((1, 1, 3), np.uint8)))
 
 
+class ProjectorShape(BaseModel):
+    """A network that turns the vision tower's patches of all cameras into one token."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    # The tower's layers that it reads. Early ones keep colour and place, and late ones meaning.
+    layers: tuple[Annotated[int, Field(ge=0)], ...] = Field(default=(3, 12), min_length=1)
+    channels: int = Field(default=24, ge=1)  # kept of each patch
+    hidden: int = Field(default=256, ge=1)
+    features: int = Field(default=128, ge=2)  # what memory holds of a frame
+
+
 class VlmSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -44,6 +63,15 @@ class VlmSettings(BaseModel):
     prompt: PromptTemplate = STANDARD_PROMPT
     subtasks: tuple[Annotated[str, Field(min_length=1)], ...] = ()  # all it may say; if none, any
     max_tokens: int = Field(default=128, ge=1)  # of a reply
+    # No chat template, and `[2,3] pick butter` in place of JSON: far fewer tokens a call.
+    terse: bool = added_field(False)
+    projector: ProjectorShape | None = added_field(None)  # in place of the model's own
+
+    @model_validator(mode="after")
+    def _check_terse(self) -> Self:
+        if self.terse and not self.subtasks:
+            raise ValueError("terse replies need a list of subtasks")
+        return self
 
     @property
     def cameras(self) -> tuple[str, ...]:

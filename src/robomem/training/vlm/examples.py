@@ -1,17 +1,38 @@
 """A VLM planner's training examples: a prompt, and the reply that it should get."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import torch
 
-from robomem.core.planning import Context
+from robomem.core.planning import Context, Reply
 from robomem.models.vlm.backbone import Backbone, EncodedImage, Prompt
+from robomem.models.vlm.reply_grammar import ReplyGrammar
 from robomem.models.vlm.settings import VlmSettings
-from robomem.training.calls import TrainingCall, draw_calls
+from robomem.training.calls import draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.vlm.features import FeatureCache
 from robomem.training.vlm.recipes import VlmRecipe
+from robomem.training.vlm.twins import Twins
+
+_PACKS_A_REPLAY = 4  # playing episodes through memory takes time, so each play fills several
+
+# The pictures of some of an episode's frames, by frame.
+_Pictures: TypeAlias = Mapping[int, Sequence[EncodedImage]]
+
+
+class _Call(NamedTuple):
+    episode: LabelledEpisode
+    context: Context[int]
+
+    @property
+    def frames(self) -> list[int]:
+        return [*self.context.keyframes, *self.context.window]
 
 
 @dataclass(frozen=True)
@@ -20,9 +41,13 @@ class VlmExample:
     reply: list[int]
     # For each image of the prompt, its camera's next one. An episode's last frame has none.
     next_images: list[EncodedImage | None]
+    # For each image, the subtask that was due then, unless the prompt has changed since.
+    subtasks: list[str | None]
 
 
 class VlmBatches:
+    """Each `recipe.pack` neighbours in a batch share their goal, and many their keyframes."""
+
     def __init__(
         self,
         episodes: Sequence[LabelledEpisode],
@@ -33,41 +58,90 @@ class VlmBatches:
     ) -> None:
         self._episodes, self._features, self._backbone = episodes, features, backbone
         self._settings, self._recipe = settings, recipe
+        self._twins = Twins(episodes, recipe.retell)
         self._before, self._after = backbone.inputs.reply_frame()
+        self.grammar = ReplyGrammar(backbone.inputs, settings) if settings.subtasks else None
 
     def __call__(self, random: np.random.Generator, count: int) -> Iterator[list[VlmExample]]:
         size = self._recipe.planner.batch_size
-        calls = draw_calls(self._episodes, self._recipe, random, count * size)
-        for start in range(0, len(calls), size):
-            yield [self._example(call) for call in calls[start : start + size]]
+        each = math.ceil(size / self._recipe.pack)
+        packs = self._draw_packs(random, count * each)
+        for start in range(0, len(packs), each):
+            batch = packs[start : start + each]
+            yield [one for calls in batch for one in self._examples(calls, random)][:size]
 
-    def _example(self, call: TrainingCall) -> VlmExample:
-        episode, seen, settings = self._episodes[call.episode], call.context, self._settings
-        frames, kept = [*seen.keyframes, *seen.window], len(seen.keyframes)
-        pictures = self._features.read(episode.index, frames)
-        context = Context[Sequence[EncodedImage]](pictures[:kept], pictures[kept:], seen.said)
-        messages = settings.prompt.messages(episode.prompts[frames[-1]], context, settings.subtasks)
+    def _draw_packs(self, random: np.random.Generator, count: int) -> list[list[_Call]]:
+        recipe, episodes = self._recipe, self._episodes
+        if recipe.pack == 1:
+            calls = draw_calls(episodes, recipe, random, count)
+            return [[_Call(episodes[call.episode], call.context)] for call in calls]
+        packs = []
+        for first in random.integers(len(episodes), size=math.ceil(count / _PACKS_A_REPLAY)):
+            twins = self._twins.draw(episodes[first], recipe.episodes_per_pack, random)
+            calls = draw_calls(twins, recipe, random, _PACKS_A_REPLAY * recipe.pack)
+            drawn = [_Call(twins[call.episode], call.context) for call in calls]
+            packs += [drawn[at::_PACKS_A_REPLAY] for at in range(_PACKS_A_REPLAY)]
+        return [packs[at] for at in random.permutation(len(packs))[:count]]
 
-        positions = []
-        if settings.memory.strategy == "keyframes":
-            # A keyframe is known by what follows it, and of a frozen view the last copy counts.
-            pairs = enumerate(zip(seen.window, seen.window[1:], strict=False), 1)
-            positions = [
-                at for at, (one, after) in pairs if episode.is_keyframe[one] and one != after
-            ]
-        reply = settings.prompt.reply(episode.subtasks[seen.window[-1]], positions)
+    def _examples(self, calls: Sequence[_Call], random: np.random.Generator) -> list[VlmExample]:
+        """A frame is read once for all the calls, since packing knows an image by its identity."""
+        wanted = defaultdict[LabelledEpisode, set[int]](set)
+        for call in calls:
+            wanted[call.episode].update(call.frames)
+        shown, following = {}, {}
+        for episode, frames in wanted.items():
+            shown[episode] = self._noisy(self._read(episode, sorted(frames)), random)
+            later = [at + 1 for at in frames if at + 1 < len(episode)]
+            following[episode] = (
+                self._read(episode, later) if self._recipe.predictive_weight else {}
+            )
+        return [self._example(call, shown[call.episode], following[call.episode]) for call in calls]
 
+    def _read(self, episode: LabelledEpisode, frames: list[int]) -> _Pictures:
+        return dict(zip(frames, self._features.read(episode.index, frames), strict=True))
+
+    def _noisy(self, pictures: _Pictures, random: np.random.Generator) -> _Pictures:
+        """Half of the noise is the whole episode's, as the errors that a new layout brings are."""
+        if not self._recipe.feature_noise:
+            return pictures
+        shape = (1 + len(pictures), *next(iter(pictures.values()))[0].features.shape)
+        common, *own = torch.from_numpy(random.standard_normal(shape, np.float32))
+        noises = self._recipe.feature_noise * math.sqrt(0.5) * (common + torch.stack(own))
+        return {
+            frame: [replace(image, features=image.features + noise) for image in images]
+            for (frame, images), noise in zip(pictures.items(), noises, strict=True)
+        }
+
+    def _example(self, call: _Call, shown: _Pictures, following: _Pictures) -> VlmExample:
+        episode, seen = call
+        context = Context(
+            [shown[at] for at in seen.keyframes], [shown[at] for at in seen.window], seen.said
+        )
+        instruction = episode.prompts[seen.window[-1]]
+        # A keyframe is known by what follows it, and of a frozen view the last copy counts.
+        pairs = enumerate(pairwise(seen.window), 1)
+        positions = [at for at, (one, after) in pairs if episode.is_keyframe[one] and one != after]
         next_images: list[EncodedImage | None] = []
-        for frame, shown in zip(frames, pictures, strict=True) if self._predicts else ():
-            is_last = frame + 1 == len(episode)
-            following = [] if is_last else self._features.read(episode.index, [frame + 1])[0]
-            next_images += following or [None] * len(shown)
+        subtasks: list[str | None] = []
+        for frame in call.frames:
+            count, is_asked = len(shown[frame]), episode.prompts[frame] == instruction
+            next_images += following.get(frame + 1) or [None] * count
+            subtasks += [self._subtask(episode, frame) if is_asked else None] * count
         return VlmExample(
-            prompt=self._backbone.prompt(messages),
-            reply=self._backbone.inputs.tokenize(self._before + reply + self._after),
+            prompt=self._backbone.prompt(self._settings, instruction, context),
+            reply=self._tokens(Reply(self._subtask(episode, seen.window[-1]), positions)),
             next_images=next_images,
+            subtasks=subtasks,
         )
 
-    @property
-    def _predicts(self) -> bool:
-        return self._recipe.predictive_weight > 0
+    def _subtask(self, episode: LabelledEpisode, frame: int) -> str:
+        return episode.subtasks[min(frame + self._recipe.label_horizon, len(episode) - 1)]
+
+    def _tokens(self, reply: Reply) -> list[int]:
+        if self.grammar is None:
+            text = self._settings.prompt.reply(reply.subtask, reply.positions)
+            return self._backbone.inputs.tokenize(self._before + text + self._after)
+        tokens = self.grammar.tokens(reply)
+        while len(self.grammar.options(tokens[:-1])) == 1:
+            tokens.pop()  # the grammar writes the rest
+        return tokens

@@ -1,59 +1,129 @@
-"""A VLM planner's loss: its reply alone, and PrediMem's prediction of each image's successor."""
+"""A VLM planner's loss: its reply, and what its image tokens tell of their own moments."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from robomem.models.vlm.backbone import Backbone
+from robomem.models.vlm.reply_grammar import ReplyGrammar
 from robomem.training.planner.objective import prediction_error
 from robomem.training.vlm.examples import VlmExample
+from robomem.training.vlm.packing import pack
 from robomem.training.vlm.recipes import VlmRecipe
+
+Target = TypeVar("Target")
+
+
+class _Placed(NamedTuple):
+    example: VlmExample
+    places: list[int]  # of its prompt's tokens and then its reply's, among the hidden states
 
 
 class VlmObjective(nn.Module):
-    """Each figure is a mean of the examples' own, so a batch may be split in any way."""
+    """Each figure is a mean of the examples' own, so a batch may be split or packed in any way.
 
-    def __init__(self, backbone: Backbone, recipe: VlmRecipe) -> None:
+    The heads are held here, and are thereby no part of the saved planner.
+    """
+
+    def __init__(
+        self,
+        backbone: Backbone,
+        recipe: VlmRecipe,
+        grammar: ReplyGrammar | None,
+        subtasks: Sequence[str],
+    ) -> None:
         super().__init__()
-        self.model, self._backbone, self._recipe = backbone.model, backbone, recipe
+        self.model, self.projector = backbone.model, backbone.projector
+        self._backbone, self._recipe, self._grammar = backbone, recipe, grammar
+        self._numbers = {subtask: number for number, subtask in enumerate(subtasks)}
+        width = self.model.lm_head.in_features
+        if recipe.frame_weight:
+            self.classifier = nn.Linear(width, len(subtasks))
         if recipe.predictive_weight:
-            width = self.model.lm_head.in_features
-            layers = nn.Linear(width, width), nn.GELU(), nn.Linear(width, width)
+            features = self.projector.shape.features if self.projector else width
+            layers = nn.Linear(width, width), nn.GELU(), nn.Linear(width, features)
             self.predictor = nn.Sequential(*layers)
 
     def forward(self, batch: Sequence[VlmExample]) -> dict[str, Tensor]:
-        rows = [torch.tensor(one.prompt.ids + one.reply[:-1]) for one in batch]
-        # Padding comes last, where no real token attends to it.
-        ids = pad_sequence(rows, batch_first=True, padding_value=batch[0].reply[-1])
-        positions = [self._backbone.positions(one.prompt, ids.shape[1]) for one in batch]
-        images = [image for one in batch for image in one.prompt.images]
-        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self._recipe.bf16):
-            hidden = self._backbone.hidden_states(ids, images, torch.cat(positions, -2))
-            each = [self._figures(*pair) for pair in zip(batch, hidden, strict=True)]
-        return {name: torch.stack([one[name] for one in each]).mean() for name in each[0]}
+        backbone, recipe = self._backbone, self._recipe
+        sequences = [[*backbone.tokens(one.prompt), *one.reply[:-1]] for one in batch]
+        pairs = zip(batch, sequences, strict=True)
+        positions = [backbone.positions(one.prompt, len(tokens)) for one, tokens in pairs]
+        packed = pack(sequences, positions, recipe.pack, padding=batch[0].reply[-1])
+        placed = [_Placed(*pair) for pair in zip(batch, packed.places, strict=True)]
+        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=recipe.bf16):
+            hidden = backbone.hidden_states(packed.rows, packed.positions, packed.mask)
+            hidden = hidden.flatten(0, 1)
+            loss, exact = self._reply(placed, hidden)
+            figures = {"text": loss, "exact": exact}
+            if recipe.frame_weight:
+                figures["frames"] = self._frames(placed, hidden)
+                loss = loss + recipe.frame_weight * figures["frames"]
+            if recipe.predictive_weight:
+                figures["prediction"] = self._prediction(placed, hidden)
+                loss = loss + recipe.predictive_weight * figures["prediction"]
+        return {"loss": loss, **figures}
 
-    def _figures(self, example: VlmExample, hidden: Tensor) -> dict[str, Tensor]:
-        prompt, reply = example.prompt, torch.tensor(example.reply, device=hidden.device)
-        logits = self.model.lm_head(hidden[len(prompt.ids) - 1 :][: len(reply)]).float()
-        text = functional.cross_entropy(logits, reply)
-        figures = {"loss": text, "text": text, "exact": (logits.argmax(-1) == reply).all().float()}
-        if self._recipe.predictive_weight:
-            figures["prediction"] = self._prediction(example, hidden)
-            figures["loss"] = text + self._recipe.predictive_weight * figures["prediction"]
-        return figures
+    def _reply(self, batch: Sequence[_Placed], hidden: Tensor) -> tuple[Tensor, Tensor]:
+        """The loss, and the share of replies that are right in every token.
 
-    def _prediction(self, example: VlmExample, hidden: Tensor) -> Tensor:
+        Free text costs the mean over its tokens. Under a grammar it costs the sum over its
+        choices, each among the tokens allowed, and punctuation costs nothing.
+        """
+        places = [at for one, own in batch for at in own[len(one.prompt.ids) - 1 :]]
+        tokens = [token for one, _ in batch for token in one.reply]
+        lengths = torch.tensor([len(one.reply) for one, _ in batch])
+        owners = torch.arange(len(batch)).repeat_interleave(lengths).to(hidden.device)
+        if grammar := self._grammar:
+            replies = (one.reply for one, _ in batch)
+            options = [grammar.options(reply[:at]) for reply in replies for at in range(len(reply))]
+            rows = [row for row, allowed in enumerate(options) for _ in allowed]
+            bias = torch.full((len(places), len(grammar.vocabulary)), -torch.inf)
+            bias[rows, [grammar.columns[one] for allowed in options for one in allowed]] = 0
+            logits = self._backbone.logits(hidden[places], grammar.vocabulary)
+            logits, tokens = logits + bias.to(logits), [grammar.columns[one] for one in tokens]
+        else:
+            logits = self._backbone.logits(hidden[places])
+        targets = torch.tensor(tokens, device=hidden.device)
+        errors = functional.cross_entropy(logits, targets, reduction="none")
+        errors = errors if grammar else errors / lengths.to(hidden.device)[owners]
+        wrong = errors.new_zeros(len(batch))
+        wrong.index_add_(0, owners, (logits.argmax(-1) != targets).float())
+        return errors.sum() / len(batch), (wrong == 0).float().mean()
+
+    def _frames(self, batch: Sequence[_Placed], hidden: Tensor) -> Tensor:
+        """No image sees a later one, so naming each one's subtask is a lesson of its own."""
+        places, weights, subtasks = self._images(batch, [one.subtasks for one, _ in batch])
+        logits = self.classifier(hidden[[own[-1] for own in places]]).float()
+        targets = torch.tensor([self._numbers[one] for one in subtasks], device=hidden.device)
+        errors = functional.cross_entropy(logits, targets, reduction="none")
+        return (errors * weights.to(errors)).sum()
+
+    def _prediction(self, batch: Sequence[_Placed], hidden: Tensor) -> Tensor:
         """Attention is causal, so an image's tokens have not seen the image that they predict."""
-        at = [
-            at for at, token in enumerate(example.prompt.ids) if token == self._backbone.image_token
-        ]
-        predicted = self.predictor(hidden[at]).float().chunk(len(example.next_images))
-        errors = [
-            prediction_error(tokens, actual.features[0].to(tokens))
-            for tokens, actual in zip(predicted, example.next_images, strict=True)
-            if actual is not None
-        ]
-        return torch.stack(errors).mean() if errors else 0 * predicted[0].sum()
+        places, weights, images = self._images(batch, [one.next_images for one, _ in batch])
+        if not images:
+            return 0 * self.predictor(hidden[0]).float().sum()
+        predicted = self.predictor(hidden[torch.tensor(places)]).float()
+        actual = torch.cat([image.features[:1] for image in images]).to(predicted)
+        errors = prediction_error(predicted, actual)
+        return (errors * weights.to(errors)).sum()
+
+    def _images(
+        self, batch: Sequence[_Placed], targets: Sequence[Sequence[Target | None]]
+    ) -> tuple[list[list[int]], Tensor, list[Target]]:
+        """For each image that has a target: its tokens' places, its weight, and the target."""
+        places, weights, found = [], [], []
+        for (example, own), wanted in zip(batch, targets, strict=True):
+            ids, size = example.prompt.ids, example.prompt.images[0].features.shape[1]
+            marks = [own[at] for at, one in enumerate(ids) if one == self._backbone.image_token]
+            count = sum(target is not None for target in wanted)
+            for at, target in enumerate(wanted):
+                if target is not None:
+                    places.append(marks[at * size :][:size])
+                    weights.append(1 / count / len(batch))
+                    found.append(target)
+        return places, torch.tensor(weights), found

@@ -1,11 +1,26 @@
 """Named ways to fine-tune a vision-language model as a planner. None of this needs torch."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.strategies import MemorySettings
-from robomem.models.vlm.settings import Views
-from robomem.training.recipes import RECIPES, Recipe, Schedule
+from robomem.models.vlm.settings import ProjectorShape, Views, added_field
+from robomem.training.recipes import RECIPES, Mistakes, Recipe, Schedule
+
+
+class ProjectorRecipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    shape: ProjectorShape = ProjectorShape()
+    schedule: Schedule = Schedule(
+        steps=3000, batch_size=64, learning_rate=1.5e-3, weight_decay=0.1, save_every=500
+    )
+    # The other episodes show the language model the errors that it makes on frames it never saw.
+    episode_share: float = Field(default=0.75, gt=0, le=1)
+    dropout: float = Field(default=0.2, ge=0, lt=1)
+    noise: float = Field(default=0.3, ge=0)
 
 
 class VlmRecipe(Recipe):
@@ -18,6 +33,27 @@ class VlmRecipe(Recipe):
     micro_batch: int = Field(default=2, ge=1)
     bf16: bool = True
     gradient_checkpointing: bool = True
+    terse: bool = added_field(False)
+    projector: ProjectorRecipe | None = added_field(None)  # None keeps the model's own
+    # Calls in one row, which share their goal and keyframes, and the episodes that they come from.
+    pack: int = added_field(1, ge=1)
+    episodes_per_pack: int = added_field(1, ge=1)
+    retell: bool = added_field(False)  # also show an episode's frames under other prompts
+    label_horizon: int = added_field(0, ge=0)  # a frame gets the subtask of this many frames later
+    frame_weight: float = added_field(0.0, ge=0)  # of naming the subtask at every image shown
+    feature_noise: float = added_field(0.0, ge=0)
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        if self.terse and not self.constrained:
+            raise ValueError("terse replies must be constrained")
+        if self.projector and not self.lora_rank:
+            raise ValueError("a projector goes with a lora_rank")
+        if self.episodes_per_pack > self.pack:
+            raise ValueError("episodes_per_pack must be at most pack")
+        if self.retell and self.episodes_per_pack == 1:
+            raise ValueError("retell needs episodes_per_pack of 2 or more")
+        return self
 
     @property
     def names_cameras(self) -> bool:
@@ -42,19 +78,66 @@ _SMOLVLM = VlmRecipe(
     nomination_weight=6.0,  # at their own rate, so short a run never learns to make one
     planner=Schedule(steps=200, batch_size=4, learning_rate=4e-4, save_every=20),
 )
+_MEMER_VLM = VlmRecipe(
+    name="memer-vlm",
+    model=_SMOLVLM.model,
+    memory=MemorySettings(strategy="keyframes", window=4, merge_distance=5, capacity=8),
+    keyframe_rule="subtask",
+    views=Views(stacked=False, width=128, height=128),
+    prompt=PromptTemplate(
+        system="", goal="{instruction}", choices="", keyframes="", window="\n", separator=""
+    ),
+    constrained=True,
+    terse=True,
+    projector=ProjectorRecipe(),
+    lora_rank=8,
+    bf16=False,
+    gradient_checkpointing=False,
+    pack=20,
+    episodes_per_pack=4,
+    micro_batch=20,
+    retell=True,
+    label_horizon=1,
+    frame_weight=1.0,
+    feature_noise=0.3,
+    nomination_weight=1.5,
+    mistakes=Mistakes(stall=0.5),
+    planner=Schedule(steps=1200, batch_size=120, learning_rate=1e-3, save_every=50),
+)
+_MEMER_7B = VlmRecipe(
+    name="memer-7b",
+    model="Qwen/Qwen2.5-VL-7B-Instruct",
+    memory=_MEMER,
+    keyframe_rule="subtask",
+    views=Views(width=320, height=180),
+    pack=2,
+    planner=Schedule(
+        steps=4500, batch_size=256, learning_rate=6e-5, weight_decay=0, save_every=500
+    ),
+)
 
 VLM_RECIPES = {
     recipe.name: recipe
     for recipe in (
-        VlmRecipe(
-            name="memer-7b",
-            model="Qwen/Qwen2.5-VL-7B-Instruct",
-            memory=_MEMER,
-            keyframe_rule="subtask",
-            views=Views(width=320, height=180),
-            planner=Schedule(
-                steps=4500, batch_size=256, learning_rate=6e-5, weight_decay=0, save_every=500
-            ),
+        _MEMER_VLM,
+        _MEMER_VLM.model_copy(
+            update={
+                "name": "predimem-vlm",
+                "memory": _PREDIMEM.model_copy(update={"merge_distance": 2}),
+                "keyframe_rule": "physical",
+                "predictive_weight": 0.1,
+                "nomination_weight": 1.0,
+            }
+        ),
+        _MEMER_7B,
+        _MEMER_7B.model_copy(
+            update={
+                "name": "memer-7b-lora",
+                "lora_rank": 16,
+                "pack": 1,
+                "micro_batch": 1,
+                "planner": _MEMER_7B.planner.model_copy(update={"learning_rate": 2e-4}),
+            }
         ),
         VlmRecipe(
             name="predimem-8b",
@@ -64,6 +147,7 @@ VLM_RECIPES = {
             predictive_weight=0.1,
             views=Views(stacked=False),
             epochs=2,
+            pack=2,
             planner=Schedule(steps=1, batch_size=64, learning_rate=1e-5, save_every=500),
         ),
         _SMOLVLM,

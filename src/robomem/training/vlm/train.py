@@ -15,19 +15,27 @@ from robomem.core.files import write_json
 from robomem.data.formats import open_dataset
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.models.checkpoint import DESCRIPTION_FILE, VlmDescription, read_description
+from robomem.models.small_models import save_tensors
 from robomem.models.vlm.backbone import Backbone, check_context
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
+from robomem.models.vlm.projector import Projector, load_projector
+from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
 from robomem.training.fit import find_accelerator, fit
 from robomem.training.frames import draw_frames
 from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.memory_estimate import Workload, check_fits
+from robomem.training.recipes import Schedule
+from robomem.training.sharding import gather, shard
 from robomem.training.vlm.examples import VlmBatches
 from robomem.training.vlm.features import FeatureCache
 from robomem.training.vlm.objective import VlmObjective
+from robomem.training.vlm.projector_pretraining import pretrain_projector
 from robomem.training.vlm.recipes import VlmRecipe
 
 _LANGUAGE_LAYERS = r".*\.(text_model|language_model)\..*_proj"
+_USUAL_REPLY_TOKENS = 32
 _SHARD_SIZE = "4GB"  # what `robomem merge` holds in memory at once
 
 
@@ -46,16 +54,18 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         episodes = data.labelled(dataset, recipe)
         cameras = recipe.views.cameras if recipe.names_cameras else dataset.cameras
         description = _describe(recipe, model, [dataset.camera(one) for one in cameras], episodes)
-        _check_lengths(inputs, description, episodes)
+        torch.manual_seed(recipe.seed)
+        projector = _projector(inputs, description, adapter)
+        work = _workload(recipe, _longest_prompt(inputs, description, episodes), accelerator)
+        check_fits(inputs.config, work, accelerator.device)
         frames = data.frame_cache(dataset, recipe.memory.stride(dataset.fps), out)
         folder = OutputFolder(out, LOSSES_FILE)
         if accelerator.is_main_process:
             settings = data.settings(recipe, episodes)
             stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
 
-        # Weights that train stay in float32, where a small step is not rounded away.
-        dtype = "bfloat16" if recipe.bf16 and recipe.lora_rank else "float32"
-        backbone = Backbone(inputs, load_weights(model, dtype).to(accelerator.device))
+        weights = load_weights(model, work.load_dtype).to(accelerator.device)
+        backbone = Backbone(inputs, weights, projector and projector.to(accelerator.device))
         features = FeatureCache(backbone, frames, description.views)
         share = [one.index for one in episodes][
             accelerator.process_index :: accelerator.num_processes
@@ -65,15 +75,21 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         accelerator.wait_for_everyone()
 
         torch.manual_seed(recipe.seed)
-        saved = _choose_what_trains(backbone.model, recipe, adapter)
+        if projector and recipe.projector and not adapter:
+            pretrain_projector(projector, episodes, features, recipe.projector, folder, recipe.seed)
+        saved = _choose_what_trains(backbone, recipe, adapter)
         batches = VlmBatches(episodes, features, backbone, description, recipe)
-        schedule = recipe.planner
-        if recipe.epochs:
-            steps = math.ceil(recipe.epochs * sum(map(len, episodes)) / schedule.batch_size)
-            schedule = schedule.model_copy(update={"steps": steps})
-        objective = VlmObjective(backbone, recipe)
+        objective = VlmObjective(backbone, recipe, batches.grammar, _subtasks(episodes))
+        if work.sharded:
+            shard(objective, weights.get_decoder().layers, recipe.bf16)
+        schedule = _schedule(recipe, episodes)
         fit("planner", objective, batches, schedule, folder, recipe.seed, recipe.micro_batch)
-        return _save(accelerator, saved, inputs, description, folder)
+        if not recipe.lora_rank:
+            gather(saved, inputs.config.dtype)
+        if not accelerator.is_main_process:
+            return None
+        _save(saved, backbone, description, folder.path)
+        return folder
 
 
 def _starting_point(recipe: VlmRecipe) -> tuple[str, Path | None]:
@@ -90,30 +106,64 @@ def _starting_point(recipe: VlmRecipe) -> tuple[str, Path | None]:
 def _describe(
     recipe: VlmRecipe, model: str, cameras: Sequence[str], episodes: Sequence[LabelledEpisode]
 ) -> VlmDescription:
-    subtasks = {subtask for episode in episodes for subtask in episode.subtasks}
     return VlmDescription(
         recipe=recipe.name,
         memory=recipe.memory,
         views=recipe.views.model_copy(update={"cameras": tuple(cameras)}),
         prompt=recipe.prompt,
-        subtasks=tuple(sorted(subtasks)) if recipe.constrained else (),
+        subtasks=_subtasks(episodes) if recipe.constrained else (),
+        terse=recipe.terse,
+        projector=recipe.projector.shape if recipe.projector else None,
         lora_base=model if recipe.lora_rank else None,
     )
 
 
-def _check_lengths(
+def _subtasks(episodes: Sequence[LabelledEpisode]) -> tuple[str, ...]:
+    return tuple(sorted({subtask for episode in episodes for subtask in episode.subtasks}))
+
+
+def _longest_prompt(
     inputs: VlmInputs, description: VlmDescription, episodes: Sequence[LabelledEpisode]
-) -> None:
+) -> int:
+    """In tokens. One that the model cannot read is refused."""
     longest = max((prompt for episode in episodes for prompt in episode.prompts), key=len)
     most = max(int(episode.is_keyframe.sum()) for episode in episodes)
-    check_context(
+    return check_context(
         inputs, description, longest, most if description.memory.capacity is None else None
     )
 
 
-def _choose_what_trains(model: Any, recipe: VlmRecipe, adapter: Path | None) -> Any:
+def _workload(recipe: VlmRecipe, prompt_tokens: int, accelerator: Accelerator) -> Workload:
+    """The worst case, in which packing finds nothing to share."""
+    return Workload(
+        tokens=recipe.micro_batch * (prompt_tokens + _USUAL_REPLY_TOKENS),
+        reply_tokens=recipe.micro_batch * _USUAL_REPLY_TOKENS,
+        lora_rank=recipe.lora_rank,
+        bf16=recipe.bf16,
+        gradient_checkpointing=recipe.gradient_checkpointing,
+        processes=accelerator.num_processes,
+    )
+
+
+def _projector(
+    inputs: VlmInputs, description: VlmDescription, adapter: Path | None
+) -> Projector | None:
+    """A new one, or that of the earlier run whose adapter is to go on training."""
+    if adapter is None:
+        shape = description.projector
+        return Projector(inputs, shape, description.views) if shape else None
+    earlier = read_description(adapter)
+    assert isinstance(earlier, VlmDescription)
+    if earlier.projector != description.projector:
+        raise InputError(f"{adapter} was trained with another projector than the recipe's.")
+    return load_projector(inputs, description, adapter)
+
+
+def _choose_what_trains(backbone: Backbone, recipe: VlmRecipe, adapter: Path | None) -> Any:
     """The language model or adapters in it, never the vision tower. Returns what is to be saved."""
-    model.requires_grad_(False)
+    model = backbone.model.requires_grad_(False)
+    if backbone.projector:
+        backbone.projector.requires_grad_(False).token.requires_grad_(True)
     if recipe.gradient_checkpointing:
         model.activation_checkpointing_enable()
     if adapter:
@@ -127,22 +177,22 @@ def _choose_what_trains(model: Any, recipe: VlmRecipe, adapter: Path | None) -> 
     return model
 
 
-def _save(
-    accelerator: Accelerator,
-    model: Any,
-    inputs: VlmInputs,
-    description: VlmDescription,
-    folder: OutputFolder,
-) -> OutputFolder | None:
-    if not accelerator.is_main_process:
-        return None
+def _schedule(recipe: VlmRecipe, episodes: Sequence[LabelledEpisode]) -> Schedule:
+    if not recipe.epochs:
+        return recipe.planner
+    steps = math.ceil(recipe.epochs * sum(map(len, episodes)) / recipe.planner.batch_size)
+    return recipe.planner.model_copy(update={"steps": steps})
+
+
+def _save(model: Any, backbone: Backbone, description: VlmDescription, folder: Path) -> None:
+    if backbone.projector:
+        save_tensors(backbone.projector, folder / PROJECTOR_FILE)
     if description.lora_base:
-        model.save_pretrained(folder.path, save_embedding_layers=False)
-        (folder.path / "README.md").unlink(missing_ok=True)  # peft's blank model card
+        model.save_pretrained(folder, save_embedding_layers=False)
+        (folder / "README.md").unlink(missing_ok=True)  # peft's blank model card
     else:
-        model.to(inputs.config.dtype).save_pretrained(folder.path, max_shard_size=_SHARD_SIZE)
-        inputs.tokenizer.save_pretrained(folder.path)
-        inputs.image_processor.save_pretrained(folder.path)
+        model.save_pretrained(folder, max_shard_size=_SHARD_SIZE)
+        backbone.inputs.tokenizer.save_pretrained(folder)
+        backbone.inputs.image_processor.save_pretrained(folder)
     # Last, since this is what makes the folder a checkpoint.
-    write_json(folder.path / DESCRIPTION_FILE, description.model_dump(mode="json"))
-    return folder
+    write_json(folder / DESCRIPTION_FILE, description.model_dump(mode="json"))
