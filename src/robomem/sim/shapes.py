@@ -19,6 +19,7 @@ ITEM = {"contype": 2, "conaffinity": 3}
 FURNITURE = {"contype": 0, "conaffinity": 3}
 DECORATION = {"contype": 0, "conaffinity": 0, "density": 0}
 UNSEEN_GROUP = 3
+RING_WALL = "ring wall"  # the `info` of the boxes that make up a round wall
 SEEN_GROUPS = (1, 1, 1, 0, 0, 0)
 
 
@@ -105,7 +106,7 @@ def add_ring(
     half_width = (radius + 2 * wall) * math.tan(math.pi / sides)
     for index in range(sides):
         angle = 2 * math.pi * index / sides
-        body.add_geom(
+        box = body.add_geom(
             type=mujoco.mjtGeom.mjGEOM_BOX,
             pos=[(radius + wall) * math.cos(angle), (radius + wall) * math.sin(angle), middle],
             euler=[0, 0, angle],
@@ -113,6 +114,7 @@ def add_ring(
             rgba=[*colour, 1],
             **role,
         )
+        box.info = RING_WALL
 
 
 def add_servo(

@@ -60,7 +60,7 @@ class Simulation:
             cameras,
             Switches(list(self.lamps), switched),
             detail,
-            lambda: DisplayModel(spec.copy(), model, fixtures, item_points, detail),
+            lambda: DisplayModel(spec.copy(), model, fixtures, chosen, item_points, detail),
         )
         self._item_of_body = {item.body: name for name, item in self.items.items()}
         self._body_of_geom: list[int] = self.model.geom_bodyid.tolist()

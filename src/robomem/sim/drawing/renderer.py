@@ -64,6 +64,8 @@ class Renderer:
         mujoco.mjv_updateScene(
             self.model, self.data, self._options, None, self._camera, everything, self._scene
         )
+        if self.has_shadows:
+            self._keep_room_from_casting_shadows()
         viewport = mujoco.MjrRect(0, 0, size, size)
         pixels = np.empty((size, size, 3), np.uint8)
         buffer = np.empty((size * with_depth, size), np.float32)
@@ -72,6 +74,12 @@ class Renderer:
             mujoco.mjr_readPixels(pixels, buffer if with_depth else None, viewport, context)
         near, far = self.model.vis.map.znear, self.model.vis.map.zfar
         return pixels[::-1], near * far / (far - buffer[::-1].astype(float) * (far - near))
+
+    def _keep_room_from_casting_shadows(self) -> None:
+        """Its walls would block a low light, and filling the shadow map with them is slow."""
+        room = self.model.geom_group[: self.model.body_geomnum[0]]
+        for geom in self._scene.geoms[: np.count_nonzero(self._options.geomgroup[room])]:
+            geom.category = mujoco.mjtCatBit.mjCAT_DECOR
 
     @contextmanager
     def _offscreen(self, size: int) -> Iterator[mujoco.MjrContext]:

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import Array
+from robomem.sim.detail.refine import refine
 from robomem.sim.geometry import TABLE_HEIGHT, UP, length, quaternion_of, rotation_by
+from robomem.sim.groceries import Grocery
 from robomem.sim.looks.clutter import Clutter, add_props
 from robomem.sim.looks.look import Detail, Light, Look, Surface, Viewpoint
 from robomem.sim.looks.surfaces import Covering, add_surfaces, painted_geoms
@@ -19,9 +21,10 @@ from robomem.sim.shapes import rgb
 _TEXTURE_SIZES = {"fast": 256, "full": 1024}
 _ROUND_SIDES = {"fast": 12, "full": 32}
 # What the standard planks and tiles become at full detail.
-_FULL_TABLE, _FULL_WALL = Surface("planks", "#d2ab7c"), Surface("tiles", "#b4d2d6")
+_FULL_TABLE, _FULL_WALL = Surface("planks", "#dab68a"), Surface("tiles", "#bdd9dc")
 _FLOOR = Surface("flagstones", "#a8a49c")
 _HEADLIGHT_SHARE = 0.25 / 0.45  # of the ambient light, as in the standard scene
+_FILL_SHARE = 0.55
 _LAMP_DISTANCE = 1.5
 
 
@@ -33,12 +36,15 @@ class DisplayModel:
         spec: mujoco.MjSpec,
         physics: mujoco.MjModel,
         fixtures: Mapping[str, Fixture],
+        items: Mapping[str, Grocery],
         item_points: Sequence[tuple[float, float]],
         detail: Detail,
     ) -> None:
         """`spec` is a copy of the physics' own, and is used up. Clutter avoids `item_points`."""
         spec.option.enableflags = 0  # a sleeping body would keep its old pose
         spec.visual.map.zfar = 10
+        if detail == "full":
+            refine(spec, fixtures, items)
         add_surfaces(spec, _TEXTURE_SIZES[detail])
         add_props(spec, _ROUND_SIDES[detail])
         self.model = model = spec.compile()
@@ -77,6 +83,9 @@ class DisplayModel:
         model.light_diffuse[0] = light.strength * colour
         model.vis.headlight.ambient = light.ambient * colour
         model.vis.headlight.diffuse = _HEADLIGHT_SHARE * light.ambient * colour
+        if self._is_full:  # a level light from the other side, as from a window, lifts the shade
+            model.light("fill").dir = -_turn(-math.copysign(35, light.azimuth), UP)[:, 0]
+            model.light("fill").diffuse = _FILL_SHARE * light.ambient * colour
 
     def _aim(self, camera: int, view: Viewpoint, is_scene: bool) -> None:
         position, rotation = self._physics.cam_pos[camera], np.empty(9)

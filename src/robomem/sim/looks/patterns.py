@@ -19,14 +19,14 @@ class Pattern(NamedTuple):
     metres: float  # after which it repeats
 
 
-def painted(pattern: str, colour: str, size: int) -> Image.Image:
+def painted(pattern: str, colour: str, size: int, strength: float = 1) -> Image.Image:
     """One repeat of a pattern, in RGB."""
-    return ImageOps.colorize(_grey(pattern, size), "black", "white", colour)
+    return ImageOps.colorize(_grey(pattern, size, strength), "black", "white", colour)
 
 
 @cache
-def _grey(pattern: str, size: int) -> Image.Image:
-    shades = np.clip(PATTERNS[pattern].shades(size), -1, 1)
+def _grey(pattern: str, size: int, strength: float) -> Image.Image:
+    shades = np.clip(strength * PATTERNS[pattern].shades(size), -1, 1)
     return Image.fromarray(np.round(127 + 127 * shades).astype(np.uint8))
 
 
@@ -104,7 +104,7 @@ def _terrazzo(size: int) -> Array:
 def _weave(size: int) -> Array:
     down, across, _ = _grid(size, 16, 4, stagger=0.5)
     strand = np.sqrt(np.sin(np.pi * down)) * (0.55 + 0.45 * np.sin(np.pi * across))
-    return np.asarray(0.55 * strand - 0.38 + 0.025 * _noise(size, (0.003, 0.03)))
+    return np.asarray(0.55 * strand - 0.33 + 0.025 * _noise(size, (0.003, 0.03)))
 
 
 PATTERNS = {
@@ -115,7 +115,7 @@ PATTERNS = {
     "concrete": Pattern(partial(_photograph, "metal1", 0.06), 0.9),
     "tiles": Pattern(partial(_tiles, 4, 2, 0.5, 0.7), 0.36),
     "stripes": Pattern(_stripes, 0.5),
-    "weave": Pattern(_weave, 0.16),
+    "weave": Pattern(_weave, 0.2),
     "flagstones": Pattern(partial(_photograph, "white_marble_tile2", 0.08), 0.7),
     "mosaic": Pattern(partial(_photograph, "tile1", 0.16), 1.0),
     "bricks": Pattern(partial(_tiles, 8, 3, 0.5, -0.45), 0.6),
