@@ -5,12 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from data.synthetic import truncate
+from generation.commands import SHORT_TASK
 from PIL import Image
 
+from robomem.api.generation import generate
 from robomem.cli.main import main
 from robomem.core.conventions import CAMERA_KEYS
 from robomem.core.errors import InputError
 from robomem.data import FrameCache, open_dataset
+from robomem.data.store.snapshots import SnapshotRecorder, Snapshots
 from robomem.tasks.env import TaskEnv
 
 VERSION_1 = Path(__file__).with_name("store_v1")
@@ -78,6 +81,47 @@ def test_a_version_1_store_still_opens():
     assert (first != last).any()
 
 
+def test_a_version_1_store_resumes_and_keeps_its_episode(tmp_path):
+    copy = shutil.copytree(VERSION_1, tmp_path / "copy")
+    (old,) = open_dataset(VERSION_1)
+    counts = dict.fromkeys(["steps", "segments", "picks", "held_at_first_try", "held"], 1)
+    line = {"task": "short", "seed": 100, "outcome": "success", "reason": "", "cpu_seconds": 0}
+    (copy / "episodes.jsonl").write_text(json.dumps(line | counts) + "\n")
+    grasps = json.loads((copy / "settings.json").read_text())["grasps"]
+    first, second = generate(tasks=[SHORT_TASK], episodes=2, grasps=grasps, out=copy)
+    np.testing.assert_array_equal(first.snapshots, old.snapshots)
+    assert second.snapshots.shape == (len(second), old.snapshots.shape[1])
+    assert json.loads((copy / "settings.json").read_text())["format_version"] == 2
+
+
+def test_snapshots_are_read_a_block_at_a_time(tmp_path):
+    rows, recorder = np.random.default_rng(0).random((9000, 5), np.float32), SnapshotRecorder()
+    for row in rows:
+        recorder.add(row)
+    (tmp_path / "seed.npz").write_bytes(recorder.finish().content())
+    snapshots = Snapshots(tmp_path / "seed.npz")
+    np.testing.assert_array_equal(list(snapshots.at(range(0, 9000, 51))), rows[::51])
+    assert sum(map(len, snapshots._blocks.values())) < len(rows) / 2
+    np.testing.assert_array_equal(np.load(tmp_path / "seed.npz")["snapshots/00001"], rows[256:512])
+
+
+def test_an_episode_is_drawn_and_worded_again_as_another_split_would_stage_it(tmp_path):
+    made = generate(tasks=["10"], episodes=1, grasps="known", split="varied", out=tmp_path / "a")
+    first_frames = set()
+    for split in (None, "standard", "unseen"):
+        dataset = open_dataset(made, SIZE, split=split)
+        with TaskEnv("10", SIZE, split=split or "varied") as env:
+            seen, _ = env.reset(seed=100)
+        assert dataset[0].instruction == seen["prompt"]
+        cached = FrameCache(dataset, tmp_path / "cache", stride=500).frames(0, "scene")[0]
+        assert_shows(cached, seen[CAMERA_KEYS["scene"]], tolerance=0.1)
+        first_frames.add(cached.tobytes())
+    again = FrameCache(open_dataset(made, SIZE).redrawn(1), tmp_path / "cache", stride=500)
+    assert len(first_frames | {again.frames(0, "scene")[0].tobytes()}) == 4
+    with pytest.raises(InputError, match="split: was 'varied', now 'light'"):
+        generate(tasks=["10"], episodes=1, grasps="known", split="light", out=made)
+
+
 def edited_copy(store, tmp_path, change):
     copy = shutil.copytree(store, tmp_path / "copy")
     settings = json.loads((copy / "settings.json").read_text())
@@ -87,8 +131,8 @@ def edited_copy(store, tmp_path, change):
 
 
 def test_a_newer_format_is_refused(store, tmp_path):
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
-        open_dataset(edited_copy(store, tmp_path, lambda s: s.update(format_version=2)))
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
+        open_dataset(edited_copy(store, tmp_path, lambda s: s.update(format_version=3)))
 
 
 def test_another_mujoco_is_reported(store, tmp_path):

@@ -14,6 +14,7 @@ from robomem.jobs.backends import Backend, choose_backend
 from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.report.dataset_page import write_dataset_page
 from robomem.tasks.catalog import select_tasks
+from robomem.tasks.conditions import Conditions
 
 
 def generate(
@@ -22,6 +23,8 @@ def generate(
     suite: str = "arena",
     tasks: Sequence[str | int | PathLike[str]] | None = None,
     dials: Mapping[str, int] | None = None,
+    split: str | Path = "standard",
+    detail: str = "fast",
     episodes: int = 100,
     seed: int = FIRST_DEMONSTRATION_SEED,
     grasps: str | None = None,
@@ -47,6 +50,9 @@ def generate(
         suite: The suite whose tasks are played, if `tasks` names none.
         tasks: Task ids or task files, such as `["4", "mine.yaml"]`.
         dials: Values for dials that each task has, such as `{"delay": 600}`.
+        split: The looks and wording: a split's name, or a look's YAML file. A store can be drawn
+            under any other later, so this sets only what it gives by default.
+        detail: `"fast"`, or `"full"` for real meshes, shadows and smooth edges.
         episodes: Successful episodes of each task. A failed seed is replaced by the next.
         seed: The first seed. Those below 100 are kept for evaluation and validation.
         grasps: `"estimated"` from depth (the default), `"known"` from true poses, or the
@@ -75,7 +81,10 @@ def generate(
     learner = None if corrections is None else str(corrections)
     if grasps is None:
         grasps = "estimated" if learner is None else "known"
-    settings = GenerationSettings(seed, grasps, action_noise, pause, recoveries, learner)
+    conditions = Conditions.parse(split, detail)
+    settings = GenerationSettings(
+        seed, grasps, action_noise, pause, recoveries, learner, conditions
+    )
     chosen = select_tasks(suite, _task_names(tasks), dials)
     runner, cores = choose_backend(backend, settings.files(), DEFAULT_WORKERS)
     folder = Path(out).expanduser()
@@ -85,7 +94,9 @@ def generate(
         write_dataset_page(folder, summary)
     if summary["short"]:
         raise ShortfallError(folder, summary)
-    return Store(folder)
+    store = Store(folder)
+    store.warn_if_held_out()
+    return store
 
 
 def _task_names(tasks: Sequence[str | int | PathLike[str]] | None) -> list[str]:

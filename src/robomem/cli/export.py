@@ -27,6 +27,7 @@ from robomem.data.lerobot.writer import LeRobotWriter
 from robomem.data.rlds_writer import RldsWriter
 from robomem.data.rotation import Rotation
 from robomem.data.sft_writer import SftContext, SftWriter
+from robomem.data.store import Store
 from robomem.data.video import Codec
 from robomem.data.writer import Writer
 from robomem.generation.export import add_episodes, export
@@ -45,6 +46,8 @@ def main(
     out: Path,
     cameras: str | None = None,
     image_size: int | None = None,
+    split: str | None = None,
+    detail: Literal["fast", "full"] | None = None,
     keyframes: Literal["stored", "physical", "subtask"] | None = None,
     rules: Path | None = None,
     rotation: Rotation | None = None,
@@ -64,6 +67,8 @@ def main(
         out: A new or empty folder.
         cameras: Colour cameras, such as scene,wrist. By default, all.
         image_size: The side of square images. By default 256 from a store, or else as recorded.
+        split: Draw and word a store under this split or look file. By default, under its own.
+        detail: full draws a store with real meshes, shadows and smooth edges. By default, its own.
         keyframes: The source's own, or a rule's. By default subtask for sft, or else stored.
         rules: A MemER rule file, for subtask keyframes. By default, the one for robomem's labels.
         rotation: Write the hand's rotation vector as RoboMemArena's evaluator does (canonical), or
@@ -90,13 +95,18 @@ def main(
     # A LeRobot source is renamed as it is read. Any other gets LeRobot's names when it is written.
     renames_output = is_lerobot and format_of(source) != LEROBOT
     unrenamed = {"rename": None} if renames_output else {}
-    dataset, indices = reading.open(source, image_size=image_size, **unrenamed)
+    dataset, indices = reading.open(
+        source, image_size=image_size, split=split, detail=detail, **unrenamed
+    )
     rule_name, rule = _keyframe_rule(keyframes, format, rules, physical)
     if isinstance(rule, SubtaskRule):
         warn_of_idle_rules(rules, dataset, indices)
     names = split_names("--cameras", cameras)
     settings: dict[str, Any] = {"format": format, "image_size": image_size, "keyframes": rule_name}
     settings |= given({"rename": reading.renames(), "rotation": rotation, "prompts": prompts})
+    if isinstance(dataset, Store) and not dataset.conditions.is_default:
+        dataset.warn_if_held_out()
+        settings["conditions"] = dataset.conditions.model_dump(mode="json")
     writer: Writer
     if is_lerobot:
         settings["codec"] = codec = codec or "av1"

@@ -11,6 +11,7 @@ from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.generation.generate import ShortfallError
 from robomem.jobs.backends import Backend
 from robomem.report.dataset_page import PAGE_FILE
+from robomem.sim.looks.look import Detail
 from robomem.tasks.dials import parse_dials
 
 
@@ -20,6 +21,8 @@ def main(
     suite: str = "arena",
     tasks: str | None = None,
     dials: str | None = None,
+    split: str = "standard",
+    detail: Detail = "fast",
     episodes: int = 100,
     seed: int = FIRST_DEMONSTRATION_SEED,
     grasps: str | None = None,
@@ -38,6 +41,8 @@ def main(
         suite: The suite of tasks.
         tasks: Task ids or YAML files, such as 4,7. By default, the whole suite.
         dials: Values for the tasks' dials, such as delay=600,load=2.
+        split: The looks and wording: standard, varied, a test split, or a look's YAML file.
+        detail: full draws real meshes, shadows and smooth edges.
         episodes: Successful episodes of each task. A failed seed is replaced by the next.
         seed: The first seed. Those below 100 are kept for evaluation and validation.
         grasps: estimated (from depth; the default), known (from true poses), or your estimator's
@@ -58,6 +63,8 @@ def main(
             suite=suite,
             tasks=None if tasks is None else task_names(tasks),
             dials=parse_dials(dials),
+            split=split,
+            detail=detail,
             episodes=episodes,
             seed=seed,
             grasps=grasps,

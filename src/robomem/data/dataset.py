@@ -111,6 +111,10 @@ class Dataset(ABC):
         for camera in cameras:
             list(self.frames(index, camera, [last_step]))
 
+    def image_key(self, index: int) -> str:
+        """Text for a cache: what else an episode's images depend on, beside its files."""
+        return ""
+
     def other_columns(self, index: int) -> list[str]:
         """Name what an episode's files hold for each step besides `Episode`'s fields and images."""
         return []

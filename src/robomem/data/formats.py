@@ -18,6 +18,8 @@ def open_dataset(
     folder: str | PathLike[str],
     image_size: int | None = None,
     *,
+    split: str | Path | None = None,
+    detail: str | None = None,
     rename: Mapping[str, str] | None = None,
     tolerance: float | None = None,
     instructions: str | Mapping[str, str] | None = None,
@@ -35,6 +37,9 @@ def open_dataset(
         folder: The dataset's folder.
         image_size: The side in pixels of the square images to give. By default 256 from a store,
             and otherwise the size at which they were recorded.
+        split: For a store, a split or a look's YAML file to draw and word its episodes under. By
+            default, the one that it was made with.
+        detail: For a store, "fast" or "full". By default, the one that it was made with.
         rename: For LeRobot, new names for columns, such as `{"qpos": "observation.state"}`. States
             are read from `observation.state` or `state`, and actions from `action` or `actions`.
         tolerance: For LeRobot, the most seconds between a row's timestamp and its video frame. By
@@ -47,6 +52,8 @@ def open_dataset(
     root = Path(folder).expanduser()
     kind = format_of(root)
     options = {
+        "split": (split, STORE),
+        "detail": (detail, STORE),
         "rename": (rename, LEROBOT),
         "tolerance": (tolerance, LEROBOT),
         "instructions": (instructions, HDF5),
@@ -55,7 +62,7 @@ def open_dataset(
         if value is not None and kind != owner:
             raise InputError(f"--{option} is for {owner}, and {root} is {kind}.")
     if kind == STORE:
-        return Store(root, image_size)
+        return Store(root, image_size, split, detail)
     if kind == HDF5:
         return Hdf5Dataset(root, image_size, instructions)
     return LeRobotDataset(

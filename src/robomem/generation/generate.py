@@ -13,8 +13,15 @@ from pydantic import ValidationError
 
 from robomem.core.errors import InputError, RobomemError, invalid_file
 from robomem.core.files import write_json
-from robomem.data.store import KIND, SUMMARY_FILE, describe_store, episode_path
 from robomem.data.store.demonstration import Demonstration, save_demonstration
+from robomem.data.store.description import (
+    DESCRIPTION_FILE,
+    KIND,
+    SUMMARY_FILE,
+    as_begun,
+    describe_store,
+    episode_path,
+)
 from robomem.generation.attempts import Attempt, totals
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
@@ -55,8 +62,9 @@ def fill_store(
         raise InputError(f"--episodes and --workers must be at least 1, not {episodes}, {workers}.")
     if max_attempts < episodes:
         raise InputError(f"--max-attempts must be at least --episodes, not {max_attempts}.")
-    saved = describe_store(tasks) | settings.saved(tasks)
-    with claim_folder(out, KIND, saved) as folder:
+    saved = describe_store(tasks, settings.conditions) | settings.saved(tasks)
+    with claim_folder(out, KIND, as_begun(saved, out)) as folder:
+        write_json(out / DESCRIPTION_FILE, {"robomem": KIND, **saved})  # in today's format
         run = _Run(folder, tasks, episodes, settings, max_attempts)
         wanted = episodes * len(tasks)
         done = wanted - sum(run.shortfall(task.id) for task in tasks)

@@ -1,24 +1,18 @@
 """Playing one episode under the oracle, and recording it."""
 
 import time
-from collections import defaultdict
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, STATE_KEY, Array
-from robomem.data.episode import Evidence, MemoryDecision, later_prompts
-from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
+from robomem.core.conventions import CONTROL_HZ
 from robomem.data.store.demonstration import Demonstration, GraspTry
 from robomem.generation.attempts import Attempt
 from robomem.generation.drivers import DaggerDriver, Driver, SkillsDriver, stream
+from robomem.generation.recording import Recording
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.worker import heartbeat
 from robomem.policies.planners import OraclePlanner
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
-from robomem.tasks.evidence import find_evidence
 
 
 class PausingPlanner(OraclePlanner):
@@ -52,6 +46,7 @@ class Recorder:
         self._driver: Driver = (
             DaggerDriver(settings.corrections) if settings.corrections else SkillsDriver(settings)
         )
+        self._conditions = settings.conditions
         self._env: TaskEnv | None = None
 
     def attempt(self, task: Task, seed: int) -> tuple[Attempt, Demonstration | None]:
@@ -59,12 +54,12 @@ class Recorder:
         start = time.process_time()
         if self._env is None or self._env.task != task:
             self.close()
-            self._env = TaskEnv(task, cameras=False)
-        rows, verdict = self._play(self._env, seed)
+            self._env = TaskEnv(task, cameras=False, split=self._conditions)
+        recording, verdict = self._play(self._env, seed)
         grasps = tuple(
             GraspTry(grasp.item, grasp.attempt, grasp.succeeded) for grasp in self._driver.grasp_log
         )
-        episode = _demonstration(self._env, rows, grasps) if verdict["is_success"] else None
+        episode = recording.finish(grasps) if verdict["is_success"] else None
         attempt = Attempt(
             task=task.id,
             seed=seed,
@@ -84,68 +79,14 @@ class Recorder:
             self._env.close()
             self._env = None
 
-    def _play(self, env: TaskEnv, seed: int) -> tuple[dict[str, list[Any]], dict[str, Any]]:
+    def _play(self, env: TaskEnv, seed: int) -> tuple[Recording, dict[str, Any]]:
         observation, verdict = env.reset(seed=seed)
         self._planner.reset(env, seed)
         self._driver.reset(env, seed)
-        rows: dict[str, list[Any]] = defaultdict(list)
+        recording = Recording(env)
         while not verdict:
             heartbeat()
-            subtask, action, executed = self._driver.step(self._planner.subtask())
-            row = {
-                "states": observation[STATE_KEY],
-                "actions": action,
-                "executed_actions": executed,
-                "joints": np.concatenate([arm.joints for arm in env.sim.arms]),
-                "prompts": observation[PROMPT_KEY],
-                "snapshots": env.sim.snapshot(),
-                "subtasks": subtask,
-                "due_subtasks": self._planner.due,
-                "positions": env.scorer.position,
-            }
-            for name, value in row.items():
-                rows[name].append(value)
-            observation, _, _, _, verdict = env.step(executed)
-        return rows, verdict
-
-
-def _demonstration(
-    env: TaskEnv, rows: dict[str, list[Any]], grasps: tuple[GraspTry, ...]
-) -> Demonstration:
-    def floats(name: str) -> Any:
-        return np.array(rows[name], np.float32)
-
-    kept_to_plan = env.scorer.position == len(env.episode.plan)  # some scorers allow a detour
-    episode = Demonstration(
-        task=env.task.id,
-        title=env.task.title,
-        category=env.task.category,
-        seed=env.episode.seed,
-        instruction=env.episode.instruction,
-        hidden=dict(env.episode.hidden),
-        subtasks=tuple(rows["subtasks"]),
-        due_subtasks=tuple(rows["due_subtasks"]),
-        states=floats("states"),
-        actions=floats("actions"),
-        executed_actions=floats("executed_actions"),
-        joints=floats("joints"),
-        snapshots=floats("snapshots"),
-        decisions=_decisions(env, rows["snapshots"], rows["positions"]) if kept_to_plan else (),
-        grasps=grasps,
-        requests=later_prompts(rows["prompts"]),
-        events=tuple(env.demonstrator.events),
-    )
-    return replace(episode, keyframes=tuple(DEFAULT_PHYSICAL_RULE(episode, CONTROL_HZ)))
-
-
-def _decisions(
-    env: TaskEnv, snapshots: list[Array], positions: list[int]
-) -> tuple[MemoryDecision, ...]:
-    return tuple(
-        MemoryDecision(
-            step=found.step,
-            subtask=str(env.episode.plan[found.position]),
-            evidence=tuple(Evidence(piece.name, piece.visible) for piece in found.pieces),
-        )
-        for found in find_evidence(env, snapshots, positions)
-    )
+            step = self._driver.step(self._planner.subtask())
+            recording.add(observation, step, self._planner.due)
+            observation, _, _, _, verdict = env.step(step.executed)
+        return recording, verdict

@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -14,6 +14,7 @@ from robomem.policies.factories import files_named, names_an_executor, search_wo
 from robomem.policies.spec import learned_executor_digest
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
+from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
 PUSHES = "pushes"
@@ -29,6 +30,7 @@ class GenerationSettings:
     pause: float = 0.0
     recoveries: int = 0
     corrections: str | None = None  # DAgger's learner: PUSHES, or a learned executor
+    conditions: Conditions = field(default_factory=Conditions)
 
     def __post_init__(self) -> None:
         if self.corrections == "":
@@ -60,7 +62,10 @@ class GenerationSettings:
     def saved(self, tasks: Sequence[Task]) -> dict[str, Any]:
         """What a store keeps. Anything that cannot be loaded or used fails here, before it."""
         self.grasp_source()
+        for task in tasks:
+            self.conditions.worded(task)
         saved = asdict(self)
+        del saved["conditions"]  # which the store's description has
         for option in ("recoveries", "corrections"):
             if not saved[option]:
                 del saved[option]

@@ -14,10 +14,12 @@ from robomem.data.episode import Episode
 from robomem.data.keyframes import SubtaskRule
 from robomem.data.store import Store
 from robomem.report.pages import write_page
+from robomem.tasks.dials import format_dials
 
 PAGE_FILE = "index.html"
 _IMAGE_SIZE = 160
 _HISTOGRAM_BINS = 24
+_LONGEST_STRIP = 24
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
                     "category": episode.category,
                     "lengths": lengths[episode.task],
                     "decisions": decisions[episode.task] / len(lengths[episode.task]),
+                    "dials": format_dials(store.task(episode.task).dial_values),
                     "totals": summary["tasks"][episode.task],
                     "strip": _strip(store, index, episode),
                 }
@@ -57,6 +60,7 @@ def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
         name=root.resolve().name,
         summary=summary,
         fps=store.fps,
+        conditions=store.conditions,
         tasks=tasks,
         counts=counts.tolist(),
         edges=edges.round().astype(int).tolist(),
@@ -66,16 +70,19 @@ def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
 
 def _strip(store: Store, index: int, episode: Episode) -> list[_Keyframe]:
     steps = SubtaskRule.read()(episode, store.fps)
+    evidence = {
+        step
+        for step in steps
+        for decision in episode.decisions
+        if step <= decision.step and any(piece.shown_in(step) for piece in decision.evidence)
+    }
+    spacing = 1 + len(steps) // _LONGEST_STRIP
+    steps = sorted({*steps[::spacing], *sorted(evidence)[:_LONGEST_STRIP]})
     views = zip(*(store.frames(index, camera, steps) for camera in store.cameras), strict=True)
     strip = []
     for step, images in zip(steps, views, strict=True):
         jpeg = BytesIO()
         Pillow.fromarray(np.concatenate(images)).save(jpeg, "jpeg", quality=80)
-        shown = any(
-            step <= decision.step and piece.shown_in(step)
-            for decision in episode.decisions
-            for piece in decision.evidence
-        )
         label = episode.subtasks[step]
-        strip.append(_Keyframe(step / store.fps, label, shown, jpeg.getvalue()))
+        strip.append(_Keyframe(step / store.fps, label, step in evidence, jpeg.getvalue()))
     return strip

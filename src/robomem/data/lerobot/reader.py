@@ -105,6 +105,12 @@ class LeRobotDataset(Dataset):
         if self.files.features[key]["dtype"] == "video":
             check_times(*self.files.video(index, key), self.tolerance)
 
+    def image_key(self, index: int) -> str:
+        stored = self.files.stored_names
+        return "".join(
+            f"{stored[key]}={key}," for key in self.camera_keys.values() if stored[key] != key
+        )
+
     def other_columns(self, index: int) -> list[str]:
         read = {*layout.BOOKKEEPING, layout.KEYFRAME, layout.LANGUAGE, self.label_key}
         read |= {*self.array_keys.values(), *self.camera_keys.values()}

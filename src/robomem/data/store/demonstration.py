@@ -1,10 +1,11 @@
 """A demonstration, and the compressed npz file that holds it."""
 
-import zlib
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from pydantic import BaseModel
 from robomem.core.files import atomic_path
 from robomem.data.dataset import reading
 from robomem.data.episode import Episode, MemoryDecision
+from robomem.data.store.snapshots import BLOCK_STEPS, DAMAGE, Snapshots, write_array
 from robomem.memory.subtask_rules import Segment, find_segments
 
 # Written into every store, for those who open it without robomem.
@@ -21,10 +23,11 @@ ARRAYS = {
     "actions": "(T, 7) what the demonstrator chose: the label to train on",
     "executed_actions": "(T, 7) what the arm was sent, with any noise: left out if the same",
     "joints": "(T, 7) the arm's joint angles",
-    "snapshots": "(T, N) every joint, fixture and lamp of the scene: all that a frame depends on",
+    "snapshots": "(T, N) every joint, fixture and lamp of the scene: all that a frame depends on. "
+    f"In blocks of {BLOCK_STEPS} rows, snapshots/00000 and on, or whole if format 1 made the file",
     "record": "JSON text: seed, instruction, subtask segments, keyframes, decisions and grasps",
 }
-_FLOAT_ARRAYS = [name for name in ARRAYS if name != "record"]
+_FLOAT_ARRAYS = ("states", "actions", "executed_actions", "joints")
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,25 @@ class GraspTry:
 class Demonstration(Episode):
     """An episode of the simulator, with enough to draw it and to replay it.
 
-    `subtasks` is what the executor was told, and `due_subtasks` what a planner should have said.
-    They differ only during added pauses.
+    Attributes:
+        due_subtasks: What a planner should say at each step. `subtasks` is what the executor was
+            given, which lags during an added pause.
+        executed_actions: (T, m) float32: what the arm was sent, with any noise. After
+            `reset(seed=episode.seed)` they replay the episode exactly.
+        hidden: What the seed drew. Never show it to a policy.
+        grasps: Each try's `item`, `number` (from 1) and `success`.
     """
 
     due_subtasks: tuple[str, ...]
     executed_actions: NDArray[np.float32]
-    snapshots: NDArray[np.float32]
+    scene: Snapshots
     hidden: dict[str, Any]
     grasps: tuple[GraspTry, ...]
+
+    @cached_property
+    def snapshots(self) -> NDArray[np.float32]:
+        """(T, N) float32: every joint, fixture and lamp of the scene. It is read on first use."""
+        return np.ascontiguousarray(np.concatenate(list(self.scene.blocks())))
 
 
 def planner_labels(episode: Episode) -> tuple[str, ...]:
@@ -73,21 +86,21 @@ class _Record(BaseModel):
 
 
 def save_demonstration(path: Path, episode: Demonstration) -> None:
+    """Save one that has just been recorded."""
     segments = {"segments": episode.segments, "due_segments": find_segments(episode.due_subtasks)}
     record = _Record.model_validate(vars(episode) | segments).model_dump_json()
-    # Column by column, a thing that lies still is a run of equal numbers, which compresses away.
-    arrays: dict[str, Any] = {
-        name: np.asfortranarray(getattr(episode, name), np.float32) for name in _FLOAT_ARRAYS
-    }
+    arrays = {name: np.asarray(getattr(episode, name), np.float32) for name in _FLOAT_ARRAYS}
     if np.array_equal(episode.executed_actions, episode.actions):
         del arrays["executed_actions"]
     with atomic_path(path) as scratch:
-        np.savez_compressed(scratch, record=record, **arrays)
+        scratch.write_bytes(episode.scene.content())
+        with ZipFile(scratch, "a", ZIP_DEFLATED) as archive:
+            for name, array in {"record": np.array(record), **arrays}.items():
+                write_array(archive, f"{name}.npy", array)
 
 
 def load_demonstration(path: Path) -> Demonstration:
-    damage = (BadZipFile, zlib.error, EOFError, KeyError, ValueError)
-    with reading(path, *damage), path.open("rb") as stream, np.load(stream) as file:
+    with reading(path, *DAMAGE), path.open("rb") as stream, np.load(stream) as file:
         record = dict(_Record.model_validate_json(file["record"].item()))
         sources = {name: name for name in _FLOAT_ARRAYS}
         if "executed_actions" not in file:
@@ -98,8 +111,10 @@ def load_demonstration(path: Path) -> Demonstration:
         subtasks, due = _labels(record.pop("segments")), _labels(record.pop("due_segments"))
         if any(len(array) != len(subtasks) for array in arrays.values()):
             raise ValueError("its arrays differ in length")
-    return Demonstration(subtasks=subtasks, due_subtasks=due, **record, **arrays)
+    return Demonstration(
+        subtasks=subtasks, due_subtasks=due, scene=Snapshots(path), **record, **arrays
+    )
 
 
 def _labels(segments: list[Segment]) -> tuple[str, ...]:
-    return tuple(label for label, start, stop in segments for _ in range(start, stop))
+    return tuple(chain.from_iterable([label] * (stop - start) for label, start, stop in segments))

@@ -1,71 +1,63 @@
 """robomem's own format: joint positions in place of images, which are drawn when asked for."""
 
+import copy
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.metadata import version
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import PositiveFloat, ValidationError
+import numpy as np
 
-from robomem.core.conventions import CAMERAS_BY_ARMS, CONTROL_HZ, Image
-from robomem.core.errors import InputError, invalid_file
-from robomem.core.json_files import JsonFile, read_json
-from robomem.data.dataset import Dataset
-from robomem.data.store.demonstration import ARRAYS, Demonstration, load_demonstration
+from robomem.core.conventions import CAMERAS_BY_ARMS, Image
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.json_files import read_json
+from robomem.data.dataset import DamagedDataError, Dataset
+from robomem.data.store.demonstration import Demonstration, load_demonstration
+from robomem.data.store.description import (
+    SUMMARY_FILE,
+    episode_path,
+    read_description,
+    seeds_on_disk,
+)
+from robomem.data.store.scenes import Scenes
+from robomem.data.store.snapshots import Snapshots
 
-if TYPE_CHECKING:
-    from robomem.sim.simulation import Simulation
+if TYPE_CHECKING:  # reading arrays needs no simulator
+    from robomem.tasks.conditions import Conditions
     from robomem.tasks.definition import Task
 
-KIND = "dataset"
-FORMAT_VERSION = 1
 DEFAULT_IMAGE_SIZE = 256
-SUMMARY_FILE = "summary.json"
-_DESCRIPTION_FILE = "settings.json"
-
-
-class _Description(JsonFile):
-    fps: PositiveFloat
-    versions: dict[str, str]
-    tasks: dict[str, dict[str, Any]]
-
-
-def describe_store(tasks: Sequence["Task"]) -> dict[str, Any]:
-    """What a store says of itself. It keeps its tasks, so that it outlives changes to them."""
-    if len({task.arms for task in tasks}) > 1:
-        raise InputError("A store holds tasks of one arm or of two. Give each kind a folder.")
-    return {
-        "format_version": FORMAT_VERSION,
-        "fps": CONTROL_HZ,
-        "versions": {name: version(name) for name in ("robomem", "mujoco")},
-        "arrays": ARRAYS,
-        "tasks": {task.id: task.model_dump(mode="json") for task in tasks},
-    }
-
-
-def episode_path(root: Path, task: str, seed: int) -> Path:
-    return root / "episodes" / f"task-{task}" / f"seed-{seed:06d}.npz"
-
-
-def is_store(root: Path) -> bool:
-    return (root / _DESCRIPTION_FILE).exists() and any(root.glob("episodes/task-*/seed-*.npz"))
 
 
 class Store(Dataset):
-    """The episodes that `robomem generate` has finished so far, by task and then by seed."""
+    """The episodes that `robomem generate` has finished so far, by task and then by seed.
 
-    def __init__(self, root: Path, image_size: int | None = None) -> None:
+    Its episodes are `Demonstration`s. Their frames are drawn when asked for, under the split and
+    detail that the store was made with, unless `open_dataset` was given others.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        image_size: int | None = None,
+        split: "str | Path | Conditions | None" = None,
+        detail: str | None = None,
+    ) -> None:
         super().__init__(root, DEFAULT_IMAGE_SIZE if image_size is None else image_size)
-        self._description = _read_description(root / _DESCRIPTION_FILE)
-        tasks = self._description.tasks.values()
-        self.cameras = CAMERAS_BY_ARMS[2 if any(task.get("arms") == 2 for task in tasks) else 1]
-        self.suites = {str(task.get("suite")) for task in tasks}
+        self._description = read_description(root)
+        tasks = self._description.tasks
+        has_two_arms = any(task.get("arms") == 2 for task in tasks.values())
+        self.cameras = CAMERAS_BY_ARMS[2 if has_two_arms else 1]
+        self.suites = {str(task.get("suite")) for task in tasks.values()}
         self.fps = self._description.fps
-        self._keys = [
-            (task, seed) for task in self._description.tasks for seed in _seeds_on_disk(root, task)
-        ]
-        self._scene: tuple[str, Simulation] | None = None
+        self._keys = [(task, seed) for task in tasks for seed in seeds_on_disk(root, task)]
+        self.scenes = Scenes(root, self._description)
+        self._draw, self._rewords = 0, False
+        self._last_read: tuple[int, Snapshots] | None = None
+        if split is not None or detail is not None:
+            self._choose_conditions(split, detail)
 
     @property
     def episode_tasks(self) -> Sequence[str]:
@@ -76,75 +68,105 @@ class Store(Dataset):
         """The totals of the last run that finished, as in summary.json."""
         return read_json(self.root / SUMMARY_FILE)
 
+    @cached_property
+    def conditions(self) -> "Conditions":
+        """The split and detail that it is drawn under."""
+        return self._description.recorded_conditions(self.root)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
     def episode(self, index: int) -> Demonstration:
-        return load_demonstration(episode_path(self.root, *self._keys[index]))
+        episode = load_demonstration(episode_path(self.root, *self._keys[index]))
+        self._lengths[index] = len(episode)
+        return self._reworded(episode) if self._rewords else episode
 
     def task(self, task_id: str) -> "Task":
-        """A task as it was defined when its episodes were made."""
-        from robomem.tasks.definition import Task  # reading arrays needs no simulator
+        """Return a task as it was defined when its episodes were made, with their dials."""
+        if task_id not in self._description.tasks:
+            raise unknown_choice("task", task_id, self._description.tasks)
+        return self._description.task(task_id, self.root)
 
-        try:
-            return Task.model_validate(self._description.tasks[task_id])
-        except ValidationError as error:
-            source = f"Task {task_id} of {self.root / _DESCRIPTION_FILE}"
-            raise invalid_file(source, error) from error
+    def redrawn(self, draw: int) -> Self:
+        """Return the same episodes, each under another look of the same split.
+
+        Args:
+            draw: Which look. 0 is the one that the episode's seed drew.
+        """
+        first, second = (self.conditions.look("", 0, number) for number in (0, draw))
+        if draw and first == second:
+            raise InputError(
+                f"The split {self.conditions.split} has only one look. Open {self.root} with "
+                "another, such as split='varied'."
+            )
+        other = copy.copy(self)
+        other._draw = draw
+        return other
+
+    def warn_if_held_out(self) -> None:
+        if self.conditions.is_held_out:
+            message = f"The split {self.conditions.split} is for tests: do not train on it."
+            warnings.warn(message, stacklevel=3)
+
+    def image_key(self, index: int) -> str:
+        dials = self._description.tasks[self._keys[index][0]].get("dials")
+        look = "" if self.conditions.is_default else self.conditions.model_dump_json()
+        return repr((look, self._draw, dials)) if look or dials else ""
 
     def close(self) -> None:
-        if self._scene is not None:
-            self._scene[1].close()
-            self._scene = None
+        self.scenes.close()
+        self._last_read = None
 
     def check_images(self, index: int, cameras: Iterable[str]) -> None:
-        """If one episode of a task can be drawn, so can the others."""
-        if self._scene is None or self._scene[0] != self._keys[index][0]:
-            super().check_images(index, cameras)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A worker process compiles its own scene."""
-        return {**self.__dict__, "_scene": None}
+        path = episode_path(self.root, *self._keys[index])
+        if sum(map(len, Snapshots(path).blocks())) != self._length(index):
+            raise DamagedDataError(f"{path} is damaged: it lacks a snapshot for each step.")
+        super().check_images(index, cameras)
 
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
-        episode = self.episode(index)
-        size = self.image_size or DEFAULT_IMAGE_SIZE
-        if len(self._simulation(episode.task).snapshot()) != episode.snapshots.shape[1]:
-            raise InputError(
-                f"The scene of {episode.name} has other joints than when {self.root} was made. "
-                f"Draw it with robomem {self._description.versions.get('robomem')}."
-            )
-        for step in steps:
-            # Looked up each time, because another stream may have changed the scene since.
-            yield self._simulation(episode.task).render(camera, size, episode.snapshots[step])
-
-    def _simulation(self, task_id: str) -> "Simulation":
-        """One scene is kept at a time, so that memory does not grow with the number of tasks."""
-        if self._scene is None or self._scene[0] != task_id:
-            from robomem.tasks.env import TaskEnv
-
-            made_with = self._description.versions.get("mujoco")
-            if made_with != version("mujoco"):
-                warnings.warn(
-                    f"{self.root} was made with MuJoCo {made_with}, and this is "
-                    f"{version('mujoco')}: colours may differ, and replays may drift.",
-                    stacklevel=1,
+        task, seed = self._keys[index]
+        if self._last_read is None or self._last_read[0] != index:
+            self._last_read = index, Snapshots(episode_path(self.root, task, seed))
+        look = self.conditions.look(task, seed, self._draw)
+        width = len(self.scenes.env(task, self.conditions).sim.snapshot())
+        for snapshot in self._last_read[1].at(steps):
+            if len(snapshot) != width:
+                raise InputError(
+                    f"The scene of task {task} has other joints than when {self.root} was made. "
+                    f"Draw it with robomem {self._description.versions.get('robomem')}."
                 )
-            self.close()
-            self._scene = task_id, TaskEnv(self.task(task_id), cameras=False).sim
-        return self._scene[1]
+            # Set each time, because another stream may have changed the scene or its look since.
+            sim = self.scenes.env(task, self.conditions).sim
+            sim.cameras.look = look
+            yield sim.render(camera, self.image_size or DEFAULT_IMAGE_SIZE, snapshot)
 
-
-def _read_description(path: Path) -> _Description:
-    content = read_json(path)
-    if not isinstance(content, dict) or content.get("robomem") != KIND:
-        raise InputError(f"{path} does not describe a dataset that `robomem generate` made.")
-    if content.get("format_version") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} is of format version {content.get('format_version')}, and this robomem reads "
-            f"version {FORMAT_VERSION}. Upgrade robomem."
+    def _choose_conditions(
+        self, split: "str | Path | Conditions | None", detail: str | None
+    ) -> None:
+        recorded = self.conditions
+        keeps_detail = detail is None and not isinstance(split, type(recorded))
+        self.conditions = recorded.parse(
+            recorded if split is None else split, recorded.detail if keeps_detail else detail
         )
-    return _Description.read(path)
+        self._rewords = self.conditions.pools.wording != recorded.pools.wording
+        for task_id in self._description.tasks:
+            self.conditions.worded(self.task(task_id))
 
-
-def _seeds_on_disk(root: Path, task: str) -> list[int]:
-    folder = episode_path(root, task, 0).parent
-    numbers = (path.stem.removeprefix("seed-") for path in folder.glob("seed-*.npz"))
-    return sorted(int(number) for number in numbers if number.isdecimal())
+    def _reworded(self, episode: Demonstration) -> Demonstration:
+        """With the prompts that its seed gives under the split that it is drawn under."""
+        env = self.scenes.env(episode.task, self.conditions)
+        env.reset(seed=episode.seed)
+        instruction, *later = env.episode.prompts
+        (start,) = episode.scene.at([0])
+        if (
+            len(later) != len(episode.requests)
+            or dict(env.episode.hidden) != episode.hidden
+            or not np.allclose(env.sim.snapshot(), start, atol=1e-3)
+        ):
+            raise InputError(
+                f"This robomem does not stage {episode.name} as the one that made {self.root} did, "
+                "so it cannot be worded anew. Give a look of your own that keeps its wording."
+            )
+        steps = (step for step, _ in episode.requests)
+        requests = tuple(zip(steps, later, strict=True))
+        return replace(episode, instruction=instruction, requests=requests)
