@@ -9,13 +9,17 @@ from types import SimpleNamespace
 SILENCE = object()
 
 
-def completion(text):
-    return 200, {}, json.dumps({"choices": [{"message": {"role": "assistant", "content": text}}]})
+def completion(text, finish_reason="stop", **usage):
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
+    return 200, {}, json.dumps({"choices": [choice], "usage": usage or None})
 
 
 @contextmanager
 def mock_endpoint(*answers):
-    """Each answer is (status, headers, body) or SILENCE. The last one repeats."""
+    """Each answer is (status, headers, body), SILENCE, or a function of the request's body.
+
+    The last one repeats.
+    """
     requests, closing = [], threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -23,6 +27,7 @@ def mock_endpoint(*answers):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
             answer = answers[min(len(requests), len(answers)) - 1]
+            answer = answer(body) if callable(answer) else answer
             if answer is SILENCE:
                 closing.wait()
                 return

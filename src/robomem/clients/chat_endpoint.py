@@ -3,45 +3,37 @@
 import base64
 import io
 import json
-import math
 import re
-import time
+import sys
 from collections.abc import Mapping, Sequence
-from http.client import HTTPException
+from itertools import groupby
 from typing import Any
-from urllib.error import HTTPError
-from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 import PIL.Image
 
-from robomem.clients.keys import read_key
-from robomem.core.chat import Message, printable
+from robomem.clients.json_service import EndpointError, EndpointRefusal, JsonService
+from robomem.core.chat import Message
 from robomem.core.conventions import Image
-from robomem.core.errors import InputError, RobomemError
+from robomem.core.errors import InputError
 
 _BASE_URL = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?")
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
-_FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 1.0, 30.0
-_MOST_BYTES, _MOST_QUOTED = 4 * 1024 * 1024, 300
-
-
-class EndpointError(RobomemError):
-    """The endpoint could not be reached, refused the request, or sent no chat completion."""
-
-
-class _NoRedirects(HTTPRedirectHandler):
-    """Following one would hand the key to a host that the user never named."""
-
-    def redirect_request(self, *arguments: Any, **options: Any) -> None:
-        return None
+_BAD_REQUEST = (400, 422)
+# The fields that a model may reject, by the words that its refusal uses.
+_REJECTABLE = {
+    "temperature": "temperature",
+    "max_tokens": "max_tokens",
+    "response_format": "response_format",
+    "json_schema": "response_format",
+}
+_REASONING_TOKENS = 4096  # max_completion_tokens counts a model's reasoning too
 
 
 class ChatEndpoint:
     """A `ChatModel` behind `url`/chat/completions.
 
-    `fields` are added to every request, such as {"temperature": 0}. The key is read from the
-    environment variable `key_variable`, if it is set, and is masked in replies and errors.
-    `timeout` is the longest silence, in seconds, that one try waits through.
+    With no `fields`, a request asks for temperature 0 and `max_tokens`, until the model rejects
+    them. Given `fields` are sent in their place, always as they are, and a null one is left out.
+    `JsonService` describes the other arguments.
     """
 
     def __init__(
@@ -52,6 +44,7 @@ class ChatEndpoint:
         key_variable: str = "OPENAI_API_KEY",
         timeout: float = 120.0,
         retries: int = 2,
+        max_tokens: int = 256,
     ) -> None:
         # The address is not quoted, as a rejected one may hold a password.
         if not (url.isascii() and _BASE_URL.fullmatch(url)):
@@ -59,83 +52,98 @@ class ChatEndpoint:
                 "The endpoint must be an http or https address with no password or query, such as "
                 f"http://127.0.0.1:8000/v1. A key goes in the environment variable {key_variable}."
             )
-        if not 0 < timeout < math.inf:
-            raise InputError(f"The timeout must be a positive number of seconds, not {timeout}.")
-        if retries < 0:
-            raise InputError(f"The number of retries must be at least 0, not {retries}.")
-        self._key = read_key(key_variable)
-        self._url = url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        self._fields = {**(fields or {}), "model": model, "stream": False}
-        self._key_variable, self._timeout, self._retries = key_variable, timeout, retries
-        self._opener = build_opener(_NoRedirects)
+        for name, own in {"model": model, "stream": False, "messages": None}.items():
+            if (fields or {}).get(name, own) != own:
+                raise InputError(f"The request's fields cannot change {name!r}.")
+        url = url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        self._service = JsonService(url, key_variable, timeout, retries)
+        self._model, self._given, self._max_tokens = model, fields, max_tokens
+        self._rejected: list[str] = []
+        self.tokens_used = 0, 0  # input and output so far, by the server's count
+        self.was_cut_off = False  # whether the last reply ran into the limit on its tokens
 
-    def reply(self, messages: Sequence[Message]) -> str:
-        body = self._post({**self._fields, "messages": [_encoded(message) for message in messages]})
+    def reply(self, messages: Sequence[Message], schema: Mapping[str, Any] | None = None) -> str:
+        """`schema` is a JSON Schema for the reply, which not every server enforces."""
+        encoded = [one for one in map(_encoded, messages) if one["content"]]
+        body = self._post({"model": self._model, "stream": False, "messages": encoded}, schema)
         try:
-            text = json.loads(body)["choices"][0]["message"]["content"]
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise self._error("sent no chat completion", body) from None
-        # A refusal, or a reply cut off while the model was reasoning, has null for its content.
-        if not isinstance(text, str | None):
-            raise self._error("sent a reply that is not text", body)
-        return self._masked(text or "")
+            completion = json.loads(body)
+            choice = completion["choices"][0]
+            text = _text_of(choice["message"].get("content"))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise EndpointError(self._service.describe("sent no chat completion", body)) from None
+        if text is None:
+            raise EndpointError(self._service.describe("sent a reply that is not text", body))
+        (read, written), (more_read, more_written) = self.tokens_used, _tokens_in(completion)
+        self.tokens_used = read + more_read, written + more_written
+        self.was_cut_off = choice.get("finish_reason") == "length"
+        return self._service.masked(text)
 
-    def _post(self, payload: Mapping[str, Any]) -> bytes:
-        headers = {"Content-Type": "application/json"}
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
-        request = Request(self._url, json.dumps(payload).encode(), headers)
-        for tries in range(1, self._retries + 2):
-            wait = _FIRST_WAIT_SECONDS * 2 ** (tries - 1)
+    def _post(self, request: Mapping[str, Any], schema: Mapping[str, Any] | None) -> bytes:
+        """Ask again without each field of our own that the model rejects, and remember them."""
+        given = {key: value for key, value in (self._given or {}).items() if value is not None}
+        rejected, body = list(self._rejected), None
+        while body is None:
+            own = self._own_fields(schema, rejected)
             try:
-                status, retry_after, body = self._exchange(request)
-            except (OSError, HTTPException) as error:
-                problem, body = "gave no answer", str(getattr(error, "reason", error)).encode()
-            else:
-                if status == 200:
-                    return body
-                problem = f"answered with status {status}"
-                if status in (401, 403):
-                    problem += f" (check the key in {self._key_variable})"
-                if status not in _PASSING_STATUSES:
-                    raise self._error(problem, body)
-                wait = int(retry_after) if retry_after.isdecimal() else wait
-            if tries <= self._retries:
-                time.sleep(min(wait, _LONGEST_WAIT_SECONDS))
-        raise self._error(f"{problem} on try {tries} of {tries}", body)
+                body = self._service.post({**own, **given, **request})
+            except EndpointRefusal as refusal:
+                words = re.findall("|".join(_REJECTABLE), refusal.body)
+                field = next((_REJECTABLE[one] for one in words if _REJECTABLE[one] in own), None)
+                if refusal.status not in _BAD_REQUEST or field is None:
+                    raise
+                rejected.append(field)
+        for field in rejected[len(self._rejected) :]:
+            instead = "max_completion_tokens is sent" if field == "max_tokens" else "it is left out"
+            print(f"{self._model} rejects {field}, so {instead}.", file=sys.stderr)
+        self._rejected = rejected
+        return body
 
-    def _exchange(self, request: Request) -> tuple[int, str, bytes]:
-        try:
-            response = self._opener.open(request, timeout=self._timeout)
-        except HTTPError as refusal:
-            response = refusal
-        with response:
-            retry_after = response.headers.get("Retry-After", "")
-            return response.status, retry_after, response.read(_MOST_BYTES)
-
-    def _error(self, problem: str, detail: bytes) -> EndpointError:
-        quoted = printable(self._masked(detail.decode(errors="replace")))[:_MOST_QUOTED]
-        return EndpointError(f"{self._url} {problem}: {quoted or 'no details'}")
-
-    def _masked(self, text: str) -> str:
-        # Local servers take placeholders such as "x" for a key, and masking those garbles replies.
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+    def _own_fields(self, schema: Mapping[str, Any] | None, rejected: list[str]) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        if self._given is None:
+            fields = {"temperature": 0, "max_tokens": self._max_tokens}
+        if "max_tokens" in rejected:
+            fields["max_completion_tokens"] = self._max_tokens + _REASONING_TOKENS
+        if schema and "response_format" not in (self._given or ()):
+            described = {"name": "reply", "strict": True, "schema": schema}
+            fields["response_format"] = {"type": "json_schema", "json_schema": described}
+        return {key: value for key, value in fields.items() if key not in rejected}
 
 
 def _encoded(message: Message) -> dict[str, Any]:
-    texts = [part for part in message.parts if isinstance(part, str)]
-    if len(texts) == len(message.parts):  # some servers take a list of parts only from the user
-        return {"role": message.role, "content": "".join(texts)}
-    content = [
-        {"type": "text", "text": part}
-        if isinstance(part, str)
-        else {"type": "image_url", "image_url": {"url": _data_url(part)}}
-        for part in message.parts
-    ]
-    return {"role": message.role, "content": content}
+    """Neighbouring texts are joined, and blank ones left out, since Claude refuses them."""
+    content: list[dict[str, Any]] = []
+    for is_text, parts in groupby(message.parts, lambda part: isinstance(part, str)):
+        if not is_text:
+            content += map(_image_part, parts)
+        elif (text := "".join(parts)).strip():
+            content.append({"type": "text", "text": text})
+    if message.pictures:
+        return {"role": message.role, "content": content}
+    # Some servers take a list of parts only from the user.
+    return {"role": message.role, "content": content[0]["text"] if content else ""}
 
 
-def _data_url(image: Image) -> str:
+def _image_part(image: Image) -> dict[str, Any]:
     png = io.BytesIO()
     PIL.Image.fromarray(image).save(png, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+def _text_of(content: object) -> str | None:
+    """A refusal, or a reply cut off while the model was reasoning, has no content."""
+    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return (content or "") if isinstance(content, str | None) else None
+
+
+def _tokens_in(completion: Mapping[str, Any]) -> tuple[int, int]:
+    """Input and output. Some servers count reasoning only in the total, and some count nothing."""
+    usage = completion["usage"] if isinstance(completion.get("usage"), dict) else {}
+    read, written, total = (
+        count if isinstance(count := usage.get(f"{kind}_tokens"), int) else 0
+        for kind in ("prompt", "completion", "total")
+    )
+    return read, max(written, total - read)
