@@ -21,15 +21,15 @@ def test_records_show_memory_then_window_and_ask_for_a_later_subtask(source, tmp
     records = json.loads((out / "train.json").read_text())
     assert len(records) == sum(len(episode) for episode in source)
     for record in records:
-        assert record["conversations"][1]["value"].count("<image>") == len(record["image"])
+        assert record["conversations"][0]["value"].count("<image>") == len(record["image"])
         assert all((out / name).exists() for name in record["image"])
 
     record = records[14]
     assert record["id"] == "episode_000000_t000014"
     assert record["image"] == [f"media/episode_000000/frame_{n:06d}.jpg" for n in (2, 10, 12, 14)]
-    assert [turn["from"] for turn in record["conversations"]] == ["system", "human", "gpt"]
+    assert [turn["from"] for turn in record["conversations"]] == ["human", "gpt"]
     reply = '{"current_subtask": "rest", "keyframe_positions": [1]}'
-    assert record["conversations"][2]["value"] == reply
+    assert record["conversations"][1]["value"] == reply
 
     image = np.asarray(Image.open(out / record["image"][-1]))
     assert image.shape == (96, 96, 3)

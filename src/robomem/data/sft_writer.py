@@ -1,4 +1,7 @@
-"""Writing MemER's fine-tuning format: train.json, and a stacked JPEG for every step."""
+"""Writing MemER's fine-tuning format: train.json, and a stacked JPEG for every step.
+
+planner.yaml runs a model that was tuned on them with the same prompt, views and memory.
+"""
 
 import json
 from collections.abc import Iterator
@@ -6,18 +9,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from robomem.core.errors import InputError
-from robomem.core.files import atomic_path, write_json
+from robomem.core.files import atomic_path, write_json, write_text
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
 from robomem.data.writer import Writer
-from robomem.memory.prompt import PromptTemplate, user_prompt
+from robomem.memory.prompt import STANDARD_PROMPT, user_prompt
 from robomem.memory.window import labelled_context
 
 _JPEG_QUALITY = 90
-_PROMPT = PromptTemplate()
+_PLANNER_HEADING = """\
+# Runs a model that was tuned on train.json: give this file as --policy.
+# Set `model` to its folder or hub name, and add `endpoint` if it is behind a server.
+"""
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,9 @@ class SftWriter(Writer):
 
     def finish(self) -> None:
         write_json(self.out / "camera_layout.json", self.layout.model_dump())
+        settings = yaml.safe_dump(self._planner_settings(), sort_keys=False, allow_unicode=True)
+        write_text(self.out / "planner.yaml", _PLANNER_HEADING + settings)
+        # In ASCII, since Qwen's trainer opens it in the locale's encoding. Loading undoes escapes.
         with atomic_path(self.out / "train.json") as scratch, scratch.open("w") as file:
             separator = "\n"
             file.write("[")
@@ -76,9 +87,28 @@ class SftWriter(Writer):
                     separator = ",\n"
             file.write("\n]\n")
 
+    @property
+    def _stride(self) -> int:
+        return self.context.stride or max(1, round(self.dataset.fps / 2))
+
+    def _planner_settings(self) -> dict[str, Any]:
+        memory = {
+            "strategy": "keyframes" if self.context.window > 1 else "none",
+            "window": self.context.window,
+            "capacity": self.context.capacity,
+            "frame_hz": float(self.dataset.fps / self._stride),
+        }
+        size = {"width": self.layout.view_width, "height": self.layout.view_height}
+        return {
+            "format": 1,
+            "model": "path/to/the/tuned/model",
+            "memory": memory,
+            "views": {"cameras": self.cameras, "stacked": True, **size},
+            "prompt": STANDARD_PROMPT.model_dump(),
+        }
+
     def _records(self, number: int) -> Iterator[dict[str, Any]]:
-        episode, context = self.episode(number), self.context
-        stride = context.stride or max(1, round(self.dataset.fps / 2))
+        episode, context, stride = self.episode(number), self.context, self._stride
         source = self.dataset.root.resolve().name
         for step in range(len(episode)):
             subtask = episode.subtasks[min(step + context.horizon * stride, len(episode) - 1)]
@@ -88,12 +118,11 @@ class SftWriter(Writer):
                 step, episode.keyframes, context.window, stride, context.capacity
             )
             request = user_prompt(episode.prompt_at(step), len(seen.memory), len(seen.window))
-            reply = _PROMPT.reply(subtask, seen.positions)
+            reply = STANDARD_PROMPT.reply(subtask, seen.positions)
             yield {
                 "id": f"episode_{number:06d}_t{step:06d}",
                 "image": [_image_path(number, frame) for frame in seen.memory + seen.window],
                 "conversations": [
-                    {"from": "system", "value": _PROMPT.system},
                     {"from": "human", "value": request},
                     {"from": "gpt", "value": reply},
                 ],
@@ -104,7 +133,7 @@ class SftWriter(Writer):
                     "camera_keys": self.layout.camera_keys,
                     "memory_indices": seen.memory,
                     "context_indices": seen.window,
-                    "system_prompt": _PROMPT.system,
+                    "system_prompt": STANDARD_PROMPT.system,
                     "instruction": episode.prompt_at(step),
                     "answer": json.loads(reply),
                 },
