@@ -156,6 +156,10 @@ def test_an_existing_file_is_never_overwritten(decompose, capsys):
         ("6", ["--rounds", "0"], "1 to 20"),
         ("6", ["--max-tokens", "0"], "at least 1"),
         ("6", ["--request-fields", "[]"], "JSON object"),
+        ("6", ["--device", "cuda"], "--device has no effect with --endpoint"),
+        ("6", ["--max-tokens", "9", "--request-fields", "{}"], "--max-tokens has no effect"),
+        ("scoops", ["--suite", "memer"], "takes its plan from a script"),
+        ("6", ["--max-steps", "9"], "--max-steps has no effect"),
         ("6", ["--out", "plan.txt"], "must end in .yaml"),
     ],
 )

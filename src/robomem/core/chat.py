@@ -1,8 +1,8 @@
 """A conversation with a vision-language model, wherever that model runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from robomem.core.conventions import Image
 
@@ -22,6 +22,15 @@ class Message(Generic[Picture]):
 class ChatModel(Protocol):
     def reply(self, messages: Sequence[Message[Image]]) -> str:
         """The assistant's next message."""
+
+
+class NextLines(NamedTuple):
+    lines: Sequence[str]
+    can_end: bool  # whether the reply may stop instead
+
+
+# From a reply's lines so far to what may follow them.
+LineOptions: TypeAlias = Callable[[Sequence[str]], NextLines]
 
 
 def printable(text: str) -> str:

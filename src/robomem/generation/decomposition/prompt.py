@@ -21,31 +21,42 @@ close PLACE
 Pick an item before you place or pour it, and place it afterwards. Open and close doors with an \
 empty hand, and have one open at a time. A word in braces changes between episodes, so keep it in \
 your steps, braces included."""
-# Given as an earlier exchange, because small models repeat a prompt that only describes the form.
-_EXAMPLE_REQUEST = """\
+# Given as earlier exchanges, because small models repeat a prompt that only describes the form.
+_EXAMPLES = {
+    """\
 Items: apple, oil. Places: left oven (shut), right oven (shut), wok, rack. The lamp of {oven} is \
 lit. {oven} can be left oven or right oven.
-Write the steps for: Pour the oil over the wok twice and put it in the rack. Then shut the apple \
-in the oven whose lamp is lit."""
-_EXAMPLE_REPLY = """\
-pick oil
-pour oil over wok twice
-place oil in rack
+Write the steps for: Shut the apple in the oven whose lamp is lit.""": """\
 open {oven}
 pick apple
 place apple in {oven}
-close {oven}"""
+close {oven}""",
+    """\
+Items: rice, oil. Places: wok, rack. {number} can be once or twice.
+Write the steps for: Pour the oil into the wok {number}, and leave it in the rack.""": """\
+pick oil
+pour oil over wok {number}
+place oil in rack""",
+    """\
+Items: pear (at {pear.start}), lime. Places: near shelf, far shelf, bag. {pear.start} can be near \
+shelf or far shelf. {pear.end} can be far shelf or near shelf.
+Write the steps for: Carry the pear to the other shelf, and then put the lime in the bag.""": """\
+pick pear
+place pear on {pear.end}
+pick lime
+place lime in bag""",
+}
 
 
 def opening_messages(task: Task, variants: list[Variant]) -> list[Message]:
     """The picture shows the first variant. The text keeps the variables, to cover them all."""
     scene = " ".join([*_scene_sentences(task, variants[0]), *_variable_sentences(variants)])
     request = f"{scene}\nWrite the steps for: {task.instructions[0]}"
-    return [
-        Message("user", [f"{_RULES}\n\n{_EXAMPLE_REQUEST}"]),
-        Message("assistant", [_EXAMPLE_REPLY]),
-        Message("user", [_picture(task, variants[0]), request]),
-    ]
+    messages: list[Message] = []
+    for asked, answered in _EXAMPLES.items():
+        messages.append(Message("user", [asked if messages else f"{_RULES}\n\n{asked}"]))
+        messages.append(Message("assistant", [answered]))
+    return [*messages, Message("user", [_picture(task, variants[0]), request])]
 
 
 def correction_request(problem: str) -> Message:

@@ -1,13 +1,14 @@
 """A Hugging Face vision-language model that runs in this process."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from robomem.core.chat import Message
+from robomem.core.chat import LineOptions, Message
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.models.vlm.inputs import VlmInputs
+from robomem.models.vlm.line_constraint import LineConstraint
 
 
 class LocalVlm:
@@ -26,16 +27,38 @@ class LocalVlm:
         self._max_tokens = max_tokens
 
     def reply(self, messages: Sequence[Message[Image]]) -> str:
+        tokens = self._generate(messages)
+        return self._inputs.tokenizer.decode(tokens, skip_special_tokens=True).strip()
+
+    def choose_lines(self, messages: Sequence[Message[Image]], options: LineOptions) -> str:
+        """A reply made only of lines that `options` offers. A line that is cut off is dropped."""
+        opening, closing = self._inputs.reply_frame()
+        end = self._inputs.tokenize(closing)[0]
+        constraint = LineConstraint(options, self._inputs.tokenize, opening, end)
+        constraint.allowed(self._generate(messages, constraint.allowed, eos_token_id=end))
+        return "\n".join(constraint.lines)
+
+    def _generate(
+        self,
+        messages: Sequence[Message[Image]],
+        allowed: Callable[[list[int]], list[int]] | None = None,
+        **settings: Any,
+    ) -> list[int]:
+        """`allowed` maps the reply so far to the tokens that may follow."""
         inputs = self._inputs.encode(messages)
         length = inputs["input_ids"].shape[1]
         self._inputs.check_length(length, self._max_tokens)
+        if allowed:
+            settings["prefix_allowed_tokens_fn"] = lambda _, ids: allowed(ids[length:].tolist())
         tokens = self._model.generate(
             **{key: value.to(self._model.device) for key, value in inputs.items()},
             max_new_tokens=self._max_tokens,
             do_sample=False,
             repetition_penalty=1.0,  # Qwen's own settings have one, and then it is not greedy
+            use_cache=True,
+            **settings,
         )
-        return self._inputs.tokenizer.decode(tokens[0, length:], skip_special_tokens=True).strip()
+        return tokens[0, length:].tolist()
 
 
 def load_weights(name: str, dtype: str) -> Any:
