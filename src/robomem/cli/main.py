@@ -1,6 +1,7 @@
 """The `robomem` command. Each subcommand is the `main` function of a module beside this one."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -33,7 +34,9 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     name, *options = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        return _run(name, options)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return _run(name, options)
     except RobomemError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
@@ -54,6 +57,10 @@ def _run(name: str, options: list[str]) -> int:
     command = import_module(f"robomem.cli.{COMMANDS[name][0]}").main
     config = (tyro.conf.FlagCreatePairsOff,)
     return tyro.cli(command, args=options, prog=f"robomem {name}", config=config) or 0
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
 
 
 def _usage() -> str:

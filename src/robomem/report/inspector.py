@@ -115,7 +115,7 @@ def _moment(call: PlannerCall, decision: MemoryDecision | None, trace: Trace) ->
 def _thumbnails(video: Path, steps: set[int]) -> dict[int, bytes]:
     """Cut from the episode's video, so that a report needs no simulation."""
     pictures = {}
-    with reading(video, av.FFmpegError), av.open(video) as container:
+    with reading(video, av.FFmpegError), av.open(video.absolute()) as container:
         for number, frame in enumerate(container.decode(video=0)):
             for step in (step for step in steps if step // STEPS_PER_FRAME == number):
                 views = frame.to_image().crop((0, CAPTION_HEIGHT, frame.width, frame.height))

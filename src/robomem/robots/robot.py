@@ -1,5 +1,6 @@
 """A robot behind LeRobot's interface, with every reading checked and every command limited."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,9 @@ from robomem.core.observations import observation_key
 from robomem.policies.factories import call_factory, source_and_factory
 from robomem.robots.clock import Clock
 from robomem.robots.robot_file import RobotFile
+
+# As in LeRobot's `x.vel`. Any other action may be a position, which must never jump.
+_VELOCITY = re.compile(r"(^|[._])(vel|velocity|speed)($|[._])", re.IGNORECASE)
 
 
 class Robot(Protocol):
@@ -59,7 +63,10 @@ class GuardedRobot:
         limits = list(file.actions.values())
         self._low, self._high = np.array([[one.low, one.high] for one in limits]).T
         self._max_step = np.array([one.max_step or np.inf for one in limits])
-        self._holds = np.array([one.hold for one in limits], dtype=float)  # NaN for a position
+        self._holds = np.array([one.hold for one in limits], dtype=float)  # NaN for none
+        self._stops_at_once = np.array(
+            [one.hold is not None and bool(_VELOCITY.search(n)) for n, one in file.actions.items()]
+        )
         self.begin()
 
     @contextmanager
@@ -93,8 +100,8 @@ class GuardedRobot:
         if now - start > self.file.stale_after or any(frozen) or not np.isfinite(state).all():
             return None
         if self._command is None:
-            measured = np.array([raw.get(name, 0.0) for name in self.file.actions], dtype=float)
-            start_at = np.where(np.isnan(self._holds), measured, self._holds)
+            measured = [raw.get(name, one.hold) for name, one in self.file.actions.items()]
+            start_at = np.where(self._stops_at_once, self._holds, np.array(measured, dtype=float))
             if not np.isfinite(start_at).all():
                 return None
             self._command = start_at
@@ -103,22 +110,36 @@ class GuardedRobot:
     def send(self, action: Array | None) -> Array | None:
         """Send an action within its limits or, for None, a hold. Return what the robot took.
 
+        No command differs from the last by more than `max_step`, but for the hold of a velocity.
         Before the first good reading nothing is sent, since no position is known to be safe.
         """
         last = self._command
         if last is None:
             return None
+        # The range comes first, so that an arm that starts outside it comes in slowly.
+        target = self._held(last) if action is None else action.clip(self._low, self._high)
+        command = target.clip(last - self._max_step, last + self._max_step)
         if action is None:
-            command = np.where(np.isnan(self._holds), last, self._holds)
-        else:
-            # In this order, so that an arm that starts outside its range comes in slowly.
-            command = action.clip(self._low, self._high)
-            command = command.clip(last - self._max_step, last + self._max_step)
+            command = np.where(self._stops_at_once, target, command)
         names = self.file.actions
         asked = dict(zip(names, command.tolist(), strict=True))
-        taken = {**asked, **self.robot.send_action(dict(asked))}
-        self._command = np.array([taken[name] for name in names], dtype=float)
+        answer = {**asked, **self.robot.send_action(dict(asked))}
+        taken = np.array([answer[name] for name in names], dtype=float)
+        self._command = np.where(np.isfinite(taken), taken, command)
         return self._command
+
+    def stop(self) -> None:
+        """Send holds at the robot's rate, as many as `max_step` needs to reach every `hold`."""
+        if self._command is None:
+            return
+        way = np.where(self._stops_at_once, 0, abs(self._held(self._command) - self._command))
+        self.send(None)
+        for _ in range(1, int(np.ceil(way / self._max_step).max())):
+            self._clock.sleep_until(self._clock.now() + 1 / self.file.fps)
+            self.send(None)
+
+    def _held(self, last: Array) -> Array:
+        return np.where(np.isnan(self._holds), last, self._holds)
 
     def _is_frozen(self, camera: str, image: Image, now: float) -> bool:
         """A live sensor has noise, so it never gives the same picture for long."""

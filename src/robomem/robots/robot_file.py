@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from robomem.core.errors import invalid_file
 from robomem.core.files import read_yaml
+from robomem.core.validation import validated
 
 CameraName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$")]
 
@@ -19,7 +19,7 @@ class Limits(_Strict):
     low: float
     high: float
     max_step: float | None = Field(default=None, gt=0)  # from one command to the next
-    # What stops a velocity. Without it the action is a position, held by repeating the last one.
+    # What a hold goes to, such as 0 for a velocity. Without it, a hold repeats the last command.
     hold: float | None = None
 
     @model_validator(mode="after")
@@ -45,7 +45,4 @@ class RobotFile(_Strict):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate(read_yaml(path))
-        except ValidationError as error:
-            raise invalid_file(path, error) from None
+        return validated(cls, read_yaml(path), path)
