@@ -21,7 +21,7 @@ COMMANDS = {
     "decompose": ("decompose", "Let a vision-language model propose the plan of a new task"),
     "generate": ("generate", "Make demonstrations"),
     "annotate": ("annotate", "Find the keyframes of a dataset's episodes"),
-    "export": ("export", "Convert a dataset to HDF5, LeRobot or MemER's fine-tuning format"),
+    "export": ("export", "Convert a dataset to LeRobot, HDF5, RLDS or MemER's fine-tuning format"),
     "train": ("train", "Train a planner or an executor on demonstrations"),
     "score": ("score", "Score a planner's subtasks on recorded episodes"),
     "merge": ("merge", "Average the weights of a pretrained checkpoint and a fine-tuned one"),

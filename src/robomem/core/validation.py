@@ -17,18 +17,19 @@ _NOT_A_BOOLEAN = {  # by pydantic's type of error
 }
 
 
-def validated(model: type[Model], content: Any, source: object) -> Model:
+def validated(model: type[Model], content: Any, source: object, context: Any = None) -> Model:
     """Check `content` against `model`. Use this, and not `model_validate`, on what users write.
 
-    Pydantic alone reads `no` and `false` as 0 wherever a number is due.
+    Pydantic alone reads `no` and `false` as 0 wherever a number is due. `context` goes to
+    the model's validators.
 
     Raises:
         InputError: It names `source` and each field that is wrong.
     """
-    if problems := _misplaced_booleans(model, content):
+    if problems := _misplaced_booleans(model, content, context):
         raise InputError("\n".join([f"{source} is not valid:", *problems]))
     try:
-        return model.model_validate(content)
+        return model.model_validate(content, context=context)
     except ValidationError as error:
         raise invalid_file(source, error) from error
 
@@ -41,12 +42,12 @@ class _Boolean:
     value: bool
 
 
-def _misplaced_booleans(model: type[BaseModel], content: Any) -> list[str]:
+def _misplaced_booleans(model: type[BaseModel], content: Any, context: Any) -> list[str]:
     marked = _mark_booleans(content, "")
     if marked == content:
         return []
     try:
-        model.model_validate(marked)
+        model.model_validate(marked, context=context)
     except ValidationError as error:
         found = [(one["input"], one["type"]) for one in error.errors()]
         found = [(given, kind) for given, kind in found if isinstance(given, _Boolean)]
