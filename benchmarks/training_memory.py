@@ -39,7 +39,6 @@ def qwen(
         text_config=sizes | heads | text | {"bos_token_id": None, "eos_token_id": None},
         vision_config=vision | {"out_hidden_size": width},
         tie_word_embeddings=False,
-        dtype="bfloat16",
     )
 
 
@@ -81,10 +80,8 @@ class Objective(nn.Module):
 
 
 def train(config: Any, work: Workload, device: torch.device) -> None:
-    dtype = work.load_dtype.replace("auto", "bfloat16")
     with device:
-        model = transformers.AutoModelForImageTextToText.from_config(config, dtype=dtype)
-    config.dtype = torch.bfloat16  # from_config changes it
+        model = transformers.AutoModelForImageTextToText.from_config(config, dtype=work.load_dtype)
     model.requires_grad_(False)
     if work.gradient_checkpointing:
         model.activation_checkpointing_enable()

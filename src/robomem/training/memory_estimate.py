@@ -41,11 +41,9 @@ class Workload:
     def load_dtype(self) -> str:
         """Weights that train are in float32, where a small step is not rounded away.
 
-        Shards are made float32 as they are cut, so a sharded model is loaded as it was saved.
+        Adapters are made so, and shards as they are cut. Only an unsharded model is loaded so.
         """
-        if self.bf16 and self.sharded:
-            return "auto"
-        return "bfloat16" if self.bf16 and self.lora_rank else "float32"
+        return "bfloat16" if self.bf16 and (self.lora_rank or self.sharded) else "float32"
 
 
 class ModelShape:
@@ -60,7 +58,6 @@ class ModelShape:
         self.vocabulary, self.width = model.lm_head.weight.shape
         self.attention_width = layer.self_attn.q_proj.out_features
         self.mlp_width = layer.mlp.up_proj.out_features
-        self.saved_bytes = model.dtype.itemsize  # of one weight in the checkpoint
         self.weights, self.layer_weights = _count(model), _count(layer)
         self.language_weights = _count(nn.ModuleList([decoder, model.lm_head]))
         linear = [one for one in layer.modules() if isinstance(one, nn.Linear)]
@@ -69,7 +66,7 @@ class ModelShape:
 
     def estimate(self, work: Workload) -> float:
         """Bytes on one process's device, at the peak of loading or of a training step."""
-        loaded = {"auto": self.saved_bytes, "bfloat16": 2, "float32": _FLOAT32}[work.load_dtype]
+        loaded = getattr(torch, work.load_dtype).itemsize
         frozen, trained = self.weights - self.language_weights, self.language_weights
         if work.lora_rank:
             sides = self.projection_inputs + self.projection_outputs
