@@ -23,6 +23,7 @@ AWAY = "away"  # where an item starts that takes no part in an episode: behind t
 _FIXTURE_JITTER, _TABLE_JITTER = 0.01, 0.02
 _SETTLING_STEPS = 10
 _SLOT_RADIUS = 0.04
+_UNDERGROUND = -20.0
 
 
 class Simulation:
@@ -112,6 +113,17 @@ class Simulation:
         for start, joints in self.overlay.items():
             snapshot[start : start + len(joints)] = joints
         return snapshot
+
+    def without(self, snapshot: Array, things: Collection[str]) -> Array:
+        """The snapshot with these items gone, these places' lamps off and these geoms undrawn."""
+        switches = [*self.lamps, *(geom for one in self.mechanisms for geom in one.switches)]
+        changed = snapshot.copy()
+        for name in things:
+            if name in self.items:
+                changed[self.model.joint(name).qposadr[0] + 2] = _UNDERGROUND
+            else:
+                changed[switches.index(name) - len(switches)] = 0
+        return changed
 
     def move_item(self, item: Item, start: str, rng: np.random.Generator) -> None:
         """Set an item down in a named place, or away, at once and as `reset` would."""

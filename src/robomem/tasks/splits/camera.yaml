@@ -1,17 +1,18 @@
-# Every number lies outside its range in training.
+# Every number lies outside its range in training. Some go one way only: a higher scene camera,
+# or a wrist camera tilted up, would see into the bins, and a wider view would shrink the cues.
 format: 1
 scene_camera:
-  orbit: [[-6, -3.5], [3.5, 6]]
-  rise: [-8, -4.5]
-  back: [0.07, 0.12]
-  pan: [[-1.5, -1], [1, 1.5]]
+  orbit: [[-5, -3.5], [3.5, 5]]
+  rise: [-4.5, -3.3]
+  back: [0.06, 0.085]
+  pan: [[-1.1, -0.7], [0.7, 1.1]]
   tilt: [[-3, -2], [2, 3]]
-  roll: [[-4.5, -2.5], [2.5, 4.5]]
-  widen: [[-2.5, -1.5], [2.5, 3.5]]
+  roll: [[-3.8, -2.3], [2.3, 3.8]]
+  widen: [-2.8, -2]
 wrist_camera:
   orbit: [[-3, -2], [2, 3]]
   rise: [[-3, -2], [2, 3]]
   pan: [[-3, -2], [2, 3]]
-  tilt: [[-3, -2], [2, 3]]
+  tilt: [-6, -3.5]
   roll: [[-5, -2.5], [2.5, 5]]
-  widen: [[-6, -3.5], [3.5, 6]]
+  widen: [[-6, -3.5], [2.5, 4]]
