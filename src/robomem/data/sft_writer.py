@@ -3,21 +3,25 @@
 planner.yaml runs a model that was tuned on them with the same prompt, views and memory.
 """
 
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import PIL.Image
 import yaml
 
+from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path, write_json, write_text
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
-from robomem.data.writer import Writer
+from robomem.data.writer import Writer, encoded
 from robomem.memory.prompt import STANDARD_PROMPT, user_prompt
 from robomem.memory.window import labelled_context
 
@@ -67,10 +71,11 @@ class SftWriter(Writer):
 
     def write(self, number: int) -> list[Path]:
         streams = [self.dataset.frames(self.indices[number], name) for name in self.cameras]
-        for step, views in enumerate(zip(*streams, strict=True)):
+        stacks = (np.asarray(self.layout.stack(views)) for views in zip(*streams, strict=True))
+        for step, jpeg in enumerate(encoded(stacks, _jpeg)):
             path = self.out / _image_path(number, step)
             with atomic_path(path) as scratch:
-                self.layout.stack(views).save(scratch, quality=_JPEG_QUALITY)
+                scratch.write_bytes(jpeg)
         return [path]
 
     def finish(self) -> None:
@@ -138,6 +143,12 @@ class SftWriter(Writer):
                     "answer": json.loads(reply),
                 },
             }
+
+
+def _jpeg(image: Image) -> bytes:
+    content = io.BytesIO()
+    PIL.Image.fromarray(image).save(content, "JPEG", quality=_JPEG_QUALITY)
+    return content.getvalue()
 
 
 def _image_path(number: int, step: int) -> str:
