@@ -1,6 +1,7 @@
 """Items that a task file declares for itself, by shape and size or by a mesh."""
 
 import base64
+import re
 import zlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -28,7 +29,7 @@ class OwnItem(BaseModel):
     shape: Literal["box", "can", "carton", "bottle"] = "box"  # the last two can be poured
     size: tuple[float, float, float]  # metres; the fingers close across the second
     colour: Colour = "#b0b0b0"
-    label: Annotated[str, Field(max_length=24, pattern=r"^[ -~\n]*$")] = ""
+    label: Annotated[str, Field(max_length=24)] = ""
     mass: Annotated[float, Field(ge=0.02, le=0.3)] = 0.06
     # The mesh, packed, so that whatever stores the task can draw it without the file.
     triangles: str = Field(default="", repr=False, exclude_if=lambda packed: not packed)
@@ -59,6 +60,8 @@ class OwnItem(BaseModel):
     @model_validator(mode="after")
     def _graspable(self) -> Self:
         x, y, z = self.size
+        for letter in re.findall(r"[^ -~\n]", self.label):
+            raise ValueError(f"the labels' font cannot print {letter!r}: it has only ASCII")
         if not all(a <= b <= c for a, b, c in zip(LEAST_SIZE, self.size, MOST_SIZE, strict=True)):
             raise ValueError(
                 f"its size is {list(self.size)}, but the hand takes from {list(LEAST_SIZE)} to "

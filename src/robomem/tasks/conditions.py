@@ -5,10 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from robomem.core.errors import InputError, invalid_file, unknown_choice
+from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import read_yaml
+from robomem.core.validation import validated
 from robomem.sim.looks.look import DETAILS, Detail, Look
 from robomem.sim.looks.pool import LookPool
 from robomem.tasks.definition import Task
@@ -37,10 +38,7 @@ class LookFile(LookPool):
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate(read_yaml(path))
-        except ValidationError as error:
-            raise invalid_file(path, error) from None
+        return validated(cls, read_yaml(path), path)
 
 
 class Conditions(BaseModel):

@@ -19,11 +19,20 @@ Ranges: TypeAlias = tuple[tuple[float, float], ...]
 
 def _as_ranges(value: Any) -> Any:
     """A number, a [low, high] range and a list of ranges all become the last."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if _is_number(value):
         return [(value, value)]
-    if not isinstance(value, list | tuple) or not value:
+    ranges = [value] if _is_range(value) else value
+    if not (ranges and isinstance(ranges, list | tuple) and all(map(_is_range, ranges))):
         raise ValueError("give a number, a range such as [0, 10], or a list of ranges")
-    return value if isinstance(value[0], list | tuple) else [value]
+    return ranges
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _is_range(value: Any) -> bool:
+    return isinstance(value, list | tuple) and len(value) == 2 and all(map(_is_number, value))
 
 
 def _within(least: float, most: float) -> AfterValidator:
@@ -37,7 +46,7 @@ def _within(least: float, most: float) -> AfterValidator:
 
 
 def _as_choices(value: Any) -> Any:
-    if value is None or value == []:
+    if value == [] or (isinstance(value, list) and None in value):
         raise ValueError('it is empty. A colour such as "#c0ffee" needs its quotes')
     return [value] if isinstance(value, str) else value
 

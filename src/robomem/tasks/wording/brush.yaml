@@ -44,6 +44,12 @@ training:
   - >-
     Take the brush to the mat, and from the mat to the dishes. Brush all three once, always the
     furthest left of those not done, and set it in the tray.
+  - >-
+    Set the brush down on the mat and take it again. Work through the dishes, one brushing each,
+    always the leftmost still waiting. Put the brush away in the tray.
+  - >-
+    Every dish needs brushing once, the leftmost unbrushed one next. Before that, hand over the
+    brush on the mat. After that, place it in the tray.
 test:
   - >-
     Relay the brush via the mat. Scrub every dish a single time, giving priority to whichever

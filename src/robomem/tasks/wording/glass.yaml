@@ -42,6 +42,12 @@ training:
   - >-
     Carry the glass to the coaster in the middle. Hold the wine above it and pour twice. Leave the
     bottle in the tray, and carry the glass back to its mat.
+  - >-
+    Pick up the glass and set it on the coaster. Add wine by pouring twice. Then the bottle belongs
+    in the tray, and the glass on the mat where it stood.
+  - >-
+    Note where the glass starts, and move it to the coaster. Give it just two pours of wine. Put the
+    wine down in the tray and the glass where it started.
 test:
   - >-
     Position the glass on the coaster, decant wine into it twice, stow the bottle in the tray, and

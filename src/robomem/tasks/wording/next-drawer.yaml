@@ -85,4 +85,4 @@ test:
     likewise with the <second>.
   - >-
     Into the drawer that shines at the outset go the <first>, and into its neighbour <beneath> it
-    the <second>, each being shut before you move on.
+    goes the <second>, each being shut before you move on.

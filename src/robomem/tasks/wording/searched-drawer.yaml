@@ -69,7 +69,7 @@ test:
     Peek into the upper, centre and lower drawers in that sequence, leaving none ajar. Stash the
     butter in whichever <rare>, and seal it.
   - >-
-    Two drawers are <others>; the butter belongs in the third. Inspect all of them downwards,
+    Two drawers are <others>; the butter belongs in the other one. Inspect all of them downwards,
     shutting each, before tucking it away and closing up.
   - >-
     Before touching the butter, examine all three drawers from uppermost to lowermost, closing each.

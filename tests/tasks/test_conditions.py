@@ -1,0 +1,163 @@
+import hashlib
+import itertools
+import re
+
+import numpy as np
+import pytest
+import yaml
+
+from robomem.core.conventions import SUITES
+from robomem.core.errors import InputError
+from robomem.sim.looks.look import STANDARD_LOOK, Light, Surface
+from robomem.tasks.catalog import select_tasks
+from robomem.tasks.conditions import SPLITS, Conditions
+from robomem.tasks.env import TaskEnv
+from robomem.tasks.wording.pools import paraphrases_of
+
+VARIED, UNSEEN = Conditions.parse("varied"), Conditions.parse("unseen")
+PARTS = {
+    "light": {"light"},
+    "surfaces": {"table", "wall", "furniture"},
+    "camera": {"scene_camera", "wrist_camera"},
+    "clutter": {"clutter"},
+    "wording": set(),
+    "standard": set(),
+}
+
+
+def from_text(tmp_path, text, name="mine.yaml"):
+    path = tmp_path / name
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return Conditions.parse(path)
+
+
+def test_the_test_pools_share_nothing_with_the_training_pools():
+    training, test = (
+        one.pools.model_dump(exclude={"format", "wording"}) for one in (VARIED, UNSEEN)
+    )
+    assert training.keys() == test.keys() == set().union(*PARTS.values())
+    for part, pools in training.items():
+        for name, options in pools.items():
+            for one, other in itertools.product(options, test[part][name]):
+                if isinstance(one, str):
+                    assert one != other, (part, name)
+                elif one != (0, 0) or other != (0, 0):
+                    assert one[1] < other[0] or other[1] < one[0], (part, name)
+    patterns = [{*one["table"]["pattern"], *one["wall"]["pattern"]} for one in (training, test)]
+    assert patterns[0].isdisjoint(patterns[1])
+
+
+@pytest.mark.parametrize("split", PARTS)
+def test_a_split_changes_one_thing_and_unseen_changes_it_in_the_same_way(split):
+    look, unseen = Conditions.parse(split).look("4", 7), UNSEEN.look("4", 7)
+    for part, value in vars(look).items():
+        assert value == getattr(unseen if part in PARTS[split] else STANDARD_LOOK, part)
+
+
+def test_the_splits_looks_stay_as_they_are_since_stores_are_drawn_from_them():
+    pools = "".join(Conditions.parse(split).pools.model_dump_json() for split in SPLITS)
+    drawn = f"{VARIED.look('4', 100)}{UNSEEN.look('shell', 3, draw=2)}"
+    assert hashlib.sha256((pools + drawn).encode()).hexdigest()[:12] == "74e9f1e2c28b"
+
+
+def test_the_task_the_seed_and_the_draw_each_change_the_look():
+    looks = [VARIED.look(*one) for one in itertools.product("47", (0, 1), (0, 1))]
+    assert len(set(looks)) == 8
+
+
+def test_a_split_changes_only_an_episodes_pixels_and_words():
+    with TaskEnv("12", image_size=32) as plain, TaskEnv("12", 32, split="unseen") as env:
+        expected, first = plain.reset(seed=3)[0], env.reset(seed=3)[0]
+        assert env.episode.hidden == plain.episode.hidden
+        assert np.array_equal(env.sim.snapshot(), plain.sim.snapshot())
+        assert [key for key in first if np.array_equal(first[key], expected[key])] == [
+            "observation/state"
+        ]
+        assert env.observation_space.contains(env.reset(seed=4)[0])
+        again = env.reset(seed=3)[0]
+        assert all(np.array_equal(first[key], again[key]) for key in first)
+
+
+def test_a_users_look_is_kept_whole(tmp_path):
+    text = "light: {ambient: 0.2, colour: Orange}\r\ntable: {pattern: marble, colour: '#888'}\r\n"
+    conditions = from_text(tmp_path, text.encode("utf-8-sig"), "varied.YML")
+    (tmp_path / "varied.YML").unlink()
+    saved = Conditions.model_validate_json(conditions.model_dump_json())
+    assert saved == conditions != VARIED and hash(saved) == hash(conditions)
+    look = saved.look("4", 0)
+    assert look.light == Light(ambient=0.2, colour="#ffa500")
+    assert (look.table, look.wall) == (Surface("marble", "#888888"), None)
+
+
+def test_a_users_file_can_say_all_that_a_built_in_split_does(tmp_path):
+    copy = from_text(tmp_path, yaml.safe_dump(UNSEEN.pools.model_dump(mode="json")))
+    assert copy.look("4", 1) == UNSEEN.look("4", 1)
+    assert copy.is_held_out and UNSEEN.is_held_out and not VARIED.is_held_out
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "give a mapping"),
+        ("lights: {}", "Did you mean 'light'"),
+        ("light: {color: red}", "Did you mean 'colour'"),
+        ("table:\n  colour: #808080", "needs its quotes"),
+        ("table:\n  colour:\n    - #808080", "needs its quotes"),
+        ("table: {colour: greyish}", "'greyish' is not a colour"),
+        ("table: {colour: '#80808080'}", "opaque"),
+        ("table: {pattern: marbel, colour: red}", "Did you mean 'marble'"),
+        ("light: {ambient: 45}", "within 0 to 1"),
+        ("light: {ambient: .nan}", "within 0 to 1"),
+        ("light: {ambient: [0.5, 0.2]}", "must rise"),
+        ("light: {ambient: [0.1, 0.2, 0.3]}", "a range such as"),
+        ("light: {ambient: yes}", "give a number"),
+        ("clutter: {count: 3, kind: [plant, fork], colour: red}", "from 0 to 2"),
+        ("wording: new", "'training' or 'test'"),
+        ("format: 2", "needs a newer robomem"),
+    ],
+)
+def test_a_faulty_look_is_refused_with_its_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        from_text(tmp_path, text)
+
+
+def test_bad_splits_and_details_are_named():
+    with pytest.raises(InputError, match="Did you mean 'surfaces'"):
+        Conditions.parse("surface")
+    with pytest.raises(InputError, match="fast, full"):
+        TaskEnv("7", detail="high")
+    assert Conditions.parse(Conditions.parse("light", "full")).detail == "full"
+
+
+def word_runs(text, length=12):
+    words = re.findall(r"[\w{}.]*[\w}]", text.lower())
+    return {
+        tuple(words[start : start + length]) for start in range(max(len(words) - length, 0) + 1)
+    }
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_every_task_has_many_paraphrases_that_keep_its_variables(suite):
+    for task in select_tasks(suite):
+        training, test = VARIED.worded(task).instructions, UNSEEN.worded(task).instructions
+        assert len(set(training)) == len(training) >= 19 and len(set(test)) == len(test) >= 10
+        assert set(task.instructions) < set(training)
+        shared = set().union(*map(word_runs, training)) & set().union(*map(word_runs, test))
+        assert not shared, task.id
+        stated = set(re.findall(r"\{[^}]*\}", task.instructions[0]))
+        for text in (*training, *test):
+            assert set(re.findall(r"\{[^}]*\}", text)) == stated and "<" not in text, text
+
+
+def test_a_task_without_paraphrases_is_not_passed_off_as_reworded():
+    (built_in,) = select_tasks(names=["7"])
+    mine = built_in.model_copy(update={"instructions": ["Pour {count}."]})
+    assert paraphrases_of(built_in, "test") and not paraphrases_of(mine, "test")
+    with pytest.raises(InputError, match="under `paraphrases"):
+        TaskEnv(mine, split="wording")
+    with pytest.warns(UserWarning, match="its own instructions are used"):
+        assert VARIED.worded(mine).instructions == mine.instructions
+    assert Conditions.parse("light").worded(mine) is mine
+    reworded = mine.model_copy(update={"paraphrases": {"test": ["Tip it {count}."]}})
+    with TaskEnv(reworded, cameras=False, split="wording") as env:
+        assert env.reset(seed=0)[0]["prompt"].startswith(f"Tip it {env.episode.hidden['count']}.")
