@@ -217,10 +217,10 @@ def draws(monkeypatch):
 
 
 def test_a_frame_is_drawn_again_only_if_the_camera_could_see_a_change(draws):
-    starts = STARTS | {"milk": AWAY}
+    starts = STARTS | {"milk": AWAY, "butter": (-0.2, -0.3)}
     with closing(Simulation(FURNITURE, list(starts))) as sim:
         sim.reset(starts, ["middle drawer"], np.random.default_rng(0))
-        for _ in range(100):
+        for _ in range(40):
             sim.step(np.zeros(7))
 
         def frames(*things):

@@ -79,7 +79,8 @@ class Cameras:
         self._plain = _Stage(model, switches)
         self.data = self._plain.renderer.data  # of the physics' model, posed as shown
         self._display: tuple[DisplayModel, _Stage] | None = None
-        self._snapshot = np.empty(0)
+        off = np.zeros(len(switches.lamps) + len(switches.geoms))
+        self._snapshot = np.concatenate((model.qpos0, self.data.mocap_pos.ravel(), off))
         self._frames: dict[tuple[str, int], Image] = {}  # of that snapshot, under this look
 
     @property
