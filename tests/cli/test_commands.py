@@ -1,6 +1,9 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import gymnasium
 import pytest
@@ -8,11 +11,13 @@ import pytest
 from robomem.cli import demo
 from robomem.cli.main import COMMANDS, main
 
+STORED_RUN = Path(__file__).parents[1] / "release/files/runs/mine"
+
 
 def test_help_lists_every_command_without_loading_the_simulator():
     command = [sys.executable, "-X", "importtime", "-m", "robomem", "--help"]
     process = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert all(f"\n  {name} " in process.stdout for name in COMMANDS)
+    assert all(f"• {name} " in process.stdout for name in COMMANDS)
     imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
     assert "tyro" in imported
     assert not imported & {"mujoco", "torch"}
@@ -63,3 +68,24 @@ def test_the_demo_compares_two_policies_in_a_folder_of_its_own(tmp_path, monkeyp
     summary = json.loads((tmp_path / "runs/demo-2/oracle/summary.json").read_text())
     assert len(summary["by_category"]) == 4
     assert summary["tsr"] == 100
+
+
+def test_a_full_disk_gets_a_message_and_spoils_nothing(tmp_path, capsys):
+    run = shutil.copytree(STORED_RUN, tmp_path / "run")
+    summary = (run / "summary.json").read_text()
+    (run / f".summary.{os.getpid()}.partial.json").symlink_to("/dev/full")
+    assert main(["report", str(run)]) == 2
+    assert capsys.readouterr().err.startswith("error: The disk is full")
+    assert (run / "summary.json").read_text() == summary
+    assert main(["report", str(run)]) == 0
+
+
+def test_a_name_that_is_not_utf8_does_not_prevent_the_report(tmp_path, capsys):
+    name = os.fsdecode(b"caf\xe9")
+    run = shutil.copytree(STORED_RUN, tmp_path / name)
+    first, second = map(json.loads, (run / "episodes.jsonl").read_text().splitlines())
+    first |= {"outcome": "error", "reason": f"Cannot open {name}.png", "traceback": name}
+    (run / "episodes.jsonl").write_text(f"{json.dumps(first)}\n{json.dumps(second)}\n")
+    assert main(["report", str(run)]) == 0
+    assert "Cannot open caf\\udce9.png" in (run / "report.html").read_text()
+    assert "caf\\udce9/report.html" in capsys.readouterr().out

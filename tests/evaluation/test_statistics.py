@@ -1,6 +1,7 @@
 import itertools
 import math
 
+import numpy as np
 import pytest
 from evaluation.sample_runs import made_up_run
 from scipy import stats
@@ -9,17 +10,18 @@ from robomem.evaluation.statistics import mcnemar_p_value, mean_over_tasks, wils
 from robomem.evaluation.summary import compare, summarise
 
 
-@pytest.mark.parametrize("count", [1, 2, 20, 50])
-def test_wilson_matches_scipy(count):
-    for wins in range(count + 1):
-        expected = stats.binomtest(wins, count).proportion_ci(method="wilson")
-        assert wilson_interval(wins / count, count) == pytest.approx(tuple(expected))
+@pytest.mark.parametrize("count", [1, 2, 6.4, 50])
+@pytest.mark.parametrize("share", [0, 0.1, 0.625, 1])
+def test_wilsons_bounds_are_where_the_score_test_just_rejects(share, count):
+    pull = 1.959964**2 / count  # (share - p)² = pull * p * (1 - p)
+    roots = sorted(np.roots([1 + pull, -2 * share - pull, share**2]))
+    assert wilson_interval(share, count) == pytest.approx(roots, abs=1e-6)
 
 
-@pytest.mark.parametrize("counts", [(1, 0), (3, 3), (2, 9), (40, 0), (600, 700)])
-def test_mcnemar_matches_scipy(counts):
-    expected = stats.binomtest(counts[0], sum(counts)).pvalue
-    assert mcnemar_p_value(*counts) == pytest.approx(expected)
+@pytest.mark.parametrize("counts", [(0, 0), (1, 0), (3, 3), (2, 9), (40, 0), (600, 700)])
+def test_mcnemar_is_twice_the_tail_of_a_fair_coin(counts):
+    tail = sum(math.comb(sum(counts), k) for k in range(min(counts) + 1)) / 2 ** sum(counts)
+    assert mcnemar_p_value(*counts) == pytest.approx(min(1, 2 * tail))
 
 
 @pytest.mark.parametrize("counts", [(10, 10, 10), (20, 10, 3)])

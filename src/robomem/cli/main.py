@@ -1,8 +1,11 @@
 """The `robomem` command. Each subcommand is the `main` function of a module beside this one."""
 
+import errno
+import io
+import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import tyro
@@ -29,41 +32,65 @@ COMMANDS = {
     "run": ("run", "Run a policy on a robot in real time, and mark its trials"),
     "serve": ("serve", "Serve a policy to openpi clients, with a memory for each"),
 }
+_NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    name, *options = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    """Run a command line, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            return _run(name, options)
-    except RobomemError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+            return _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)
         return 130
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        # By its text, since HDF5, safetensors and workers each wrap it in an error of their own.
+        if any(cause in str(error) for cause in _NO_ROOM):
+            advice = "What was finished is kept. Make room, and repeat the command to resume."
+            print(f"error: The disk is full: {error}\n{advice}", file=sys.stderr)
+        elif isinstance(error, RobomemError | PermissionError):
+            print(f"error: {error}", file=sys.stderr)
+        else:
+            raise
+        return 2
 
 
-def _run(name: str, options: list[str]) -> int:
-    if name in ("-h", "--help"):
-        print(_usage())
-        return 0
-    if name == "--version":
+def _run(arguments: list[str]) -> int:
+    chosen = arguments[0]
+    if chosen == "--version":
         print(f"robomem {__version__}")
         return 0
-    if name not in COMMANDS:
-        raise unknown_choice("command", name, COMMANDS)
-    command = import_module(f"robomem.cli.{COMMANDS[name][0]}").main
-    config = (tyro.conf.FlagCreatePairsOff,)
-    return tyro.cli(command, args=options, prog=f"robomem {name}", config=config) or 0
+    if chosen not in (*COMMANDS, "-h", "--help"):
+        raise unknown_choice("command", chosen, COMMANDS)
+    # Only the chosen command is imported, because most load the simulator.
+    commands = {
+        name: import_module(f"robomem.cli.{module}").main if name == chosen else _listed(summary)
+        for name, (module, summary) in COMMANDS.items()
+    }
+    code = tyro.extras.subcommand_cli_from_dict(
+        commands,
+        prog="robomem",
+        description="`robomem COMMAND --help` lists a command's options.",
+        args=arguments,
+        config=(tyro.conf.FlagCreatePairsOff,),
+    )
+    return code or 0
+
+
+def _listed(summary: str) -> Callable[[], None]:
+    """A stand-in that gives a command its line in `robomem --help`."""
+
+    def command() -> None: ...
+
+    command.__doc__ = summary
+    return command
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print(f"warning: {message}", file=sys.stderr)
-
-
-def _usage() -> str:
-    commands = [f"  {name:<10} {summary}" for name, (_, summary) in COMMANDS.items()]
-    ending = "`robomem COMMAND --help` lists a command's options."
-    return "\n".join(["usage: robomem COMMAND [OPTIONS]", "", *commands, "", ending])

@@ -1,18 +1,17 @@
 """Scores, their 95% intervals, and the paired test between two runs."""
 
-import math
 from collections.abc import Sequence
-from statistics import NormalDist, fmean
+from statistics import fmean
 
-_Z = NormalDist().inv_cdf(0.975)
+import scipy  # which loads scipy.stats on first use, so that workers never pay for it
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
     """The 95% Wilson score interval, which keeps a width at shares of 0 and 1."""
-    pull = _Z**2 / count
-    centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return (0.0 if share == 0 else centre - reach), (1.0 if share == 1 else centre + reach)
+    test = scipy.stats.binomtest(0, 1)
+    test.k, test.n = share * count, count  # it takes only whole counts, and CSR has part scores
+    low, high = test.proportion_ci(method="wilson")
+    return float(low), float(high)
 
 
 def mean_over_tasks(tasks: Sequence[Sequence[float]]) -> tuple[float, tuple[float, float]]:
@@ -30,5 +29,4 @@ def mean_over_tasks(tasks: Sequence[Sequence[float]]) -> tuple[float, tuple[floa
 def mcnemar_p_value(only_first: int, only_second: int) -> float:
     """The exact two-sided test, from the counts of episodes that just one of two runs solved."""
     disagreements = only_first + only_second
-    tail = sum(math.comb(disagreements, k) for k in range(min(only_first, only_second) + 1))
-    return min(1.0, 2 * tail / 2**disagreements)
+    return float(scipy.stats.binomtest(only_first, disagreements).pvalue) if disagreements else 1.0
