@@ -2,12 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test lint wheel-test lock
+# What drawing with no display needs, on Debian and Ubuntu.
+DRAWING := libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri
 
-demo: .venv/.installed
+.PHONY: demo test lint site peer-test wheel-test lock demo-packages test-packages
+.NOTPARALLEL:
+
+demo: demo-packages .venv/.installed
 	$(BIN)/robomem demo
 
-test: .venv/.installed-dev
+test: test-packages .venv/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev
@@ -16,8 +20,14 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The manual as a website, in site/.
+site: .venv/.installed-docs
+	$(BIN)/mkdocs build --strict
+
+include .ci/peers.mk
+
 # Installs the wheel in a new environment, and runs the demo far from the checkout.
-wheel-test:
+wheel-test: demo-packages
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	$(PYTHON) -m venv "$$scratch/venv" && \
 	"$$scratch/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$$scratch" . && \
@@ -28,11 +38,18 @@ wheel-test:
 lock:
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	$(PYTHON) -m venv "$$scratch" && \
-	"$$scratch/bin/pip" install --quiet --editable ".[dev,vlm]" torch==2.13.0 && \
+	"$$scratch/bin/pip" install --quiet --editable ".[dev,docs,vlm]" torch==2.13.0 && \
 	"$$scratch/bin/pip" freeze --exclude-editable > "$$scratch/pins" && \
 	sed 's/+.*//' "$$scratch/pins" > requirements.lock
 
+demo-packages:
+	@PYTHON="$(PYTHON)" .ci/system-packages $(DRAWING)
+
+test-packages:
+	@PYTHON="$(PYTHON)" .ci/system-packages $(DRAWING) procps
+
 $(BIN)/pip:
+	@PYTHON="$(PYTHON)" .ci/system-packages
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/pip
@@ -42,3 +59,7 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) ".[dev,vlm]"
 	touch $@ .venv/.installed
+
+.venv/.installed-docs: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) ".[docs]"
+	touch $@
