@@ -67,7 +67,7 @@ def main(
     description = describe_planner(policy, changes)
     with ExitStack() as stack:
         dataset = stack.enter_context(closing(open_dataset(source, description.image_size)))
-        indices = dataset.select(split_names(tasks), episodes)
+        indices = dataset.select(split_names("--tasks", tasks), episodes)
         for camera in description.cameras:
             dataset.camera(camera)
         played, folder = {}, None

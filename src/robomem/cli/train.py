@@ -56,7 +56,8 @@ def main(
     if not sources:
         raise InputError(f"Name the dataset to learn from: robomem train {model} DATASET.")
     data = [
-        TrainingData(one, cache, split_names(tasks), episodes, rules, workers) for one in sources
+        TrainingData(one, cache, split_names("--tasks", tasks), episodes, rules, workers)
+        for one in sources
     ]
     if model == "executor":
         folder = _train_executor(recipe := recipe or FLOW, changes, data, base, out)
