@@ -234,8 +234,9 @@ def test_a_frame_is_drawn_again_only_if_the_camera_could_see_a_change(draws):
         sim.step(np.zeros(7))
         assert same(frames(), first) == [True, True] and len(draws) == 2
         # Behind the wall, the milk is in the scene camera's frustum alone, and changes no pixel.
-        assert same(frames("milk"), first) == [True, True] and len(draws) == 3
-        assert same(frames("milk", "middle drawer"), first) == [False, True]
+        sim.items["milk"].qpos[1] += 0.01
+        assert same(frames(), first) == [True, True] and len(draws) == 3
+        assert same(frames("middle drawer"), first) == [False, True]
         assert same(frames("cookies"), first) == [False, False]
         assert not first[0].flags.writeable and sim.cameras.colour("scene", 48).flags.writeable
 
