@@ -33,11 +33,11 @@ def run(folder, *arguments):
 
 
 def test_tensorflow_datasets_loads_an_export_of_a_store(tmp_path):
-    store = open_dataset(Path(__file__).parents[1] / "generation/store_v1", image_size=64)
-    options = ["--format", "rlds", "--image-size", "64", "--out", "rlds"]
+    store = open_dataset(Path(__file__).parents[1] / "release/files/store", image_size=64)
+    options = ["--format", "rlds", "--image-size", "64", "--episodes", "1", "--out", "rlds"]
     run(tmp_path, "-m", "robomem", "export", store.root, *options)
     run(tmp_path, "-c", LOAD, "rlds", "loaded.npz")
-    loaded, (episode,) = np.load(tmp_path / "loaded.npz"), store
+    loaded, episode = np.load(tmp_path / "loaded.npz"), store[0]
     np.testing.assert_array_equal(loaded["action"], episode.actions)
     np.testing.assert_array_equal(loaded["state"], episode.states)
     np.testing.assert_array_equal(loaded["joint_state"], episode.joints)
@@ -45,7 +45,7 @@ def test_tensorflow_datasets_loads_an_export_of_a_store(tmp_path):
     assert np.flatnonzero(loaded["is_first"]).tolist() == [one.start for one in episode.segments]
     for name in ("is_last", "is_terminal", "reward"):
         assert np.flatnonzero(loaded[name]).tolist() == [one.stop - 1 for one in episode.segments]
-    assert loaded["files"][0].endswith(b"pick_butter_0_seed100_taskshort.hdf5")
+    assert loaded["files"][0].endswith(b"pick_butter_0_seed100_taskacross.hdf5")
     for key, camera in {"image": "scene", "wrist_image": "wrist"}.items():
         drawn = np.array(list(store.frames(0, camera)), int)
         error, upside_down = (np.abs(loaded[key] - one).mean() for one in (drawn, drawn[:, ::-1]))

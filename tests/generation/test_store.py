@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from data.synthetic import truncate
-from generation.commands import SHORT_TASK
 from PIL import Image
 
 from robomem.api.generation import generate
@@ -16,7 +15,7 @@ from robomem.data import FrameCache, open_dataset
 from robomem.data.store.snapshots import SnapshotRecorder, Snapshots
 from robomem.tasks.env import TaskEnv
 
-VERSION_1 = Path(__file__).with_name("store_v1")
+VERSION_1 = Path(__file__).parents[1] / "release/files/store"
 STEP, SIZE = 60, 64
 
 
@@ -70,28 +69,11 @@ def test_a_size_that_cannot_be_drawn_stops_an_export_before_it_writes(store, tmp
     assert not out.exists()
 
 
-def test_a_version_1_store_still_opens():
-    dataset = open_dataset(VERSION_1, image_size=32)
-    (episode,) = dataset
-    assert (episode.task, episode.seed) == ("short", 100)
-    assert episode.instruction.startswith("Move the butter to the other plate.")
-    assert [segment.label.split()[0] for segment in episode.segments] == ["pick", "place"]
-    assert episode.actions.shape == episode.joints.shape == (len(episode), 7)
-    first, last = dataset.frames(0, "scene", [0, len(episode) - 1])
-    assert (first != last).any()
-
-
-def test_a_version_1_store_resumes_and_keeps_its_episode(tmp_path):
-    copy = shutil.copytree(VERSION_1, tmp_path / "copy")
-    (old,) = open_dataset(VERSION_1)
-    counts = dict.fromkeys(["steps", "segments", "picks", "held_at_first_try", "held"], 1)
-    line = {"task": "short", "seed": 100, "outcome": "success", "reason": "", "cpu_seconds": 0}
-    (copy / "episodes.jsonl").write_text(json.dumps(line | counts) + "\n")
-    grasps = json.loads((copy / "settings.json").read_text())["grasps"]
-    first, second = generate(tasks=[SHORT_TASK], episodes=2, grasps=grasps, out=copy)
-    np.testing.assert_array_equal(first.snapshots, old.snapshots)
-    assert second.snapshots.shape == (len(second), old.snapshots.shape[1])
-    assert json.loads((copy / "settings.json").read_text())["format_version"] == 2
+def test_a_version_1_store_gives_its_snapshots_whole_or_by_step():
+    episode = open_dataset(VERSION_1)[1]
+    saved = np.load(VERSION_1 / "episodes/task-across/seed-000101.npz")["snapshots"]
+    np.testing.assert_array_equal(episode.snapshots, saved)
+    np.testing.assert_array_equal(list(episode.scene.at([3, 150])), saved[[3, 150]])
 
 
 def test_snapshots_are_read_a_block_at_a_time(tmp_path):

@@ -89,7 +89,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def split_names(option: str, text: str | None) -> list[str]:
     names = [name.strip() for name in (text or "").split(",") if name.strip()]
-    if text is not None and not names:
+    if text and not names:
         raise InputError(f"{option} is empty. Leave it out, or give names with commas between.")
     return names
 
