@@ -28,7 +28,7 @@ lamp: '{drawer}'
 instructions:
 - Pour the orange juice over the mug exactly {count} and put it in the tray. Then put the butter in
   the drawer whose lamp is lit, and shut it.
-# proposed.yaml, with a plan that passes. The correction is model-written too.
+# proposed.yaml, with the plan that was asked for. The correction is model-written too.
 plan:
   - pick orange juice
   - pour orange juice over mug {count}

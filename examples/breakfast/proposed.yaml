@@ -29,19 +29,21 @@ instructions:
 - Pour the orange juice over the mug exactly {count} and put it in the tray. Then put the butter in
   the drawer whose lamp is lit, and shut it.
 # Proposed by HuggingFaceTB/SmolVLM2-256M-Video-Instruct.
-# It does not pass. Step 2 of the plan, 'place butter in drawer whose lamp is lit': Unknown place
-# 'drawer whose lamp is lit'. Choose from: bottom drawer, middle drawer, top drawer, mug, tray.
-# Correct the steps below, and remove the # before each.
+# Every step can be done. Check that they are the steps that the instruction asks for.
 plan:
-  # - pick butter
-  # - place butter in drawer whose lamp is lit
-  # - put butter in mug
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp is lit
-  # - put butter in drawer whose lamp
+  - pick butter
+  - place butter in mug
+  - pick orange juice
+  - place orange juice in mug
+  - pick butter
+  - place butter in mug
+  - pick orange juice
+  - place orange juice in tray
+  - pick butter
+  - place butter in mug
+  - pick orange juice
+  - pour orange juice over mug {count}
+  - place orange juice in mug
+  - pick butter
+  - place butter in mug
+  - open {drawer}
