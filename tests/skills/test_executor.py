@@ -73,11 +73,11 @@ def test_an_impossible_subtask_moves_nothing(text):
         assert driver.sim.snapshot() == pytest.approx(before, abs=1e-3)
 
 
-def test_unreadable_text_leaves_the_last_subtask_standing_and_is_counted():
+def test_unreadable_text_means_wait_and_is_counted():
     with driving("25") as driver:
         driver.step(driver.executor.act("pick butter"))
         driver.do('{"current_subtask": ')
-        assert driver.sim.held.name == "butter"
+        assert driver.sim.held is None
         assert driver.executor.unreadable == 1
 
 

@@ -37,7 +37,7 @@ def test_the_suite_has_the_papers_categories():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("task", ARENA)
 def test_gymnasiums_checker_passes(task):
-    with gymnasium.make(f"robomem/Arena-{task:0>2}-v0", image_size=32) as env:
+    with gymnasium.make(f"robomem/Arena-{task:0>2}-v1", image_size=32) as env:
         check_env(env.unwrapped, skip_render_check=True)
         assert set(env.reset(seed=0)[0]) == {
             "observation/image",
@@ -79,13 +79,13 @@ def test_the_oracle_solves_it_without_leaks_jumps_or_padding(env):
 def test_the_hidden_answer_is_balanced_and_guessing_is_no_better_than_even(env):
     variants = len(env.decisions.variants)
     drawn = []
-    for seed in range(2 * variants):
+    for seed in range(100 * variants, 102 * variants):
         env.reset(seed=seed)
         drawn.append(env.episode.variant)
         assert env.episode.decisions
     assert variants > 1
     assert Counter(drawn) == dict.fromkeys(range(variants), 2)
-    assert env.decisions.chance_rate() <= 0.5 + 1e-9
+    assert env.dealer.chance_rate() <= 0.5 + 1e-9
 
 
 def test_the_layout_and_state_do_not_depend_on_what_is_hidden(env):

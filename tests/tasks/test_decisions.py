@@ -6,6 +6,7 @@ from robomem.policies.planners import BlindPlanner
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.decisions import Decisions, PlanStep
 from robomem.tasks.evidence import find_evidence
+from robomem.tasks.twins.chance import exact_chance
 from robomem.tasks.variants import variants_of
 
 
@@ -30,7 +31,7 @@ def best_count(pours):
     ],
 )
 def test_the_chance_rate_matches_a_calculation_by_hand(task, chance):
-    assert decisions_of(task).chance_rate() == pytest.approx(chance, abs=1e-6)
+    assert exact_chance(decisions_of(task).variants) == pytest.approx(chance, abs=1e-6)
 
 
 def test_the_chance_rate_of_a_transfer_matches_the_best_of_all_fixed_rules():
@@ -42,7 +43,7 @@ def test_the_chance_rate_of_a_transfer_matches_the_best_of_all_fixed_rules():
     subsets = [[path for bit, path in enumerate(paths) if mask >> bit & 1] for mask in range(16)]
     steps = [({step for path in subset for step in path}, len(subset)) for subset in subsets]
     best = max(size for taken, size in steps if len(taken) == len(dict(taken)))
-    assert decisions.chance_rate() == pytest.approx(best / 4)
+    assert exact_chance(decisions.variants) == pytest.approx(best / 4)
 
 
 def test_the_decisions_of_the_drawer_search():

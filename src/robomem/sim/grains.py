@@ -48,8 +48,7 @@ class Grains:
         self._jars = [site for site in sites.values() if site.place.grain]
         self._bowls = [site for site in sites.values() if site.place.is_funnel]
         holders = [SCOOP, *(bowl.name for bowl in self._bowls)]
-        self.heaps = {heap_name(jar.name, one): False for jar in self._jars for one in holders}
-        self.switches = self.heaps
+        self.switches = {heap_name(jar.name, one): False for jar in self._jars for one in holders}
         self.reset()
 
     def reset(self) -> None:
@@ -58,7 +57,7 @@ class Grains:
         self._last_jar: str | None = None
         self.dips = 0
         self.tippings: list[Tipping] = []
-        self.heaps.update(dict.fromkeys(self.heaps, False))
+        self.switches.update(dict.fromkeys(self.switches, False))
 
     def update(self) -> None:
         scoop = self._scoop
@@ -69,7 +68,7 @@ class Grains:
             self._fill(SCOOP, None if self.dips in self.misses else jar.name)
         self._is_dipping = is_dipping
         if self._last_jar and scoop.tilt > _SPILLING:
-            was_full = self.heaps[heap_name(self._last_jar, SCOOP)]
+            was_full = self.switches[heap_name(self._last_jar, SCOOP)]
             if bowl := self._under_scoop(self._bowls):
                 self.tippings.append(Tipping(self._last_jar, bowl.name, was_full))
                 self._fill(bowl.name, self._last_jar if was_full else None)
@@ -81,7 +80,7 @@ class Grains:
 
     def _fill(self, holder: str, contents: str | None) -> None:
         for jar in self._jars:
-            self.heaps[heap_name(jar.name, holder)] = jar.name == contents
+            self.switches[heap_name(jar.name, holder)] = jar.name == contents
 
     def _under_scoop(self, sites: Iterable[Site]) -> Site | None:
         foot = self._scoop.foot

@@ -1,16 +1,19 @@
 """The scripted executor. It is told a subtask's text, and nothing of the task."""
 
+import math
+
 import numpy as np
 
 from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, SIDES, Array
 from robomem.core.errors import InputError
-from robomem.core.subtask import WIPES, Subtask
+from robomem.core.subtask import WAIT, WIPES, Subtask
 from robomem.sim.arm import Arm
 from robomem.sim.geometry import length
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.skills.grasps import GraspAttempt, GraspSource, KnownGrasps
 from robomem.skills.motion import Motion
+from robomem.skills.naming import in_view
 from robomem.skills.primitives import Skills
 from robomem.skills.tools import ToolUse
 
@@ -23,8 +26,10 @@ class SkillsExecutor:
 
     When the text changes, even in mid-motion, it returns to the rest pose and pauses there before
     it starts. When it is done, or the subtask is impossible, it holds still. Text that is no
-    subtask leaves the last one standing, and is counted in `unreadable`. With `stalls`, it
-    freezes now and then for up to that many seconds, as a learned executor does.
+    subtask means `wait`, and is counted in `unreadable`. With `stalls`, it freezes now and then
+    for up to that many seconds, as a learned executor does.
+
+    It finds only what the present view singles out, so it can remember nothing for a planner.
     """
 
     def __init__(self, grasps: GraspSource | None = None, stalls: float = 0.0) -> None:
@@ -35,7 +40,9 @@ class SkillsExecutor:
         self._sim = sim
         rng = np.random.default_rng([_STREAM, seed])
         self._skills = {arm: Skills(sim, arm, self._grasps, rng) for arm in sim.arms}
-        self._text, self._subtask = "wait", Subtask("wait")
+        self._text, self._subtask = str(WAIT), WAIT
+        self._is_done = False
+        self._holding = (math.nan, np.empty(0))  # the simulation's time, and the action then
         self._motion = self._perform(self._subtask)
         self._stall_rng = np.random.default_rng([_STREAM, seed, 1])
         self._stall_left = 0
@@ -62,16 +69,20 @@ class SkillsExecutor:
             _SECONDS_BETWEEN_STALLS * CONTROL_HZ
         ):
             self._stall_left = int(self._stall_rng.integers(self._longest_stall + 1))
-        return next(self._motion)
+        if not self._is_done:
+            return next(self._motion)
+        if self._holding[0] != self._sim.data.time:  # time stands still in a scene at rest
+            self._holding = self._sim.data.time, next(self._motion)
+        return self._holding[1].copy()
 
     def _switch_to(self, text: str) -> None:
         try:
             subtask = Subtask.parse(text)
         except InputError:
-            self.unreadable += 1
-            return
+            self.unreadable, subtask = self.unreadable + 1, WAIT
         if subtask != self._subtask:
             self._subtask, self._motion = subtask, self._perform(subtask)
+            self._is_done, self._holding = False, (math.nan, np.empty(0))
 
     def _perform(self, subtask: Subtask) -> Motion[None]:
         for arm, skills in self._skills.items():
@@ -92,21 +103,21 @@ class SkillsExecutor:
         for arm, skills in self._skills.items():
             if skills.held and skills.held.label == subtask.holding:
                 return arm
-        thing = self._named(subtask.target) or self._named(subtask.thing)
+        thing = in_view(self._sim, subtask.target) or in_view(self._sim, subtask.thing)
         return min(arms, key=lambda arm: length(thing.top - arm.base)) if thing else arms[0]
-
-    def _named(self, name: str) -> Item | Site | None:
-        return self._sim.items.get(name) or self._sim.sites.get(name)
 
     def _skill(self, arm: Arm, subtask: Subtask) -> Motion[None]:
         skills, verb = self._skills[arm], subtask.verb
-        thing, target = self._named(subtask.thing), self._named(subtask.target)
+        thing, target = in_view(self._sim, subtask.thing), in_view(self._sim, subtask.target)
         site = target if isinstance(target, Site) else None
         held = skills.held if skills.held and skills.held.label == subtask.holding else None
         if verb == "pick":
-            item = thing or (site and self._sim.item_called(subtask.thing, site))
-            if isinstance(item, Item):
-                yield from skills.pick(item, site if site and site.place.is_opaque else None)
+            hiding_place = site if site and site.place.is_opaque else None
+            item = self._sim.items.get(subtask.thing) if hiding_place else thing
+            if not isinstance(item, Item) or item.label != subtask.thing:
+                item = site and self._sim.item_called(subtask.thing, site)
+            if item:
+                yield from skills.pick(item, hiding_place)
         elif verb == "look" and site and site.place.is_opaque:
             yield from skills.look(site)
         elif verb == "place" and held and site:
@@ -119,4 +130,5 @@ class SkillsExecutor:
             yield from ToolUse(arm, skills, held).scoop(thing, site)
         elif verb in ("open", "close") and isinstance(thing, Site) and thing.place.door:
             yield from skills.move_door(thing, float(verb == "open"))
+        self._is_done = True
         yield from skills.stay()

@@ -1,4 +1,4 @@
-"""What a demonstrator does while the robot waits, and its lines in a plan."""
+"""What happens while the robot waits, and its lines in a plan."""
 
 import re
 from typing import NamedTuple
@@ -6,11 +6,33 @@ from typing import NamedTuple
 from robomem.core.errors import InputError
 
 ACTOR = "demonstrator"
+GESTURE_SECONDS = 3
+CUES = ("shows", "puts", "transfers")
+# These are drawn without physics, and take GESTURE_SECONDS each.
+GESTURES = (*CUES, "brings", "removes")
+# The demonstrator's hands do these by contact.
+HANDLING = ("swaps", "lifts", "moves", "returns", "leaves")
+PAUSES = ("waits", "waits until")
 _FORMS = {
-    "swaps <place> and <place>": r"(?P<verb>swaps) (?P<place>.+) and (?P<other>.+)",
-    "lifts <item> from <place>": r"(?P<verb>lifts) (?P<thing>.+) from (?P<place>.+)",
-    "moves <item> to <place>": r"(?P<verb>moves) (?P<thing>.+) to (?P<place>.+)",
-    "returns <item> to <place>": r"(?P<verb>returns) (?P<thing>.+) to (?P<place>.+)",
+    "swaps": "swaps {place} and {other}",
+    "lifts": "lifts {thing} from {place}",
+    "moves": "moves {thing} to {place}",
+    "returns": "returns {thing} to {place}",
+    "shows": "shows {thing} over {place}",
+    "puts": "puts {thing} in {place}",
+    "transfers": "transfers {thing} to {place}",
+    "brings": "brings {thing} to {place}",
+    "removes": "removes {thing}",
+}
+_PATTERNS = {
+    verb: re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>.+)", form)) for verb, form in _FORMS.items()
+}
+SECONDS = r"(\d{1,6}(?:\.\d+)?)"
+_TIMING = {
+    "waits": re.compile(rf"wait {SECONDS} seconds?"),
+    "waits until": re.compile(rf"wait until second {SECONDS}"),
+    "starts the clock": re.compile(r"start clock()"),
+    "asks": re.compile(r"ask()"),
 }
 
 
@@ -19,11 +41,25 @@ class Act(NamedTuple):
     thing: str = ""
     place: str = ""
     other: str = ""
+    seconds: float = 0.0
 
     @property
     def is_event(self) -> bool:
         """Whether it is worth a keyframe. To return an item is to move it, but only to tidy up."""
-        return self.verb not in ("returns", "leaves")
+        return self.verb in ("swaps", "lifts", "moves", *CUES)
+
+    @property
+    def is_cue(self) -> bool:
+        """Whether it leaves no trace, so that only a frame taken during it can tell of it."""
+        return self.verb in CUES
+
+    def __str__(self) -> str:
+        """As it follows the words "the demonstrator"."""
+        if self.verb in PAUSES:
+            form = "waits {:g} seconds" if self.verb == "waits" else "waits until second {:g}"
+            return form.format(self.seconds)
+        names = {part: f"the {getattr(self, part)}" for part in ("thing", "place", "other")}
+        return _FORMS.get(self.verb, self.verb).format(**names)
 
 
 LEAVES = Act("leaves")
@@ -32,9 +68,16 @@ LEAVES = Act("leaves")
 def parse_act(line: str) -> Act | None:
     """None for a line that is the robot's."""
     words = [word for word in line.split() if word != "the"]
-    if words[:1] != [ACTOR]:
-        return None
-    for form in _FORMS.values():
-        if match := re.fullmatch(form, " ".join(words[1:])):
-            return Act(**match.groupdict())
-    raise InputError(f"Write {ACTOR!r} and one of: {'; '.join(_FORMS)}.")
+    if words[:1] == [ACTOR]:
+        for verb, pattern in _PATTERNS.items():
+            if match := pattern.fullmatch(" ".join(words[1:])):
+                return Act(verb, **match.groupdict())  # type: ignore[arg-type]
+        names = {"thing": "<item>", "place": "<place>", "other": "<place>"}
+        forms = (form.format(**names) for form in _FORMS.values())
+        raise InputError(f"Write {ACTOR!r} and one of: {'; '.join(forms)}.")
+    for verb, pattern in _TIMING.items():
+        if match := pattern.fullmatch(" ".join(words)):
+            return Act(verb, seconds=float(match[1] or 0))
+    if words[:1] == ["wait"] and words[1:]:
+        raise InputError("Write 'wait 5 seconds' or 'wait until second 90'.")
+    return None

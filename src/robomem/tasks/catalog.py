@@ -1,15 +1,22 @@
 """Finding tasks: the built-in suites, and users' YAML files."""
 
+import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError, unknown_choice
+from robomem.tasks.acts import PAUSES
 from robomem.tasks.definition import Task
 from robomem.tasks.registration import SUITES_FOLDER
-from robomem.tasks.variants import variants_of
+from robomem.tasks.scripts import Script
+from robomem.tasks.variants import Variant, variants_of
+
+SUITES = ("arena", "memer", "two-arm", "endurance")
+_VERSIONED = re.compile(r"(.*?)(?:-v(\d{1,4}))?", re.DOTALL)
+# All that version 0 of a built-in task differs in, if it has a version 1.
+_VERSION_0 = {"version": 0, "format": 1, "fixed_arms": False}
 
 
 def select_tasks(
@@ -17,21 +24,27 @@ def select_tasks(
 ) -> list[Task]:
     """The tasks with these ids or YAML paths, of any suite, or all of `suite` if none is named.
 
-    `dials` are set on each of them, so each must have every dial that is named.
+    Args:
+        suite: A built-in suite. With a version, as in "arena-v0", its tasks are of that version.
+        names: Ids such as "4" or "4-v0", and paths. An id alone means the newest version.
+        dials: Settings for each of the tasks, so each must have every dial that is named.
     """
+    suite, version = _split_version(suite)
     in_suite = _suite_files(suite)
     built_in = {name: file for one in SUITES for name, file in _suite_files(one).items()}
     tasks: dict[str, Task] = {}
     for name in [name.strip() for name in names] or in_suite:
+        task_id, own_version = _split_version(name.lstrip("0"))
         if Path(name).suffix.lower() in (".yaml", ".yml"):
-            task = load_task(Path(name).expanduser())
-        elif name.lstrip("0") in built_in:
-            task = _built_in_task(built_in[name.lstrip("0")])
+            task = load_task(Path(name).expanduser(), dials)
+        elif task_id in built_in:
+            wanted = version if own_version is None else own_version
+            task = _built_in_task(built_in[task_id], wanted).with_dials(dials)
         else:
             raise unknown_choice("task", name, [*built_in, "or the path of a .yaml file"])
         if tasks.setdefault(task.id, task) != task:
             raise InputError(f"Two different tasks have the id {task.id!r}. Give {name} its own.")
-    return [task.with_dials(dials) for task in tasks.values()]
+    return list(tasks.values())
 
 
 def shared_arms(tasks: Iterable[Task]) -> int:
@@ -42,29 +55,55 @@ def shared_arms(tasks: Iterable[Task]) -> int:
     return arms.pop()
 
 
-def load_task(path: Path) -> Task:
-    """Read a task file, and check its plan for every way that its hidden variables can fall."""
-    task = Task.from_file(path)
+def load_task(path: Path, dials: Mapping[str, int] | None = None) -> Task:
+    """Read a task file, set its dials, and check its plan for the ways that its variables fall."""
+    task = Task.from_file(path).with_dials(dials)
     try:
-        if not all(variant.plan for variant in variants_of(task)):
+        variants = variants_of(task)
+        if not all(variant.plan for variant in variants):
             raise InputError("It has no plan. Write one, or let `robomem decompose` propose one.")
+        for ignored in _ignored_parts(task, variants):
+            if task.format > 1:
+                raise InputError(ignored)
+            warnings.warn(f"{path}: {ignored}", stacklevel=2)  # format 1 keeps its meaning
     except InputError as error:
         raise InputError(f"{path} is not valid. {error}") from None
-    for ignored in _ignored_parts(task):
-        if task.format > 1:
-            raise InputError(f"{path} is not valid. {ignored}")
-        warnings.warn(f"{path}: {ignored}", stacklevel=2)  # format 1 keeps its meaning
     return task
 
 
-def _ignored_parts(task: Task) -> Iterable[str]:
-    if task.script and task.plan:
+def _ignored_parts(task: Task, variants: Sequence[Variant]) -> Iterator[str]:
+    script = type(variants[0].script)
+    verbs = {act.verb for variant in variants for act in variant.acts.values()}
+    if task.plan and (script.referee or script.plan is not Script.plan):
         yield "Its `plan` has no effect, because its `script` works the plan out."
     if "wait" in task.plan:
         yield "The line 'wait' has no effect. In format 2, write 'wait 5 seconds'."
+    if task.questions and "asks" not in verbs:
+        yield "Its `questions` have no effect, because its plan has no line 'ask'."
+    if task.distractors and verbs.isdisjoint(PAUSES):
+        yield "Its `distractors` have no effect, because its plan has no wait for them to fill."
+    if task.fixed_arms and not any(step.arm for step in variants[0].plan):
+        yield "`fixed_arms` has no effect, because no pick of its plan names an arm."
+    used = " ".join(re.findall(r"\{([^{}\"]*)\}", task.model_dump_json()))
+    for dial in task.dials:
+        if task.script is None and not re.search(rf"\b{dial}\b", used):
+            yield f"The dial {dial!r} has no effect, because nothing says {{{dial}}}."
 
 
-_built_in_task = cache(Task.from_file)
+@cache
+def _built_in_task(path: Path, version: int | None) -> Task:
+    task = Task.from_file(path)
+    if version in (None, task.version):
+        return task
+    if version != 0:
+        raise InputError(f"Task {task.id} has no version {version}. Its newest is {task.version}.")
+    return task.model_copy(update=_VERSION_0)
+
+
+def _split_version(name: str) -> tuple[str, int | None]:
+    match = _VERSIONED.fullmatch(name)
+    assert match
+    return match[1], int(match[2]) if match[2] else None
 
 
 def _suite_files(suite: str) -> dict[str, Path]:

@@ -1,13 +1,11 @@
-"""Memory decisions, twins and the chance rate, all worked out from a task's plans."""
+"""Memory decisions and twins, worked out from a task's plans."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from robomem.core.subtask import Subtask
-from robomem.tasks.variants import Variant
+from robomem.tasks.variants import Appearance, Variant
 from robomem.tasks.world import View
 
 
@@ -23,61 +21,36 @@ class Decisions:
 
     def __init__(self, variants: Sequence[Variant]) -> None:
         self.variants = variants
-        self._alike: dict[tuple[tuple[str, ...], View], list[PlanStep]] = defaultdict(list)
+        self._alike: dict[Appearance, dict[Subtask, list[PlanStep]]] = defaultdict(dict)
         for number, variant in enumerate(variants):
-            for position in range(len(variant.plan)):
+            for position, appearance in enumerate(variant.appearances):
                 moment = PlanStep(number, position)
-                self._alike[self._appearance(moment)].append(moment)
+                self._alike[appearance].setdefault(self.motion(moment), []).append(moment)
 
     def motion(self, moment: PlanStep) -> Subtask:
         return self.variants[moment.variant].plan[moment.position].motion
 
     def view(self, moment: PlanStep) -> View:
-        return self.variants[moment.variant].worlds[moment.position].view
+        return self._appearance(moment)[1]
 
     def twins(self, moment: PlanStep) -> list[PlanStep]:
-        """The moments with the same instruction and view that need another subtask."""
-        alike = self._alike[self._appearance(moment)]
-        return [other for other in alike if self.motion(other) != self.motion(moment)]
+        """The moments with the same prompt and view that need another subtask."""
+        alike, own = self._alike[self._appearance(moment)], self.motion(moment)
+        return sorted(twin for motion in alike if motion != own for twin in alike[motion])
 
     def options(self, moment: PlanStep) -> list[Subtask]:
         """Every subtask that is right at some moment that looks like this one."""
-        return sorted({self.motion(other) for other in self._alike[self._appearance(moment)]})
+        return sorted(self._alike[self._appearance(moment)])
 
     def positions(self, variant: int) -> tuple[int, ...]:
         """Where a variant's plan has memory decisions."""
-        positions = range(len(self.variants[variant].plan))
-        return tuple(at for at in positions if self.twins(PlanStep(variant, at)))
+        appearances = self.variants[variant].appearances
+        return tuple(at for at, seen in enumerate(appearances) if len(self._alike[seen]) > 1)
 
     def share(self) -> float:
         """The share of subtasks that are memory decisions."""
         decisions = sum(len(self.positions(number)) for number in range(len(self.variants)))
         return decisions / sum(len(variant.plan) for variant in self.variants)
 
-    def chance_rate(self) -> float:
-        """The best success of any memoryless choice at the decisions, random ones included.
-
-        Success is a polynomial in the choices' probabilities. Baum and Eagon's update climbs it,
-        and many starts guard against a local peak.
-        """
-        choices = [
-            (group, option)
-            for group, moments in enumerate(self._alike.values())
-            for option in self.options(moments[0])
-        ]
-        uses = np.zeros((len(self.variants), len(choices)))
-        for group, moments in enumerate(self._alike.values()):
-            for moment in moments:
-                uses[moment.variant, choices.index((group, self.motion(moment)))] += 1
-        groups = np.array([group for group, _ in choices])
-        rivals = (groups[:, None] == groups).astype(float)
-
-        weights = np.random.default_rng(0).exponential(size=(200, len(choices)))
-        for _ in range(300):
-            odds = weights / (weights @ rivals)
-            success = np.exp(np.log(odds) @ uses.T)
-            weights = odds * 1e-12 + 1e-200 + success @ uses / success.max(axis=1, keepdims=True)
-        return float(success.mean(axis=1).max())
-
-    def _appearance(self, moment: PlanStep) -> tuple[tuple[str, ...], View]:
-        return self.variants[moment.variant].instructions, self.view(moment)
+    def _appearance(self, moment: PlanStep) -> Appearance:
+        return self.variants[moment.variant].appearances[moment.position]

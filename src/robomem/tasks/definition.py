@@ -1,44 +1,36 @@
 """A task as it is written in YAML."""
 
-import re
+import math
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
     Tag,
-    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
-from robomem.core.errors import InputError, invalid_file, unknown_choice
+from robomem.core.conventions import CONTROL_HZ
+from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import read_yaml
+from robomem.core.validation import validated
 from robomem.sim.groceries import GROCERIES, Grocery
 from robomem.sim.own_items import OwnItem
 from robomem.sim.scene import Fixture, TablePoint
 from robomem.tasks.dials import Dial, DialName
+from robomem.tasks.planning.syntax import Amount, Distractors, Draw, Line, Name, Names
+from robomem.tasks.planning.syntax import Text as Text
+from robomem.tasks.planning.variables import amount
 from robomem.tasks.registration import gym_id
 
 TASK_FORMAT = 2
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _lower(text: str) -> str:
-    """Names are matched whatever their case. A {variable} keeps its own."""
-    return re.sub(
-        r"\{[^}]*\}|[^{]+", lambda part: part[0] if "{" in part[0] else part[0].lower(), text
-    )
 
 
 def _is_misread(name: str) -> bool:
@@ -46,21 +38,18 @@ def _is_misread(name: str) -> bool:
     return bool(reserved & set(name.split())) or name in ("away", "hand", "table", "world")
 
 
-def _refuse_bare_variable(value: Any) -> Any:
-    if isinstance(value, dict) and list(value.values()) == [None]:
-        raise ValueError(f'put quotes around a value that starts with a brace: "{{{min(value)}}}"')
-    return value
-
-
-Text = Annotated[str, Field(min_length=1, max_length=600), AfterValidator(_tidy)]
-Name = Annotated[Text, BeforeValidator(_refuse_bare_variable), AfterValidator(_lower)]
 Start = Annotated[
     Annotated[TablePoint, Tag("point")] | Annotated[Name, Tag("place")],
     Discriminator(lambda value: "point" if isinstance(value, list | tuple) else "place"),
 ]
 TaskId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
-ScriptName = Literal["search", "scoops", "dust", "brush", "shell"]
-Choices = Annotated[list[Name | dict[str, Name]], Field(min_length=1)]
+_FORMAT_2_KEYS = ("dials", "time_limit", "fixed_arms", "lists", "cast", "questions", "distractors")
+_MOST_STEPS = 4 * 3600 * CONTROL_HZ
+
+
+def _unless_empty(default: Any, **limits: Any) -> Any:
+    """A field that saved tasks leave out when it is not used."""
+    return Field(default=default, exclude_if=lambda value: value == default, **limits)
 
 
 class Task(BaseModel):
@@ -74,24 +63,27 @@ class Task(BaseModel):
     suite: Text = "custom"
     category: Text = "other"
     version: Annotated[int, Field(ge=0)] = 0
-    max_steps: Annotated[int, Field(ge=1, le=100_000)] = 3000
-    arms: Literal[1, 2] = Field(default=1, exclude_if=lambda arms: arms == 1)
-    # The code of a built-in task whose plan cannot be written down: see scripts.py.
-    script: ScriptName | None = Field(default=None, exclude_if=lambda name: name is None)
-    dials: dict[DialName, Dial] = Field(
-        default={}, max_length=8, exclude_if=lambda dials: not dials
-    )
-    objects: dict[Name, OwnItem] = Field(default={}, max_length=12, exclude_if=lambda own: not own)
+    max_steps: Annotated[int, Field(ge=1, le=_MOST_STEPS)] = 3000
+    time_limit: Amount | None = _unless_empty(None)  # in seconds, from which max_steps follows
+    arms: Literal[1, 2] = _unless_empty(1)
+    fixed_arms: bool = _unless_empty(False)  # a pick that names an arm must be made with it
+    script: str | None = _unless_empty(None, min_length=1)  # see tasks/scripts
+    dials: dict[DialName, Dial] = _unless_empty({}, max_length=8)
+    objects: dict[Name, OwnItem] = _unless_empty({}, max_length=12)
     fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
     items: Annotated[dict[Name, Start], Field(min_length=1)]
-    hidden: dict[str, Choices] = {}
+    lists: dict[str, Names] = _unless_empty({})
+    cast: dict[str, Draw] = _unless_empty({})
+    hidden: dict[str, Draw] = {}
     lamp: Name | None = None
     instructions: Annotated[list[Text], Field(min_length=1, max_length=20)]
+    questions: list[Text] = _unless_empty([], max_length=20)
     paraphrases: dict[Literal["training", "test"], Annotated[list[Text], Field(max_length=100)]] = (
-        Field(default={}, exclude_if=lambda pools: not pools)
+        _unless_empty({})
     )
     # A task may wait for `robomem decompose` to propose its plan.
-    plan: Annotated[list[Name], Field(max_length=60)] = []
+    plan: Annotated[list[Line], Field(max_length=60)] = []
+    distractors: Distractors | None = _unless_empty(None)
 
     @model_validator(mode="before")
     @classmethod
@@ -109,8 +101,18 @@ class Task(BaseModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.dials and self.format < 2:
-            raise ValueError("dials need `format: 2`")
+        if self.format < 2:
+            self._check_format_1()
+        if self.fixed_arms and self.arms == 1:
+            raise ValueError("`fixed_arms` needs `arms: 2`")
+        names = Counter([*self.dials, *self.lists, *self.cast, *self.hidden])
+        for name in (name for name, uses in names.items() if uses > 1):
+            raise ValueError(f"two variables are called {name!r}")
+        if self.time_limit is not None:
+            steps = self._steps_within_limit(self.dial_values)
+            if "max_steps" in self.model_fields_set and self.max_steps != steps:
+                raise ValueError("give `time_limit` or `max_steps`, not both")
+            object.__setattr__(self, "max_steps", steps)
         for name in self.objects:
             if name not in self.items:
                 raise ValueError(f"the object {name!r} is not among the items: say where it starts")
@@ -120,6 +122,29 @@ class Task(BaseModel):
         for text in trained.intersection(self.paraphrases.get("test", ())):
             raise ValueError(f"the test paraphrase {text!r} is also used in training")
         return self
+
+    def _check_format_1(self) -> None:
+        later = [f"`{key}`" for key in _FORMAT_2_KEYS if getattr(self, key)]
+        later += ["a block" for line in self.plan if not isinstance(line, str)]
+        later += ["a draw" for draw in self.hidden.values() if not isinstance(draw, list)]
+        if later:
+            raise ValueError(f"{later[0]} needs `format: 2`")
+
+    def _steps_within_limit(self, dials: Mapping[str, int]) -> int:
+        if self.time_limit is None:
+            return self.max_steps
+        steps = math.ceil(amount(self.time_limit, dials) * CONTROL_HZ)
+        if not 1 <= steps <= _MOST_STEPS:
+            raise InputError(f"The time limit must be from one step to 4 hours, not {steps} steps.")
+        return steps
+
+    @field_validator("script")
+    @classmethod
+    def _script_beside_the_file(cls, script: str | None, info: ValidationInfo) -> str | None:
+        source, _, name = (script or "").rpartition(":")
+        if source.endswith(".py") and info.context:
+            return f"{Path(info.context['folder'], Path(source).expanduser()).resolve()}:{name}"
+        return script
 
     @field_validator("items")
     @classmethod
@@ -141,10 +166,7 @@ class Task(BaseModel):
     @classmethod
     def from_file(cls, path: Path) -> Self:
         """Read the file's form. `robomem.tasks.catalog.load_task` also checks its plan."""
-        try:
-            return cls.model_validate(read_yaml(path), context={"folder": path.parent})
-        except ValidationError as error:
-            raise invalid_file(path, error) from None
+        return validated(cls, read_yaml(path), path, context={"folder": path.parent})
 
     def with_dials(self, settings: Mapping[str, int] | None) -> Self:
         """This task with some dials set, such as {"delay": 600}. The others stay as they are."""
@@ -157,7 +179,8 @@ class Task(BaseModel):
             if name not in dials:
                 raise unknown_choice(f"dial of task {self.id}:", name, dials)
             dials[name] = dials[name].set_to(name, value)
-        return self.model_copy(update={"dials": dials}) if settings else self
+        steps = self._steps_within_limit({name: dial.setting for name, dial in dials.items()})
+        return self.model_copy(update={"dials": dials, "max_steps": steps}) if settings else self
 
     @property
     def groceries(self) -> dict[str, Grocery]:

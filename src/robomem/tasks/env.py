@@ -1,7 +1,6 @@
 """A task as a Gymnasium environment."""
 
 import string
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,23 +25,22 @@ from robomem.core.conventions import (
 from robomem.core.errors import InputError, RobomemError, unknown_choice
 from robomem.core.subtask import Subtask
 from robomem.sim.cameras import check_image_size
-from robomem.sim.grains import Grains
 from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
-from robomem.tasks.decisions import Decisions
+from robomem.tasks.dealer import Dealer, Stream
+from robomem.tasks.decisions import PlanStep
 from robomem.tasks.definition import Task
-from robomem.tasks.demonstrator import Demonstrator
-from robomem.tasks.plan_scorer import PlanScorer
-from robomem.tasks.point_scorers import POINT_SCORERS
-from robomem.tasks.scorer import Scorer
-from robomem.tasks.scripts import script_of
-from robomem.tasks.variants import variants_of
-from robomem.tasks.vocabulary import subtasks_of
+from robomem.tasks.planning.vocabulary import subtasks_of
+from robomem.tasks.scoring.plan_scorer import PlanScorer
+from robomem.tasks.scoring.point_scorer import PointScorer
+from robomem.tasks.scoring.scorer import Scorer
+from robomem.tasks.staging.demonstrator import Demonstrator, simulated_starts
+from robomem.tasks.staging.indicators import show_progress
+from robomem.tasks.staging.stillness import Stillness
+from robomem.tasks.variants import Variant
 
-# Separate streams of one seed, so that what is hidden is independent of what is seen.
-_LAYOUT, _HIDDEN, _WORDING, _CAST, _DEMONSTRATOR = range(5)
-_RESET_OPTIONS = ("variant", "cast")
+_RESET_OPTIONS = ("variant", "cast", "hidden")
 
 
 @dataclass(frozen=True)
@@ -91,6 +89,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": CONTROL_HZ}  # noqa: RUF012
     episode: Episode
+    variant: Variant
     scorer: Scorer
     demonstrator: Demonstrator
 
@@ -113,13 +112,12 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
         self.task = task.with_dials(dials)
         self.conditions = Conditions.parse(split, detail)
-        self._worded = self.conditions.worded(self.task)
         self._image_size, self._cameras = image_size, _chosen_cameras(cameras, task.arms)
         self.max_steps = max_steps or self.task.max_steps
         self.render_mode = render_mode
         self.steps = 0
-        self._cast: Mapping[str, str] | None = None
-        self._deal(0)
+        self.dealer = Dealer(self.conditions.worded(self.task))
+        self.decisions, _ = self.dealer.deal(0, 0)
         arms, has_acts = self.task.arms, any(one.acts for one in self.decisions.variants)
         self.sim = Simulation(
             task.fixtures,
@@ -136,7 +134,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.subtasks = subtasks_of(self.task, places, max(ordinals, default=0))
         self._running = False
 
-        prompts = [text for variant in self.decisions.variants for text in variant.instructions]
+        prompts = [text for variant in self.decisions.variants for text in variant.prompts[-1]]
         letters = "".join(sorted(set(string.printable).union(*prompts)))
         image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
         self.action_space = spaces.Box(-1, 1, (self.action_size,), np.float32)
@@ -153,51 +151,35 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Start the episode of a seed.
 
-        The audit stages twins with two `options`: "variant", the number of a way in which the
-        hidden variables can fall, and "cast", the seed that draws what is in plain sight.
+        The audit stages twins with `options`. "cast" and "hidden" are seeds that draw what is in
+        plain sight and what is not, and "variant" picks from `decisions.variants` by number.
         """
         options = _checked_options(options or {})
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**31)) if seed is None else seed
-        self._deal(options.get("cast", seed))
-        variants = self.decisions.variants
-        # Each run of len(variants) seeds holds every variant once, in an order of its own.
-        block, place = divmod(seed, len(variants))
-        number = int(self._stream(_HIDDEN, block).permutation(len(variants))[place])
-        number = options.get("variant", number)
+        decisions, number = self.dealer.deal(options.get("cast", seed), options.get("hidden", seed))
+        number, variants = options.get("variant", number), decisions.variants
         if number >= len(variants):
             raise InputError(f"The variants go from 0 to {len(variants) - 1}, not to {number}.")
-        variant = variants[number]
-        wording = self._stream(_WORDING, seed).integers(len(variant.instructions))
+        self.decisions, self.variant = decisions, variants[number]
+        wording = Stream.WORDING.of(self.task, seed).integers(len(self.variant.instructions))
         self.episode = Episode(
             seed=seed,
             variant=number,
-            prompts=tuple(paraphrases[wording] for paraphrases in variant.prompts),
-            hidden=variant.hidden,
-            plan=variant.plan,
-            stages=variant.stages,
-            decisions=self.decisions.positions(number),
+            prompts=tuple(paraphrases[wording] for paraphrases in self.variant.prompts),
+            hidden=self.variant.hidden,
+            plan=self.variant.plan,
+            stages=self.variant.stages,
+            decisions=decisions.positions(number),
         )
-        start = variant.worlds[0]
-        self.sim.cameras.look = self.conditions.look(self.task.id, seed)
-        self.sim.reset(variant.starts, start.lit, self._stream(_LAYOUT, seed), start.has_hands)
-        for grains in self.sim.mechanisms:
-            if isinstance(grains, Grains):
-                grains.misses = start.misses
-        scorer = POINT_SCORERS.get(self.task.script, PlanScorer)
-        self.scorer = scorer(self.sim, variant, self.episode.decisions)
-        variation = self._stream(_DEMONSTRATOR, seed)
-        self.demonstrator = Demonstrator(self.sim, variant, self.scorer, variation)
+        self._lay_out(seed)
         self.steps, self._running = 0, True
         return self.observe(self._image_size, self._cameras), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise RobomemError("No episode is running. Call reset() first.")
-        values = _checked(action, self.action_size)
-        self.demonstrator.step()
-        self.sim.step(values)
-        self.scorer.update()
+        self._advance(action)
         self.steps += 1
         outcome = self.scorer.outcome
         truncated = outcome is None and self.steps >= self.max_steps
@@ -217,10 +199,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
         """All that a policy may see, with only these cameras drawn."""
-        observation: Observation = {
-            STATE_KEY: np.concatenate([arm.state() for arm in self.sim.arms], dtype=np.float32),
-            PROMPT_KEY: self.prompt,
-        }
+        observation: Observation = {STATE_KEY: self._state.copy(), PROMPT_KEY: self.prompt}
         if cameras:
             self.sim.cameras.show(self.sim.snapshot())
         for camera in cameras:
@@ -241,13 +220,47 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def close(self) -> None:
         self.sim.close()
 
-    def _deal(self, seed: int) -> None:
-        cast = script_of(self.task).deal(self.task, self._stream(_CAST, seed))
-        if cast != self._cast:
-            self._cast, self.decisions = cast, Decisions(variants_of(self._worded, cast))
+    def _lay_out(self, seed: int) -> None:
+        sim, variant, script = self.sim, self.variant, self.variant.script
+        start, layout = variant.worlds[0], Stream.LAYOUT.of(self.task, seed)
+        sim.cameras.look = self.conditions.look(self.task.id, seed)
+        sim.reset(simulated_starts(variant), start.lit, layout, start.has_hands)
+        script.prepare(variant.drawn, sim)
+        options = {
+            at: self.decisions.options(PlanStep(self.episode.variant, at))
+            for at in self.episode.decisions
+        }
+        if script.referee:
+            referee = script.referee(variant.drawn, start.locations)
+            self.scorer = PointScorer(sim, variant, options, referee)
+        else:
+            self.scorer = PlanScorer(sim, variant, options)
+        variation = Stream.DEMONSTRATOR.of(self.task, seed)
+        self.demonstrator = Demonstrator(sim, variant, self.scorer, variation)
+        self._stillness = Stillness(sim) if variant.is_timed else None
+        self._idle_action: object = None
+        self._read_state()
 
-    def _stream(self, purpose: int, seed: int) -> np.random.Generator:
-        return np.random.default_rng([zlib.crc32(self.task.id.encode()), purpose, seed])
+    def _advance(self, action: Any) -> None:
+        """The action that last left the scene at rest does so again, and needs no second check."""
+        key = (action.dtype, action.shape, action.tobytes()) if type(action) is np.ndarray else None
+        values = None if key and key == self._idle_action else _checked(action, self.action_size)
+        if self.demonstrator.step() and self._stillness:
+            self._stillness.disturb()
+            values = _checked(action, self.action_size)
+        if values is None or (self._stillness and self._stillness.lasts(values)):
+            self._idle_action = key
+            self.scorer.pass_time()
+            return
+        self._idle_action, position = None, self.scorer.position
+        self.sim.step(values)
+        self.scorer.update()
+        if self.scorer.position != position:
+            show_progress(self.sim, self.scorer.done)
+        self._read_state()
+
+    def _read_state(self) -> None:
+        self._state = np.concatenate([arm.state() for arm in self.sim.arms], dtype=np.float32)
 
 
 def _is_whole(value: object, least: int) -> bool:

@@ -1,41 +1,20 @@
-"""When the evidence for each memory decision could be seen in a recorded episode."""
+"""Which frames of a running episode show the evidence for each of its memory decisions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import NamedTuple
 
 from robomem.core.conventions import Array
 from robomem.core.subtask import REST
-from robomem.tasks.decisions import Decisions, PlanStep
+from robomem.tasks.decisions import PlanStep
 from robomem.tasks.env import TaskEnv
-from robomem.tasks.sight import Sight
-from robomem.tasks.world import View
+from robomem.tasks.staging.demonstrator import Cue
+from robomem.tasks.staging.sight import Sight
+from robomem.tasks.twins.clues import Clue, clues_for, standing_cues
+from robomem.tasks.world import cue_fact
 
-_STRIDE = 4  # steps between looks
-_REVEALS = ("open", "look")  # these tell even if all that they show is that something is absent
-_WORDS = {
-    "lit": "{0} lit",
-    "open": "{0} open",
-    "pour": "{0} poured",
-    "item": "{0}: {1}",
-    "look": "inside of {1}",
-    "scoop": "{0} scooped into {1}",
-    "brush": "{0} brushed",
-    "dust": "{0} dusted",
-    "lifts": "{0} on {1} lifted",
-    "swaps": "{0} and {1} swapped",
-    "arm": "{0} arm at work",
-    "hands": "demonstrator in sight",
-}
-
-
-class Clue(NamedTuple):
-    """Facts that hold before the subtask at `position`. With none, the moment itself tells."""
-
-    position: int
-    facts: View
+_Clues = tuple[Clue, ...]  # of which any one is enough
+_HOME_METRES, _SET_OFF_METRES = 0.02, 0.03
 
 
 @dataclass(frozen=True)
@@ -45,79 +24,133 @@ class Piece:
     name: str
     visible: tuple[tuple[int, int], ...]
 
+    def is_shown_by(self, steps: Iterable[int]) -> bool:
+        return any(start <= step < stop for step in steps for start, stop in self.visible)
+
 
 @dataclass(frozen=True)
 class DecisionEvidence:
+    """A memory decision, and all that it depends on. With no pieces, an absence decides it."""
+
     position: int
     step: int  # at which it fell due: the hand was back at rest
+    subtask: str
     pieces: tuple[Piece, ...]
 
+    def missing(self, steps: Iterable[int]) -> list[str]:
+        """The names of the pieces that the frames of these steps do not show."""
+        shown = sorted(steps)
+        names = Counter(piece.name for piece in self.pieces if not piece.is_shown_by(shown))
+        return [name if count == 1 else f"{name} ({count} times)" for name, count in names.items()]
 
-def clues_for(decisions: Decisions, moment: PlanStep) -> list[tuple[Clue, ...]]:
-    """What tells this history from each of its twins'. Any one clue of a tuple is enough.
 
-    A twin that comes later in its plan needs none: what tells is that less has happened.
+class EvidenceTracker:
+    """Follows the episode that `env` has just begun. It reads the true state and draws nothing.
+
+    Call `observe` at each step at which a memory takes a frame. It holds only runs of steps, so
+    its size does not grow with the length of a wait.
     """
-    history = _history(decisions, moment)
-    groups = set()
-    for twin in decisions.twins(moment):
-        if twin.position > moment.position:
-            continue
-        theirs = _history(decisions, twin)
-        aligned = theirs if len(theirs) == len(history) else [history[-1]] * len(history)
-        clues = [
-            Clue(at, view - aligned[at] or frozenset(f for f in view if f.kind in _REVEALS))
-            for at, view in enumerate(history[:-1])
-        ]
-        if unseen := [clue for clue in clues if history[clue.position] not in theirs]:
-            groups.add(tuple(unseen))
-        else:  # they saw the same things, so every repeat of which they saw fewer counts
-            surplus = Counter(history) - Counter(theirs)
-            groups.update((c,) for c in clues if c.facts and history[c.position] in surplus)
-    needed = [one for one in groups if not any(set(other) < set(one) for other in groups)]
-    return sorted(needed, key=lambda clues: [(c.position, sorted(c.facts)) for c in clues])
+
+    def __init__(self, env: TaskEnv) -> None:
+        self._env, self._variant, self._sight = env, env.variant, Sight(env.sim)
+        self._needs = {
+            position: clues_for(env.decisions, PlanStep(env.episode.variant, position))
+            for position in env.episode.decisions
+        }
+        acts = self._variant.acts.items()
+        cues = [(Clue(at, frozenset([cue_fact(act)])),) for at, act in acts if act.is_cue]
+        needed = [clues for need in self._needs.values() for clues in need]
+        self._spans: dict[_Clues, list[tuple[int, int]]] = {one: [] for one in needed + cues}
+        self._reached: dict[int, DecisionEvidence] = {}
+        self._position, self._last_step, self._was_home = -1, -1, False
+        self._candidates: list[tuple[_Clues, list[Clue]]] = []  # that can show at this position
+        self._wanted: list[_Clues] = []
+
+    def observe(self, is_frame: bool = True) -> bool:
+        """Look at the present step. Returns whether it shows evidence that is or may be needed.
+
+        Args:
+            is_frame: False at a step between frames, which only times the decisions more exactly.
+        """
+        env = self._env
+        if not env.scorer.is_on_plan:
+            return False
+        self._follow(env.steps, env.scorer.position, env.sim.distance_from_rest)
+        return is_frame and self._look(env.steps, env.sim.snapshot() if self._candidates else None)
+
+    @property
+    def due(self) -> DecisionEvidence | None:
+        """The memory decision that the robot faces now, if any."""
+        scorer = self._env.scorer
+        return self._reached.get(scorer.position) if scorer.is_on_plan else None
+
+    @property
+    def is_committed(self) -> bool:
+        """Whether the hand has set off from its rest pose to act on the decision that is due."""
+        is_due = self.due is not None and self._env.scorer.position == self._position
+        return is_due and self._was_home and self._env.sim.distance_from_rest > _SET_OFF_METRES
+
+    @property
+    def decisions(self) -> list[DecisionEvidence]:
+        """Every memory decision reached so far."""
+        return list(self._reached.values())
+
+    @property
+    def cues(self) -> list[Cue]:
+        """All that the demonstrator has shown so far, distractors included."""
+        return self._env.demonstrator.cues
+
+    def worth_keeping(self) -> list[int]:
+        """The step of one frame for each piece seen so far that is needed, then for each that
+        might have been: a cue that is not out of date."""
+        spans = (self._spans[clues] for clues in self._wanted)
+        return list(dict.fromkeys(runs[0][0] for runs in spans if runs))
+
+    def _follow(self, step: int, position: int, distance_from_rest: float) -> None:
+        if position != self._position:
+            self._enter(position)
+        if position not in self._needs or self._was_home:
+            return
+        self._was_home = distance_from_rest < _HOME_METRES
+        if self._was_home or position not in self._reached:
+            pieces = {Piece(str(one[0]), tuple(self._spans[one])) for one in self._needs[position]}
+            ordered = tuple(sorted(pieces, key=lambda piece: (piece.visible, piece.name)))
+            subtask = str(self._variant.plan[position])
+            self._reached[position] = DecisionEvidence(position, step, subtask, ordered)
+
+    def _enter(self, position: int) -> None:
+        self._position, self._was_home = position, False
+        showing = ((one, [c for c in one if c.can_show_at(position)]) for one in self._spans)
+        self._candidates = [(one, clues) for one, clues in showing if clues]
+        needed = [one for at, need in self._needs.items() if at >= position for one in need]
+        standing = [(cue,) for cue in standing_cues(self._variant, position + 1)]
+        self._wanted = list(dict.fromkeys(needed + standing))
+
+    def _look(self, step: int, snapshot: Array | None) -> bool:
+        """Two looks in a row that both show a piece are taken to show it in between."""
+        shown = []
+        if snapshot is not None:
+            self._sight.pose(snapshot, is_resting=self._variant.plan[self._position] == REST)
+            shown = [
+                one
+                for one, clues in self._candidates
+                if any(not clue.facts or self._sight.shows_any(clue.facts) for clue in clues)
+            ]
+        for runs in (self._spans[one] for one in shown):
+            continues = runs and runs[-1][1] > self._last_step
+            runs.append((runs.pop()[0] if continues else step, step + 1))
+        self._last_step = step
+        return bool(shown)
 
 
 def find_evidence(
     env: TaskEnv, snapshots: Sequence[Array], positions: Sequence[int]
 ) -> list[DecisionEvidence]:
     """`snapshots` and `positions` are the simulation's and the scorer's, at every step."""
-    sight = Sight(env.sim, snapshots, [env.episode.plan[at] == REST for at in positions])
-    found = []
-    for position in env.episode.decisions:
-        due = [step for step, at in enumerate(positions) if at == position]
-        step = next((step for step in due if sight.hand_is_at_rest(step)), due[0])
-        pieces = {
-            Piece(_describe(clues[0]), _spans(_steps_showing(sight, clues, positions[:step]), step))
-            for clues in clues_for(env.decisions, PlanStep(env.episode.variant, position))
-        }
-        ordered = sorted(pieces, key=lambda piece: (piece.visible, piece.name))
-        found.append(DecisionEvidence(position, step, tuple(ordered)))
-    return found
-
-
-def _history(decisions: Decisions, moment: PlanStep) -> list[View]:
-    return [decisions.view(PlanStep(moment.variant, at)) for at in range(moment.position + 1)]
-
-
-def _describe(clue: Clue) -> str:
-    facts = [_WORDS[fact.kind].format(fact.thing, fact.where) for fact in sorted(clue.facts)]
-    return ", ".join(facts) or "everything shut"
-
-
-def _spans(steps: set[int], end: int) -> tuple[tuple[int, int], ...]:
-    """Runs of looks that all showed it. A step between two such looks is taken to show it too."""
-    runs = groupby(range(0, end, _STRIDE), key=steps.__contains__)
-    shown = [list(run) for is_shown, run in runs if is_shown]
-    return tuple((run[0], run[-1] + 1) for run in shown)
-
-
-def _steps_showing(sight: Sight, clues: Sequence[Clue], positions: Sequence[int]) -> set[int]:
-    # A fact comes about during the subtask before its position, and ends during the one at it.
-    return {
-        step
-        for step in range(0, len(positions), _STRIDE)
-        for clue in clues
-        if positions[step] in (clue.position - bool(clue.facts), clue.position)
-        and (not clue.facts or sight.shows_any(step, clue.facts))
-    }
+    tracker = EvidenceTracker(env)
+    for step, (snapshot, position) in enumerate(zip(snapshots, positions, strict=False)):
+        tracker._sight.pose(snapshot, False)
+        tracker._follow(step, position, tracker._sight.distance_from_rest)
+        if step % 4 == 0:
+            tracker._look(step, snapshot)
+    return tracker.decisions

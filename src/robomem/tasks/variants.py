@@ -1,49 +1,95 @@
-"""A task with its hidden variables filled in: one variant for each way that they can fall."""
+"""A task with its variables filled in: one variant for each way that they can fall."""
 
 import itertools
 import math
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, unknown_choice
-from robomem.core.subtask import REST, WAIT, Subtask
-from robomem.sim.places import Place
+from robomem.core.subtask import Subtask
 from robomem.sim.scene import TablePoint, places_of
 from robomem.sim.simulation import AWAY
-from robomem.tasks.acts import LEAVES, Act, parse_act
+from robomem.tasks.acts import ACTOR, GESTURE_SECONDS, HANDLING, PAUSES, Act
 from robomem.tasks.definition import Task
-from robomem.tasks.scripts import misses_of, script_of
-from robomem.tasks.world import NOTHING, TABLE, Fact, World
+from robomem.tasks.planning.blocks import Expansion
+from robomem.tasks.planning.distractors import DistractorPool, distractors_of
+from robomem.tasks.planning.draws import Draws, draw_variables, unpacked
+from robomem.tasks.planning.prompts import prompts_of
+from robomem.tasks.planning.variables import Variables, as_text, fill
+from robomem.tasks.planning.walk import Walk
+from robomem.tasks.scripts.loading import script_of
+from robomem.tasks.scripts.script import Script
+from robomem.tasks.world import TABLE, View, World
 
-MAX_VARIANTS = 256
-_REPEATS = {"once": 1, "twice": 2, "three times": 3, "four times": 4, "five times": 5}
-_REPEATS |= {f"{count} times": count for count in range(1, 10)}
-_REPEAT = re.compile(rf" ({'|'.join(_REPEATS)})$")
-_VARIABLE = re.compile(r"\{([^{}]*)\}")
+MAX_LISTED = 256
+_FURTHER_SAMPLES = 16  # for twins that are more than one draw away
 
-_NO_PEEKING = "Do not look into any other basket."
-_TWO_ARMS = "Both hands must rest, and after every brushing too. Either arm may do any step."
-_WATCHING = "Touch nothing until the other hands have left."
+Appearance: TypeAlias = tuple[tuple[str, ...], View]  # the prompt's paraphrases, and the view
 
 
 @dataclass(frozen=True)
 class Variant:
-    hidden: Mapping[str, str]
+    script: Script
+    drawn: Variables  # every variable, dials and lists included
+    draws: Mapping[str, Any]  # the hidden draws, by name
     # For each prompt in turn, its paraphrases. Each ends with the scored rules.
     prompts: tuple[tuple[str, ...], ...]
     starts: Mapping[str, str | TablePoint]
     plan: tuple[Subtask, ...]
-    acts: Mapping[int, Act]  # by position: what the demonstrator does during a `wait`
+    acts: Mapping[int, Act]  # by position: what happens during a `wait`
     worlds: tuple[World, ...]  # before each subtask, and at the end
     stages: list[str]
+    deadlines: Mapping[int, float]  # by position, in seconds on the clock
+    distractors: DistractorPool
+    # By position of a pause: how many chances it gives to act too soon, each as long as the time
+    # allowed for acting. That is what makes a long wait harder to time without memory.
+    chances_to_err: Mapping[int, float]
+    is_scheduled: bool  # its plan drew times or {any} entries, so another cast has another
+
+    @property
+    def task(self) -> Task:
+        return self.script.task
+
+    @property
+    def hidden(self) -> dict[str, str]:
+        """What the seed drew, as text."""
+        given = {*self.task.dials, *self.task.lists}
+        names = (name for name in self.drawn if name not in given and not name.endswith(".rest"))
+        return {name: as_text(self.drawn[name]) for name in names}
 
     @property
     def instructions(self) -> tuple[str, ...]:
         return self.prompts[0]
+
+    @property
+    def is_timed(self) -> bool:
+        return any(act.verb not in HANDLING for act in self.acts.values())
+
+    @property
+    def setup(self) -> list[str]:
+        """How an operator stages it for a real robot."""
+        start = self.worlds[0]
+        lines = [f"{item}: {place}" for item, place in start.locations.items()]
+        lines += [f"Light the lamp of the {one} until an item lands there." for one in start.lit]
+        lines += self.script.notes(self.drawn)
+        for position, act in self.acts.items():
+            done = [step for step in self.plan[:position] if step.verb not in ("wait", "rest")]
+            when = f"After '{done[-1]}'" if done else "At the start"
+            lines.append(f"{when}, the {ACTOR} {act}.")
+        return lines
+
+    @cached_property
+    def appearances(self) -> list[Appearance]:
+        """All that a policy with no memory has to go on, before each subtask."""
+        return [(self.prompts[world.is_asked], world.view) for world in self.worlds[:-1]]
+
+    def is_one_draw_from(self, other: "Variant") -> bool:
+        return sum(other.draws.get(name) != value for name, value in self.draws.items()) <= 1
 
 
 def is_stage(subtask: Subtask) -> bool:
@@ -51,123 +97,134 @@ def is_stage(subtask: Subtask) -> bool:
     return subtask.verb not in ("pick", "rest", "wait")
 
 
-def variants_of(task: Task, cast: Mapping[str, str] | None = None) -> list[Variant]:
-    """Every variant, with its plan checked. A task with no plan yet gives empty plans."""
-    count = math.prod(len(choices) for choices in task.hidden.values())
-    if count > MAX_VARIANTS:
-        raise InputError(f"The hidden variables fall in {count} ways; the limit is {MAX_VARIANTS}.")
-    places = places_of(task.fixtures)
-    cast = script_of(task).deal(task, np.random.default_rng(0)) if cast is None else cast
-    variants = []
-    for drawn in itertools.product(*task.hidden.values()):
-        hidden = dict(cast)
-        for name, value in zip(task.hidden, drawn, strict=True):
-            fields = value.items() if isinstance(value, dict) else None
-            hidden |= (
-                {f"{name}.{key}": text for key, text in fields} if fields else {name: str(value)}
+def variants_of(task: Task) -> list[Variant]:
+    """Every variant of one cast or, if they are too many, one and its twins. All are checked.
+
+    A task with no plan yet gives empty plans.
+    """
+    rng = np.random.default_rng(0)
+    variants = Variants(task, rng)
+    return variants.listed() if variants.can_be_listed else variants.with_twins(rng)
+
+
+class Variants:
+    """The variants of a task that share a cast: all that is stated or in plain sight."""
+
+    def __init__(self, task: Task, rng: np.random.Generator) -> None:
+        self._task, self._script = task, script_of(task)
+        cast: dict[str, Any] = {**task.dial_values, **task.lists}
+        cast |= draw_variables(task.cast, cast, Draws(rng))
+        self.cast = cast | dict(self._script.deal(cast, rng))
+        self._schedule_seed = int(rng.integers(2**63))
+
+    @property
+    def can_be_listed(self) -> bool:
+        choices = [one for one in self._task.hidden.values() if isinstance(one, list)]
+        count = math.prod(map(len, choices))
+        if count > MAX_LISTED and self._task.format < 2:
+            raise InputError(
+                f"The hidden variables fall in {count} ways, and format 1 allows {MAX_LISTED}. "
+                "With `format: 2` they are sampled."
             )
+        script_hides = type(self._script).hide is not Script.hide
+        return len(choices) == len(self._task.hidden) and count <= MAX_LISTED and not script_hides
+
+    def listed(self) -> list[Variant]:
+        variants = []
+        for values in itertools.product(*self._task.hidden.values()):
+            draws: dict[str, Any] = dict(zip(self._task.hidden, values, strict=True))
+            hidden = {k: v for one in draws.items() for k, v in unpacked(*one).items()}
+            variants.append(self._checked(self.cast | hidden, draws, self._schedule_seed))
+        return variants
+
+    def sample(self, draws: Draws, schedule_seed: int | None = None) -> Variant:
+        """One variant. With a `schedule_seed`, its plan draws times of its own."""
+        drawn = self.cast | draw_variables(self._task.hidden, self.cast, draws)
+        drawn |= self._script.hide(drawn, draws)
+        seed = self._schedule_seed if schedule_seed is None else schedule_seed
+        return self._checked(drawn, draws.made, seed)
+
+    def with_twins(self, rng: np.random.Generator) -> list[Variant]:
+        """A random variant, then others that look like it somewhere and need another subtask."""
+        draws = Draws(rng)
+        own = self.sample(draws)
+        kept, needed = [own], set(_needs(own))
+        known, appearances = set(needed), set(own.appearances)
+        neighbours = [Draws(rng, given) for given in draws.neighbours()]
+        for other in map(self.sample, neighbours + [Draws(rng) for _ in range(_FURTHER_SAMPLES)]):
+            alike = {need for need in _needs(other) if need[0] in appearances}
+            if alike - (needed if other.is_one_draw_from(own) else known):
+                kept.append(other)
+                known |= alike
+        return kept
+
+    @cached_property
+    def _world(self) -> World:
+        return World(places_of(self._task.fixtures), self._task.groceries, {})
+
+    def _checked(self, drawn: Variables, draws: Mapping[str, Any], seed: int) -> Variant:
         try:
-            variants.append(_fill_in(task, places, hidden))
+            return self._fill_in(drawn, draws, Expansion(np.random.default_rng(seed)))
         except (LookupError, ValueError) as error:
-            if task.script is None or isinstance(error, InputError):
+            if self._task.script is None or isinstance(error, InputError):
                 raise
             raise InputError(
-                f"The script {task.script!r} needs the names that its built-in task has: {error}"
+                f"The script {self._task.script!r} fails with {error!r}. "
+                "Does the task have the names that it needs?"
             ) from error
-    return variants
 
-
-class _Walk:
-    """Checks a plan's lines from a starting state. Repeats are written out and numbered."""
-
-    def __init__(self, task: Task, world: World, lines: Iterable[str]) -> None:
-        self.plan: list[Subtask] = []
-        self.acts: dict[int, Act] = {}
-        self.worlds = [world]
-        self._task, self._repeats = task, Counter[Subtask]()
-        for number, line in enumerate(lines, start=1):
-            try:
-                self._add_line(line)
-            except InputError as error:
-                raise InputError(f"Step {number} of the plan, {line!r}: {error}") from None
-        last = self.plan[-1] if self.plan else None
-        if last and last.verb == "pick":
-            raise InputError(f"The plan ends with the {last.thing} in the hand: place it.")
-        if last == REST:
-            verb = self.plan[-2].verb
+    def _fill_in(self, drawn: Variables, draws: Mapping[str, Any], expansion: Expansion) -> Variant:
+        task, script = self._task, self._script
+        starts = {
+            item: fill(at, drawn) if isinstance(at, str) else at for item, at in task.items.items()
+        }
+        starts |= script.starts(drawn)
+        walk = Walk(task, self._start(starts, drawn))
+        if script.referee:
+            referee = script.referee(drawn, walk.worlds[0].locations)
+            walk.rehearse(referee)
+            stages = referee.stages
+        else:
+            walk.read(expansion.lines(script.plan(drawn), drawn))
+            stages = [str(step) for step in walk.plan if is_stage(step)]
+        pauses = {at: walk.durations[at] for at, act in walk.acts.items() if act.verb in PAUSES}
+        if pauses and sum(walk.durations) * CONTROL_HZ > task.max_steps:
             raise InputError(
-                f"The plan ends with a {verb}, so one too many would pass: put it away."
+                f"The plan takes about {sum(walk.durations):.0f} seconds, and the task allows "
+                f"{task.max_steps / CONTROL_HZ:.0f}. Raise its `time_limit`."
             )
-        if last == WAIT:
-            raise InputError("The plan ends with the demonstrator: give the robot a step.")
+        distractors = distractors_of(task, self.cast, walk.worlds)
+        quiet_share = 1 - distractors.per_minute * GESTURE_SECONDS / 60
+        return Variant(
+            script=script,
+            drawn=drawn,
+            draws=draws,
+            prompts=prompts_of(script, drawn, walk),
+            starts=starts,
+            plan=tuple(walk.plan),
+            acts=walk.acts,
+            worlds=tuple(walk.worlds),
+            stages=stages,
+            deadlines=walk.deadlines,
+            distractors=distractors,
+            chances_to_err={at: quiet_share * s / walk.shortest_window for at, s in pauses.items()},
+            is_scheduled=expansion.has_drawn,
+        )
 
-    def _add_line(self, line: str) -> None:
-        if act := parse_act(line):
-            self.worlds[-1] = replace(self.worlds[-1], has_hands=True)
-            self._add_act(act)
-            return
-        for subtask in self._expand(line):
-            if self.worlds[-1].has_hands:
-                self._add_act(LEAVES)
-            subtask = self.worlds[-1].in_full(subtask)
-            self.worlds.append(self.worlds[-1].after(subtask))
-            ordinal = (self._repeats[subtask] + 1) * subtask.is_numbered
-            self.plan.append(replace(subtask, ordinal=ordinal))
-            self._repeats[subtask] += self.worlds[-1].ending != Fact(
-                "scoop", NOTHING, subtask.target
-            )
-
-    def _add_act(self, act: Act) -> None:
-        self.acts[len(self.plan)] = act
-        self.plan.append(WAIT)
-        self.worlds.append(self.worlds[-1].after_act(act))
-
-    def _expand(self, line: str) -> list[Subtask]:
-        repeat = _REPEAT.search(line)
-        subtask = Subtask.parse(_REPEAT.sub("", line)).motion
-        if repeat and subtask.verb != "pour":
-            raise InputError("Only a pour can be repeated.")
-        if subtask.verb in ("look", "scoop") and self._task.script is None:
-            raise InputError(f"Only the tasks of the suite memer can {subtask.verb}.")
-        if subtask.arm and self._task.arms == 1:
-            raise InputError("The task has one arm. Give it `arms: 2`, or name none.")
-        if subtask.ends_away:
-            return [subtask, REST] * (_REPEATS[repeat[1]] if repeat else 1)
-        return [] if subtask in (REST, WAIT) else [subtask]  # rests are implied where needed
+    def _start(self, starts: Mapping[str, str | TablePoint], drawn: Variables) -> World:
+        places = self._world.places
+        for item, start in starts.items():
+            if item not in self._task.items:
+                raise unknown_choice("item", item, self._task.items)
+            if isinstance(start, str) and start not in (*places, AWAY):
+                raise unknown_choice(f"place for the {item} to start in:", start, places)
+        lit = frozenset([fill(self._task.lamp, drawn)] if self._task.lamp else [])
+        lamps = [name for name, place in places.items() if place.has_lamp]
+        for name in lit.difference(lamps):
+            raise unknown_choice("place with a lamp", name, lamps)
+        locations = {item: at if isinstance(at, str) else TABLE for item, at in starts.items()}
+        return World(places, self._world.groceries, locations, lit)
 
 
-def _fill_in(task: Task, places: Mapping[str, Place], hidden: Mapping[str, str]) -> Variant:
-    script = script_of(task)
-    starts = {
-        item: _fill(at, hidden) if isinstance(at, str) else at for item, at in task.items.items()
-    }
-    starts |= script.starts(hidden)
-    locations = {item: at if isinstance(at, str) else TABLE for item, at in starts.items()}
-    for item, start in starts.items():
-        if isinstance(start, str) and start not in (*places, AWAY):
-            raise unknown_choice(f"place for the {item} to start in:", start, places)
-    lit = frozenset([_fill(task.lamp, hidden)] if task.lamp else [])
-    lamps = [name for name, place in places.items() if place.has_lamp]
-    for name in lit.difference(lamps):
-        raise unknown_choice("place with a lamp", name, lamps)
-
-    world = World(places, task.groceries, locations, lit, misses=misses_of(hidden))
-    walk = _Walk(task, world, (_fill(line, hidden) for line in script.plan(task, hidden)))
-    rules = [script.rules] + [_NO_PEEKING] * any(place.is_deep for place in places.values())
-    rules += [_TWO_ARMS] * (task.arms == 2) + [_WATCHING] * bool(walk.acts)
-    prompts = tuple(
-        tuple(" ".join([_fill(text, {**hidden, **request}), *rules]) for text in task.instructions)
-        for request in script.requests(hidden)
-    )
-    stages = script.stages(hidden) or [str(step) for step in walk.plan if is_stage(step)]
-    return Variant(hidden, prompts, starts, tuple(walk.plan), walk.acts, tuple(walk.worlds), stages)
-
-
-def _fill(text: str, variables: Mapping[str, str]) -> str:
-    def value_of(variable: re.Match[str]) -> str:
-        name = variable[1].strip()
-        if name not in variables:
-            raise unknown_choice("hidden variable", name, variables)
-        return variables[name]
-
-    return _VARIABLE.sub(value_of, text)
+def _needs(variant: Variant) -> Iterator[tuple[Appearance, Subtask]]:
+    return zip(variant.appearances, (step.motion for step in variant.plan), strict=True)

@@ -9,21 +9,29 @@ from robomem.core.subtask import WIPES, Subtask
 from robomem.sim.groceries import GROCERIES, Grocery
 from robomem.sim.places import Place
 from robomem.sim.simulation import AWAY
-from robomem.tasks.acts import LEAVES, Act
+from robomem.sim.stations import mark_name
+from robomem.tasks.acts import GESTURES, HANDLING, LEAVES, PAUSES, Act
 
-HAND, TABLE, NOTHING = "hand", "table", "nothing"
+HAND, TABLE = "hand", "table"
+_UNDER_A_LID_METRES = 0.06
 
 
 class Fact(NamedTuple):
     """Something that can be seen: an `item` at `where`, a `lit` lamp, an `open` door, the `arm`
-    at work, the demonstrator's `hands`, or the end of a subtask or an act, named by its verb."""
+    at work, the demonstrator's `hands`, a `cue`, a gauge's `mark`, or the end of a subtask or an
+    act, named by its verb. The demonstrator is `busy` during a gesture that is no cue."""
 
     kind: str
     thing: str = ""
     where: str = ""
+    geom: str = ""  # that is drawn exactly while the fact holds, if there is one
 
 
 View: TypeAlias = frozenset[Fact]
+
+
+def cue_fact(act: Act) -> Fact:
+    return Fact("cue", act.thing, act.place)
 
 
 def label_of(item: str) -> str:
@@ -42,8 +50,10 @@ class World:
     ending: Fact | None = None  # a hand is still in the pose that shows what it did
     arm: str = ""  # that holds an item, where the plan names one
     has_hands: bool = False  # the demonstrator's are in sight
-    dips: int = 0
-    misses: frozenset[int] = frozenset()  # the dips of a scoop that come up empty
+    gesture: Fact | None = None  # that is under way
+    marks: frozenset[Fact] = frozenset()
+    is_asked: bool = False  # the question has joined the instruction
+    misses: frozenset[int] = frozenset()
 
     @property
     def held(self) -> str | None:
@@ -67,7 +77,7 @@ class World:
             + [Fact("open", place) for place in self.opened]
             + [Fact("arm", self.arm)] * bool(self.arm)
             + [Fact("hands")] * self.has_hands
-            + ([self.ending] if self.ending else [])
+            + [fact for fact in (self.ending, self.gesture, *self.marks) if fact]
         )
 
     def in_full(self, subtask: Subtask) -> Subtask:
@@ -99,19 +109,34 @@ class World:
             return replace(world, locations=locations, lit=self.lit - {subtask.target}, arm="")
         if verb == "pour":
             self._check_pour(thing, subtask.target)
-            return replace(world, ending=Fact(verb, thing))
+            return replace(world, ending=Fact(verb, thing), marks=self._marks_after(subtask.target))
         if verb in WIPES:
             self._check_item(subtask.holding)
             self._check_target(verb, thing, subtask.holding)
             return replace(world, ending=Fact(verb, thing))
-        if verb == "look":
-            return replace(world, ending=Fact(verb, "", subtask.target))
-        if verb == "scoop":
-            load = NOTHING if self.dips + 1 in self.misses else thing
-            return replace(world, ending=Fact(verb, load, subtask.target), dips=self.dips + 1)
+        if subtask.ends_away:
+            return replace(world, ending=Fact(verb, thing, subtask.target))
         return world
 
+    def during(self, act: Act) -> "World":
+        """The state while an act is under way. An InputError says why it cannot be done."""
+        if act.verb in HANDLING:
+            return replace(self, has_hands=True)
+        if act.verb in GESTURES:
+            self.check_gesture(act)
+            self._check_gesture_now(act)
+        if act.verb in PAUSES:
+            return self
+        return replace(self, gesture=cue_fact(act) if act.is_cue else Fact("busy"))
+
     def after_act(self, act: Act) -> "World":
+        if act.verb not in HANDLING:
+            moves = act.verb in GESTURES and act.verb != "shows"
+            locations = (
+                {**self.locations, act.thing: act.place or AWAY} if moves else self.locations
+            )
+            is_asked = self.is_asked or act.verb == "asks"
+            return replace(self, locations=locations, gesture=None, is_asked=is_asked)
         if act == LEAVES:
             return replace(self, ending=None, has_hands=False)
         flat = [name for name, place in self.places.items() if not place.depth]
@@ -130,6 +155,43 @@ class World:
         if act.verb == "lifts":
             return replace(self, ending=Fact(act.verb, act.thing, act.place))
         return replace(self, locations={**self.locations, item: act.place}, ending=None)
+
+    def check_gesture(self, act: Act) -> None:
+        """Check its names, whatever the state."""
+        self._check_item(act.thing)
+        if self.groceries[act.thing].kind:
+            raise InputError(f"Others look just like the {act.thing}, so it cannot be named.")
+        if act.verb in ("puts", "transfers"):
+            places = [name for name, place in self.places.items() if place.has_lid]
+            if self.groceries[act.thing].size[2] > _UNDER_A_LID_METRES:
+                raise InputError(f"The {act.thing} is too tall for a box.")
+        elif act.verb == "brings":
+            places = [name for name, place in self.places.items() if not _hides(place)]
+        else:
+            places = list(self.places)
+        if act.place and act.place not in places:
+            raise unknown_choice(f"place for '{act.verb}':", act.place, places)
+
+    def _check_gesture_now(self, act: Act) -> None:
+        where = self.locations[act.thing]
+        is_in_view = where != HAND and not self.is_hidden(act.thing)
+        is_boxed = where in self.places and self.places[where].has_lid
+        is_possible, requirement = {
+            "shows": (where == AWAY or is_in_view, "away or in view"),
+            "transfers": (where == AWAY or is_boxed, "away or in a box"),
+            "removes": (is_in_view, "in view"),
+        }.get(act.verb, (where == AWAY, "away"))
+        if not is_possible:
+            raise InputError(f"For that the {act.thing} must be {requirement}, and not held.")
+
+    def _marks_after(self, target: str) -> frozenset[Fact]:
+        place = self.places.get(target)
+        if place is None or not place.marks:
+            return self.marks
+        number = 1 + sum(mark.where == target for mark in self.marks)
+        if number > place.marks:
+            raise InputError(f"The {target} counts up to {place.marks} pours.")
+        return self.marks | {Fact("mark", str(number), target, mark_name(target, number))}
 
     def _item_meant(self, label: str, place: str) -> str:
         alike = [item for item in self.locations if label_of(item) == label]
@@ -178,6 +240,8 @@ class World:
             raise unknown_choice("place", target, self.places)
         self._check_hand(item)
         place = self.places[target]
+        if place.has_lid:
+            raise InputError(f"Only the demonstrator can put things in the {target}.")
         if self._is_shut(place):
             raise InputError(f"The {target} is shut: open it first.")
         grocery = self.groceries[item]
@@ -206,3 +270,7 @@ class World:
             raise InputError(f"The hand is full: place the {self.held} first.")
         if wanted and not self.held:
             raise InputError(f"The hand is empty: pick the {wanted} first.")
+
+
+def _hides(place: Place) -> bool:
+    return bool(place.door or place.is_deep or place.is_opaque)

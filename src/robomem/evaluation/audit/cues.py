@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from robomem.core.conventions import Array
-from robomem.sim.grains import heap_name
 from robomem.sim.simulation import Simulation
 from robomem.tasks.variants import Variant
-from robomem.tasks.world import NOTHING, Fact
+from robomem.tasks.world import Fact
 
 CUE_IMAGE_SIZE = 96
 
@@ -25,7 +24,7 @@ def cue_facts(variants: Sequence[Variant], variant: Variant) -> set[Fact]:
             for item in drawn
             if item in {fact.thing for fact in seen}
         ),
-        *(fact for fact in seen if fact.kind == "scoop" and fact.thing != NOTHING),
+        *(fact for fact in seen if fact.geom),
         *(Fact("pour", step.thing) for step in variant.plan if step.verb == "pour"),
     }
 
@@ -57,8 +56,8 @@ def _pixels(sim: Simulation, fact: Fact, geom_image: np.ndarray) -> int:
     if fact.kind == "lit":
         material = model.material(f"{fact.thing} lamp").id
         geoms = (model.geom_matid == material) & bool(model.mat_emission[material])
-    elif fact.kind == "scoop":
-        geoms = np.arange(model.ngeom) == model.geom(heap_name(fact.thing, fact.where)).id
+    elif fact.geom:
+        geoms = np.arange(model.ngeom) == model.geom(fact.geom).id
     else:
         geoms = model.geom_bodyid == sim.items[fact.thing].body
     return int(np.isin(geom_image, np.flatnonzero(geoms)).sum())

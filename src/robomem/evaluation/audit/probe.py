@@ -97,7 +97,7 @@ def probe_task(env: TaskEnv, seeds: Sequence[int]) -> Probe:
         heartbeat()
     return Probe(
         task=env.task.id,
-        chance_rate=decisions.chance_rate(),
+        chance_rate=env.dealer.chance_rate(),
         subtasks=fmean(len(variant.plan) for variant in decisions.variants),
         decision_share=decisions.share(),
         twins=tests,

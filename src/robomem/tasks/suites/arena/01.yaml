@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "1"
 suite: arena
 title: Cookies and tomato sauce in one basket
 category: sequence
-version: 0
+version: 1
 max_steps: 1500
 fixtures:
   left basket: {kind: basket, at: [-0.23, -0.3]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "3"
 suite: arena
 title: Cream cheese and chocolate pudding in one basket
 category: sequence
-version: 0
+version: 1
 max_steps: 1500
 fixtures:
   left basket: {kind: basket, at: [-0.23, -0.3]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "4"
 suite: arena
 title: Butter in the occupied drawer
 category: occlusion
-version: 0
+version: 1
 max_steps: 3500
 fixtures:
   drawers: {kind: drawers, at: [-0.05, 0.35], facing: left}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "6"
 suite: arena
 title: Tomato sauce over the cookies
 category: counting
-version: 0
+version: 1
 max_steps: 3000
 fixtures:
   drainer: {kind: drainer, at: [-0.18, 0.42]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "10"
 suite: arena
 title: Wine into the mug
 category: counting
-version: 0
+version: 1
 max_steps: 3000
 fixtures:
   mug: {kind: yellow mug, at: [0.07, 0.24]}

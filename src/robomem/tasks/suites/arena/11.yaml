@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "11"
 suite: arena
 title: Cookies in a drawer, butter below
 category: occlusion
-version: 0
+version: 1
 max_steps: 3000
 fixtures:
   drawers: {kind: drawers, at: [-0.05, 0.35], facing: left}

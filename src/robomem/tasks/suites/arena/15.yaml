@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "15"
 suite: arena
 title: Milk over butter
 category: counting
-version: 0
+version: 1
 max_steps: 3000
 fixtures:
   frypan: {kind: frypan, at: [0.07, 0.24]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "16"
 suite: arena
 title: Milk into the red mug
 category: counting
-version: 0
+version: 1
 max_steps: 3000
 fixtures:
   red mug: {kind: red mug, at: [0.08, 0.23]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "18"
 suite: arena
 title: Chocolate pudding and butter between cabinets
 category: transferring
-version: 0
+version: 1
 max_steps: 2000
 fixtures:
   left cabinet: {kind: cabinet, at: [0.0, -0.27]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "19"
 suite: arena
 title: Tomato sauce, milk and orange juice between cabinets
 category: transferring
-version: 0
+version: 1
 max_steps: 2000
 fixtures:
   left cabinet: {kind: cabinet, at: [0.0, -0.27]}

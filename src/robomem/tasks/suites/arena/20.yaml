@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "20"
 suite: arena
 title: Cookies and chocolate pudding in one microwave
 category: occlusion
-version: 0
+version: 1
 max_steps: 3000
 fixtures:
   left microwave: {kind: microwave, at: [-0.1, -0.38], facing: right}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "22"
 suite: arena
 title: Tomato sauce over cookies, then the microwave
 category: sequence
-version: 0
+version: 1
 max_steps: 3500
 fixtures:
   microwave: {kind: microwave, at: [-0.1, 0.38], facing: left}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: "25"
 suite: arena
 title: Butter and cream cheese between plates
 category: transferring
-version: 0
+version: 1
 max_steps: 2000
 fixtures:
   left plate: {kind: plate, at: [0.0, -0.27]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: dust
 suite: memer
 title: Dust & Replace
 category: sequence
-version: 0
+version: 1
 max_steps: 3500
 script: dust
 fixtures:

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: scoops
 suite: memer
 title: Counting Scoops
 category: counting
-version: 0
+version: 1
 max_steps: 4000
 script: scoops
 fixtures:

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: search
 suite: memer
 title: Object Search
 category: occlusion
-version: 0
+version: 1
 max_steps: 3000
 script: search
 fixtures:

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: breakfast
 suite: two-arm
 title: Make breakfast as shown
 category: sequence
-version: 0
+version: 1
 max_steps: 4000
 arms: 2
 fixtures:

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: brush
 suite: two-arm
 title: Brush plates with swaps
 category: sequence
-version: 0
+version: 1
 max_steps: 3000
 arms: 2
 script: brush

@@ -1,11 +1,12 @@
-format: 1
+format: 2
 id: pour
 suite: two-arm
 title: Pour twice
 category: counting
-version: 0
+version: 1
 max_steps: 3000
 arms: 2
+fixed_arms: true
 fixtures:
   near mat: {kind: mat, at: [0.14, -0.36]}
   far mat: {kind: mat, at: [-0.1, -0.46]}

@@ -1,9 +1,9 @@
-format: 1
+format: 2
 id: shell
 suite: two-arm
 title: Shell game
 category: occlusion
-version: 0
+version: 1
 max_steps: 2200
 arms: 2
 script: shell

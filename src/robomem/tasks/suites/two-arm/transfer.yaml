@@ -1,11 +1,12 @@
-format: 1
+format: 2
 id: transfer
 suite: two-arm
 title: Transfer objects
 category: transferring
-version: 0
+version: 1
 max_steps: 1500
 arms: 2
+fixed_arms: true
 fixtures:
   left plate: {kind: plate, at: [0.02, -0.13]}
   right plate: {kind: plate, at: [0.02, 0.13]}

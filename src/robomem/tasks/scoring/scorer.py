@@ -1,34 +1,58 @@
 """What every scorer does: it watches an episode's events, and the hand's rests between them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 from robomem.core.conventions import CONTROL_HZ
-from robomem.core.subtask import REST, WIPES, Subtask
+from robomem.core.subtask import REST, WAIT, WIPES, Subtask
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
-from robomem.tasks.events import DoorWatch, Event, ItemWatch, PourWatch, WipeWatch
+from robomem.tasks.acts import Act
+from robomem.tasks.scoring.events import (
+    DoorWatch,
+    Event,
+    ItemWatch,
+    LidWatch,
+    PourWatch,
+    Watch,
+    WipeWatch,
+)
 from robomem.tasks.variants import Variant
 
 REST_METRES, REST_STEPS = 0.10, CONTROL_HZ
 ARRIVED_METRES = 0.02
 
+Options: TypeAlias = Mapping[int, Sequence[Subtask]]
+
 
 class Scorer(ABC):
-    """Call `update` after every step. `outcome` is None until the episode is over."""
+    """Call `update` after every step, or `pass_time` after one at which nothing moved.
 
-    def __init__(self, sim: Simulation, variant: Variant, decisions: Collection[int]) -> None:
+    `outcome` is None until the episode is over.
+
+    Args:
+        sim: Read, and never changed.
+        variant: The episode's.
+        decisions: For the position of each memory decision, the subtasks that could be right there.
+    """
+
+    def __init__(self, sim: Simulation, variant: Variant, decisions: Options) -> None:
         self._sim, self._variant, self._decisions = sim, variant, decisions
-        self._doors = [DoorWatch(site) for site in sim.sites.values() if site.place.door]
+        self._doors: list[Watch] = [DoorWatch(one) for one in sim.sites.values() if one.place.door]
+        self._doors += [LidWatch(sim, name) for name, one in sim.sites.items() if one.place.has_lid]
         self._items = {item: ItemWatch(sim, item) for item in sim.items.values()}
-        poured = {step.target for step in variant.plan if step.verb == "pour"}
-        self._pours = PourWatch(sim, poured)
+        steps = list(variant.plan)
+        if variant.task.format > 1:  # a pour over a twin's target is a choice, and a wrong one
+            steps += [step for options in decisions.values() for step in options]
+        self._pours = PourWatch(sim, {step.target for step in steps if step.verb == "pour"})
         things: dict[str, Item | Site] = {**sim.items, **sim.sites}
         self._wipes = WipeWatch(sim, [things[s.thing] for s in variant.plan if s.verb in WIPES])
         self._steps_near_rest = 0
         # Since the last subtask was done: the hand came back, and it stayed for a second.
         self.has_arrived = self._rested = True
 
+        self.steps = self.clock_start = 0
         self.done: list[Subtask] = []
         self.request = 0  # which of the variant's prompts stands
         self.has_erred = False  # a point is lost for good
@@ -58,6 +82,23 @@ class Scorer(ABC):
         """A paper's own figures for the task."""
         return {}
 
+    def pass_time(self) -> None:
+        self.steps += 1
+
+    def pass_act(self, act: Act) -> None:
+        """Move on from the `wait` during which this act was done."""
+        self.done.append(WAIT)
+        self.request += act.verb == "asks"
+        if act.verb == "starts the clock":
+            self.clock_start = self.steps
+        if self._variant.task.format > 1:  # else a hand could point at the answer all along
+            self._rested = self._steps_near_rest >= REST_STEPS
+
+    def watch_afresh(self, name: str) -> None:
+        """Take an item that the demonstrator has set down to have been there all along."""
+        item = self._sim.items[name]
+        self._items[item] = ItemWatch(self._sim, item)
+
     def update(self) -> None:
         distance = self._sim.distance_from_rest
         self._steps_near_rest = self._steps_near_rest + 1 if distance <= REST_METRES else 0
@@ -68,6 +109,7 @@ class Scorer(ABC):
         for event in self._events():
             if self.outcome is None:
                 self._judge(event)
+        self.pass_time()
 
     @abstractmethod
     def next_subtask(self) -> Subtask:
@@ -80,8 +122,9 @@ class Scorer(ABC):
     def _owes_rest(self) -> bool:
         return bool(self.done) and self.done[-1].ends_away
 
-    def _is_lifted(self, label: str) -> bool:
-        return any(watch.is_lifted for item, watch in self._items.items() if item.label == label)
+    @property
+    def _lifted(self) -> set[str]:
+        return {item.label for item, watch in self._items.items() if watch.is_lifted}
 
     def _events(self) -> Iterator[Event]:
         held = [self._sim.held_by(arm) for arm in self._sim.arms]

@@ -1,4 +1,4 @@
-"""The script of the demonstrator's hands."""
+"""The acts that a demonstrator's hands do by contact, such as swapping two cups."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -7,21 +7,17 @@ from typing import TypeAlias
 import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ, Array
-from robomem.core.subtask import REST, WAIT
 from robomem.sim.geometry import length
 from robomem.sim.hands import FloatingHand
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import SLOT_JITTER, Item, Site
 from robomem.tasks.acts import LEAVES, Act
-from robomem.tasks.scorer import Scorer
-from robomem.tasks.variants import Variant
 
 Steps: TypeAlias = Iterator[None]
 Goals: TypeAlias = Mapping[FloatingHand, Array]
 
 _METRES_A_SECOND, _FEWEST_STEPS = 0.35, 6
-_SWAP_STEPS, _SHOWING_STEPS = 50, 12
-_SWAP_SWING = 0.12
+_SWAP_STEPS, _SWAP_SWING = 50, 0.12
 # Changes of a hand's goal: x, y, z and the gap between its fingers.
 _ABOVE, _OFF_THE_TABLE = np.array([0, 0, 0.1, 0]), np.array([0, 0, 0.002, 0])
 _OUT_OF_THE_WAY = np.array([0, 0, 0.16, 0])  # of the camera's line to what a cup covered
@@ -29,41 +25,19 @@ _SQUEEZE = np.array([0, 0, 0, -0.04])
 _PINCH_DEPTH, _PINCH_ROOM = 0.014, 0.032
 
 
-class Demonstrator:
-    """Carries out the plan's acts as they fall due. An act ends in a pose that shows what it was,
-    and the next one begins by letting go."""
+class Handling:
+    """An act ends in a pose that shows what it was, and the next one begins by letting go."""
 
-    def __init__(
-        self, sim: Simulation, variant: Variant, scorer: Scorer, rng: np.random.Generator
-    ) -> None:
-        self._sim, self._variant, self._scorer, self._rng = sim, variant, scorer, rng
+    def __init__(self, sim: Simulation, rng: np.random.Generator) -> None:
+        self._sim, self._rng = sim, rng
         self._resting: Goals = {}  # where what the hands now hold stands on the table
-        self._steps, self._clock = self._script(), 0
-        self.events: list[int] = []  # the steps at which an act was on show
 
-    def step(self) -> None:
-        next(self._steps, None)
-        self._clock += 1
+    def come_in(self) -> Steps:
+        return self._glide({hand: hand.ready for hand in self._sim.hands})
 
-    def _script(self) -> Steps:
-        scorer, hands = self._scorer, self._sim.hands
-        for position, act in self._variant.acts.items():
-            if position - 1 not in self._variant.acts:
-                # They come in while the arm goes back, so that the robot can see that it must wait.
-                while scorer.position < position - (self._variant.plan[position - 1] == REST):
-                    yield
-                yield from self._glide({hand: hand.ready for hand in hands})
-                while not scorer.has_arrived:
-                    yield
-            yield from self._let_go()
-            yield from self._perform(act)
-            if act.is_event:
-                self.events.append(self._clock + _SHOWING_STEPS // 2)
-                yield from (None for _ in range(_SHOWING_STEPS))
-            scorer.done.append(WAIT)
-
-    def _perform(self, act: Act) -> Steps:
+    def perform(self, act: Act) -> Steps:
         sim = self._sim
+        yield from self._let_go()
         if act == LEAVES:
             yield from self._glide({hand: hand.out_of_sight for hand in sim.hands})
         elif act.verb == "swaps":

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.core.subtask import Subtask
 from robomem.sim.geometry import UP, length
-from robomem.sim.grains import Grains
+from robomem.sim.mechanisms import Lids, mechanism
 from robomem.sim.sightlines import clear_distance, in_frame
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
@@ -33,6 +33,11 @@ class Event(NamedTuple):
 
     subtask: Subtask
     finished: bool = True
+
+
+class Watch(Protocol):
+    def events(self) -> Iterator[Event]:
+        """What has happened since it was last asked. It is asked after every step of physics."""
 
 
 class DoorWatch:
@@ -180,21 +185,16 @@ class LookWatch:
             self._state = "away"
 
 
-class ScoopWatch:
-    """Sees a scoop dip, and sees it come upright after a tip over a bowl, full or not."""
+class LidWatch:
+    """Sees a lid come off a box, which begins a look into it."""
 
-    def __init__(self, grains: Grains, scoop: Item) -> None:
-        self._grains, self._scoop = grains, scoop
-        self._dips = self._tippings = 0
+    def __init__(self, sim: Simulation, box: str) -> None:
+        self._lids, self._box, self._was_open = mechanism(sim.mechanisms, Lids), box, False
 
     def events(self) -> Iterator[Event]:
-        grains = self._grains
-        if grains.dips > self._dips:
-            self._dips = grains.dips
-            yield Event(Subtask("scoop"), finished=False)
-        if len(grains.tippings) > self._tippings and self._scoop.tilt < UPRIGHT:
-            self._tippings = len(grains.tippings)
-            yield Event(Subtask("scoop", grains.tippings[-1].jar, "into", grains.tippings[-1].bowl))
+        was_open, self._was_open = self._was_open, self._lids.is_open(self._box)
+        if self._was_open and not was_open:
+            yield Event(Subtask("look", "", "in", self._box), finished=False)
 
 
 def sees_into(sim: Simulation, site: Site) -> bool:

@@ -1,12 +1,13 @@
 """The strict scorer: it holds an episode's events against its plan."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
+from robomem.core.conventions import CONTROL_HZ, SIDES
 from robomem.core.subtask import REST, WAIT, Subtask
 from robomem.sim.geometry import length
 from robomem.sim.simulation import Simulation
-from robomem.tasks.events import AJAR, Event, sees_into
-from robomem.tasks.scorer import Scorer
+from robomem.tasks.scoring.events import AJAR, Event, sees_into
+from robomem.tasks.scoring.scorer import Options, Scorer
 from robomem.tasks.variants import Variant, is_stage
 from robomem.tasks.world import label_of
 
@@ -14,9 +15,9 @@ _HANDLE_METRES = 0.04
 
 
 class PlanScorer(Scorer):
-    """It also puts a lamp out when the first item lands in its place."""
+    """The first event that is not the one due ends the episode."""
 
-    def __init__(self, sim: Simulation, variant: Variant, decisions: Collection[int]) -> None:
+    def __init__(self, sim: Simulation, variant: Variant, decisions: Options) -> None:
         super().__init__(sim, variant, decisions)
         self._plan, self._credited = variant.plan, 0
         used = {step.target for step in self._plan}
@@ -30,16 +31,22 @@ class PlanScorer(Scorer):
 
     def update(self) -> None:
         super().update()
-        if self.outcome is None and not any(self._sim.lamps.values()):
+        if self.outcome is None and not self._variant.worlds[self.position].lit:
             for site in self._off_limits:
                 if sees_into(self._sim, site):
                     self._end("wrong_choice", f"Looked into the {site.name}.")
+
+    def pass_time(self) -> None:
+        super().pass_time()
+        deadline = self._variant.deadlines.get(self.position)
+        if deadline and not self.outcome and self.steps - self.clock_start > deadline * CONTROL_HZ:
+            self._end("wrong_choice", f"Was too late with '{self._plan[self.position]}'.")
 
     def next_subtask(self) -> Subtask:
         if self.position == len(self._plan):
             return WAIT
         due = self._plan[self.position]
-        if due.holding and not self._is_lifted(due.holding):
+        if due.holding and due.holding not in self._lifted:
             return Subtask("pick", due.holding)
         if due == REST or self.has_arrived:
             return due
@@ -55,22 +62,36 @@ class PlanScorer(Scorer):
         )
         if done.verb == "place" and (is_where_it_belongs or due == WAIT):
             return  # it was jostled and has settled, or the demonstrator put it there
-        if done == Subtask("pick", due.holding):
+        if done.verb == "look" and due.holding and done.target == self.done[-1].target:
+            return  # the hand is leaving the box, or has dropped the item back into it
+        if done.verb == "look" and due.verb == "pick" and done.target == due.target:
+            done = due.by_either_arm  # to open the box is to begin the pick
+        if done.verb == "pick" and done.thing == due.holding and self._is_picked_again(done):
             self._leave_rest()
         elif done != due.by_either_arm:
             began = "Did" if event.finished else "Began"
             self._end("wrong_choice", f"{began} '{done}' when '{due}' was due.")
         elif position in self._decisions and not self._rested:
             self._end_for_no_rest(due)
+        elif event.finished and self._is_wrong_arm(due):
+            self._end("wrong_choice", f"Used the other arm when '{due}' was due.")
         elif event.finished:
             self._advance(due)
+
+    def _is_picked_again(self, pick: Subtask) -> bool:
+        """After a drop: on the table, or back into its box."""
+        return not pick.target or self._sim.sites[pick.target].place.has_lid
+
+    def _is_wrong_arm(self, due: Subtask) -> bool:
+        if not (self._variant.task.fixed_arms and due.verb == "pick" and due.arm):
+            return False
+        held = self._sim.held_by(self._sim.arms[SIDES.index(due.arm)])
+        return held is None or held.label != due.thing
 
     def _advance(self, done: Subtask) -> None:
         self._finish(done)
         if is_stage(done) and not self._was_knocked_open(done):
             self._credited = sum(map(is_stage, self.done))
-        if done.verb == "place" and done.target in self._sim.lamps:
-            self._sim.lamps[done.target] = False
         if self.position == len(self._plan):
             undone = next(self._undone(), "")
             self._end("undone" if undone else "success", undone)

@@ -37,7 +37,8 @@ def _motions(task: Task, places: Mapping[str, Place]) -> Iterator[Subtask]:
         for name, place in places.items():
             if place.is_opaque or grocery.kind:
                 yield Subtask("pick", label, "from", name)
-            yield Subtask("place", label, place.preposition, name)
+            if not place.has_lid:
+                yield Subtask("place", label, place.preposition, name)
         targets = [other for other in task.items if other != item] + open_places
         if grocery.pours:
             yield from (Subtask("pour", item, "over", target) for target in targets)

@@ -1,29 +1,26 @@
-"""Which facts a recorded moment shows. One ray from each camera stands in for a rendering."""
-
-from collections.abc import Sequence
+"""Which facts a snapshot shows. One ray from each camera stands in for a rendering."""
 
 from robomem.core.conventions import SIDES, Array
-from robomem.core.subtask import WIPES, Subtask
+from robomem.core.subtask import Subtask
 from robomem.sim.geometry import UP, length
-from robomem.sim.grains import heap_name
 from robomem.sim.shapes import UNSEEN_GROUP
 from robomem.sim.sightlines import clear_distance, in_frame
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
-from robomem.tasks.events import OPEN, UPRIGHT
-from robomem.tasks.scorer import REST_METRES
-from robomem.tasks.world import HAND, NOTHING, Fact, View
+from robomem.tasks.scoring.events import OPEN, UPRIGHT
+from robomem.tasks.scoring.scorer import REST_METRES
+from robomem.tasks.staging.gestures import hold_point
+from robomem.tasks.world import HAND, Fact, View
 
 _AT_WORK_METRES = 0.14  # a tool or a hand this near to a thing shows what it is doing
+_HELD_OUT_METRES = 0.02
 
 
 class Sight:
-    """`resting` says of each step whether a `rest` was due."""
+    """Answers for the snapshot last given to `pose`."""
 
-    def __init__(
-        self, sim: Simulation, snapshots: Sequence[Array], resting: Sequence[bool]
-    ) -> None:
-        self._sim, self._snapshots, self._resting = sim, snapshots, resting
+    def __init__(self, sim: Simulation) -> None:
+        self._sim = sim
         model, data = sim.model, sim.cameras.data
         self._items = {
             name: Item(model, data, name, one.grocery) for name, one in sim.items.items()
@@ -31,29 +28,32 @@ class Sight:
         self._sites = {name: Site(model, data, site.place) for name, site in sim.sites.items()}
         self._grips = {arm: data.site_xpos[arm.site] for arm in sim.arms}
         self._pinches = [data.xpos[hand.body] for hand in sim.hands]
-        self._shown: dict[tuple[int, Fact], bool] = {}
-        self._posed = -1
+        self._posed = (b"", False)
+        self._shown: dict[Fact, bool] = {}
 
-    def hand_is_at_rest(self, step: int, within: float = 0.02) -> bool:
-        self._pose(step)
-        return all(length(at - arm.rest_position) < within for arm, at in self._grips.items())
+    def pose(self, snapshot: Array, is_resting: bool) -> None:
+        """`is_resting` says whether a `rest` is due."""
+        self._sim.cameras.show(snapshot)
+        if self._posed != (snapshot.tobytes(), is_resting):
+            self._posed, self._is_resting = (snapshot.tobytes(), is_resting), is_resting
+            self._shown.clear()
 
-    def shows_any(self, step: int, facts: View) -> bool:
+    @property
+    def distance_from_rest(self) -> float:
+        return max(length(at - arm.rest_position) for arm, at in self._grips.items())
+
+    def shows_any(self, facts: View) -> bool:
         for fact in sorted(facts):
-            if (step, fact) not in self._shown:
-                self._pose(step)
-                self._shown[step, fact] = self._shows(fact, step)
-            if self._shown[step, fact]:
+            if fact not in self._shown:
+                self._shown[fact] = self._shows(fact)
+            if self._shown[fact]:
                 return True
         return False
 
-    def _pose(self, step: int) -> None:
-        if step != self._posed:
-            self._sim.cameras.show(self._snapshots[step])
-            self._posed = step
-
-    def _shows(self, fact: Fact, step: int) -> bool:
+    def _shows(self, fact: Fact) -> bool:
         model, data = self._sim.model, self._sim.cameras.data
+        if fact.geom:
+            return bool(model.geom(fact.geom).group != UNSEEN_GROUP)
         if fact.kind == "lit":
             material = model.material(f"{fact.thing} lamp").id
             lamps = data.geom_xpos[model.geom_matid == material]
@@ -68,19 +68,21 @@ class Sight:
         if fact.kind in ("hands", "lifts", "swaps"):
             places = [self._sites[name] for name in fact[1:] if name in self._sites]
             return all(map(self._has_a_hand_over, places))
-        if fact.kind == "scoop" and fact.thing != NOTHING:
-            return bool(model.geom(heap_name(fact.thing, fact.where)).group != UNSEEN_GROUP)
-        if fact.kind in ("scoop", *WIPES):
-            name = fact.where or fact.thing
-            tool = self._items[Subtask(fact.kind).holding]
-            return length(tool.foot - (self._items | self._sites)[name].top) < _AT_WORK_METRES
+        if fact.kind == "cue":
+            item, over = self._items[fact.thing], hold_point(self._sites[fact.where])
+            is_held_out = length(item.position - over) < _HELD_OUT_METRES
+            near_end = item.position + item.rotation[:, 0] * item.half_size[0]
+            return is_held_out and self._sees(near_end, 0.02)
+        if tool := Subtask(fact.kind).holding:
+            target = (self._items | self._sites)[fact.where or fact.thing]
+            return length(self._items[tool].foot - target.top) < _AT_WORK_METRES
         items = (item for item in self._items.values() if item.label == fact.thing)
-        return any(self._shows_item(fact, item, step) for item in items)
+        return any(self._shows_item(fact, item) for item in items)
 
-    def _shows_item(self, fact: Fact, item: Item, step: int) -> bool:
+    def _shows_item(self, fact: Fact, item: Item) -> bool:
         in_hand = any(_is_in_hand(item, grip) for grip in self._grips.values())
         if fact.kind == "pour":
-            just_poured = self._resting[step] and not self.hand_is_at_rest(step, REST_METRES)
+            just_poured = self._is_resting and self.distance_from_rest >= REST_METRES
             holds = in_hand and (item.tilt > UPRIGHT or just_poured)
         elif fact.where in self._sites:
             holds = self._sites[fact.where].holds(item)

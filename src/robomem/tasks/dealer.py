@@ -1,0 +1,74 @@
+"""What a seed deals: a cast, a variant, and the twins that tell its memory decisions."""
+
+import zlib
+from enum import IntEnum
+
+import numpy as np
+
+from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
+from robomem.tasks.decisions import Decisions
+from robomem.tasks.definition import Task
+from robomem.tasks.planning.draws import Draws
+from robomem.tasks.twins.chance import exact_chance, sampled_chance
+from robomem.tasks.variants import Variants
+
+_SAMPLES = 600  # for the chance rate of a task that cannot be listed
+
+
+class Stream(IntEnum):
+    """Separate streams of one seed, so that what is hidden is independent of what is seen."""
+
+    LAYOUT, HIDDEN, WORDING, CAST, DEMONSTRATOR = range(5)
+
+    def of(self, task: Task, seed: int) -> np.random.Generator:
+        return np.random.default_rng([zlib.crc32(task.id.encode()), self.value, seed])
+
+
+class Dealer:
+    """Deals a task's episodes. It keeps the last deal, which the next can often use."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._last: tuple[Variants, tuple[int, int], Decisions] | None = None
+
+    def deal(self, cast_seed: int, hidden_seed: int) -> tuple[Decisions, int]:
+        """Return variants that share a cast, and the number of the episode's own among them."""
+        variants, seeds = self._variants(cast_seed), (cast_seed, hidden_seed)
+        if not self._last or not self._serves(variants, seeds):
+            rng = Stream.HIDDEN.of(self._task, hidden_seed)
+            dealt = variants.listed() if variants.can_be_listed else variants.with_twins(rng)
+            self._last = variants, seeds, Decisions(dealt)
+        decisions = self._last[2]
+        if not variants.can_be_listed:
+            return decisions, 0
+        return decisions, self.listed_number(hidden_seed, len(decisions.variants))
+
+    def listed_number(self, seed: int, count: int) -> int:
+        """Which of `count` listed variants a seed has.
+
+        In a balanced deal, each run of `count` seeds holds every variant once. That suits
+        demonstrations, but lets a policy that remembers earlier episodes rule answers out.
+        """
+        is_balanced = self._task.format == 1 or seed >= FIRST_DEMONSTRATION_SEED
+        run, place = divmod(seed, count) if is_balanced else (seed, 0)
+        return int(Stream.HIDDEN.of(self._task, run).permutation(count)[place])
+
+    def chance_rate(self) -> float:
+        """The best success of any policy with no memory, as a share."""
+        variants, rng = self._variants(0), Stream.HIDDEN.of(self._task, 0)
+        if variants.can_be_listed:
+            listed = variants.listed()
+            if not any(one.is_scheduled for one in listed):
+                return exact_chance(listed)
+        return sampled_chance(variants.sample(Draws(rng), seed) for seed in range(_SAMPLES))
+
+    def _variants(self, cast_seed: int) -> Variants:
+        return Variants(self._task, Stream.CAST.of(self._task, cast_seed))
+
+    def _serves(self, variants: Variants, seeds: tuple[int, int]) -> bool:
+        assert self._last
+        last_variants, last_seeds, decisions = self._last
+        if seeds == last_seeds:
+            return True
+        is_scheduled = any(one.is_scheduled for one in decisions.variants)
+        return variants.can_be_listed and variants.cast == last_variants.cast and not is_scheduled

@@ -1,0 +1,50 @@
+"""What a planner with no memory says: the oracle's subtask, or a guess at a memory decision."""
+
+import math
+import zlib
+
+import numpy as np
+
+from robomem.core.subtask import WAIT, Subtask
+from robomem.tasks.decisions import PlanStep
+from robomem.tasks.env import TaskEnv
+
+
+class Guesser:
+    """Tosses a fair coin at each memory decision of the episode that `env` has just begun.
+
+    The guesses depend on the task and `seed` alone, and not on how often it is asked.
+    """
+
+    def __init__(self, env: TaskEnv, seed: int) -> None:
+        self._env = env
+        self._coin = np.random.default_rng([zlib.crc32(f"blind {env.task.id}".encode()), seed])
+        self._guesses = {position: self._guess(position) for position in env.episode.decisions}
+        self._late_guesses: dict[int, Subtask] = {}
+
+    def subtask(self) -> str:
+        right, position = self._env.next_subtask(), self._env.scorer.position
+        if not self._env.scorer.is_on_plan:
+            return str(self._guess_off_plan(right, position))
+        if position in self._guesses and right == self._env.episode.plan[position]:
+            guess = self._guesses[position]
+            return str(right if guess == right.motion else guess)
+        return str(right)
+
+    def _guess(self, position: int) -> Subtask:
+        """To sit a pause out, the coin must say `wait` at every chance to act too soon."""
+        options = self._options(position)
+        tosses = math.ceil(self._env.variant.chances_to_err.get(position, 0)) or 1
+        guesses = (options[self._coin.integers(len(options))] for _ in range(tosses))
+        return next((guess for guess in guesses if guess != WAIT), WAIT)
+
+    def _guess_off_plan(self, right: Subtask, position: int) -> Subtask:
+        """After a mistake that was forgiven, it chooses as at a decision that offers `right`."""
+        if self._env.scorer.has_arrived and position not in self._late_guesses:
+            offers = map(self._options, self._env.episode.decisions)
+            options = next((one for one in offers if right.motion in one), [right])
+            self._late_guesses[position] = options[self._coin.integers(len(options))]
+        return self._late_guesses.get(position, right)
+
+    def _options(self, position: int) -> list[Subtask]:
+        return self._env.decisions.options(PlanStep(self._env.episode.variant, position))

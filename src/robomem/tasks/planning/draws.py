@@ -1,0 +1,117 @@
+"""Random choices that can be made again with just one of them changed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from robomem.core.errors import InputError
+from robomem.tasks.planning.syntax import Between, Draw, Order, Subset
+from robomem.tasks.planning.variables import Variables, count, list_named
+
+Option = TypeVar("Option")
+_MOST_OPTIONS = 64
+
+
+class Draws:
+    """Draws a task's hidden values, each under a name of its own.
+
+    It notes what else each draw could have been. From those, robomem makes the episode's twins,
+    and so finds its memory decisions and their evidence.
+
+    Args:
+        rng: The source of all randomness.
+        given: Values to take, by name, wherever they are among the options.
+    """
+
+    def __init__(self, rng: np.random.Generator, given: Mapping[str, Any] | None = None) -> None:
+        self._rng, self._given = rng, given or {}
+        self.made: dict[str, Any] = {}
+        self._others: dict[str, list[Any]] = {}
+
+    def choice(self, name: str, options: Sequence[Option]) -> Option:
+        """One of `options`, all equally likely."""
+        self._check(name, options, 1)
+        value = options[self._rng.integers(len(options))]
+        if name in self._given and self._given[name] in options:
+            value = self._given[name]
+        self.made[name], self._others[name] = value, [one for one in options if one != value]
+        return value
+
+    def between(self, name: str, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included."""
+        return self.choice(name, range(low, high + 1))
+
+    def order(self, name: str, options: Sequence[str], count: int | None = None) -> list[str]:
+        """`count` different options, or all of them, in a random order."""
+        value = self._take(name, options, len(options) if count is None else count)
+        # Each neighbour trades one entry with a later one, or with one that was left out.
+        self._others[name] = [
+            [{old: new, new: old}.get(entry, entry) for entry in value]
+            for place, old in enumerate(value)
+            for new in options
+            if new not in value[: place + 1]
+        ]
+        self.made[name] = value
+        return value
+
+    def subset(self, name: str, options: Sequence[str], count: int) -> list[str]:
+        """`count` different options, in the order of `options`."""
+        taken = set(self._take(name, options, count))
+        value = [one for one in options if one in taken]
+        self._others[name] = [
+            [one for one in options if one in taken ^ {old, new}]
+            for old in value
+            for new in options
+            if new not in taken
+        ]
+        self.made[name] = value
+        return value
+
+    def neighbours(self) -> Iterator[dict[str, Any]]:
+        """The values made, with one draw changed, in each way that it can be."""
+        for name, others in self._others.items():
+            yield from (self.made | {name: other} for other in others)
+
+    def _take(self, name: str, options: Sequence[str], count: int) -> list[str]:
+        self._check(name, options, count)
+        if len(set(options)) < len(options):
+            raise InputError(f"The list for {name!r} names something twice.")
+        value = [options[index] for index in self._rng.permutation(len(options))[:count]]
+        given = self._given.get(name)
+        fits = given is not None and len(given) == count and set(given) <= set(options)
+        return list(given or ()) if fits else value
+
+    def _check(self, name: str, options: Sequence[Any], count: int) -> None:
+        if name in self.made:
+            raise InputError(f"Two draws are named {name!r}. Give each its own name.")
+        if not 1 <= count <= len(options):
+            raise InputError(f"Cannot draw {count} of {len(options)} options for {name!r}.")
+        if len(options) > _MOST_OPTIONS:
+            raise InputError(f"{name!r} has {len(options)} options; the limit is {_MOST_OPTIONS}.")
+
+
+def draw_variables(written: Mapping[str, Draw], known: Variables, draws: Draws) -> dict[str, Any]:
+    """The variables of a file's `cast` or `hidden`. Each may use those before it."""
+    drawn: dict[str, Any] = {}
+    for name, draw in written.items():
+        variables = {**known, **drawn}
+        if isinstance(draw, Between):
+            drawn[name] = draws.between(name, *(count(end, variables) for end in draw.between))
+        elif isinstance(draw, Order | Subset):
+            source = draw.order if isinstance(draw, Order) else draw.subset
+            options = list_named(source, variables) if isinstance(source, str) else source
+            size = len(options) if draw.count is None else count(draw.count, variables)
+            take = draws.order if isinstance(draw, Order) else draws.subset
+            drawn[name] = take(name, options, size)
+            drawn[f"{name}.rest"] = [one for one in options if one not in drawn[name]]
+        else:
+            drawn |= unpacked(name, draws.choice(name, draw))
+    return drawn
+
+
+def unpacked(name: str, value: str | Mapping[str, str]) -> dict[str, str]:
+    """A choice as variables. One with fields gives `name.field` for each."""
+    if isinstance(value, str):
+        return {name: value}
+    return {f"{name}.{field}": text for field, text in value.items()}

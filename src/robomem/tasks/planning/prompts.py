@@ -1,0 +1,46 @@
+"""A variant's prompts: its instruction, its question once that is asked, and the scored rules."""
+
+from robomem.tasks.acts import HANDLING
+from robomem.tasks.planning.variables import Variables, fill
+from robomem.tasks.planning.walk import Walk
+from robomem.tasks.scripts.script import Script
+
+_NO_PEEKING = "Do not look into any other basket."
+_NO_OPENING = "Reach into no other box."
+_TWO_ARMS = "Both hands must rest, and after every brushing too."
+_EITHER_ARM = "Either arm may do any step."
+_WATCHING = "Touch nothing until the other hands have left."
+_WAITING = "While you wait, keep the hand at its rest pose."
+
+
+def prompts_of(script: Script, drawn: Variables, walk: Walk) -> tuple[tuple[str, ...], ...]:
+    """For each prompt in turn, its paraphrases."""
+    task, rules = script.task, " ".join(_rules(script, walk))
+    wordings = [task.instructions]
+    if walk.worlds[-1].is_asked:
+        questions = task.questions * len(task.instructions)
+        wordings.append([" ".join(two) for two in zip(task.instructions, questions, strict=False)])
+    return tuple(
+        tuple(f"{fill(text, {**drawn, **request})} {rules}" for text in texts)
+        for request in script.requests(drawn)
+        for texts in wordings
+    )
+
+
+def _rules(script: Script, walk: Walk) -> list[str]:
+    task, places = script.task, walk.worlds[0].places.values()
+    verbs = {act.verb for act in walk.acts.values()}
+    arms = dict.fromkeys(
+        f"the {step.thing} with the {step.arm} arm" for step in walk.plan if step.arm
+    )
+    rules = {
+        script.rules: True,
+        _NO_PEEKING: any(place.is_deep for place in places),
+        _NO_OPENING: any(place.has_lid for place in places),
+        _TWO_ARMS: task.arms == 2,
+        _EITHER_ARM: task.arms == 2 and not task.fixed_arms,
+        f"Handle {' and '.join(arms)}.": task.fixed_arms,
+        _WATCHING: verbs.intersection(HANDLING),
+        _WAITING: verbs.difference(HANDLING),
+    }
+    return [rule for rule, applies in rules.items() if applies]

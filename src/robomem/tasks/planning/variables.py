@@ -1,0 +1,105 @@
+"""Filling in the {variables} of a task's text."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import Any, TypeAlias
+
+from robomem.core.errors import InputError, unknown_choice
+
+# A value is text, a number, or a list of texts.
+Variables: TypeAlias = Mapping[str, Any]
+Chooser: TypeAlias = Callable[[Sequence[str]], str]
+
+_VARIABLE = re.compile(r"\{([^{}]*)\}")
+_ANY = re.compile(r"\{\s*any ([^{}]*)\}")
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+}
+_FUNCTIONS = {"min": min, "max": max}
+
+
+def fill(text: str, variables: Variables, choose: Chooser | None = None) -> str:
+    """Replace each {name}, each sum such as {delay / 4} and, given `choose`, each {any list}."""
+    if choose:
+        text = _ANY.sub(lambda found: choose(list_named(found[1], variables)), text)
+    return _VARIABLE.sub(lambda found: as_text(_value_of(found[1].strip(), variables)), text)
+
+
+def every_filling(text: str, variables: Variables) -> list[str]:
+    """The text once for each way in which its {any list} parts can be chosen."""
+    lists = [list_named(name, variables) for name in _ANY.findall(text)]
+    choices = (iter(chosen) for chosen in product(*lists))
+    return [fill(text, variables, lambda _, left=one: next(left)) for one in choices]  # type: ignore[misc]
+
+
+def list_named(name: str, variables: Variables) -> Sequence[str]:
+    name = name.strip("{} ")
+    lists = [key for key, value in variables.items() if isinstance(value, list | tuple)]
+    if name not in lists:
+        raise unknown_choice("list", name, lists)
+    if not variables[name]:
+        raise InputError(f"The list {name!r} is empty.")
+    return list(variables[name])
+
+
+def amount(value: float | str, variables: Variables) -> float:
+    """A number from 0 up, written as one or as a text such as "{delay / 4}"."""
+    text = fill(str(value), variables)
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise InputError(f"{value!r} must come to a number, 0 or more, and is {text!r}.")
+    return number
+
+
+def count(value: float | str, variables: Variables) -> int:
+    number = amount(value, variables)
+    if not number.is_integer():
+        raise InputError(f"{value!r} must come to a whole number, and is {number:g}.")
+    return int(number)
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        *first, last = map(str, value or ["nothing"])
+        return f"{', '.join(first)} and {last}" if first else last
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _value_of(name: str, variables: Variables) -> Any:
+    if name in variables:
+        return variables[name]
+    whole, _, place = name.rpartition(".")
+    if place.isdecimal() and isinstance(variables.get(whole), list | tuple):
+        if not 1 <= int(place) <= len(variables[whole]):
+            raise InputError(f"The list {whole!r} has entries 1 to {len(variables[whole])}.")
+        return variables[whole][int(place) - 1]
+    if not re.search(r"[-+*/(]", name):
+        raise unknown_choice("hidden variable", name, variables)
+    try:
+        return float(_evaluate(ast.parse(name, mode="eval").body, variables))
+    except (SyntaxError, ZeroDivisionError, OverflowError, RecursionError) as error:
+        raise InputError(f"Cannot work out {{{name}}}: {error}.") from None
+
+
+def _evaluate(node: ast.expr, variables: Variables) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return number
+        case ast.Name(id=name):
+            return amount(f"{{{name}}}", variables)
+        case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_evaluate(left, variables), _evaluate(right, variables))
+        case ast.Call(ast.Name(id=name), [_, *_] as arguments, []) if name in _FUNCTIONS:
+            return _FUNCTIONS[name](_evaluate(one, variables) for one in arguments)
+    raise SyntaxError("use numbers, variables, + - * / //, min and max")

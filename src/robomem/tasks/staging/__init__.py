@@ -1,0 +1,1 @@
+"""What happens around the robot: the demonstrator, cues, lamps and the passing of time."""
