@@ -20,16 +20,17 @@ _VERSION_0 = {"version": 0, "format": 1, "fixed_arms": False}
 
 
 def select_tasks(
-    suite: str = "arena", names: Sequence[str] = (), dials: Mapping[str, int] | None = None
+    suite: str | None = None, names: Sequence[str] = (), dials: Mapping[str, int] | None = None
 ) -> list[Task]:
-    """The tasks with these ids or YAML paths, of any suite, or all of `suite` if none is named.
+    """The tasks with these ids or YAML paths, or all of `suite` if none is named.
 
     Args:
-        suite: A built-in suite. With a version, as in "arena-v0", its tasks are of that version.
+        suite: A built-in suite, which named ids must be of. With a version, as in "arena-v0", its
+            tasks are of that version. The default, "arena", admits ids of every suite.
         names: Ids such as "4" or "4-v0", and paths. An id alone means the newest version.
         dials: Settings for each of the tasks, so each must have every dial that is named.
     """
-    suite, version = _split_version(suite)
+    suite, version = _split_version(suite or SUITES[0])
     in_suite = _suite_files(suite)
     built_in = {name: file for one in SUITES for name, file in _suite_files(one).items()}
     tasks: dict[str, Task] = {}
@@ -38,6 +39,8 @@ def select_tasks(
         if Path(name).suffix.lower() in (".yaml", ".yml"):
             task = load_task(Path(name).expanduser(), dials)
         elif task_id in built_in:
+            if suite != SUITES[0] and task_id not in in_suite:
+                raise unknown_choice(f"task of the suite {suite}:", name, in_suite)
             wanted = version if own_version is None else own_version
             task = _built_in_task(built_in[task_id], wanted).with_dials(dials)
         else:

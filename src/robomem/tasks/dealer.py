@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
+from robomem.core.subtask import Subtask
 from robomem.tasks.decisions import Decisions
 from robomem.tasks.definition import Task
 from robomem.tasks.planning.draws import Draws
@@ -13,6 +14,7 @@ from robomem.tasks.twins.chance import exact_chance, sampled_chance
 from robomem.tasks.variants import Variants
 
 _SAMPLES = 600  # for the chance rate of a task that cannot be listed
+_CASTS, _SAMPLES_A_CAST = 30, 3
 
 
 class Stream(IntEnum):
@@ -61,6 +63,19 @@ class Dealer:
             if not any(one.is_scheduled for one in listed):
                 return exact_chance(listed)
         return sampled_chance(variants.sample(Draws(rng), seed) for seed in range(_SAMPLES))
+
+    def needed_subtasks(self) -> set[str]:
+        """The subtasks that its plans can need. Where casts or variants vary, they are sampled."""
+        found: set[Subtask] = set()
+        for seed in range(_CASTS):
+            variants, rng = self._variants(seed), Stream.HIDDEN.of(self._task, seed)
+            samples = (variants.sample(Draws(rng)) for _ in range(_SAMPLES_A_CAST))
+            is_whole = seed == 0 and variants.can_be_listed
+            for variant in variants.listed() if is_whole else samples:
+                found.update(variant.plan)
+            if is_whole and variants.cast == self._variants(1).cast == self._variants(2).cast:
+                break
+        return set(map(str, found))
 
     def _variants(self, cast_seed: int) -> Variants:
         return Variants(self._task, Stream.CAST.of(self._task, cast_seed))
