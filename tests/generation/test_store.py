@@ -87,6 +87,13 @@ def test_snapshots_are_read_a_block_at_a_time(tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "seed.npz")["snapshots/00001"], rows[256:512])
 
 
+def test_a_store_goes_on_with_its_own_version_of_a_task(tmp_path):
+    generate(tasks=["10-v0"], episodes=1, grasps="known", out=tmp_path)
+    with pytest.warns(UserWarning, match="begun with: 10-v0"):
+        store = generate(tasks=["10"], episodes=1, grasps="known", out=tmp_path)
+    assert (len(store), store.task("10").version) == (1, 0)
+
+
 def test_an_episode_is_drawn_and_worded_again_as_another_split_would_stage_it(tmp_path):
     made = generate(tasks=["10"], episodes=1, grasps="known", split="varied", out=tmp_path / "a")
     first_frames = set()

@@ -1,6 +1,7 @@
 """Filling a store with successful demonstrations, in parallel and resumably."""
 
 import time
+import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
@@ -21,6 +22,8 @@ from robomem.data.store.description import (
     as_begun,
     describe_store,
     episode_path,
+    is_store,
+    read_description,
 )
 from robomem.generation.attempts import Attempt, totals
 from robomem.generation.recorder import Recorder
@@ -30,6 +33,7 @@ from robomem.jobs.folder import JOURNAL_FILE, OutputFolder, claim_folder
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
+from robomem.tasks.catalog import SUITES
 from robomem.tasks.definition import Task
 
 Job: TypeAlias = tuple[str, int]  # a task's id and a seed
@@ -62,6 +66,7 @@ def fill_store(
         raise InputError(f"--episodes and --workers must be at least 1, not {episodes}, {workers}.")
     if max_attempts < episodes:
         raise InputError(f"--max-attempts must be at least --episodes, not {max_attempts}.")
+    tasks = _versions_begun_with(tasks, out)
     saved = describe_store(tasks, settings.conditions) | settings.saved(tasks)
     with claim_folder(out, KIND, as_begun(saved, out)) as folder:
         write_json(out / DESCRIPTION_FILE, {"robomem": KIND, **saved})  # in today's format
@@ -74,6 +79,26 @@ def fill_store(
         summary = run.summary()
         write_json(out / SUMMARY_FILE, summary)
     return summary
+
+
+def _versions_begun_with(tasks: Sequence[Task], out: Path) -> list[Task]:
+    """A store goes on with its own definition of a built-in task that has since a new version."""
+    if not is_store(out):
+        return list(tasks)
+    description = read_description(out)
+    begun = {task: description.task(task, out) for task in description.tasks}
+    older = {
+        task.id: old
+        for task in tasks
+        if (old := begun.get(task.id))
+        and task.suite in SUITES
+        and (old.suite, old.dial_values) == (task.suite, task.dial_values)
+        and old.version < task.version
+    }
+    if older:
+        names = ", ".join(f"{task.id}-v{task.version}" for task in older.values())
+        warnings.warn(f"{out} goes on with the versions it was begun with: {names}.", stacklevel=1)
+    return [older.get(task.id, task) for task in tasks]
 
 
 def _crashes(out: Path, summary: dict[str, Any]) -> str:

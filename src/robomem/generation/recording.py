@@ -15,7 +15,9 @@ from robomem.data.store.demonstration import Demonstration, GraspTry
 from robomem.data.store.snapshots import SnapshotRecorder
 from robomem.generation.drivers import Step
 from robomem.tasks.env import TaskEnv
-from robomem.tasks.evidence import find_evidence
+from robomem.tasks.evidence import EvidenceTracker
+
+_STEPS_BETWEEN_LOOKS = 4
 
 
 class Recording:
@@ -26,13 +28,12 @@ class Recording:
         self._scene = SnapshotRecorder()
         self._numbers: dict[str, array[float]] = defaultdict(lambda: array("f"))
         self._texts: dict[str, list[str]] = defaultdict(list)
-        self._snapshots, self._positions = [], []
+        self._evidence = EvidenceTracker(env)
 
     def add(self, observation: Observation, step: Step, due: str) -> None:
         sim = self._env.sim
         self._scene.add(sim.snapshot())
-        self._snapshots.append(sim.snapshot())
-        self._positions.append(self._env.scorer.position)
+        self._evidence.observe(is_frame=self._env.steps % _STEPS_BETWEEN_LOOKS == 0)
         numbers = {
             "states": observation[STATE_KEY],
             "actions": step.label,
@@ -74,8 +75,8 @@ class Recording:
         return tuple(
             MemoryDecision(
                 step=found.step,
-                subtask=str(self._env.episode.plan[found.position]),
+                subtask=found.subtask,
                 evidence=tuple(Evidence(piece.name, piece.visible) for piece in found.pieces),
             )
-            for found in find_evidence(self._env, self._snapshots, self._positions)
+            for found in self._evidence.decisions
         )

@@ -7,13 +7,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SUITES
+from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
 from robomem.models.flow.checkpoint import FLOW
 from robomem.policies.factories import files_named, names_an_executor, search_working_directory
 from robomem.policies.spec import learned_executor_digest
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
+from robomem.tasks.catalog import SUITES
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
