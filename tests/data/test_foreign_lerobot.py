@@ -171,7 +171,10 @@ def test_statistics_are_those_of_all_finite_frames(foreign):
     values = VALUES + np.repeat([0, 10], 20)[:, None]
     values[3], values[20:, 5] = np.nan, np.nan
     foreign.add("action", values)
+    foreign.add("force", VALUES[:, :2])
+    foreign.columns["force"][:25] = [None] * 25
     writer = exported(foreign)
+    np.testing.assert_allclose(meta(writer, "stats")["force"]["mean"], VALUES[25:, :2].mean(0))
     stats = meta(writer, "stats")["action"]
     for name in ("min", "max", "mean", "std"):
         np.testing.assert_allclose(stats[name], getattr(np, f"nan{name}")(values, axis=0))

@@ -48,7 +48,10 @@ def test_statistics_cover_all_episodes(source, lerobot):
     for name in ("min", "max", "mean", "std"):
         np.testing.assert_allclose(stats["action"][name], getattr(actions, name)(axis=0))
     assert stats["action"]["count"] == [len(actions)]
-    assert np.shape(stats["observation.images.scene"]["mean"]) == (3, 1, 1)
+    pixels = np.concatenate([list(source.frames(i, "scene")) for i in range(3)]) / 255
+    for name in ("mean", "std"):
+        expected = getattr(pixels, name)(axis=(0, 1, 2)).reshape(3, 1, 1)
+        np.testing.assert_allclose(stats["observation.images.scene"][name], expected, atol=0.02)
 
 
 def png(image):

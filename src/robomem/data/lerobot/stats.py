@@ -19,7 +19,9 @@ Stats: TypeAlias = dict[str, Any]  # by statistic, as nested lists
 
 _QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
 _MOST_NUMBERS = 2**25  # held for one column's quantiles: the default store's states fit
-_MOST_FRAMES, _LEAST_STRIDE, _PIXELS_PER_SIDE = 5000, 10, 32
+# Frames are sampled evenly, and so sparsely that neither of these is exceeded.
+_FRAMES_IN_ALL, _FRAMES_AN_EPISODE = 2000, 100
+_PIXELS_PER_SIDE = 16
 
 
 class _Tally:
@@ -46,6 +48,7 @@ class _Tally:
         quantiles = np.nanquantile(np.concatenate(self._kept), list(_QUANTILES.values()), axis=0)
         values = {"min": np.nanmin(lows, axis=0), "max": np.nanmax(highs, axis=0), "mean": mean}
         values |= {"std": spread, **dict(zip(_QUANTILES, quantiles, strict=True))}
+        shape = shape if prod(shape) == len(mean) else (-1,)  # a source may declare it wrongly
         listed = {name: np.nan_to_num(one).reshape(shape).tolist() for name, one in values.items()}
         return listed | {"count": [count]}
 
@@ -62,36 +65,38 @@ def dataset_stats(
     """
     whole: dict[str, Stats] = {}
     episodes: list[dict[str, Stats]] = [{} for _ in files]
-    frame_stride = max(_LEAST_STRIDE, sum(lengths) // _MOST_FRAMES)
+    frame_stride = 1 + max(sum(lengths) // _FRAMES_IN_ALL, max(lengths) // _FRAMES_AN_EPISODE)
     for key, feature in features.items():
-        is_video = feature["dtype"] == "video"
-        if not is_video and not feature["dtype"].startswith(("float", "int", "uint", "bool")):
+        if feature["dtype"] == "video":
+            steps = [range(0, length, frame_stride) for length in lengths]
+            parts = (_pixels(one[key], fps, at) for one, at in zip(files, steps, strict=True))
+            shape, counts, tally = (3, 1, 1), [len(one) for one in steps], _Tally()
+        elif feature["dtype"].startswith(("float", "int", "uint", "bool")):
+            shape, counts = feature.get("shape") or (1,), list(lengths)
+            parts = (_numbers(one[key], key, prod(shape)) for one in files)
+            tally = _Tally(stride=1 + prod(shape) * sum(lengths) // _MOST_NUMBERS)
+        else:
             continue
-        shape = (3, 1, 1) if is_video else feature.get("shape") or (-1,)
-        tally, total = _Tally(1 + abs(prod(shape)) * sum(lengths) // _MOST_NUMBERS), 0
-        with warnings.catch_warnings(
-            action="ignore", category=RuntimeWarning
-        ):  # of all-NaN columns
-            for paths, length, stats in zip(files, lengths, episodes, strict=True):
-                steps = range(0, length, frame_stride if is_video else 1)
-                rows = _pixels(paths[key], fps, steps) if is_video else _numbers(paths[key], key)
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # if all are NaN
+            for rows, count, stats in zip(parts, counts, episodes, strict=True):
                 own = _Tally()
                 own.add(rows)
-                stats[key] = own.stats(shape, len(steps))
                 tally.add(rows)
-                total += len(steps)
-            whole[key] = tally.stats(shape, total)
+                stats[key] = own.stats(shape, count)
+            whole[key] = tally.stats(shape, sum(counts))
     return whole, episodes
 
 
-def _numbers(path: Path, key: str) -> Array:
+def _numbers(path: Path, key: str, width: int) -> Array:
+    """A column as (rows, numbers), without its null rows."""
     with reading(path, pa.ArrowException, ValueError):
         column = pq.ParquetFile(path.absolute()).read([key], use_threads=False)[key]
-        cells = column.to_pylist()
-        if column.null_count:
-            blank = np.full(np.shape(next((one for one in cells if one is not None), 0)), np.nan)
-            cells = [blank if cell is None else cell for cell in cells]
-        return np.array(cells, np.float64).reshape(len(cells), -1)
+        cells = column.combine_chunks().drop_null()
+        if not (count := len(cells)):
+            return np.full((1, width), np.nan)
+        while hasattr(cells := getattr(cells, "storage", cells), "flatten"):
+            cells = cells.flatten()
+        return cells.to_numpy(zero_copy_only=False).astype(np.float64).reshape(count, -1)
 
 
 def _pixels(path: Path, fps: float, steps: Iterable[int]) -> Array:

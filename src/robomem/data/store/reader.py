@@ -135,9 +135,10 @@ class Store(Dataset):
                     f"The scene of task {task} has other joints than when {self.root} was made. "
                     f"Draw it with robomem {self._description.versions.get('robomem')}."
                 )
-            # Set each time, because another stream may have changed the scene or its look since.
+            # Checked each time, because another stream may have changed the scene or its look since.
             sim = self.scenes.env(task, self.conditions).sim
-            sim.cameras.look = look
+            if sim.cameras.look != look:
+                sim.cameras.look = look
             yield sim.render(camera, self.image_size or DEFAULT_IMAGE_SIZE, snapshot)
 
     def _choose_conditions(
