@@ -136,6 +136,11 @@ def test_json_that_would_be_misread_is_refused(read, text, message):
         read(text, read_json)
 
 
+def test_a_no_break_space_is_named(read):
+    with pytest.raises(InputError, match="Line 1 has a no-break space"):
+        read("format:\N{NO-BREAK SPACE}1\nfps: 30")
+
+
 def test_a_file_name_that_is_not_utf8_survives_in_json(tmp_path):
     reason = {"reason": "No such file: " + b"caf\xe9.png".decode(errors="surrogateescape")}
     write_json(tmp_path / "summary.json", reason)

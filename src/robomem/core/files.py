@@ -125,7 +125,15 @@ def read_yaml(path: Path) -> Any:
     except yaml.reader.ReaderError as error:
         raise InputError(f"{path} is not UTF-8 text: {error}") from error
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from error
+        raise InputError(f"{path} is not valid YAML: {error}{_unseen_cause(path)}") from error
+
+
+def _unseen_cause(path: Path) -> str:
+    """Text that is pasted from a web page can hold spaces that YAML takes for letters."""
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        if "\N{NO-BREAK SPACE}".encode() in line:
+            return f"\nLine {number} has a no-break space. Type a plain one in its place."
+    return ""
 
 
 def overlay(value: Any, change: Any) -> Any:

@@ -1,7 +1,7 @@
 """The YAML file that says how to make a robot, and what a policy may see and do on it."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -32,7 +32,7 @@ class Limits(_Strict):
 
 
 class RobotFile(_Strict):
-    format: Literal[1]
+    format: int = Field(ge=1, le=1)
     factory: str = Field(min_length=1)
     arguments: dict[str, Any] = {}
     fps: float = Field(ge=1, le=200)
