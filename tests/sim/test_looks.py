@@ -247,5 +247,5 @@ def test_reused_frames_equal_fresh_ones(sim):
     for _ in range(40):
         snapshot[where : where + 2] = rng.uniform(-0.35, 0.35, 2)
         reused = sim.render("wrist", 32, snapshot)
-        fresh = Renderer.colour(sim.cameras._plain.renderer, sim.model.camera("arm/wrist").id, 32)
+        fresh = sim.cameras.renderer.colour(sim.model.camera("arm/wrist").id, 32)
         assert np.array_equal(reused, fresh)

@@ -92,6 +92,11 @@ class Cameras:
         self._look = look
         self._frames.clear()
 
+    @property
+    def renderer(self) -> Renderer:
+        """Of the model that this look and detail are drawn from."""
+        return self._stage().renderer
+
     def show(self, snapshot: Array) -> None:
         """Pose the scene as in a snapshot of `Simulation`."""
         if snapshot.tobytes() == self._snapshot.tobytes():
@@ -129,7 +134,7 @@ class Cameras:
 
     def pose(self, camera: str) -> tuple[Array, Array, float]:
         """Position, rotation (it looks along -z, with +y up) and field of view in degrees."""
-        index, renderer = self._index(camera), self._stage().renderer
+        index, renderer = self._index(camera), self.renderer
         position, rotation = renderer.data.cam_xpos[index], renderer.data.cam_xmat[index]
         return position.copy(), rotation.reshape(3, 3).copy(), renderer.model.cam_fovy[index]
 
