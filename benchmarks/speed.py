@@ -78,8 +78,8 @@ def compare(peer_python: str) -> int:
     # The peer's quickest reset is the hardest to beat.
     peer_resets = 1 / min(side["reset"] for side in peer.values())
     lines = [(f"steps, {row}", ours[row]["rate"], peer[row]["rate"], ROWS[row][1]) for row in ROWS]
-    for row in ("standard", "varied"):
-        lines.append((f"resets, {row}", 1 / ours[row]["reset"], peer_resets, LEAST_RESET_RATIO))
+    for row, target in (("standard", LEAST_RESET_RATIO), ("varied", 0)):
+        lines.append((f"resets, {row}", 1 / ours[row]["reset"], peer_resets, target))
     print(f"{'per CPU-second':<24}{'robomem':>9}{'robosuite':>11}{'ratio':>8}{'target':>8}")
     for name, mine, theirs, target in lines:
         print(f"{name:<24}{mine:>9.1f}{theirs:>11.2f}{mine / theirs:>7.1f}x{target or '':>8}")

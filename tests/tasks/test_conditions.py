@@ -137,14 +137,19 @@ def word_runs(text, length=12):
 
 
 @pytest.mark.parametrize("suite", SUITES)
-def test_every_task_has_many_paraphrases_that_keep_its_variables(suite):
+@pytest.mark.parametrize("field", ["instructions", "questions"])
+def test_every_task_has_many_paraphrases_that_keep_its_variables(suite, field):
     for task in select_tasks(suite):
-        training, test = VARIED.worded(task).instructions, UNSEEN.worded(task).instructions
+        worded = (task, VARIED.worded(task), UNSEEN.worded(task))
+        own, training, test = (getattr(one, field) for one in worded)
+        if not own:
+            assert not training and not test
+            continue
         assert len(set(training)) == len(training) >= 19 and len(set(test)) == len(test) >= 10
-        assert set(task.instructions) < set(training)
+        assert set(own) < set(training)
         shared = set().union(*map(word_runs, training)) & set().union(*map(word_runs, test))
         assert not shared, task.id
-        stated = set(re.findall(r"\{[^}]*\}", task.instructions[0]))
+        stated = set(re.findall(r"\{[^}]*\}", own[0]))
         for text in (*training, *test):
             assert set(re.findall(r"\{[^}]*\}", text)) == stated and "<" not in text, text
 
@@ -155,7 +160,7 @@ def test_a_task_without_paraphrases_is_not_passed_off_as_reworded():
     assert paraphrases_of(built_in, "test") and not paraphrases_of(mine, "test")
     with pytest.raises(InputError, match="under `paraphrases"):
         TaskEnv(mine, split="wording")
-    with pytest.warns(UserWarning, match="its own instructions are used"):
+    with pytest.warns(UserWarning, match="its own words are used"):
         assert VARIED.worded(mine).instructions == mine.instructions
     assert Conditions.parse("light").worded(mine) is mine
     reworded = mine.model_copy(update={"paraphrases": {"test": ["Tip it {count}."]}})

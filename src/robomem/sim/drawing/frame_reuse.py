@@ -16,7 +16,7 @@ _TOLERANCE = 1e-9
 class _Drawn:
     pixels: Image
     eye: Array  # the camera's position and rotation
-    geoms: Array  # a row for each: position, rotation, group, and its material's colour and glow
+    geoms: Array  # a row for each: position, rotation, group, and the glow of a lamp
 
 
 class ReusedFrames:
@@ -27,10 +27,14 @@ class ReusedFrames:
     def frame(self, camera: int, size: int) -> Image:
         """A read-only frame: the very array of the last call if, and only if, it looks the same."""
         model, data = self._renderer.model, self._renderer.data
-        materials = np.column_stack((model.mat_rgba, model.mat_emission))
-        # The added row is for geoms with no material, whose id is -1.
-        finishes = np.vstack((materials, np.zeros(5)))[model.geom_matid]
-        geoms = np.column_stack((data.geom_xpos, data.geom_xmat, model.geom_group, finishes))
+        geoms = np.empty((model.ngeom, 14))
+        geoms[:, :3], geoms[:, 3:12], geoms[:, 12] = (
+            data.geom_xpos,
+            data.geom_xmat,
+            model.geom_group,
+        )
+        # A geom with no material has the id -1.
+        geoms[:, 13] = np.append(model.mat_emission, 0)[model.geom_matid]
         eye = np.concatenate((data.cam_xpos[camera], data.cam_xmat[camera]))
         last = self._last.get((camera, size))
         if last and not self._could_differ(last, camera, eye, geoms):
@@ -38,7 +42,7 @@ class ReusedFrames:
         pixels = self._renderer.colour(camera, size)
         pixels.flags.writeable = False
         # Otherwise a new array would tell that something hidden had moved.
-        if last and np.array_equal(pixels, last.pixels):
+        if last and _are_equal(pixels, last.pixels):
             pixels = last.pixels
         self._last[camera, size] = _Drawn(pixels, eye, geoms)
         return pixels
@@ -61,3 +65,8 @@ class ReusedFrames:
             angle
         )
         return bool((outside < model.geom_rbound[changed]).any())
+
+
+def _are_equal(first: Image, second: Image) -> bool:
+    """A few rows tell most frames apart."""
+    return all(first[::step].tobytes() == second[::step].tobytes() for step in (16, 1))

@@ -13,6 +13,7 @@ from robomem.sim.drawing import opengl
 from robomem.sim.drawing.shading import finish_frame
 
 _SUPERSAMPLING = 2
+_NO_DEPTH = np.empty(0)
 _FLAGS = mujoco.mjtRndFlag
 _GEOM_IDS = [_FLAGS.mjRND_SEGMENT.value, _FLAGS.mjRND_IDCOLOR.value]
 
@@ -39,7 +40,7 @@ class Renderer:
         if self.has_shadows:
             pixels, depth = self._draw(camera, _SUPERSAMPLING * size, with_depth=True)
             return finish_frame(pixels, depth, self.model.cam_fovy[camera], _SUPERSAMPLING)
-        return self._draw(camera, size, with_depth=False)[0].copy()
+        return self._draw(camera, size, with_depth=False)[0]
 
     def geoms_and_depth(self, camera: int, size: int) -> tuple[NDArray[np.int32], Array]:
         """For each pixel, its geom's id (-1 for none) and its distance along the camera's axis."""
@@ -68,10 +69,12 @@ class Renderer:
             self._keep_room_from_casting_shadows()
         viewport = mujoco.MjrRect(0, 0, size, size)
         pixels = np.empty((size, size, 3), np.uint8)
-        buffer = np.empty((size * with_depth, size), np.float32)
+        buffer = np.empty((size, size), np.float32) if with_depth else None
         with self._offscreen(size) as context:
             mujoco.mjr_render(viewport, self._scene, context)
-            mujoco.mjr_readPixels(pixels, buffer if with_depth else None, viewport, context)
+            mujoco.mjr_readPixels(pixels, buffer, viewport, context)
+        if buffer is None:
+            return pixels[::-1], _NO_DEPTH
         near, far = self.model.vis.map.znear, self.model.vis.map.zfar
         return pixels[::-1], near * far / (far - buffer[::-1].astype(float) * (far - near))
 

@@ -20,29 +20,39 @@ _BLANK = re.compile(r"<([a-z ]+)>")
 
 
 def reworded(task: Task, wording: Wording) -> Task:
-    """The task with other instructions. Those for training include its own."""
+    """The task with other instructions and questions. Those for training include its own."""
     if wording == "standard":
         return task
-    pool = paraphrases_of(task, wording)
-    if not pool:
-        lack = f"Task {task.id} has no {wording} paraphrases"
-        remedy = f"List some in its file, under `paraphrases: {{{wording}: [...]}}`"
-        if wording == "test":
-            raise InputError(f"{lack}, so its wording cannot be held out. {remedy}.")
-        warnings.warn(f"{lack}, so its own instructions are used. {remedy}.", stacklevel=2)
-    own = task.instructions if wording == "training" else []
-    return task.model_copy(update={"instructions": [*own, *pool]})
+    changes = {"instructions": _texts(task, wording, task.instructions)}
+    if task.questions:
+        changes["questions"] = _texts(task, f"{wording} questions", task.questions)
+    return task.model_copy(update=changes)
 
 
-def paraphrases_of(task: Task, pool: Literal["training", "test"]) -> list[str]:
-    """A built-in task's serve only while it has its built-in instructions, which they restate."""
+def paraphrases_of(task: Task, pool: str) -> list[str]:
+    """One pool: training or test, or "training questions" or "test questions".
+
+    A built-in task's serve only while it has its built-in words, which they restate.
+    """
     if task.paraphrases or task.id not in _families():
-        return task.paraphrases.get(pool, [])
-    if task.instructions != select_tasks(names=[task.id])[0].instructions:
+        return next((texts for name, texts in task.paraphrases.items() if name == pool), [])
+    (built_in,) = select_tasks(names=[task.id])
+    if (task.instructions, task.questions) != (built_in.instructions, built_in.questions):
         return []
     family = _families()[task.id]
     words = family["tasks"][task.id]
     return [_BLANK.sub(lambda blank: words[blank[1]], text) for text in family[pool]]
+
+
+def _texts(task: Task, pool: str, own: list[str]) -> list[str]:
+    is_test, texts = pool.startswith("test"), paraphrases_of(task, pool)
+    if not texts:
+        lack = f"Task {task.id} has no paraphrases in the pool {pool!r}"
+        remedy = f"List some in its file, under `paraphrases: {{{pool}: [...]}}`"
+        if is_test:
+            raise InputError(f"{lack}, so its wording cannot be held out. {remedy}.")
+        warnings.warn(f"{lack}, so its own words are used. {remedy}.", stacklevel=3)
+    return texts if is_test else [*own, *texts]
 
 
 @cache

@@ -1,0 +1,66 @@
+# Model-written.
+tasks:
+  "where": {}
+training:
+  - See which box gets the {watched}, and do nothing until you are asked.
+  - Please watch where the hand puts the {watched}. A request will come later.
+  - Note the box for the {watched}, and hold still until you hear what to fetch.
+  - Foods are about to go into boxes. Only the {watched} will matter. Wait for a request.
+  - Can you remember where the hand leaves the {watched}? Wait until I ask for something.
+  - I want you to know which box to look in for the {watched}. For now, just wait.
+  - watch where the hand puts the {watched} and wait.
+  - First watch the boxes being filled, and look out for the {watched}. Then wait to be asked.
+  - Keep in mind where to get the {watched}, and stay put until there is a request.
+  - Pay attention to the {watched} as the boxes are filled. Do not move until you are asked.
+  - Someone will store the {watched} in the boxes. Remember where, and wait.
+  - Look at where the hand stores the {watched}. Other foods do not count. Wait for a question.
+  - You will be asked for something later. Until then, watch the {watched} going into boxes.
+  - Learn the place of the {watched} among the four boxes, and wait to be told what to do.
+  - Start by watching the hand box up the {watched}. Then hold still until you are asked.
+  - Do not forget where the hand drops the {watched}. Wait for the next instruction.
+test:
+  - Observe the stashing of the {watched}, and stand by for an order.
+  - Would you mind memorising the whereabouts of the {watched} while you await further word?
+  - >-
+    Groceries are being hidden. Commit the location of the {watched} to memory, and stay idle until
+    called upon.
+  - >-
+    To monitor: {watched}. Action: none until prompted.
+  - Let's see whether you can recall which container receives the {watched}. Sit tight for now.
+  - >-
+    Your job is to register where the person stows the {watched}, then remain motionless pending a
+    command.
+  - Eyes on the {watched}! Whatever else gets packed is irrelevant. An order will follow.
+  - Before any fetching, witness the person concealing the {watched}, and hold off until summoned.
+  - Make a mental map of the hiding of the {watched}, and await my signal.
+  - Disregard everything being boxed except the {watched}. Act only once prompted.
+training questions:
+  - Now find the {wanted} and put it in the tray.
+  - Please get the {wanted} out of its box and into the tray.
+  - Can you bring the {wanted} to the tray now?
+  - I want the {wanted} in the tray now.
+  - Go to the box with the {wanted}, and move the {wanted} to the tray.
+  - now put the {wanted} in the tray.
+  - Take the {wanted} from the right box and set it in the tray.
+  - >-
+    Here is the request: place the {wanted} in the tray.
+  - Pick up the {wanted} from where it is now, and drop it in the tray.
+  - Grab the {wanted} from its box and carry it to the tray.
+  - The tray needs the {wanted}. Fetch it now.
+  - You are asked for the {wanted}. Lift it out and leave it in the tray.
+  - Stop waiting, and move the {wanted} to the tray.
+  - Which box has the {wanted}? Take it from there to the tray.
+  - Go and get the {wanted}, and store it in the tray.
+  - Now the {wanted} should go from its box to the tray.
+test questions:
+  - Retrieve the {wanted} and deposit it in the tray.
+  - Would you mind unboxing the {wanted} for the tray?
+  - The moment has come to deliver the {wanted} to the tray.
+  - >-
+    Target: {wanted}. Destination: tray.
+  - Let's dig out the {wanted} and pop it into the tray.
+  - Your job at this point is to get the {wanted} transferred to the tray.
+  - Into the tray goes the {wanted}, straight from whichever container conceals it.
+  - Someone has ordered the {wanted}; relocate it to the tray.
+  - Recall where the {wanted} ended up, and stow it in the tray.
+  - Extract the {wanted} so that it winds up on the tray.
