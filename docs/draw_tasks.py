@@ -1,4 +1,4 @@
-"""Draw the pictures in docs/images: `python docs/draw_tasks.py`."""
+"""Draw the pictures in docs/images, at full detail: `python docs/draw_tasks.py`."""
 
 from itertools import groupby
 from pathlib import Path
@@ -12,35 +12,61 @@ from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
 FOLDER = Path(__file__).parent / "images"
-SIZE, CAPTION, COLUMNS = 232, 26, 4
+SIZE, CAPTION, GAP = 280, 28, 4
 STORY = {
     0: "A lamp marks one drawer",
     3: "It goes out as the cookies land",
     4: "Which drawer was it?",
     5: "Only memory can say",
 }
+SPLITS = [
+    *(("standard", 0), ("varied", 1), ("varied", 2), ("varied", 3)),
+    *(("light", 0), ("surfaces", 0), ("camera", 0), ("clutter", 0)),
+    *(("unseen", 0), ("unseen", 1), ("unseen", 2), ("unseen", 3)),
+]
 
 
 def tile(frame: np.ndarray, caption: str) -> Image.Image:
-    picture = Image.new("RGB", (SIZE + 4, SIZE + CAPTION), "white")
-    picture.paste(Image.fromarray(frame).resize((SIZE, SIZE), Image.Resampling.LANCZOS), (2, 0))
-    font = ImageFont.load_default(14)
+    picture = Image.new("RGB", (SIZE + GAP, SIZE + CAPTION), "white")
+    picture.paste(Image.fromarray(frame), (GAP // 2, 0))
+    font = ImageFont.load_default(16)
     ImageDraw.Draw(picture).text((6, SIZE + CAPTION / 2), caption, "black", font, "lm")
     return picture
 
 
-def save(name: str, tiles: list[Image.Image]) -> None:
+def save(name: str, tiles: list[Image.Image], columns: int = 4) -> None:
     width, height = tiles[0].size
-    sheet = Image.new("RGB", (COLUMNS * width, -(-len(tiles) // COLUMNS) * height), "white")
+    sheet = Image.new("RGB", (columns * width, -(-len(tiles) // columns) * height), "white")
     for index, picture in enumerate(tiles):
-        sheet.paste(picture, (index % COLUMNS * width, index // COLUMNS * height))
-    sheet.save(FOLDER / f"{name}.jpg", quality=88)
+        sheet.paste(picture, (index % columns * width, index // columns * height))
+    sheet.save(FOLDER / f"{name}.jpg", quality=80, optimize=True, progressive=True)
 
 
-def opening_scene(task: Task, caption: str) -> Image.Image:
-    with TaskEnv(task, cameras=False) as env:
+def opening_scene(
+    task: Task | str, caption: str, split: str = "standard", seed: int = 0
+) -> Image.Image:
+    with TaskEnv(task, cameras=False, split=split, detail="full") as env:
+        env.reset(seed=seed)
+        return tile(env.sim.render("scene", SIZE), caption)
+
+
+def first_showing(task: Task | str, caption: str, detail: str = "full") -> Image.Image:
+    """The first moment at which the demonstrator holds something out."""
+    with TaskEnv(task, cameras=False, detail=detail) as env:
         env.reset(seed=0)
-        return tile(env.sim.render("scene", 2 * SIZE), caption)
+        while env.steps not in env.demonstrator.events:
+            env.step(np.zeros(env.action_size))
+        return tile(env.sim.render("scene", SIZE), caption)
+
+
+def moments_of(
+    task: str, captions: dict[int, str], camera: str = "scene", detail: str = "full"
+) -> list[Image.Image]:
+    """What a camera sees before some subtasks of the oracle's plan."""
+    with TaskEnv(task, cameras=False, detail=detail) as env:
+        moments = stage(env, variant=1, seed=0, last=max(captions))
+        frames = {at: env.sim.render(camera, SIZE, moments[at][0]) for at in captions}
+        return [tile(frames[at], caption) for at, caption in captions.items()]
 
 
 def main() -> None:
@@ -49,10 +75,20 @@ def main() -> None:
         save(category, [opening_scene(task, f"Task {task.id}") for task in members])
     others = [*select_tasks("memer"), *select_tasks("two-arm")]
     save("real-robot-tasks", [opening_scene(task, task.id) for task in others])
-    with TaskEnv("12", cameras=False) as env:
-        moments = stage(env, variant=1, seed=0, last=max(STORY))
-        frames = {at: env.sim.render("scene", 2 * SIZE, moments[at][0]) for at in STORY}
-        save("story", [tile(frames[at], caption) for at, caption in STORY.items()])
+    save("endurance", [first_showing(task, task.id) for task in select_tasks("endurance")], 3)
+    save("story", moments_of("12", STORY))
+    save("splits", [opening_scene("12", split, split, seed) for split, seed in SPLITS])
+    details = [
+        picture
+        for detail in ("fast", "full")
+        for picture in (
+            *moments_of("12", {2: detail}, "scene", detail),
+            *moments_of("12", {3: "from the wrist"}, "wrist", detail),
+            *moments_of("8", {4: ""}, "scene", detail),
+            first_showing("shell", "", detail),
+        )
+    ]
+    save("detail", details)
 
 
 if __name__ == "__main__":
