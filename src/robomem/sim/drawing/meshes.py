@@ -22,7 +22,9 @@ class Mesh(NamedTuple):
     def moved(self, shift: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> "Mesh":
         """Rotated about the origin, then shifted."""
         turn = np.eye(3) if rotation is None else rotation.T
-        return self._replace(points=self.points @ turn + shift, normals=self.normals @ turn)
+        return self._replace(
+            points=self.points @ turn + np.asarray(shift, float), normals=self.normals @ turn
+        )
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:

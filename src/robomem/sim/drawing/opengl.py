@@ -13,10 +13,10 @@ from typing import Any
 from robomem.core.errors import RobomemError
 
 _lock = threading.RLock()
-# A child must not be forked while another thread is inside the driver.
-os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-)
+if sys.platform != "win32":  # no child may be forked while another thread is inside the driver
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 class _Context:
@@ -45,10 +45,10 @@ class _Context:
     @contextmanager
     def current(self) -> Iterator[None]:
         """A context is current in one thread at a time, so it is let go after each use."""
-        if not self._depth:
-            self._context.make_current()
-        self._depth += 1
+        self._depth += 1  # the garbage collector can free a renderer in the middle of a use
         try:
+            if self._depth == 1:
+                self._context.make_current()
             yield
         finally:
             self._depth -= 1
@@ -68,7 +68,7 @@ class _Context:
         elif self._backend == "glfw":
             import glfw
 
-            glfw.make_context_current(None)
+            glfw.make_context_current(None)  # type: ignore[arg-type]
 
     def _free(self) -> None:
         with _lock:
@@ -90,7 +90,8 @@ def drawing() -> Iterator[None]:
                 f"This process was forked from one that had already drawn, and {context.name} "
                 "cannot draw after a fork. Start workers with spawn, as in "
                 "AsyncVectorEnv(..., context='spawn') or DataLoader(..., "
-                "multiprocessing_context='spawn'). With Mesa's llvmpipe, LP_NUM_THREADS=0 will do."
+                "multiprocessing_context='spawn'). With Mesa's llvmpipe, MUJOCO_GL=egl and "
+                "LP_NUM_THREADS=0 will also do."
             )
         with context.current():
             yield

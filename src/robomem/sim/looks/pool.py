@@ -185,5 +185,5 @@ class LookPool(_Pool):
 
 def _pick(options: Sequence[Any], rng: np.random.Generator) -> Any:
     """One of some names, or a number from one of some ranges."""
-    option = options[rng.integers(len(options))]
+    option = options[int(rng.integers(len(options)))]
     return option if isinstance(option, str) else rng.uniform(*option)

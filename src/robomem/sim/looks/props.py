@@ -93,7 +93,7 @@ def _vase(sides: int) -> Parts:
     profile = [(0.025, 0), (0.045, 0.04), (0.042, 0.08), (0.018, 0.125), (0.026, 0.15), (0, 0.13)]
     tips = [(0.01, -0.035, 0.22), (0, 0.005, 0.24), (-0.01, 0.04, 0.21)]
     stems = [tube([(0, 0, 0.12), tip], 0.002, 4) for tip in tips]
-    flowers = [tube([tip, np.add(tip, (0, 0, 0.006))], 0.012, sides // 2) for tip in tips]
+    flowers = [tube([(x, y, z), (x, y, z + 0.006)], 0.012, sides // 2) for x, y, z in tips]
     return [(lathe(profile, sides), None), (joined(stems), _LEAF), (joined(flowers), _PAPER)]
 
 

@@ -15,8 +15,8 @@ from robomem.sim.shapes import DECORATION, SEEN_GROUPS, UNSEEN_GROUP
 
 FLOOR, CEILING, ROOM_FRONT, ROOM_HALF_WIDTH = -0.45, 2.9, 2.7, 2.7
 # Instructions name other fixtures by their colour, so those keep it.
-REPAINTED = ("basket", "cabinet", "drainer", "drawers", "microwave", "tray")
-REPAINTED += ("high shelf", "low shelf")
+_REPAINTED = {"basket", "cabinet", "drainer", "drawers", "microwave", "tray"}
+_REPAINTED |= {"high shelf", "low shelf"}
 
 
 def add_textured_material(spec: mujoco.MjSpec, name: str, size: int) -> mujoco.MjsTexture:
@@ -91,7 +91,7 @@ def painted_geoms(
 ) -> Iterator[tuple[int, float]]:
     """Each geom that takes a look's furniture colour, and how bright it is beside the carcass."""
     is_lamp = [model.material(one).name.endswith(" lamp") for one in range(model.nmat)] + [False]
-    for name in (name for name, fixture in fixtures.items() if fixture.kind in REPAINTED):
+    for name in (name for name, fixture in fixtures.items() if fixture.kind in _REPAINTED):
         geoms = np.flatnonzero(
             model.body_rootid[model.geom_bodyid] == model.body(f"{name} fixture").id
         )
@@ -99,4 +99,4 @@ def painted_geoms(
         for geom in geoms:
             is_paint = SEEN_GROUPS[model.geom_group[geom]] and not is_lamp[model.geom_matid[geom]]
             if is_paint and is_shade_of(model.geom_rgba[geom], main):
-                yield geom, model.geom_rgba[geom, :3].sum() / main[:3].sum()
+                yield int(geom), model.geom_rgba[geom, :3].sum() / main[:3].sum()
