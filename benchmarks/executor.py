@@ -16,10 +16,10 @@ import torch
 import tyro
 from planners import CATEGORIES, TRAINED, evaluated, failures, install, print_table, robomem, tsr
 
+from robomem import DualLoop
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS
 from robomem.models.flow.checkpoint import EXECUTOR_FILE, FLOW
 from robomem.models.flow.executor import FlowExecutor
-from robomem.policies.loop import DualLoop
 from robomem.tasks.env import TaskEnv
 
 _DELAY_TASKS, _DELAYS = "2,7,12,20,25", (0, 0.5, 1, 2)

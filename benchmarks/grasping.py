@@ -11,8 +11,6 @@ import numpy as np
 import tyro
 
 from robomem.core.conventions import VALIDATION_SEEDS
-from robomem.policies.dual_system import DualSystem
-from robomem.policies.planners import OraclePlanner
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item
 from robomem.skills.estimated_grasps import EstimatedGrasps
@@ -35,10 +33,9 @@ class TimedGrasps(EstimatedGrasps):
 
 
 def succeeds(env: TaskEnv, executor: SkillsExecutor, seed: int) -> bool:
-    policy = DualSystem(OraclePlanner(), executor)
     env.reset(seed=seed)
-    policy.reset(env, seed)
-    while not (ending := env.step(policy.act())[-1]):
+    executor.reset(env.sim, seed)
+    while not (ending := env.step(executor.act(str(env.next_subtask())))[-1]):
         pass
     if not ending["is_success"]:
         print(f"task {env.task.id}, seed {seed}: {ending['outcome']} {ending['reason']}")

@@ -33,11 +33,11 @@ LEAST_RESET_RATIO, MOST_MIB = 30, 500
 
 
 def measure(row: str) -> dict[str, float]:
-    from robomem.policies.loading import load_policy
-    from robomem.policies.spec import policy_spec
+    from robomem.agent.settings.agent_settings import simulated_agent
+    from robomem.agent.simulation import SimulationDriver
     from robomem.tasks.env import TaskEnv
 
-    policy = load_policy(policy_spec("oracle"))
+    policy = SimulationDriver(simulated_agent("oracle"))
     options = ROWS[row][0]
     steps, step_seconds, reset_seconds = 0, 0.0, 0.0
     for task in TASKS:
@@ -47,7 +47,7 @@ def measure(row: str) -> dict[str, float]:
             _, ending = env.reset(seed=SEED)
             reset_seconds += time.process_time() - began
             began = time.process_time()
-            policy.reset(env, SEED)
+            policy.reset(env)
             while not ending:
                 ending = env.step(policy.act())[4]
             step_seconds += time.process_time() - began

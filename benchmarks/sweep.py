@@ -17,18 +17,18 @@ from typing import Any
 import torch
 import tyro
 from planners import print_table, robomem
+from robomem.policies.loading import load_policy
+from robomem.policies.spec import policy_spec
+from robomem.tasks.plan_scorer import PlanScorer
 
 from robomem.evaluation.episode import CurrentEnv, play_episode
 from robomem.evaluation.traces import Tracer, tracer_for
 from robomem.jobs.progress import track
 from robomem.models.compact.planner import CompactPlanner
-from robomem.policies.loading import load_policy
-from robomem.policies.spec import policy_spec
 from robomem.sim.cameras import Cameras
 from robomem.sim.simulation import Simulation
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.catalog import select_tasks
-from robomem.tasks.plan_scorer import PlanScorer
 
 _PARTS = {
     "Physics": [(Simulation, "step")],

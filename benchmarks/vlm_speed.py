@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import fmean
 
 import tyro
+from robomem.policies.planner_sources import describe_planner, load_planner
 
 from robomem.core.chat import Message
 from robomem.core.conventions import Image
@@ -23,9 +24,8 @@ from robomem.core.planning import Context, Reply
 from robomem.data.formats import open_dataset
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.progress import track
-from robomem.memory.strategies import Memory
+from robomem.memory.settings import Memory
 from robomem.models.vlm.planner import VlmPlanner
-from robomem.policies.planner_sources import describe_planner, load_planner
 
 _MEMORY = {"strategy": "keyframes", "window": 8, "capacity": 8, "merge_distance": 0}
 

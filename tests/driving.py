@@ -4,8 +4,6 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from robomem.policies.dual_system import DualSystem
-from robomem.policies.planners import OraclePlanner
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.motion import CLOSE, OPEN, Hand
 from robomem.tasks.catalog import select_tasks
@@ -66,7 +64,3 @@ class Driver:
 def driving(task, seed=50, grasps=None, **hidden):
     with TaskEnv(task, cameras=False) as env:
         yield Driver(env, seed, grasps, **hidden)
-
-
-def oracle():
-    return DualSystem(OraclePlanner(), SkillsExecutor())

@@ -1,24 +1,67 @@
 """A benchmark, demonstration generator and policies for robots that must remember."""
 
+from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
+from robomem.core.errors import InputError, RobomemError, StopRun
+from robomem.core.protocols import Frame, Memory, Planner, Policy
 from robomem.memory.keyframe_filter import KeyframeFilter
 from robomem.memory.physical_keyframes import extract_keyframes
 from robomem.tasks.registration import register_tasks as _register_tasks
 
 if TYPE_CHECKING:
-    from robomem.policies.loop import DualLoop
+    from robomem.agent.agent import Agent
+    from robomem.agent.check import check
+    from robomem.agent.dual_loop import DualLoop
+    from robomem.api.evaluation import evaluate
+    from robomem.api.generation import generate
+    from robomem.api.training import train_executor, train_planner
+    from robomem.evaluation.results import Run, load_run
 
-__all__ = ["DualLoop", "KeyframeFilter", "extract_keyframes"]
+__all__ = [
+    "Agent",
+    "DualLoop",
+    "Frame",
+    "InputError",
+    "KeyframeFilter",
+    "Memory",
+    "Planner",
+    "Policy",
+    "RobomemError",
+    "Run",
+    "StopRun",
+    "check",
+    "evaluate",
+    "extract_keyframes",
+    "generate",
+    "load_run",
+    "train_executor",
+    "train_planner",
+]
 __version__ = version("robomem")
+
+# Loaded on first use, which keeps `import robomem` light and free of MuJoCo.
+_MODULES = {
+    "Agent": "agent.agent",
+    "DualLoop": "agent.dual_loop",
+    "Run": "evaluation.results",
+    "check": "agent.check",
+    "evaluate": "api.evaluation",
+    "generate": "api.generation",
+    "load_run": "evaluation.results",
+    "train_executor": "api.training",
+    "train_planner": "api.training",
+}
 
 _register_tasks()
 
 
 def __getattr__(name: str) -> Any:
-    if name == "DualLoop":  # loaded on first use, which keeps `import robomem` light
-        from robomem.policies.loop import DualLoop
+    if name not in _MODULES:
+        raise AttributeError(f"module 'robomem' has no attribute {name!r}")
+    return getattr(import_module(f"robomem.{_MODULES[name]}"), name)
 
-        return DualLoop
-    raise AttributeError(f"module 'robomem' has no attribute {name!r}")
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

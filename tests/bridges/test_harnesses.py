@@ -9,12 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from agents import simulated
 from gymnasium.utils.env_checker import check_env
 
 from robomem.bridges.lerobot_env.environment import LeRobotTask
 from robomem.evaluation.episode import play_episode
-from robomem.policies.loading import load_policy
-from robomem.policies.spec import policy_spec
 from robomem.tasks.env import TaskEnv
 
 
@@ -25,7 +24,7 @@ def needs(variable):
 @pytest.fixture(scope="module")
 def solved():
     with TaskEnv("25", cameras=False) as env:
-        result, actions = play_episode(env, load_policy(policy_spec("oracle")), 3)
+        result, actions = play_episode(env, simulated("oracle"), 3)
     assert result.success
     return env.task, result, actions
 

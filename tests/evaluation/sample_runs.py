@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
+from robomem.agent.settings.agent_settings import simulated_agent
 from robomem.cli.main import main
 from robomem.evaluation.evaluate import plan_run
 from robomem.evaluation.results import EpisodeResult, Run
-from robomem.policies.spec import policy_spec
 from robomem.tasks.catalog import select_tasks
 
 SHORT_TASK = Path(__file__).with_name("short_task.yaml")
@@ -31,7 +31,7 @@ def read_episodes(out):
 def made_up_run(path, stages_done, policy="blind", **fields):
     """`stages_done` maps each task to its episodes' stages out of 4, with None for an error."""
     tasks = select_tasks(names=list(stages_done))
-    settings = plan_run(policy_spec(policy), tasks, max(map(len, stages_done.values())))
+    settings = plan_run(simulated_agent(policy), tasks, max(map(len, stages_done.values())))
     results = [
         EpisodeResult(
             suite="arena",

@@ -13,7 +13,7 @@ from robomem.evaluation.replay import version_mismatches
 from robomem.evaluation.results import load_run
 from robomem.evaluation.videos import choose_episodes, video_time
 
-FORMAT_1 = Path(__file__).with_name("format_1")
+FORMAT_1 = Path(__file__).parents[1] / "release/files/runs/mine"
 
 
 @pytest.fixture(scope="module")
@@ -97,22 +97,12 @@ def test_another_task_version_is_reported(tmp_path):
     assert line.startswith("The run used version 99 of task 7")
 
 
-def test_a_stored_run_of_format_1_still_opens(tmp_path):
-    out = shutil.copytree(FORMAT_1, tmp_path / "run")
-    assert main(["report", str(out)]) == 0
-    stored, fresh = (json.loads((at / "summary.json").read_text()) for at in (FORMAT_1, out))
-    for name in ("tsr", "csr", "tsr_ci", "episodes", "errors"):
-        assert fresh[name] == pytest.approx(stored[name])
-    run = load_run(out)
-    assert [len(run.load_actions(one)) for one in run.results] == [one.steps for one in run.results]
-
-
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
         ("settings.json", '"format": 1', '"format": 2', "result format 2.*Upgrade"),
-        ("episodes.jsonl", '"seed": 0', '"seed": 1', "repeats task swap, seed 1"),
-        ("episodes.jsonl", '"seed": 0', '"seed": 77', "seed 77 is not in this run"),
+        ("episodes.jsonl", '"seed": 50', '"seed": 51', "repeats task across, seed 51"),
+        ("episodes.jsonl", '"seed": 50', '"seed": 77', "seed 77 is not in this run"),
         ("episodes.jsonl", '"steps"', '"stepz"', "steps: Field required"),
     ],
 )

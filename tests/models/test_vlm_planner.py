@@ -12,7 +12,7 @@ from tiny_vlms import CONTEXT
 from robomem.core.errors import InputError
 from robomem.core.planning import Context
 from robomem.memory.prompt import PromptTemplate
-from robomem.memory.strategies import MemorySettings
+from robomem.memory.settings import MemorySettings
 from robomem.models.vlm.cached_decoder import CachedDecoder
 from robomem.models.vlm.chat import LocalVlm, load_weights
 from robomem.models.vlm.planner import VlmPlanner

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from robomem.robots.clock import Clock
+from robomem.agent.clock import Clock
 
 ROBOT_FILE = {
     "format": 1,

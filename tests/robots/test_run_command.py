@@ -66,7 +66,7 @@ def test_an_operator_marks_trials_and_a_killed_run_stops_cleanly_and_resumes():
 def test_the_simulated_robot_gives_a_dataset_that_replays(monkeypatch):
     task = "transfer"
     monkeypatch.setattr(run_command, "Clock", FakeClock)
-    monkeypatch.setattr("robomem.robots.assembly.IMAGE_SIZE", 32)
+    monkeypatch.setattr("robomem.robots.simulated_robot.IMAGE_SIZE", 32)
     options = ["--policy", "oracle", "--executor", "skills", "--tasks", task, "--trials", "1"]
     assert main(["run", "--robot", "simulated", *options, "--unattended", "--out", "out"]) == 0
     assert json.loads(Path("out/summary.json").read_text())["tsr"] == 100

@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 from robots.bench import ROBOT_FILE, SHEET, BenchRobot, Eager, FakeClock
 
+from robomem.agent.agent import Hold
+from robomem.agent.settings.agent_settings import parse_agent
 from robomem.core.errors import InputError
-from robomem.core.planning import Reply
 from robomem.evaluation.sheets import Sheet
-from robomem.memory.strategies import MemorySettings
-from robomem.policies.loop import DualLoop
-from robomem.robots.live_executors import ThreadedPolicy
-from robomem.robots.live_policy import Hold, LivePlanner, LivePolicy
+from robomem.robots.assembly import live_agent
 from robomem.robots.marks import Marks
 from robomem.robots.robot import GuardedRobot
 from robomem.robots.robot_file import RobotFile
@@ -28,24 +26,24 @@ class Bystander:
 
 
 class Planner:
+    """Gives its replies, and then hangs."""
+
     cameras = ("scene",)
 
     def __init__(self, replies):
         self.replies, self.released = list(replies), threading.Event()
 
-    def encode(self, images):
-        return 0
-
-    def plan(self, instruction, context):
+    def plan(self, observation):
         if not self.replies:
             self.released.wait()
-        return Reply(self.replies.pop(0), []) if self.replies else None
+        return self.replies.pop(0) if self.replies else None
 
 
 def play(tmp_path, robot, policy, seconds=1.0, planner=None, clock=None, marker=None, file=FILE):
     clock = clock or FakeClock()
     guarded = GuardedRobot(robot, file, clock)
-    live = LivePolicy(ThreadedPolicy(policy, file, None), planner)
+    parts = {"planner": planner, "executor": policy} if planner else {"policy": policy}
+    live = live_agent(parse_agent(**parts), guarded, clock)
     marks = Marks(Sheet.model_validate(SHEET | {"seconds": seconds}), 0)
     with guarded.connected():
         return LiveTrial(guarded, live, marker or Bystander(), marks, clock).run(tmp_path)
@@ -99,8 +97,8 @@ def test_a_stale_observation_holds_the_robot_until_it_is_fresh(tmp_path, fault):
 
 def test_a_silent_planner_holds_the_robot_and_does_not_stop_the_clock(tmp_path):
     robot, policy, planner = BenchRobot(), Eager(), Planner(["lift the cup"])
-    loop = DualLoop(planner, MemorySettings(strategy="short"), control_hz=30, threaded=True)
-    result = play(tmp_path, robot, policy, 4, LivePlanner(loop, timeout=2))
+    file = FILE.model_copy(update={"planner_timeout": 2})
+    result = play(tmp_path, robot, policy, 4, planner, file=file)
     planner.released.set()
     assert {seen["prompt"] for seen in policy.seen} == {"lift the cup"}
     assert result.holds[Hold.PLANNER] == pytest.approx(60, abs=2)
@@ -133,18 +131,18 @@ def test_a_bad_action_never_reaches_the_robot(tmp_path, answer, cause):
     assert len(moves(robot)) == 4 and robot.sent[-1] == [10, 0]
 
 
-def test_a_new_request_drops_the_chunk_and_a_stopped_trial_fails(tmp_path):
+def test_a_new_request_reaches_the_next_chunk_and_a_stopped_trial_fails(tmp_path):
     class Impatient(Bystander):
         def watch(self, marks, status):
             if len(moves(robot)) == 1:
                 marks.request, marks.done = 1, [0, 1]
-            elif moves(robot):
+            elif len(moves(robot)) == 5:
                 raise KeyboardInterrupt
 
     robot, policy = BenchRobot(), Eager()
     result = play(tmp_path, robot, policy, marker=Impatient())
     assert [seen["prompt"] for seen in policy.seen] == ["Up", "Down"]
-    assert (result.outcome, result.success, robot.sent[-1]) == ("stopped", False, [7, 0])
+    assert (result.outcome, result.success, robot.sent[-1]) == ("stopped", False, [10, 0])
 
 
 def test_an_adapter_observes_every_step_before_it_is_asked(tmp_path):

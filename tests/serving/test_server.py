@@ -4,22 +4,23 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pytest
+from agents import simulated
 from mock_openpi import mock_openpi, running
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
+from robomem.api.serving import served_agent
 from robomem.cli.main import main
 from robomem.clients.openpi_client import OpenpiClient, ServerError
 from robomem.clients.openpi_wire import MOST_BYTES, pack, unpack
 from robomem.evaluation.episode import play_episode
-from robomem.policies.loading import load_policy
-from robomem.policies.spec import policy_spec
-from robomem.serving.served_policy import ServedPolicy
 from robomem.serving.server import open_server
+from robomem.serving.session import LONGEST_PROMPT, ServingOptions
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.env import TaskEnv
 
@@ -28,9 +29,9 @@ COUNTER, WANDERER = f"{POLICIES}:Counter", f"{POLICIES}:Wanderer"
 
 
 @contextmanager
-def served(spec=None, key="", connections=16, preset="robomem"):
-    policy = ServedPolicy(spec or policy_spec(COUNTER), 0.25, preset, {})
-    with running(open_server(policy, "127.0.0.1", 0, key, connections)) as address:
+def served(policy=COUNTER, executor=None, key="", connections=16, **options):
+    agent = served_agent(policy, ServingOptions(**options), executor=executor)
+    with running(open_server(agent, "127.0.0.1", 0, key, connections)) as address:
         yield address
 
 
@@ -42,13 +43,13 @@ def count(one, **extra):
     return one.infer({"prompt": "count", **extra})["actions"][0, 0]
 
 
-@pytest.mark.parametrize("spec", [policy_spec(WANDERER), policy_spec("predimem", WANDERER)])
-def test_a_served_policy_gives_the_same_actions_as_in_process(spec):
+@pytest.mark.parametrize(("policy", "executor"), [(WANDERER, None), ("predimem", WANDERER)])
+def test_a_served_policy_gives_the_same_actions_as_in_process(policy, executor):
     with (
-        served(spec) as address,
+        served(policy, executor) as address,
         TaskEnv("12", cameras=False, max_steps=60) as env,
-        closing(load_policy(spec)) as near,
-        closing(load_policy(policy_spec(address))) as far,
+        closing(simulated(policy, executor=executor, planner_delay=executor and 0)) as near,
+        closing(simulated(address)) as far,
     ):
         for seed in (0, 1):
             expected, actions = play_episode(env, near, seed)[1], play_episode(env, far, seed)[1]
@@ -61,7 +62,7 @@ def test_a_droid_client_gains_memory_over_another_server():
     skills, reply = SkillsExecutor(), {"actions": np.zeros((15, 8)), "policy_timing": {}}
     with (
         mock_openpi(lambda seen: reply) as upstream,
-        served(policy_spec("predimem", upstream.address), preset="droid") as address,
+        served("predimem", upstream.address, preset="droid") as address,
         client(address) as robot,
         TaskEnv("12", cameras=False) as env,
     ):
@@ -105,7 +106,7 @@ def test_planners_of_interleaved_clients_say_what_each_would_alone():
         with client(address) as one:
             return [one.infer(seen)["subtask"] for seen in stream]
 
-    with served(policy_spec("memer", WANDERER)) as address, ThreadPoolExecutor(8) as threads:
+    with served("memer", WANDERER) as address, ThreadPoolExecutor(8) as threads:
         together = list(threads.map(play, streams))
         assert together == list(map(play, streams))
     assert len({said[-1] for said in together}) > 1
@@ -121,6 +122,47 @@ def test_a_slow_call_answers_pings_and_health_checks():
         assert unpack(slow.recv())["server_timing"]["infer_ms"] >= 2000
 
 
+def test_a_call_that_outlasts_the_timeout_ends_its_connection_and_frees_the_others():
+    with served(timeout=1) as address, client(address) as good, client(address) as slow:
+        assert count(good) == 1
+        with pytest.raises(ServerError, match="longer than 1 s"):
+            count(slow, sleep=600)
+        assert count(good) == 2
+
+
+def test_concurrent_connections_do_not_wait_for_each_other():
+    with served(concurrent=True) as address, connect(address, proxy=None) as slow:
+        slow.recv()
+        slow.send(pack({"prompt": "", "sleep": 3}))
+        with client(address) as quick:
+            assert [count(quick), count(quick)] == [1, 2]
+        with pytest.raises(TimeoutError):
+            slow.recv(timeout=0)
+
+
+def test_an_unchanged_client_can_begin_a_new_episode(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr("robomem.serving.session.time", clock)
+    now = 0
+    with served(reset_after=5, reset_on_new_prompt=True) as address, client(address) as one:
+        counts = [count(one), count(one), count(one, prompt="other")]
+        now = 4.9
+        counts.append(count(one, prompt="other"))
+        now = 10
+        assert [*counts, count(one, prompt="other")] == [1, 2, 1, 2, 1]
+
+
+def test_an_empty_image_is_refused():
+    empty = np.zeros((0, 0, 3), np.uint8)
+    images = {"observation/image": empty, "observation/wrist_image": empty}
+    with (
+        served(WANDERER) as address,
+        client(address) as one,
+        pytest.raises(ServerError, match="empty image"),
+    ):
+        count(one, **images)
+
+
 @pytest.mark.parametrize(
     ("frame", "problem"),
     [
@@ -130,6 +172,7 @@ def test_a_slow_call_answers_pings_and_health_checks():
         (pack({}), "needs text under 'prompt'"),
         (pack({"prompt": "", "robomem/elapsed": 1e9}), "must be 0 to 10 seconds"),
         (pack({"prompt": "", "robomem/elapsed": "soon"}), "must be 0 to 10 seconds"),
+        (pack({"prompt": "a" * (LONGEST_PROMPT + 1)}), "The limit is 10000"),
         (pack({"prompt": "", "fail": True}), "KeyError: 'state'"),
     ],
 )

@@ -5,13 +5,13 @@ from collections import Counter
 import gymnasium
 import numpy as np
 import pytest
-from driving import ARENA, oracle
+from agents import simulated
+from driving import ARENA
 from gymnasium.utils.env_checker import check_env
 
 from robomem.core.errors import InputError, RobomemError
 from robomem.core.subtask import Subtask
 from robomem.evaluation.audit.cues import measure_cues
-from robomem.policies.baselines import RandomPolicy
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 
@@ -49,12 +49,14 @@ def test_gymnasiums_checker_passes(task):
 
 def test_the_oracle_solves_it_without_leaks_jumps_or_padding(env):
     observation, info = env.reset(seed=50)
-    policy = oracle()
-    policy.reset(env, 50)
+    policy = simulated("oracle")
+    policy.reset(env)
     states, rewards, labels, boundaries = [observation["observation/state"]], [], [], []
     while not info:
         ahead = env.scorer.position - len(boundaries)
-        if ahead > 0 or (ahead == 0 and policy.executor.is_ready):  # a `rest` has no pause
+        if ahead > 0 or (
+            ahead == 0 and policy.agent.acting.policy.skills.is_ready
+        ):  # a `rest` has no pause
             boundaries.append(env.sim.snapshot())
         observation, reward, _, _, info = env.step(policy.act())
         states.append(observation["observation/state"])
@@ -103,8 +105,8 @@ def test_idle_and_random_earn_nothing(env):
     env.reset(seed=1)
     for _ in range(40):
         assert env.step(np.zeros(7))[4] == {}
-    policy = RandomPolicy()
-    policy.reset(env, 1)
+    policy = simulated("random")
+    policy.reset(env)
     for _ in range(200):
         if env.step(policy.act())[4]:
             break
@@ -114,8 +116,8 @@ def test_idle_and_random_earn_nothing(env):
 def test_a_reused_environment_equals_a_fresh_one(env):
     def play(env, seed, steps):
         env.reset(seed=seed)
-        policy = oracle()
-        policy.reset(env, seed)
+        policy = simulated("oracle")
+        policy.reset(env)
         for _ in range(steps):
             env.step(policy.act())
         return env.sim.snapshot(), env.episode

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from driving import driving
 
-from robomem.policies.planners import BlindPlanner
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.decisions import Decisions, PlanStep
 from robomem.tasks.evidence import find_evidence
+from robomem.tasks.guessing import Guesser
 from robomem.tasks.twins.chance import exact_chance
 from robomem.tasks.variants import variants_of
 
@@ -62,13 +62,12 @@ def test_the_decisions_of_the_drawer_search():
 
 def test_blind_guesses_evenly_and_only_at_decisions():
     with driving("1", basket="left basket") as driver:
-        planner, guesses = BlindPlanner(), []
-        planner.reset(driver.env, 0)
+        planner, guesses = Guesser(driver.env, 0), []
         while driver.env.next_subtask() != driver.env.episode.plan[3]:
             assert planner.subtask() == str(driver.env.next_subtask())
             driver.step(driver.executor.act(planner.subtask()))
         for seed in range(300):
-            planner.reset(driver.env, seed)
+            planner = Guesser(driver.env, seed)
             guesses.append(planner.subtask())
     _, counts = np.unique(guesses, return_counts=True)
     assert len(counts) == 3 and counts.min() > 75

@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from agents import simulated
 from data.synthetic import SyntheticDataset
 from generation.commands import SHORT_TASK, generate_arguments
 from safetensors.torch import load_file
 from scipy import stats
 from training.tiny import SCHEDULE, robomem
 
+from robomem.agent.parts.frame_reader import FrameReader
 from robomem.core.errors import InputError
 from robomem.data import open_dataset
 from robomem.evaluation.episode import play_episode
@@ -20,9 +22,6 @@ from robomem.jobs.folder import OutputFolder
 from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import ActionExpert
-from robomem.policies.loading import load_policy
-from robomem.policies.loop import DualLoop
-from robomem.policies.spec import policy_spec
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 from robomem.training.executor.chunks import chunks_of
@@ -177,7 +176,7 @@ def test_a_learners_mistakes_are_corrected_and_trained_on(
 def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(
     workspace, checkpoint, monkeypatch
 ):
-    given = {DualLoop: [], FlowExecutor: []}
+    given = {FrameReader: [], FlowExecutor: []}
 
     def spy_on(owner, name):
         method = getattr(owner, name)
@@ -185,24 +184,26 @@ def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(
             owner, name, lambda self, seen: given[owner].append(seen) or method(self, seen)
         )
 
-    spy_on(DualLoop, "step")
+    spy_on(FrameReader, "plan")
     spy_on(FlowExecutor, "act")
-    policy = load_policy(policy_spec(str(workspace / "predimem"), str(checkpoint)))
+    policy = simulated(str(workspace / "predimem"), executor=str(checkpoint))
     with TaskEnv(SHORT_TASK, cameras=False, max_steps=40) as env:
         result, actions = play_episode(env, policy, 0)
     keys = {"observation/image", "observation/wrist_image", "observation/state", "prompt"}
-    for observations in given.values():
-        assert {frozenset(seen) for seen in observations if seen} == {frozenset(keys)}
-        assert {type(value) for seen in observations for value in seen.values()} == {
-            np.ndarray,
-            str,
-        }
+    assert {frozenset(seen) for seen in given[FlowExecutor]} == {frozenset(keys)}
+    assert {type(value) for seen in given[FlowExecutor] for value in seen.values()} == {
+        np.ndarray,
+        str,
+    }
+    assert {frozenset(seen) for seen in given[FrameReader]} == {
+        frozenset({*keys, "subtasks", "frames"})
+    }
     assert {seen["prompt"] for seen in given[FlowExecutor]} <= {text for _, text in result.timeline}
     assert len(given[FlowExecutor]) == len(actions) / 5
 
 
 def test_noise_is_seeded_for_each_episode_and_nothing_else_is_remembered(checkpoint):
-    policy = load_policy(policy_spec("oracle", str(checkpoint)))
+    policy = simulated("oracle", executor=str(checkpoint))
     with TaskEnv(SHORT_TASK, cameras=False, max_steps=10) as env:
         first, _, again = (play_episode(env, policy, seed)[1] for seed in (0, 1, 0))
         seen = env.observe(64, ["scene", "wrist"])
@@ -237,7 +238,7 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
         return capsys.readouterr().err
 
     under_oracle = ("eval", "--policy", "oracle", "--executor")
-    assert "Task breakfast has" in refusal(
+    assert "task breakfast has" in refusal(
         *under_oracle, checkpoint, "--suite", "two-arm", "--tasks", "breakfast"
     )
     assert "no executor.json" in refusal(*under_oracle, workspace / "base")
@@ -251,5 +252,6 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     retrain = ("train", "executor", workspace / "demos", "--base", changed.parent)
     changed.write_text(json.dumps(content | {"fps": 30}))
     assert "at 30 Hz" in refusal(*retrain, "--cache", workspace / "cache")
+    assert "trained on actions at 30 Hz" in refusal(*under_oracle, changed.parent)
     changed.write_text(json.dumps(content | {"format_version": 2}))
     assert "Upgrade robomem" in refusal(*under_oracle, changed.parent)

@@ -3,10 +3,12 @@
 import zlib
 from pathlib import Path
 
-from robomem.cli.common import DEFAULT_WORKERS, chosen_tasks, new_table, print_table
+from robomem.api.options import task_names
+from robomem.cli.common import new_table, print_table
 from robomem.cli.evaluate import conclude
 from robomem.core.conventions import EVALUATION_SEEDS
 from robomem.evaluation.audit.checks import audit
+from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.report.audit_page import (
     HEADINGS,
     overall_cells,
@@ -14,6 +16,7 @@ from robomem.report.audit_page import (
     task_cells,
     write_audit_page,
 )
+from robomem.tasks.catalog import select_tasks
 
 
 def main(
@@ -35,7 +38,7 @@ def main(
         workers: Worker processes.
         out: The folder for results. If left out, one under runs/ that is named after the settings.
     """
-    chosen = chosen_tasks(suite, tasks)
+    chosen = select_tasks(suite, task_names(tasks))
     settings = repr([episodes, seed, *(task.model_dump_json() for task in chosen)])
     out = out or Path("runs", f"audit-{zlib.crc32(settings.encode()):08x}")
     result = audit(chosen, episodes, seed, workers, out)

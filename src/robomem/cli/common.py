@@ -1,31 +1,21 @@
 """What several commands share."""
 
 import json
-import os
-from typing import Any
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
+import tyro
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from robomem.core.errors import InputError
-from robomem.tasks.catalog import select_tasks
-from robomem.tasks.definition import Task
+from robomem.core.json_files import parse_json
 
-DEFAULT_WORKERS = min(os.cpu_count() or 1, 8)
-MEMORY_EXAMPLE = '{"capacity": 4}'
-
-
-def chosen_tasks(suite: str, tasks: str | None) -> list[Task]:
-    """Resolve `--suite` and a comma-separated `--tasks`."""
-    return list(select_tasks(suite, [] if tasks is None else task_names(tasks)))
-
-
-def task_names(tasks: str) -> list[str]:
-    names = [name.strip() for name in tasks.split(",") if name.strip()]
-    if not names:
-        raise InputError("--tasks is empty. Give ids or YAML files, such as 4,7,mine.yaml.")
-    return names
+Json = Annotated[str, tyro.conf.arg(metavar="JSON")]
+Seconds = Annotated[float | None, tyro.conf.arg(metavar="SECONDS")]
 
 
 def new_table(*headings: str, numbers: tuple[str, ...] = ()) -> Table:
@@ -46,13 +36,28 @@ def print_table(table: Table) -> None:
     console.print(table)
 
 
-def json_object(option: str, text: str, example: str) -> dict[str, Any]:
+def json_object(option: str, text: str, example: str = '{"name": "value"}') -> dict[str, Any]:
     advice = f"{option} takes a JSON object, such as '{example}'"
     try:
-        fields = json.loads(text)
+        fields = parse_json(text)
         json.dumps(fields, allow_nan=False)  # NaN is not JSON, and would never equal its saved self
     except ValueError as error:
         raise InputError(f"{advice}: {error}.") from error
     if not isinstance(fields, dict):
         raise InputError(f"{advice}, not {text}.")
     return fields
+
+
+def memory_option(text: str | None) -> str | dict[str, Any] | None:
+    """`--memory`: the name of a memory, or settings in JSON."""
+    if text is None or not text.lstrip().startswith(("{", "[", "'")):
+        return text
+    return json_object("--memory", text, '{"capacity": 4}')
+
+
+def conclude(report: Path, problems: Sequence[str]) -> int:
+    """Print where the report is and what went wrong, and return the exit code."""
+    print(f"Report: {report.resolve()}", flush=True)
+    for problem in problems:
+        print(f"error: {problem}", file=sys.stderr)
+    return 1 if problems else 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from robomem.api.generation import generate
-from robomem.cli.common import task_names
+from robomem.api.options import task_names
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.generation.generate import ShortfallError
 from robomem.jobs.backends import Backend

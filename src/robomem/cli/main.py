@@ -18,6 +18,7 @@ COMMANDS = {
     "demo": ("demo", "Score a policy with memory and one without, and write a report"),
     "tasks": ("tasks", "List the tasks of a suite"),
     "eval": ("evaluate", "Score a policy"),
+    "check": ("check", "Try your policy, planner or memory, and say what it gets wrong"),
     "report": ("report", "Write the HTML report of a run, or compare several runs"),
     "audit": ("audit", "Check that tasks need memory and cannot be gamed"),
     "replay": ("replay", "Re-simulate a run's saved actions and check its scores"),

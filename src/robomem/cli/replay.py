@@ -6,10 +6,10 @@ from typing import Annotated
 
 import tyro
 
-from robomem.cli.common import DEFAULT_WORKERS
 from robomem.core.errors import InputError
 from robomem.evaluation.replay import replay, summary_mismatches, version_mismatches
 from robomem.evaluation.results import load_scored_run
+from robomem.jobs.cores import DEFAULT_WORKERS
 
 
 def main(

@@ -5,12 +5,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import tyro
-
-from robomem.cli.common import MEMORY_EXAMPLE, json_object, task_names
-from robomem.cli.evaluate import conclude
+from robomem.agent.clock import Clock
+from robomem.api.options import task_names
+from robomem.cli.common import Json, conclude, json_object, memory_option
 from robomem.cli.scores import print_scores
 from robomem.core.errors import InputError
 from robomem.evaluation.evaluate import claim_run, require_at_least
@@ -18,8 +16,7 @@ from robomem.evaluation.results import RobotSettings, RunSettings, load_run
 from robomem.evaluation.sheets import choose_sheets
 from robomem.evaluation.summary import write_summary
 from robomem.report.evaluation_report import write_report
-from robomem.robots.assembly import guarded_robot, live_policy, live_spec
-from robomem.robots.clock import Clock
+from robomem.robots.assembly import assemble, live_agent
 from robomem.robots.keyboard import Operator, single_keys
 from robomem.robots.marks import Marker, ScorerMarker
 from robomem.robots.robot import Robot
@@ -31,15 +28,17 @@ from robomem.robots.trial_dataset import film_trials, write_dataset
 def main(
     *,
     robot: str,
-    policy: str,
     tasks: str,
     out: Path,
+    policy: str | None = None,
+    planner: str | None = None,
     executor: str | None = None,
+    memory: str | None = None,
     trials: int = 10,
-    policy_kwargs: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
+    policy_kwargs: Json = "{}",
+    planner_kwargs: Json = "{}",
     replan: int | None = None,
     planner_hz: float | None = None,
-    memory: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
     videos: int = 6,
     unattended: bool = False,
 ) -> int:
@@ -47,28 +46,40 @@ def main(
 
     Args:
         robot: A robot file, or `simulated`.
-        policy: FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT; or any planner that
-            `robomem eval` takes.
         tasks: Task ids, task files or sheet files, such as search,mine.yaml.
         out: The folder for results, recordings and the LeRobot dataset.
+        policy: What gives actions: FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT. A learned
+            planner will do here too.
+        planner: A learned planner or your own, as in `robomem eval`.
         executor: What carries out a planner's subtasks: a checkpoint folder, FILE.py:FACTORY,
             MODULE:FACTORY or ws://HOST:PORT; or, on the simulated robot, skills or flow.
+        memory: The planner's memory, as in `robomem eval`.
         trials: Trials of each task.
         policy_kwargs: Keyword arguments for your factory, be it the policy or the executor.
+        planner_kwargs: Keyword arguments for your planner's factory.
         replan: How many actions of a chunk to run. If left out: all, or 10 for an adapter.
         planner_hz: How often a planner is called. If left out, once a second.
-        memory: Memory settings to use in place of its own, such as {"capacity": 4}.
         videos: How many trials the report shows, failures first.
         unattended: Let the simulated robot's scorer do the marking.
     """
     require_at_least(1, trials=trials)
     require_at_least(0, videos=videos)
-    kwargs = json_object("--policy-kwargs", policy_kwargs, '{"checkpoint": "best.pt"}')
-    changes = json_object("--memory", memory, MEMORY_EXAMPLE)
     sheets, simulated = choose_sheets(task_names(tasks), trials)
-    spec = live_spec(policy, executor, kwargs, replan, planner_hz, changes, sheets)
     clock = Clock()
-    guarded = guarded_robot(robot, spec, sheets, simulated, clock)
+    guarded, parts = assemble(
+        robot,
+        sheets,
+        simulated,
+        clock,
+        policy=policy,
+        planner=planner,
+        executor=executor,
+        memory=memory_option(memory),
+        policy_kwargs=json_object("--policy-kwargs", policy_kwargs),
+        planner_kwargs=json_object("--planner-kwargs", planner_kwargs),
+        replan=replan,
+        planner_hz=planner_hz,
+    )
     on_robot = RobotSettings(
         name=getattr(guarded.robot, "name", None) or Path(robot).stem,
         fps=guarded.file.fps,
@@ -76,17 +87,17 @@ def main(
         file=guarded.file.model_dump(mode="json"),
         sheets=sheets,
     )
-    settings = RunSettings(policy=spec, episodes=trials, seed=0, tasks={}, robot=on_robot)
+    settings = RunSettings(policy=parts.record(), episodes=trials, seed=0, tasks={}, robot=on_robot)
     with (
         _marker(guarded.robot, unattended) as marker,
         claim_run(settings, out) as run,
-        closing(live_policy(spec, guarded)) as driver,
+        closing(live_agent(parts, guarded, clock)) as agent,
     ):
         earlier, was_stopped = len(run.results), False
         try:
             if run.missing:
                 with _signals_as_interrupts():
-                    run_trials(run, guarded, driver, marker, clock)
+                    run_trials(run, guarded, agent, marker, clock, simulated)
         except KeyboardInterrupt:
             was_stopped = True
         run = load_run(out)

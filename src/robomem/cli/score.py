@@ -1,28 +1,15 @@
 """`robomem score`."""
 
 import json as json_format
-import math
-from collections import defaultdict
-from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated, Any
 
 import tyro
 
-from robomem.cli.common import MEMORY_EXAMPLE, json_object, new_table, print_table
-from robomem.cli.dataset_options import split_names
-from robomem.core.errors import InputError
-from robomem.data.formats import open_dataset
-from robomem.data.store import Store, is_store
-from robomem.evaluation.offline import PlayedEpisode, figures, judge, play_recording
-from robomem.jobs.folder import claim_folder
-from robomem.jobs.progress import track
-from robomem.models.checkpoint import shipped_for
-from robomem.policies.loop import DualLoop, check_timing
-from robomem.policies.planner_sources import describe_planner, planner_digest
-from robomem.policies.spec import PLANNER_HZ
+from robomem.api.scoring import score_planner
+from robomem.cli.common import Json, json_object, memory_option, new_table, print_table
+from robomem.core.errors import InputError, RobomemError
 
-_FORMAT_VERSION = 1
 _COLUMNS = {
     "calls": "Calls",
     "bad_replies": "Bad\nreplies",
@@ -37,67 +24,57 @@ _COLUMNS = {
 def main(
     source: tyro.conf.Positional[Path],
     *,
-    policy: str,
-    tasks: str = "",
+    planner: str | None = None,
+    policy: str | None = None,
+    memory: str | None = None,
+    planner_kwargs: Json = "{}",
+    planner_hz: float | None = None,
+    tasks: str | None = None,
     episodes: int | None = None,
     boundary: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = 2.0,
-    planner_hz: float = PLANNER_HZ,
-    memory: Annotated[str, tyro.conf.arg(metavar="JSON")] = "{}",
+    horizon: Annotated[int, tyro.conf.arg(metavar="FRAMES")] = 0,
+    instruction: str | None = None,
     out: Path | None = None,
     json: bool = False,
 ) -> None:
     """Score a planner's subtasks on recorded episodes. Give it some that it was not trained on.
 
     Args:
-        source: A robomem store, a LeRobot v3 dataset, or a folder of RoboMemArena HDF5 files.
-        policy: A shipped planner, a checkpoint folder, a planner's YAML file or hf:MODEL.
+        source: A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files.
+        planner: A learned planner or your own, as in `robomem eval`.
+        policy: Another name for --planner.
+        memory: The planner's memory, as in `robomem eval`.
+        planner_kwargs: Arguments for your planner's factory.
+        planner_hz: How often the planner is called. If left out, once a second.
         tasks: Task ids, such as 4,7. By default, all.
         episodes: The most episodes to take of each task. By default, all.
         boundary: The width of the window, centred on each change of subtask, for boundary accuracy.
-        planner_hz: How often the planner is called.
-        memory: Memory settings to use in place of its own, such as {"capacity": 4}.
+        horizon: Judge each reply by the label this many frames of memory later. MemER's is 2.
+        instruction: The prompt to give in place of each episode's own.
         out: A folder in which to keep every call, so that the same command resumes.
         json: Print JSON in place of a table.
     """
-    if not 0 < boundary < math.inf:
-        raise InputError(f"--boundary must be above 0 seconds, not {boundary}.")
-    check_timing(planner_hz, 0)
-    changes = json_object("--memory", memory, MEMORY_EXAMPLE)
-    policy = shipped_for(policy, Store(source).suites) if is_store(source) else policy
-    description = describe_planner(policy, changes)
-    with ExitStack() as stack:
-        dataset = stack.enter_context(closing(open_dataset(source, description.image_size)))
-        indices = dataset.select(split_names("--tasks", tasks), episodes)
-        for camera in description.cameras:
-            dataset.camera(camera)
-        played, folder = {}, None
-        if out:
-            settings = {
-                "format": _FORMAT_VERSION,
-                "dataset": str(source.resolve()),
-                "dataset_episodes": len(dataset),
-                "planner_sha256": planner_digest(policy, description),
-                "planner_hz": planner_hz,
-            }
-            folder = stack.enter_context(claim_folder(out, "score", settings))
-            played = {one.index: one for one in map(PlayedEpisode.model_validate, folder.records())}
-        if missing := [index for index in indices if index not in played]:
-            loop = DualLoop.load(policy, changes, control_hz=dataset.fps, planner_hz=planner_hz)
-            for index in track(missing, "score", len(indices), len(indices) - len(missing)):
-                played[index] = play_recording(loop, dataset, index)
-                if folder:
-                    folder.append(played[index].model_dump())
-        verdicts = defaultdict(list)
-        for index in indices:
-            episode, reach = dataset.episode(index), boundary * dataset.fps / 2
-            verdicts[episode.task].append(list(judge(episode, played[index].calls, reach)))
-    overall = figures([episode for task in verdicts.values() for episode in task])
-    by_task = {task: figures(judged) for task, judged in verdicts.items()}
+    if (planner is None) == (policy is None):
+        raise InputError("Give either --planner or --policy.")
+    scores = score_planner(
+        source,
+        planner or policy,
+        memory=memory_option(memory),
+        planner_kwargs=json_object("--planner-kwargs", planner_kwargs),
+        planner_hz=planner_hz,
+        tasks=tasks or None,
+        episodes=episodes,
+        boundary=boundary,
+        horizon=horizon,
+        instruction=instruction,
+        out=out,
+    )
     if json:
-        method = {"boundary_seconds": boundary, "planner_hz": planner_hz}
-        print(json_format.dumps(overall | method | {"by_task": by_task}, indent=2))
+        print(json_format.dumps(scores, indent=2))
     else:
-        _print(overall, by_task, boundary)
+        _print(scores, scores["by_task"], boundary)
+    if scores["bad_replies"] == scores["calls"] > 0:
+        raise RobomemError(f"None of the planner's {scores['calls']} replies could be read.")
 
 
 def _print(overall: dict[str, Any], by_task: dict[str, dict[str, Any]], boundary: float) -> None:

@@ -2,7 +2,8 @@
 
 from json import dumps
 
-from robomem.cli.common import chosen_tasks, new_table, print_table
+from robomem.cli.common import new_table, print_table
+from robomem.tasks.catalog import select_tasks
 
 _LISTED = ("id", "suite", "category", "title", "version", "gym_id", "max_steps", "instructions")
 
@@ -14,7 +15,7 @@ def main(suite: str = "arena", json: bool = False) -> None:
         suite: The suite of tasks.
         json: Print JSON, with each task's instructions.
     """
-    tasks = chosen_tasks(suite, None)
+    tasks = select_tasks(suite)
     if json:
         print(dumps([{name: getattr(task, name) for name in _LISTED} for task in tasks], indent=2))
         return

@@ -17,6 +17,7 @@ SIDES = ("left", "right")
 
 STATE_KEY = "observation/state"
 PROMPT_KEY = "prompt"
+SUBTASKS_KEY, FRAMES_KEY = "subtasks", "frames"  # a planner's
 CAMERA_KEYS = {
     "scene": "observation/image",
     "wrist": "observation/wrist_image",
@@ -26,7 +27,7 @@ CAMERA_KEYS = {
 CAMERA_PREFIX = "observation.images."  # LeRobot's, for any other camera
 CAMERAS_BY_ARMS = {1: ("scene", "wrist"), 2: ("scene", "left_wrist", "right_wrist")}
 
-SUITES = ("arena", "memer", "two-arm")
+SUITES = ("arena", "memer", "two-arm", "endurance")
 EVALUATION_SEEDS = range(0, 50)
 VALIDATION_SEEDS = range(50, 100)
 FIRST_DEMONSTRATION_SEED = 100

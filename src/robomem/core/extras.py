@@ -5,9 +5,14 @@ from typing import Literal
 
 from robomem.core.errors import RobomemError
 
-Extra = Literal["learn", "vlm", "ray"]
+Extra = Literal["learn", "vlm", "ray", "rlds"]
 _LEARN = ("torch", "safetensors", "accelerate")
-_PACKAGES = {"learn": _LEARN, "vlm": (*_LEARN, "transformers", "peft"), "ray": ("ray",)}
+_PACKAGES = {
+    "learn": _LEARN,
+    "vlm": (*_LEARN, "transformers", "peft"),
+    "ray": ("ray",),
+    "rlds": ("tensorflow", "tensorflow_datasets"),
+}
 
 
 def missing_packages(extra: Extra) -> list[str]:

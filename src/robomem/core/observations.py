@@ -12,6 +12,17 @@ def observation_key(camera: str) -> str:
     return CAMERA_KEYS.get(camera, CAMERA_PREFIX + camera)
 
 
+def cameras_in(observation: Observation) -> list[str]:
+    named = [camera for camera, key in CAMERA_KEYS.items() if key in observation]
+    others = [key for key in observation if key.startswith(CAMERA_PREFIX)]
+    others = [key.removeprefix(CAMERA_PREFIX) for key in others]
+    return named + [camera for camera in others if camera not in CAMERA_KEYS]
+
+
+def images_in(observation: Observation) -> dict[str, Image]:
+    return {camera: observation[observation_key(camera)] for camera in cameras_in(observation)}
+
+
 def entry_of(observation: Observation, key: str) -> Any:
     if key not in observation:
         raise InputError(f"The observation lacks {key!r}. It has: {', '.join(observation)}.")
@@ -25,4 +36,6 @@ def image_of(observation: Observation, camera: str) -> Image:
         raise InputError(
             f"{key} must be uint8 of shape (height, width, 3), not {image.dtype} of {image.shape}."
         )
+    if not image.size:
+        raise InputError(f"{key} is an empty image, of shape {image.shape}.")
     return image

@@ -6,15 +6,15 @@ from typing import Generic, Protocol, TypeVar
 
 from robomem.core.conventions import Image
 
-Frame = TypeVar("Frame")
+Encoding = TypeVar("Encoding")
 
 
 @dataclass(frozen=True)
-class Context(Generic[Frame]):
+class Context(Generic[Encoding]):
     """Frames and earlier subtasks, oldest first. They carry their order, and no times."""
 
-    keyframes: Sequence[Frame]
-    window: Sequence[Frame]
+    keyframes: Sequence[Encoding]
+    window: Sequence[Encoding]
     said: Sequence[str] = ()
 
 
@@ -26,7 +26,7 @@ class Reply:
     positions: Sequence[int] = ()
 
 
-class FramePlanner(Protocol[Frame]):
+class FramePlanner(Protocol[Encoding]):
     """A planner that works from pixels and text. No reply depends on an earlier call."""
 
     @property
@@ -35,8 +35,8 @@ class FramePlanner(Protocol[Frame]):
     @property
     def image_size(self) -> int: ...
 
-    def encode(self, images: Mapping[str, Image]) -> Frame:
+    def encode(self, images: Mapping[str, Image]) -> Encoding:
         """One moment's images, by camera, in the form that memory holds. Called once for each."""
 
-    def plan(self, instruction: str, context: Context[Frame]) -> Reply | None:
+    def plan(self, instruction: str, context: Context[Encoding]) -> Reply | None:
         """None if the model's reply could not be read."""

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from robomem.agent.simulation import SimulationDriver
+from robomem.core.errors import StopRun
 from robomem.evaluation.results import EpisodeResult
 from robomem.jobs.worker import JobFailure, heartbeat
-from robomem.policies.controller import Controller
+from robomem.sim.drawing.opengl import renderer_name
+from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
@@ -17,14 +20,18 @@ from robomem.tasks.env import TaskEnv
 class CurrentEnv:
     """Keeps the latest task's environment: one is slow to build, and all would fill memory."""
 
-    def __init__(self, max_steps: int | None = None) -> None:
-        self._max_steps = max_steps
+    def __init__(self, max_steps: int | None = None, conditions: Conditions | None = None) -> None:
+        self._max_steps, self._conditions = max_steps, conditions or Conditions()
+        self._task: Task | None = None
         self._env: TaskEnv | None = None
 
     def of(self, task: Task) -> TaskEnv:
-        if self._env is None or self._env.task != task:
+        if self._env is None or self._task != task:
             self.close()
-            self._env = TaskEnv(task, cameras=False, max_steps=self._max_steps)
+            self._env = TaskEnv(
+                task, cameras=False, max_steps=self._max_steps, split=self._conditions
+            )
+            self._task = task
         return self._env
 
     def close(self) -> None:
@@ -34,26 +41,30 @@ class CurrentEnv:
 
 
 def play_episode(
-    env: TaskEnv, policy: Controller, seed: int
+    env: TaskEnv, driver: SimulationDriver, seed: int
 ) -> tuple[EpisodeResult, NDArray[np.float32]]:
-    """Return the result and the actions taken. Whatever the policy raises becomes an error."""
+    """Return the result and the actions taken. Whatever the agent raises becomes an error."""
     env.reset(seed=seed)
-    actions: list[NDArray[np.float32]] = []
+    actions = bytearray()  # a list of arrays would take six times the memory
     timeline: list[tuple[int, str]] = []
     try:
-        policy.reset(env, seed)
+        driver.reset(env)
         ended = False
         while not ended:
-            action = np.array(policy.act(), dtype=np.float32)
-            if (subtask := policy.subtask) != (timeline[-1][1] if timeline else ""):
+            action = driver.act().astype(np.float32)
+            if (subtask := driver.subtask) != (timeline[-1][1] if timeline else ""):
                 timeline.append((env.steps, subtask))
             ended = _step(env, action)
-            actions.append(action)
-        result = describe_ending(env, seed)
+            actions += action.tobytes()
+        renderer = renderer_name() if driver.senses.has_drawn else ""
+        result = describe_ending(env, seed).model_copy(update={"renderer": renderer})
+    except (StopRun, MemoryError):  # neither is this episode's alone
+        raise
     except Exception as error:
         result = describe_error(env, seed, JobFailure.from_exception(error))
-    taken = np.array(actions, dtype=np.float32).reshape(-1, env.action_size)
-    return result.model_copy(update={"timeline": timeline}), taken
+    notes = {"timeline": timeline, "privileged": driver.agent.privileged}
+    taken = np.frombuffer(actions, np.float32).reshape(-1, env.action_size)
+    return result.model_copy(update=notes), taken
 
 
 def play_actions(

@@ -1,4 +1,4 @@
-"""Evaluate a policy on many episodes, saving each as it finishes."""
+"""Evaluate an agent on many episodes, saving each as it finishes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -8,39 +8,50 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.errors import InputError
+from robomem.agent.settings.agent_settings import AgentSettings
+from robomem.agent.simulation import SimulationDriver
+from robomem.core.errors import InputError, StopRun
+from robomem.core.files import write_text
 from robomem.evaluation.episode import CurrentEnv, describe_error, play_episode
 from robomem.evaluation.results import FOLDER_KIND, EpisodeResult, Run, RunSettings, load_run
 from robomem.evaluation.summary import write_summary
-from robomem.evaluation.traces import Trace, trace_path, tracer_for
+from robomem.evaluation.tracer import Tracer
+from robomem.evaluation.traces import trace_path
 from robomem.jobs.backends import JobRunner
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
-from robomem.policies.loading import load_policy
-from robomem.policies.spec import PolicySpec
+from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
-Played = tuple[EpisodeResult, NDArray[np.float32], Trace | None]
+Played = tuple[EpisodeResult, NDArray[np.float32], str | None]  # the last is its trace
 
 
 def plan_run(
-    policy: PolicySpec,
+    agent: AgentSettings,
     tasks: Sequence[Task],
     episodes: int,
     seed: int = 0,
     max_steps: int | None = None,
+    conditions: Conditions | None = None,
 ) -> RunSettings:
     require_at_least(1, episodes=episodes, max_steps=max_steps)
     require_at_least(0, seed=seed)
     by_id: dict[str, Task] = {}
+    conditions = conditions or Conditions()
     for task in tasks:
         if task.id in by_id:
             raise InputError(f"Two of the chosen tasks have the id {task.id!r}.")
+        conditions.worded(task)  # refuses a task that lacks the split's wording
         by_id[task.id] = task
     return RunSettings(
-        policy=policy, tasks=by_id, episodes=episodes, seed=seed, max_steps=max_steps
+        policy=agent.record(),
+        tasks=by_id,
+        episodes=episodes,
+        seed=seed,
+        max_steps=max_steps,
+        conditions=conditions,
     )
 
 
@@ -57,8 +68,9 @@ def claim_run(settings: RunSettings, out: Path) -> Iterator[Run]:
         yield load_run(out)
 
 
-def evaluate(
+def play_run(
     run: Run,
+    agent: AgentSettings,
     workers: int,
     watchdog: float = WATCHDOG_SECONDS,
     on_result: Callable[[EpisodeResult], None] = lambda result: None,
@@ -66,15 +78,18 @@ def evaluate(
 ) -> Run:
     """Play the episodes that a claimed run still lacks, and write its summary."""
     settings, folder = run.settings, OutputFolder(run.path)
-    with closing(runner(partial(_player, settings), run.missing, workers, watchdog)) as finished:
+    setup = partial(episode_player, settings, agent)
+    with closing(runner(setup, run.missing, workers, watchdog)) as finished:
         total, done = len(settings.planned), len(run.results)
-        for (task, seed), played in track(finished, settings.policy.name, total, done):
+        for (task, seed), played in track(finished, settings.policy.label, total, done):
             if isinstance(played, JobFailure):
-                played = _lost_episode(settings.tasks[task], seed, played)
+                if played.stops_run:
+                    raise StopRun(played.reason)
+                played = _lost_episode(settings, task, seed, played)
             result, actions, trace = played
             run.save_actions(result, actions)
             if trace:
-                trace.save(trace_path(run, result))
+                write_text(trace_path(run, result), trace)
             folder.append(result.model_dump(mode="json"))
             on_result(result)
     run = load_run(run.path)
@@ -83,24 +98,27 @@ def evaluate(
 
 
 @contextmanager
-def _player(settings: RunSettings) -> Iterator[Callable[[tuple[str, int]], Played]]:
+def episode_player(
+    settings: RunSettings, agent: AgentSettings
+) -> Iterator[Callable[[tuple[str, int]], Played]]:
+    """Yield a worker's function, which plays the episode of a task's id and a seed."""
+
     def play(job: tuple[str, int]) -> Played:
-        result, actions = play_episode(envs.of(settings.tasks[job[0]]), tracer or policy, job[1])
+        tracer = Tracer(driver) if agent.is_traced else None
+        result, actions = play_episode(envs.of(settings.tasks[job[0]]), driver, job[1])
         if tracer is None or result.is_error:
             return result, actions, None
-        trace = tracer.trace(result)
-        bad_replies = sum(call.bad_reply for call in trace.calls)
-        return result.model_copy(update={"bad_replies": bad_replies}), actions, trace
+        result, trace = tracer.finish(result)
+        return result, actions, trace
 
-    envs = CurrentEnv(settings.max_steps)
-    with closing(load_policy(settings.policy)) as policy, closing(envs):
-        tracer = tracer_for(policy)
+    envs = CurrentEnv(settings.max_steps, settings.conditions)
+    with closing(SimulationDriver(agent)) as driver, closing(envs):
         yield play
 
 
-def _lost_episode(task: Task, seed: int, failure: JobFailure) -> Played:
+def _lost_episode(settings: RunSettings, task: str, seed: int, failure: JobFailure) -> Played:
     """Describe an episode from its start. A task that cannot even start stops the run here."""
-    with closing(CurrentEnv()) as envs:
-        env = envs.of(task)
+    with closing(CurrentEnv(conditions=settings.conditions)) as envs:
+        env = envs.of(settings.tasks[task])
         env.reset(seed=seed)
         return describe_error(env, seed, failure), np.empty((0, env.action_size), np.float32), None

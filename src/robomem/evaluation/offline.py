@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from robomem.core.conventions import PROMPT_KEY, Observation
+from robomem.agent.agent import Agent
+from robomem.agent.planner_session import PlannerCall
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY, SUBTASKS_KEY, Observation
 from robomem.core.errors import InputError
 from robomem.core.observations import observation_key
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.store.demonstration import planner_labels
 from robomem.memory.subtask_rules import find_segments
-from robomem.policies.loop import DualLoop, PlannerCall
 
 
 class PlayedEpisode(BaseModel):
@@ -34,36 +35,49 @@ class Verdict(NamedTuple):
         return not self.call.bad_reply and self.call.subtask.split() == self.label.split()
 
 
-def play_recording(loop: DualLoop, dataset: Dataset, index: int) -> PlayedEpisode:
-    episode = dataset.episode(index)
+def labels_of(dataset: Dataset, indices: Sequence[int]) -> tuple[str, ...]:
+    """Every subtask in these episodes: what a planner is told that it may say."""
+    labels = {label for index in indices for label in planner_labels(dataset.episode(index))}
+    return tuple(sorted(labels - {""}))
+
+
+def play_recording(
+    agent: Agent, dataset: Dataset, index: int, subtasks: Sequence[str], instruction: str | None
+) -> PlayedEpisode:
+    """The driver that runs a planner along a recording. `instruction` replaces its prompts."""
+    episode, calls = dataset.episode(index), list[PlannerCall]()
     if not any(planner_labels(episode)):
         raise InputError(f"Scoring needs subtask labels, and {episode.name} has none.")
-    steps = range(0, len(episode), loop.stride)
-    streams = {
-        observation_key(camera): dataset.frames(index, camera, steps)
-        for camera in loop.planner.cameras
-    }
-    loop.reset()
-    calls = []
+    assert agent.planning
+    steps = range(0, len(episode), agent.planning.stride)
+    cameras = {camera for view in agent.views for camera in view.cameras or dataset.cameras}
+    streams = {observation_key(one): dataset.frames(index, one, steps) for one in cameras}
+    agent.planning.on_call = calls.append
+    agent.reset()
     for step in range(len(episode)):
-        observation: Observation = {PROMPT_KEY: episode.prompt_at(step)}
-        if loop.wants_images:
-            observation |= {key: next(stream) for key, stream in streams.items()}
-        loop.step(observation)
-        if loop.last_call and loop.last_call.step == step:
-            calls.append(loop.last_call)
+        observation: Observation = {}
+        if agent.wants_images:
+            observation = {key: next(stream) for key, stream in streams.items()}
+            observation[PROMPT_KEY] = instruction or episode.prompt_at(step)
+            observation |= {STATE_KEY: episode.states[step].copy(), SUBTASKS_KEY: subtasks}
+        agent.plan(observation)
     return PlayedEpisode(index=index, name=episode.name, calls=calls)
 
 
-def judge(episode: Episode, calls: Sequence[PlannerCall], reach: float) -> Iterator[Verdict]:
-    """A call is at a boundary if it is at most `reach` steps from a change of label."""
+def judge(
+    episode: Episode, calls: Sequence[PlannerCall], reach: float, horizon: int = 0
+) -> Iterator[Verdict]:
+    """A call is judged by the label `horizon` steps later, or by the last one.
+
+    It is at a boundary if it is at most `reach` steps from a change of that label.
+    """
     labels, steps = planner_labels(episode), [call.step for call in calls]
-    changes = [segment.start for segment in find_segments(labels)[1:]]
+    changes = [segment.start - horizon for segment in find_segments(labels)[1:]]
     deciding = np.searchsorted(steps, [decision.step for decision in episode.decisions])
     for number, call in enumerate(calls):
-        if labels[call.step]:
+        if label := labels[min(call.step + horizon, len(labels) - 1)]:
             at_boundary = any(abs(call.step - change) <= reach for change in changes)
-            yield Verdict(call, labels[call.step], at_boundary, number in deciding)
+            yield Verdict(call, label, at_boundary, number in deciding)
 
 
 def figures(episodes: Sequence[Sequence[Verdict]]) -> dict[str, float | None]:

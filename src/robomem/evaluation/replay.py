@@ -1,6 +1,5 @@
 """Re-simulate a run's saved actions, and check that they earn what the run says."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -8,6 +7,7 @@ from functools import partial
 import mujoco
 
 from robomem.core.errors import InputError
+from robomem.core.json_files import parse_json
 from robomem.evaluation.episode import CurrentEnv, play_actions
 from robomem.evaluation.results import SUMMARY_FILE, EpisodeResult, Run
 from robomem.evaluation.summary import score
@@ -38,7 +38,7 @@ def summary_mismatches(run: Run) -> list[str]:
         return []
     actual = score(run.results)
     try:
-        saved = json.loads(file.read_bytes())
+        saved = parse_json(file.read_bytes())
         return [
             f"{file} gives {name} {saved[name]}, but the episodes give {getattr(actual, name)}."
             for name in ("tsr", "csr", "episodes", "errors")
@@ -58,7 +58,7 @@ def version_mismatches(run: Run) -> list[str]:
             installed = {task.id: task.version for task in select_tasks(saved.suite)}
         except InputError:  # a user's own task, of which the run holds the only known version
             continue
-        if (version := installed.get(saved.id, saved.version)) != saved.version:
+        if (version := installed.get(saved.id, saved.version)) < saved.version:
             lines.append(
                 f"The run used version {saved.version} of task {saved.id}; this is {version}."
             )
@@ -71,7 +71,7 @@ def _replayer(run: Run) -> Iterator[Callable[[EpisodeResult], EpisodeResult]]:
         env = envs.of(run.settings.tasks[saved.task])
         return play_actions(env, saved.seed, run.load_actions(saved))
 
-    with closing(CurrentEnv(run.settings.max_steps)) as envs:
+    with closing(CurrentEnv(run.settings.max_steps, run.settings.conditions)) as envs:
         yield play_again
 
 

@@ -2,27 +2,34 @@
 
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from robomem.agent.settings.record import AgentRecord
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, invalid_file
 from robomem.core.files import atomic_path
 from robomem.evaluation.sheets import Sheet
+from robomem.evaluation.statistics import mean_over_tasks
 from robomem.jobs.folder import JOURNAL_FILE, SETTINGS_FILE, OutputFolder
-from robomem.policies.spec import PolicySpec
+from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
 FORMAT_VERSION = 1
 FOLDER_KIND = "evaluation"
+_PRIVILEGED = ("oracle", "blind", "perfect-reader", "skills")
 SUMMARY_FILE = "summary.json"
+# A count that is left out of the journal while it is 0.
+_Count = Annotated[int, Field(ge=0, exclude_if=lambda count: not count)]
 
 
 class RobotSettings(BaseModel):
@@ -44,11 +51,12 @@ class RunSettings(BaseModel):
 
     format: int = FORMAT_VERSION
     mujoco: str = mujoco.__version__
-    policy: PolicySpec
+    policy: AgentRecord
     episodes: int = Field(ge=1)  # of each task
     seed: int = Field(ge=0)  # the first
     max_steps: int | None = Field(default=None, ge=1)
     tasks: dict[str, Task]
+    conditions: Conditions = Field(default=Conditions(), exclude_if=lambda one: one.is_default)
     robot: RobotSettings | None = Field(default=None, exclude_if=lambda robot: robot is None)
 
     @property
@@ -68,7 +76,7 @@ class RunSettings(BaseModel):
 
 
 class EpisodeResult(BaseModel):
-    """One line of the journal."""
+    """One episode, as a line of `episodes.jsonl` gives it."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -87,10 +95,19 @@ class EpisodeResult(BaseModel):
     hidden: dict[str, str] = {}
     timeline: list[tuple[int, str]] = []  # the step at which each of the policy's subtasks began
     metrics: dict[str, int] = {}  # a paper's own figures for the task
-    bad_replies: int = Field(default=0, ge=0)  # of a planner, which then keeps its last subtask
+    bad_replies: int = Field(default=0, ge=0)  # of a planner, that could not be read
+    planner_calls: _Count = 0
+    most_frames_shown: _Count = 0  # at one call, the window included
+    most_frames_held: _Count = 0
+    evidence_decisions: _Count = 0  # memory decisions met whose evidence frames can show
+    evidence_kept: _Count = 0  # those at which the frames shown had all of it
+    input_tokens: _Count = 0  # of a hosted model
+    output_tokens: _Count = 0
+    privileged: list[str] = Field(default=[], exclude_if=lambda parts: not parts)
+    renderer: str = Field(default="", exclude_if=lambda name: not name)  # if the agent saw images
     # On a robot: the steps on which it was held, by cause, and those that ended behind the clock.
     holds: dict[str, int] = Field(default={}, exclude_if=lambda holds: not holds)
-    late_steps: int = Field(default=0, ge=0, exclude_if=lambda steps: not steps)
+    late_steps: _Count = 0
     state_digest: str = ""
     traceback: str = ""
 
@@ -109,13 +126,80 @@ class EpisodeResult(BaseModel):
         return self.outcome == "error"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
-    """An output folder as read, with its results in the planned order."""
+    """An evaluation's folder, as `evaluate` and `load_run` return it.
+
+    Attributes:
+        path: The folder.
+        settings: All that decides its results, as in `settings.json`.
+        problems: What went wrong in the `evaluate` that returned it, such as episodes with errors.
+    """
 
     path: Path
     settings: RunSettings
     results: list[EpisodeResult]
+    problems: tuple[str, ...] = ()
+
+    @property
+    def episodes(self) -> list[EpisodeResult]:
+        """The finished episodes, by task and seed. Each has the fields of `episodes.jsonl`."""
+        return self.results
+
+    @property
+    def tsr(self) -> float:
+        """Task success in percent, averaged within each task and then over tasks."""
+        return self._score(lambda one: one.success)[0]
+
+    @property
+    def tsr_ci(self) -> tuple[float, float]:
+        """The 95% interval of `tsr`."""
+        return self._score(lambda one: one.success)[1]
+
+    @property
+    def csr(self) -> float:
+        """The share of stages done, in percent, averaged like `tsr`."""
+        return self._score(lambda one: one.stages_done / one.stages_total)[0]
+
+    @property
+    def evidence_kept(self) -> float | None:
+        """The percentage of memory decisions at which the frames shown had all the evidence.
+
+        None unless the planner reads frames and has met such a decision.
+        """
+        decisions = sum(one.evidence_decisions for one in self.results)
+        kept = sum(one.evidence_kept for one in self.results)
+        return 100 * kept / decisions if decisions else None
+
+    @property
+    def privileged(self) -> list[str]:
+        """The names of the parts that read the true state."""
+        agent = self.settings.policy  # the first release's episodes do not list theirs
+        built_in = [one for one in (agent.name, agent.executor) if one in _PRIVILEGED]
+        listed = (name for one in self.results for name in one.privileged)
+        return list(dict.fromkeys([*filter(None, built_in), *listed]))
+
+    @property
+    def report(self) -> Path:
+        """Its HTML report."""
+        return self.path / "report.html"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        about = f"{self.settings.policy.label}, executor {self.settings.policy.executor_label}"
+        if not self.results:
+            return f"<Run {self.path}: {about}, no episodes yet>"
+        score = "TSR {:.0f} ({:.0f}-{:.0f}), CSR {:.0f}".format(self.tsr, *self.tsr_ci, self.csr)
+        return f"<Run {self.path}: {about}, {len(self.results)} episodes, {score}>"
+
+    def _score(self, value: Callable[[EpisodeResult], float]) -> tuple[float, tuple[float, float]]:
+        if not self.results:
+            raise InputError(f"{self.path} has no finished episode, and so no score.")
+        tasks = groupby(self.results, key=lambda one: one.task)
+        mean, (low, high) = mean_over_tasks([list(map(value, task)) for _, task in tasks])
+        return 100 * mean, (100 * low, 100 * high)
 
     @property
     def missing(self) -> list[tuple[str, int]]:
@@ -148,7 +232,13 @@ class Run:
             raise InputError(f"Cannot read the actions in {path}: {error}") from error
 
 
-def load_run(path: Path) -> Run:
+def load_run(path: str | PathLike[str]) -> Run:
+    """Open the folder of an evaluation or of trials on a robot, finished or not.
+
+    Args:
+        path: The `out` of `evaluate`, `robomem eval` or `robomem run`, from any release so far.
+    """
+    path = Path(path).expanduser()
     folder = OutputFolder(path)
     saved = folder.settings(FOLDER_KIND)
     if saved.get("format") != FORMAT_VERSION:

@@ -4,16 +4,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from robomem.core.conventions import CONTROL_HZ
-from robomem.core.errors import InputError, invalid_file
+from robomem.core.errors import InputError
 from robomem.core.files import read_yaml
-from robomem.tasks.acts import ACTOR, Act
+from robomem.core.validation import validated
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task, TaskId, Text
 from robomem.tasks.env import TaskEnv
-from robomem.tasks.variants import Variant
 
 TALLY_KEYS = "abcd"
 Prompt = Annotated[str, Field(min_length=1, max_length=2048)]
@@ -55,10 +54,7 @@ def choose_sheets(names: list[str], trials: int) -> tuple[dict[str, Sheet], dict
         path = Path(name).expanduser()
         content = read_yaml(path) if path.suffix.lower() in (".yaml", ".yml") else None
         if isinstance(content, dict) and "fixtures" not in content:
-            try:
-                sheet = Sheet.model_validate(content)
-            except ValidationError as error:
-                raise invalid_file(path, error) from None
+            sheet = validated(Sheet, content, path)
         else:
             (task,) = select_tasks(names=[name])
             tasks[task.id], sheet = task, sheet_of(task, trials)
@@ -73,7 +69,7 @@ def sheet_of(task: Task, trials: int) -> Sheet:
     with closing(TaskEnv(task, cameras=False)) as env:
         for seed in range(trials):
             env.reset(seed=seed)
-            setup = _setup(env.decisions.variants[env.episode.variant])
+            setup, referee = env.variant.setup, env.variant.script.referee
             drawn.append(
                 Trial(setup=setup, prompts=list(env.episode.prompts), stages=env.episode.stages)
             )
@@ -81,28 +77,6 @@ def sheet_of(task: Task, trials: int) -> Sheet:
         format=1,
         **task.model_dump(include={"id", "title", "suite", "category", "version"}),
         seconds=min(task.max_steps / CONTROL_HZ, 3600),
-        tallies=["wrong_scoops"] * (task.script == "scoops"),
+        tallies=list(referee.tallies) if referee else [],
         trials=drawn,
     )
-
-
-def _setup(variant: Variant) -> list[str]:
-    start = variant.worlds[0]
-    lines = [f"{item}: {place}" for item, place in start.locations.items()]
-    lines += [f"Light the lamp of the {place} until an item lands there." for place in start.lit]
-    lines += [f"Let dip number {dip} come up empty." for dip in sorted(start.misses)]
-    for position, act in variant.acts.items():
-        done = [step for step in variant.plan[:position] if step.verb not in ("wait", "rest")]
-        when = f"After '{done[-1]}'" if done else "At the start"
-        lines.append(f"{when}, the {ACTOR} {_described(act)}.")
-    return lines
-
-
-def _described(act: Act) -> str:
-    if act.verb == "swaps":
-        return f"swaps the {act.place} and the {act.other}"
-    if act.thing:
-        return (
-            f"{act.verb} the {act.thing} {'from' if act.verb == 'lifts' else 'to'} the {act.place}"
-        )
-    return act.verb

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from robomem.agent.settings.policies import SKILLS
 from robomem.core.subtask import REST, WAIT, Subtask
 from robomem.evaluation.results import Run
 from robomem.evaluation.statistics import wilson_interval
-from robomem.policies.spec import SKILLS
 
 
 @dataclass(frozen=True)

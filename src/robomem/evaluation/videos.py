@@ -83,7 +83,7 @@ def caption_at(result: EpisodeResult, step: int) -> str:
 
 @contextmanager
 def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
-    with closing(CurrentEnv(run.settings.max_steps)) as envs:
+    with closing(CurrentEnv(run.settings.max_steps, run.settings.conditions)) as envs:
         yield lambda result: _film(envs.of(run.settings.tasks[result.task]), run, result)
 
 

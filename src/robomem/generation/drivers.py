@@ -7,11 +7,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from robomem.agent.acting import ActionLoop
+from robomem.agent.settings.policies import parse_executor
+from robomem.agent.settings.user_code import seed_global_generators
+from robomem.agent.simulation import SimulatedSenses, policy_seed
+from robomem.agent.surroundings import Surroundings
 from robomem.core.conventions import ACTION_SIZE, Array
 from robomem.core.subtask import WAIT, Subtask
 from robomem.generation.settings import PUSHES, GenerationSettings
-from robomem.policies.factories import build_policy
-from robomem.policies.user_policy import UserPolicy
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.expert import StateFeedbackExpert
 from robomem.skills.grasps import FumbledGrasps, GraspAttempt
@@ -70,21 +73,29 @@ class DaggerDriver:
     def __init__(self, learner: str) -> None:
         self._learner = None
         if learner != PUSHES:
-            self._learner = UserPolicy(build_policy(learner, {}, _TURN_STEPS), _TURN_STEPS)
+            place = Surroundings()
+            self._learner = ActionLoop(
+                parse_executor(learner, {}, None).build(place), _TURN_STEPS, place
+            )
 
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env, self._expert = env, StateFeedbackExpert(env.sim)
         self._random = stream("turns", env, seed)
         if self._learner:
-            self._learner.reset(env, seed)
+            seed_global_generators(policy_seed(env))
+            self._learner.reset()
 
     def step(self, subtask: str) -> Step:
         if self._env.steps % _TURN_STEPS == 0:
             self._begin_turn(subtask if self._env.steps >= _FIRST_WAIT_STEPS else str(WAIT))
         label = _clipped(self._expert.act(self._subtask))
         executed = label
-        if self._is_their_turn:
-            executed = _clipped(self._learner.act() if self._learner else label + self._push)
+        if self._is_their_turn and self._learner:
+            action = self._learner.step(SimulatedSenses(self._env), str(self._subtask))
+            assert action is not None
+            executed = _clipped(action)
+        elif self._is_their_turn:
+            executed = _clipped(label + self._push)
         return Step(str(self._subtask), label, executed)
 
     def _begin_turn(self, subtask: str) -> None:
@@ -93,8 +104,6 @@ class DaggerDriver:
         share = _LEARNERS_SHARE if self._learner else _PUSHED_SHARE
         self._is_their_turn = self._random.random() < share
         self._push = np.append(self._random.normal(0, _PUSH_SPREAD, ACTION_SIZE - 1), 0)
-        if self._learner:
-            self._learner.told = subtask
 
 
 def stream(purpose: str, env: TaskEnv, seed: int) -> np.random.Generator:

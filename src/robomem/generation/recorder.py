@@ -10,25 +10,24 @@ from robomem.generation.drivers import DaggerDriver, Driver, SkillsDriver, strea
 from robomem.generation.recording import Recording
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.worker import heartbeat
-from robomem.policies.planners import OraclePlanner
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
 
-class PausingPlanner(OraclePlanner):
+class PausingPlanner:
     """The oracle, late by a random time with each new subtask, while the arm holds still."""
 
     def __init__(self, longest_seconds: float) -> None:
         self._longest_steps = round(longest_seconds * CONTROL_HZ)
 
     def reset(self, env: TaskEnv, seed: int) -> None:
-        super().reset(env, seed)
+        self._env = env
         self._rng = stream("pause", env, seed)
-        self.due = self._said = super().subtask()
+        self.due = self._said = str(env.next_subtask())
         self._steps_left = 0
 
     def subtask(self) -> str:
-        due = super().subtask()
+        due = str(self._env.next_subtask())
         if due != self.due:
             self.due, self._steps_left = due, int(self._rng.integers(self._longest_steps + 1))
         if self._steps_left:

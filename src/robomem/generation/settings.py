@@ -7,11 +7,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from robomem.agent.settings.policies import names_an_executor, parse_executor
+from robomem.agent.settings.user_code import NamedCode, search_working_directory
+from robomem.agent.surroundings import Embodiment
 from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
+from robomem.core.extras import require_extra
 from robomem.models.flow.checkpoint import FLOW
-from robomem.policies.factories import files_named, names_an_executor, search_working_directory
-from robomem.policies.spec import learned_executor_digest
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
 from robomem.tasks.catalog import SUITES
@@ -79,11 +81,19 @@ class GenerationSettings:
             return saved
         if not names_an_executor(self.corrections):
             raise unknown_choice("source of mistakes", self.corrections, _LEARNERS)
-        return saved | {"learner_sha256": learned_executor_digest(self.corrections, tasks)}
+        learner = parse_executor(self.corrections, {}, None)
+        for task in tasks:
+            learner.check(Embodiment.of_task(task))
+        require_extra("learn", "A learned executor")
+        return saved | {"learner_sha256": learner.digest}
 
     def files(self) -> list[Path]:
         """The user's files that a worker reads."""
-        return files_named(*{self.grasps, self.corrections or FLOW} - {FLOW})
+        return [
+            file
+            for name in {self.grasps, self.corrections or FLOW} - {FLOW}
+            for file in NamedCode(name).files
+        ]
 
     def grasp_source(self) -> GraspSource:
         if self.grasps == "known":

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Generator, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
-from robomem.core.errors import InputError
+from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
 from robomem.jobs.pool import run_jobs
 
@@ -17,6 +17,8 @@ _MOST_MIB = 512
 
 def choose_backend(backend: Backend, needs: Iterable[Path], cores: int) -> tuple[JobRunner, int]:
     """The runner, and how many cores it has. `needs` are the user's files that the jobs read."""
+    if backend not in get_args(Backend):
+        raise unknown_choice("backend", backend, get_args(Backend))
     if backend == "local":
         return run_jobs, cores
     files = _read_for_travel(needs)

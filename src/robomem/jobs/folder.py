@@ -12,6 +12,7 @@ from typing import Any
 
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
+from robomem.core.json_files import parse_json
 
 SETTINGS_FILE = "settings.json"
 JOURNAL_FILE = "episodes.jsonl"
@@ -30,7 +31,7 @@ class OutputFolder:
         file = self.path / SETTINGS_FILE
         problem = f"{self.path} is not a robomem {kind} folder"
         try:
-            saved = json.loads(file.read_bytes())
+            saved = parse_json(file.read_bytes())
         except OSError as error:
             raise InputError(f"{problem}: cannot read {file} ({error.strerror}).") from error
         except ValueError as error:
@@ -124,7 +125,7 @@ def _differences(name: str, saved: Any, given: Any) -> Iterator[str]:
 
 def _parse(line: bytes) -> dict[str, Any] | None:
     try:
-        record = json.loads(line)
+        record = parse_json(line)
     except ValueError:
         return None
     return record if isinstance(record, dict) else None

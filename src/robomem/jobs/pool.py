@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -10,7 +12,10 @@ from contextlib import contextmanager, suppress
 from ctypes import c_double
 from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
+from types import ModuleType
 from typing import Any
+
+import cloudpickle
 
 from robomem.core.errors import InputError, RobomemError
 from robomem.jobs.worker import Job, JobFailure, Result, Setup, serve
@@ -36,14 +41,14 @@ def run_jobs(
     """
     if workers < 1:
         raise InputError(f"--workers must be at least 1, not {workers}.")
-    waiting = deque(jobs)
+    waiting, packed = deque(jobs), _pack(setup)
     pool: list[_Worker] = []
     try:
         while waiting or any(worker.job for worker in pool):
             busy = sum(bool(worker.job) for worker in pool)
             while len(pool) < min(workers, busy + len(waiting)):
                 with _inherited_by_workers():
-                    pool.append(_Worker(setup))
+                    pool.append(_Worker(packed))
             wait([worker.channel for worker in pool], _POLL_SECONDS)
             for worker in pool.copy():
                 finished = worker.collect(watchdog)
@@ -59,11 +64,24 @@ def run_jobs(
             worker.kill()
 
 
+def run_jobs_here(
+    setup: Setup[Job, Result], jobs: Iterable[Job], workers: int, watchdog: float
+) -> Generator[tuple[Job, Result | JobFailure], None, None]:
+    """`run_jobs` in this process, one job at a time and with no watchdog."""
+    with setup() as work:
+        for job in jobs:
+            try:
+                result: Result | JobFailure = work(job)
+            except Exception as error:
+                result = JobFailure.from_exception(error)
+            yield job, result
+
+
 class SingleWorker:
     """A pool of one, for a caller that hands out the jobs itself."""
 
     def __init__(self, setup: Setup[Any, Any], watchdog: float) -> None:
-        self._setup, self._watchdog = setup, watchdog
+        self._setup, self._watchdog = _pack(setup), watchdog
         self._worker: _Worker | None = None
 
     def do(self, job: Any) -> Any:
@@ -87,7 +105,7 @@ class SingleWorker:
 class _Worker:
     """The parent's handle on one process."""
 
-    def __init__(self, setup: Setup[Any, Any]) -> None:
+    def __init__(self, setup: bytes) -> None:
         self.ready = False
         self.job: tuple[Any, ...] = ()  # a 1-tuple while busy, so that any value can be a job
         self.channel, their_channel = _SPAWN.Pipe()
@@ -115,6 +133,8 @@ class _Worker:
                 raise RobomemError(f"{failure.reason}\n{failure.traceback}".strip())
             self.ready = True
         job, self.job = self.job, ()
+        if isinstance(message[0], JobFailure) and message[0].spoils_worker:
+            self.kill()
         return (job[0], message[0]) if job else None
 
     def kill(self) -> None:
@@ -152,6 +172,17 @@ class _Worker:
         return JobFailure(reason, stack.decode(errors="replace"))
 
 
+def _pack(setup: Setup[Any, Any]) -> bytes:
+    """With cloudpickle, which can carry a class that a script or a notebook defines."""
+    try:
+        return cloudpickle.dumps(setup)
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"An object cannot be copied to a worker process ({error}). Give its class, or leave "
+            "out `workers` to run it in this process."
+        ) from error
+
+
 def _dismiss(pool: list[_Worker]) -> None:
     """Give workers time to leave their `setup` block."""
     for worker in pool:
@@ -169,9 +200,12 @@ def _inherited_by_workers() -> Iterator[None]:
     added = {name: value for name, value in _ONE_THREAD.items() if name not in os.environ}
     os.environ.update(added)
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    # Or each worker would run the user's script again, up to its own call for workers.
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     try:
         yield
     finally:
+        sys.modules["__main__"] = main
         for name in added:
             del os.environ[name]
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)

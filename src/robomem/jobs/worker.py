@@ -12,9 +12,11 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from ctypes import c_double
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
-from robomem.core.errors import RobomemError
+import cloudpickle
+
+from robomem.core.errors import RobomemError, StopRun
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,11 +33,16 @@ class JobFailure:
 
     reason: str
     traceback: str = ""
+    stops_run: bool = False
+    spoils_worker: bool = False  # out of memory, it may hold half-made objects
 
     @classmethod
     def from_exception(cls, error: BaseException) -> "JobFailure":
         name = "" if isinstance(error, RobomemError) else f"{type(error).__name__}: "
-        return cls(f"{name}{error}", "".join(traceback.format_exception(error)))
+        lines = "".join(traceback.format_exception(error))
+        return cls(
+            f"{name}{error}", lines, isinstance(error, StopRun), isinstance(error, MemoryError)
+        )
 
 
 def heartbeat() -> None:
@@ -44,7 +51,7 @@ def heartbeat() -> None:
 
 
 def serve(
-    setup: Setup[Any, Any], channel: Connection, last_words: Connection, last_beat: c_double
+    packed_setup: bytes, channel: Connection, last_words: Connection, last_beat: c_double
 ) -> None:
     """Send None once set up, then answer each job in a 1-tuple until an empty tuple arrives."""
     global _last_beat
@@ -58,7 +65,7 @@ def serve(
 
     with ExitStack() as stack:
         try:
-            work = stack.enter_context(setup())
+            work = stack.enter_context(cloudpickle.loads(packed_setup)())
         except RobomemError as error:
             channel.send(JobFailure(str(error)))
             return

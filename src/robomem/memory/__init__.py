@@ -1,1 +1,1 @@
-"""What to remember, in plain NumPy."""
+"""The built-in memories, and what feeds any memory. None of it needs torch or MuJoCo."""

@@ -4,12 +4,13 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.conventions import SUITES
-from robomem.core.errors import InputError, invalid_file, unknown_choice
+from robomem.core.errors import InputError, unknown_choice
 from robomem.core.json_files import JsonFile, read_json
-from robomem.memory.strategies import MemorySettings
+from robomem.core.validation import validated
+from robomem.memory.settings import MemorySettings
 from robomem.models.vlm.settings import VlmSettings
 
 FORMAT_VERSION = 1
@@ -46,6 +47,15 @@ class Architecture(BaseModel):
         return self
 
 
+class Provenance(BaseModel):
+    """How a planner was trained. Those with one `label` differ only in their seed."""
+
+    model_config = ConfigDict(frozen=True)
+
+    label: str  # the recipe's name, and a hash of its other settings and its data
+    seed: int
+
+
 class PlannerDescription(JsonFile):
     format_version: int = FORMAT_VERSION
     kind: Literal["compact"] = "compact"
@@ -55,6 +65,7 @@ class PlannerDescription(JsonFile):
     cameras: tuple[str, ...] = Field(min_length=1)
     words: tuple[str, ...]  # all that it can read, phrases too
     subtasks: tuple[str, ...] = Field(min_length=1)  # all that it can say
+    training: Provenance | None = Field(default=None, exclude_if=lambda one: one is None)
 
     @property
     def image_size(self) -> int:
@@ -68,6 +79,7 @@ class VlmDescription(VlmSettings):
     kind: Literal["vlm"] = "vlm"
     recipe: str
     lora_base: str | None = None
+    training: Provenance | None = Field(default=None, exclude_if=lambda one: one is None)
 
 
 def is_shipped(name: str | Path) -> bool:
@@ -88,7 +100,13 @@ def shipped_for(name: str, suites: Collection[str]) -> str:
         return name
     if len(built_in) > 1:
         raise InputError(f"Each suite has a {name} of its own, so choose tasks from one suite.")
-    return f"{built_in.pop()}/{name}"
+    suite = built_in.pop()
+    if not (SHIPPED_FOLDER / suite).exists():
+        raise InputError(
+            f"No {name} was trained on the suite {suite}. Score a memory there with --planner "
+            f"perfect-reader, or name the arena's weights as {SUITES[0]}/{name}."
+        )
+    return f"{suite}/{name}"
 
 
 def checkpoint_folder(name: str | Path) -> Path:
@@ -108,10 +126,7 @@ def read_description(folder: Path) -> PlannerDescription | VlmDescription:
     if content.get("kind") != "vlm":
         _required(folder / WEIGHTS_FILE)
         return PlannerDescription.read(path)
-    try:
-        description = VlmDescription.model_validate(content)
-    except ValidationError as error:
-        raise invalid_file(path, error) from error
+    description = validated(VlmDescription, content, path)
     _required(folder / (ADAPTER_FILE if description.lora_base else "config.json"))
     return description
 

@@ -9,13 +9,14 @@ from typing import get_args
 import av
 import numpy as np
 
+from robomem.agent.planner_session import PlannerCall
 from robomem.data.dataset import reading
 from robomem.data.episode import MemoryDecision
+from robomem.evaluation.diagnosis import Cause, Diagnosis, missing_evidence
 from robomem.evaluation.results import EpisodeResult, Run
-from robomem.evaluation.traces import Cause, Diagnosis, Trace, missing_evidence, trace_path
+from robomem.evaluation.traces import Trace, trace_path
 from robomem.evaluation.videos import CAPTION_HEIGHT, STEPS_PER_FRAME
 from robomem.memory.subtask_rules import Segment
-from robomem.policies.loop import PlannerCall
 
 _THUMBNAIL_HEIGHT = 96
 

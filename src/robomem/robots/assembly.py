@@ -1,94 +1,77 @@
-"""From the names on a command line to a robot and the policy that drives it."""
+"""From the names on a command line to a robot and the agent that drives it."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from robomem.core.errors import InputError, unknown_choice
+from robomem.agent.agent import Agent
+from robomem.agent.clock import Clock
+from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.settings.planners import PrivilegedPlanner
+from robomem.agent.settings.policies import SKILLS, Baseline, Skills
+from robomem.agent.settings.user_code import seed_global_generators
+from robomem.agent.surroundings import Embodiment, Surroundings
+from robomem.core.errors import InputError
 from robomem.evaluation.sheets import Sheet
-from robomem.models.checkpoint import SHIPPED, shipped_for
-from robomem.policies.factories import build_policy
-from robomem.policies.loop import DualLoop
-from robomem.policies.planner_sources import describe_planner, names_a_planner
-from robomem.policies.spec import BUILT_IN, SKILLS, PolicySpec, policy_spec
-from robomem.policies.user_policy import IMAGE_SIZE
-from robomem.robots.clock import Clock
-from robomem.robots.live_executors import LiveExecutor, SimulatedSkills, ThreadedPolicy
-from robomem.robots.live_policy import LivePlanner, LivePolicy
 from robomem.robots.robot import GuardedRobot, make_robot
 from robomem.robots.robot_file import RobotFile
 from robomem.robots.simulated_robot import SIMULATED, SimulatedRobot
 from robomem.tasks.definition import Task
 
-
-def live_spec(
-    policy: str,
-    executor: str | None,
-    kwargs: dict[str, Any],
-    replan: int | None,
-    planner_hz: float | None,
-    memory: dict[str, Any],
-    sheets: Mapping[str, Sheet],
-) -> PolicySpec:
-    """`kwargs` and `replan` are for the user's own code, be that the policy or the executor."""
-    if policy in BUILT_IN and policy not in (*SHIPPED, "oracle"):
-        raise InputError(f"{policy} is a baseline for `robomem eval`, and cannot drive a robot.")
-    if policy != "oracle" and not names_a_planner(policy):
-        if executor:
-            raise InputError(f"{policy} gives actions itself, so leave out --executor.")
-        return policy_spec(policy, SKILLS, kwargs, replan, planner_hz=planner_hz, memory=memory)
-    if executor is None:
-        raise InputError(
-            f"{policy} is a planner, so it needs --executor: a checkpoint folder; FILE.py:FACTORY, "
-            "MODULE:FACTORY or ws://HOST:PORT of a policy whose prompt is the subtask; or, on the "
-            f"simulated robot, {SKILLS} or flow."
-        )
-    if executor == SKILLS and (kwargs or replan):
-        raise InputError(f"--policy-kwargs and --replan are for your own code, not {SKILLS}.")
-    name = shipped_for(policy, {sheet.suite for sheet in sheets.values()})
-    delay = None if policy == "oracle" else 0.0  # a reply takes as long as it really takes
-    return policy_spec(
-        name, executor, kwargs, replan, planner_hz=planner_hz, planner_delay=delay, memory=memory
-    )
+_EXECUTORS = (
+    "a checkpoint folder; FILE.py:FACTORY, MODULE:FACTORY or ws://HOST:PORT of a policy whose "
+    f"prompt is the subtask; or, on the simulated robot, {SKILLS} or flow"
+)
 
 
-def guarded_robot(
-    name: str,
-    spec: PolicySpec,
+def assemble(
+    robot_name: str,
     sheets: Mapping[str, Sheet],
     tasks: Mapping[str, Task],
     clock: Clock,
-) -> GuardedRobot:
-    if name != SIMULATED:
-        if spec.name == "oracle" or spec.executor == SKILLS:
-            raise InputError(f"oracle and {SKILLS} read the true state: use --robot {SIMULATED}.")
-        file = RobotFile.read(Path(name))
-        return GuardedRobot(make_robot(file, Path(name).parent), file, clock)
-    for sheet in sheets.keys() - tasks.keys():
-        raise InputError(f"The simulated robot needs a task's id or file, but {sheet} is a sheet.")
-    size = describe_planner(spec.name).image_size if spec.is_checkpoint else None
-    robot = SimulatedRobot(tasks, size or IMAGE_SIZE)
-    return GuardedRobot(robot, robot.file, clock)
+    **parts: Any,
+) -> tuple[GuardedRobot, AgentSettings]:
+    """Make the robot, unconnected, once the agent's `parts` are known to fit it."""
+    simulated = None
+    if robot_name == SIMULATED:
+        for sheet in sheets.keys() - tasks.keys():
+            raise InputError(
+                f"The simulated robot needs a task's id or file, but {sheet} is a sheet."
+            )
+        simulated = SimulatedRobot(tasks)
+    file = simulated.file if simulated else RobotFile.read(Path(robot_name))
+    shape = "the robot", tuple(file.cameras), len(file.state), len(file.actions), file.fps
+    robots = [Embodiment(*shape, sheet.suite, bool(simulated)) for sheet in sheets.values()]
+    settings = parse_agent(robots=robots, executors=_EXECUTORS, **parts)
+    _check_for_robot(settings, file, is_simulated=bool(simulated))
+    robot = simulated or make_robot(file, Path(robot_name).parent)
+    return GuardedRobot(robot, file, clock), settings
 
 
-def live_policy(spec: PolicySpec, guarded: GuardedRobot) -> LivePolicy:
-    robot, file, options = guarded.robot, guarded.file, spec.loop_options
-    if spec.is_checkpoint:
-        for camera in set(describe_planner(spec.name).cameras) - file.cameras.keys():
-            problem = unknown_choice("camera", camera, file.cameras)
-            raise InputError(f"{spec.name} needs a camera that the robot file lacks. {problem}")
-        if file.planner_timeout <= 1 / options["planner_hz"]:
-            raise InputError("planner_timeout must be longer than the time between two calls.")
-    executor: LiveExecutor
-    if spec.executor == SKILLS and isinstance(robot, SimulatedRobot):
-        executor = SimulatedSkills(robot)
-    else:
-        executor = ThreadedPolicy(
-            build_policy(*spec.mover, spec.replan, file.fps), file, spec.replan
-        )
-    if spec.executor is None:
-        return LivePolicy(executor)
-    if spec.name == "oracle" and isinstance(robot, SimulatedRobot):
-        return LivePolicy(executor, oracle=lambda: str(robot.env.next_subtask()))
-    loop = DualLoop.load(spec.name, control_hz=file.fps, threaded=True, **options)
-    return LivePolicy(executor, LivePlanner(loop, file.planner_timeout))
+def live_agent(settings: AgentSettings, guarded: GuardedRobot, clock: Clock) -> Agent:
+    """An agent whose planner and policy each have a thread, so that neither stalls the robot."""
+    file, simulated = (
+        guarded.file,
+        guarded.robot if isinstance(guarded.robot, SimulatedRobot) else None,
+    )
+    settings.import_user_code()
+    seed_global_generators(0)
+    surroundings = Surroundings(
+        file.fps, clock, file.planner_timeout, tuple(file.cameras), simulated
+    )
+    agent = Agent.from_settings(settings, surroundings)
+    if simulated:
+        simulated.draw_for(agent.views)
+    return agent
+
+
+def _check_for_robot(settings: AgentSettings, file: RobotFile, is_simulated: bool) -> None:
+    planner, policy = settings.planner, settings.policy
+    is_privileged = isinstance(planner, PrivilegedPlanner)
+    if isinstance(policy, Baseline) or (planner and is_privileged and planner.name != "oracle"):
+        name = getattr(planner or policy, "name", "")
+        raise InputError(f"{name} is a baseline for `robomem eval`, and cannot drive a robot.")
+    if not is_simulated and (is_privileged or isinstance(policy, Skills)):
+        raise InputError(f"oracle and {SKILLS} read the true state: use --robot {SIMULATED}.")
+    if settings.timing and file.planner_timeout <= 1 / settings.timing.planner_hz:
+        raise InputError("planner_timeout must be longer than the time between two calls.")

@@ -8,11 +8,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from robomem.agent.clock import Clock
+from robomem.agent.settings.user_code import NamedCode, source_and_factory
 from robomem.core.conventions import STATE_KEY, Array, Image, Observation
 from robomem.core.errors import InputError, RobomemError, unknown_choice
 from robomem.core.observations import observation_key
-from robomem.policies.factories import call_factory, source_and_factory
-from robomem.robots.clock import Clock
 from robomem.robots.robot_file import RobotFile
 
 # As in LeRobot's `x.vel`. Any other action may be a position, which must never jump.
@@ -44,7 +44,7 @@ def make_robot(file: RobotFile, folder: Path) -> Robot:
     """A factory's file is looked for in `folder`, beside the robot file."""
     source, factory = source_and_factory(file.factory)
     name = f"{folder / source}:{factory}" if source.endswith(".py") else file.factory
-    robot = call_factory(name, file.arguments)
+    robot = NamedCode(name).make(**file.arguments)
     members = [member for member in vars(Robot) if not member.startswith("_")]
     if lacking := [member for member in members if member not in dir(robot)]:
         raise InputError(

@@ -1,24 +1,33 @@
 """The trials of a run on a robot, each saved as it ends."""
 
 import shutil
+from collections.abc import Mapping
 
+from robomem.agent.agent import Agent
+from robomem.agent.clock import Clock
 from robomem.evaluation.results import Run
 from robomem.evaluation.traces import Trace, trace_path
 from robomem.jobs.folder import OutputFolder
-from robomem.robots.clock import Clock
-from robomem.robots.live_policy import LivePolicy
 from robomem.robots.marks import Marker, Marks
 from robomem.robots.recording import trial_folder
 from robomem.robots.robot import GuardedRobot
 from robomem.robots.simulated_robot import SimulatedRobot
 from robomem.robots.trial import LiveTrial
+from robomem.tasks.definition import Task
+from robomem.tasks.env import TaskEnv
 
 
 def run_trials(
-    run: Run, robot: GuardedRobot, policy: LivePolicy, marker: Marker, clock: Clock
+    run: Run,
+    robot: GuardedRobot,
+    agent: Agent,
+    marker: Marker,
+    clock: Clock,
+    tasks: Mapping[str, Task],
 ) -> None:
     """Play the trials that a claimed run lacks. An error ends the run: someone must look first."""
     assert run.settings.robot
+    subtasks = {name: _subtasks_of(task) for name, task in tasks.items() if agent.planning}
     with robot.connected():
         for task, number in run.missing:
             marks = Marks(run.settings.robot.sheets[task], number)
@@ -27,13 +36,18 @@ def run_trials(
             marker.prepare(marks)
             folder = trial_folder(run.path, task, number)
             shutil.rmtree(folder, ignore_errors=True)  # what a kill left of this trial
-            result = LiveTrial(robot, policy, marker, marks, clock).run(folder)
+            trial = LiveTrial(robot, agent, marker, marks, clock, subtasks.get(task, ()))
+            result = trial.run(folder)
             run.video_path(result).unlink(missing_ok=True)
-            if policy.planner:
-                trace = Trace(calls=policy.planner.calls, needed=[], decisions=[])
-                trace.save(trace_path(run, result))
+            if agent.planning and agent.planning.has_own_rate:
+                Trace(calls=trial.calls).save(trace_path(run, result))
             OutputFolder(run.path).append(result.model_dump(mode="json"))
             if result.outcome == "stopped":
                 raise KeyboardInterrupt
             if result.is_error:
                 return
+
+
+def _subtasks_of(task: Task) -> tuple[str, ...]:
+    with TaskEnv(task, cameras=False) as env:
+        return env.subtasks

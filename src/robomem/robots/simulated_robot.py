@@ -1,9 +1,11 @@
 """The simulator behind LeRobot's `Robot` interface, to rehearse a run without hardware."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
 
+from robomem.agent.views import IMAGE_SIZE, View
 from robomem.core.conventions import CAMERA_KEYS, CAMERAS_BY_ARMS, CONTROL_HZ, SIDES, STATE_KEY
+from robomem.core.errors import InputError
 from robomem.evaluation.episode import CurrentEnv
 from robomem.robots.robot_file import Limits, RobotFile
 from robomem.tasks.catalog import shared_arms
@@ -20,9 +22,9 @@ class SimulatedRobot:
 
     env: TaskEnv
 
-    def __init__(self, tasks: Mapping[str, Task], image_size: int) -> None:
+    def __init__(self, tasks: Mapping[str, Task]) -> None:
         arms = shared_arms(tasks.values())
-        self._tasks, self._image_size, self._envs = tasks, image_size, CurrentEnv()
+        self._tasks, self._image_size, self._envs = tasks, IMAGE_SIZE, CurrentEnv()
         prefixes = [f"{side}_" for side in SIDES] if arms == 2 else [""]
         self.file = RobotFile(
             format=1,
@@ -37,10 +39,21 @@ class SimulatedRobot:
             },
             frozen_after=None,  # its cameras have no noise
         )
-        images = dict.fromkeys(self.file.cameras, (image_size, image_size, 3))
-        self.observation_features = {**dict.fromkeys(self.file.state, float), **images}
         self.action_features = dict.fromkeys(self.file.actions, float)
         self.is_connected = self.has_ended = False
+
+    @property
+    def observation_features(self) -> dict[str, Any]:
+        images = dict.fromkeys(self.file.cameras, (self._image_size, self._image_size, 3))
+        return {**dict.fromkeys(self.file.state, float), **images}
+
+    @property
+    def evidence(self) -> NoReturn:
+        raise InputError("The evidence is tracked in `robomem eval`, and not on a robot.")
+
+    def draw_for(self, views: Iterable[View]) -> None:
+        """Draw at the largest size that a part asks for."""
+        self._image_size = max((one.image_size or IMAGE_SIZE for one in views), default=IMAGE_SIZE)
 
     def set_up(self, task: str, trial: int) -> None:
         """What an operator does to a real table."""

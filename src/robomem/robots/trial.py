@@ -1,14 +1,17 @@
-"""One trial on a robot, in real time."""
+"""The driver that runs an agent on a robot, for one trial in real time."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from robomem.core.conventions import PROMPT_KEY, Observation
+from robomem.agent.agent import Agent, Hold
+from robomem.agent.clock import Clock
+from robomem.agent.planner_session import PlannerCall
+from robomem.agent.views import GivenObservation
+from robomem.core.conventions import PROMPT_KEY, SUBTASKS_KEY, Observation
 from robomem.evaluation.results import EpisodeResult
 from robomem.jobs.worker import JobFailure
-from robomem.robots.clock import Clock
-from robomem.robots.live_policy import Hold, LivePolicy
 from robomem.robots.marks import Marker, Marks
 from robomem.robots.recording import Recorder
 from robomem.robots.robot import GuardedRobot
@@ -18,10 +21,19 @@ class LiveTrial:
     """However it ends, the robot's last command is a hold, and the trial has a result."""
 
     def __init__(
-        self, robot: GuardedRobot, policy: LivePolicy, marker: Marker, marks: Marks, clock: Clock
+        self,
+        robot: GuardedRobot,
+        agent: Agent,
+        marker: Marker,
+        marks: Marks,
+        clock: Clock,
+        subtasks: Sequence[str] = (),
     ) -> None:
-        self._robot, self._policy, self._marker = robot, policy, marker
-        self._marks, self._clock = marks, clock
+        self._robot, self._agent, self._marker = robot, agent, marker
+        self._marks, self._clock, self._subtasks = marks, clock, subtasks
+        self.calls: list[PlannerCall] = []
+        if agent.planning and agent.planning.has_own_rate:
+            agent.planning.on_call = self.calls.append
         self._holds = Counter[str]()
         self._timeline: list[tuple[int, str]] = []
         self._seen: Observation | None = None
@@ -34,10 +46,10 @@ class LiveTrial:
             with closing(Recorder(folder, self._robot.file)) as recorder:
                 try:
                     self._robot.begin()
-                    self._policy.reset()
+                    self._agent.reset()
                     self._control(recorder)
                 finally:
-                    self._robot.send(None)
+                    self._robot.stop()
             self._marker.review(marks)
         except KeyboardInterrupt:
             marks.end("stopped", "The operator stopped the run.")
@@ -45,7 +57,7 @@ class LiveTrial:
             failure = JobFailure.from_exception(error)
             marks.end("error", failure.reason)
             marks.done = []
-        stages, planner = marks.trial.stages, self._policy.planner
+        stages = marks.trial.stages
         return EpisodeResult(
             suite=marks.sheet.suite,
             task=marks.sheet.id,
@@ -60,7 +72,11 @@ class LiveTrial:
             instruction=marks.trial.prompts[0],
             timeline=self._timeline,
             metrics=marks.tallies,
-            bad_replies=sum(call.bad_reply for call in planner.calls) if planner else 0,
+            bad_replies=sum(call.bad_reply for call in self.calls),
+            planner_calls=len(self.calls),
+            most_frames_shown=max((len(c.keyframes + c.window) for c in self.calls), default=0),
+            most_frames_held=max((call.frames_held for call in self.calls), default=0),
+            privileged=self._agent.privileged,
             holds=self._holds,
             late_steps=self._late_steps,
             traceback=failure.traceback if failure else "",
@@ -82,10 +98,15 @@ class LiveTrial:
         """Return what the robot is doing."""
         fresh, marks = self._robot.read(), self._marks
         self._seen = fresh or self._seen
-        observation = fresh and fresh | {PROMPT_KEY: marks.prompt}
-        action = self._policy.act(observation, self._steps, self._clock.now())
+        words, size = (
+            {PROMPT_KEY: marks.prompt, SUBTASKS_KEY: self._subtasks},
+            len(self._robot.file.actions),
+        )
+        senses = GivenObservation(fresh | words, size) if fresh else None
+        # The trial's steps, and so the agent's, are counted from the first good reading.
+        action = self._agent.step(senses) if self._seen else Hold.STALE
         sent = self._robot.send(None if isinstance(action, Hold) else action)
-        subtask = self._policy.subtask
+        subtask = self._agent.subtask
         if self._seen and sent is not None:
             recorder.add(self._seen, sent, marks.request, subtask)
             if subtask != (self._timeline[-1][1] if self._timeline else ""):

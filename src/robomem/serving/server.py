@@ -16,10 +16,10 @@ from websockets.sync.server import Server, ServerConnection, serve
 
 from robomem.clients.openpi_wire import KEY_SCHEME, MOST_BYTES, pack, unpack
 from robomem.core.errors import InputError, RobomemError
-from robomem.serving.served_policy import ServedPolicy, Session
+from robomem.serving.session import ServedAgent, Session
 
 
-def open_server(policy: ServedPolicy, host: str, port: int, key: str, connections: int) -> Server:
+def open_server(policy: ServedAgent, host: str, port: int, key: str, connections: int) -> Server:
     """Listen. `serve_forever` then answers, and `shutdown` stops it."""
     try:
         return serve(
@@ -47,7 +47,7 @@ def _admit(key: str, connection: ServerConnection, request: Request) -> Response
     return None
 
 
-def _converse(policy: ServedPolicy, seats: threading.Semaphore, client: ServerConnection) -> None:
+def _converse(policy: ServedAgent, seats: threading.Semaphore, client: ServerConnection) -> None:
     if not seats.acquire(blocking=False):
         client.close(CloseCode.TRY_AGAIN_LATER, "The server is at its --connections limit.")
         return

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError, unknown_choice
 from robomem.tasks.acts import PAUSES
 from robomem.tasks.definition import Task
@@ -13,7 +14,6 @@ from robomem.tasks.registration import SUITES_FOLDER
 from robomem.tasks.scripts import Script
 from robomem.tasks.variants import Variant, variants_of
 
-SUITES = ("arena", "memer", "two-arm", "endurance")
 _VERSIONED = re.compile(r"(.*?)(?:-v(\d{1,4}))?", re.DOTALL)
 # All that version 0 of a built-in task differs in, if it has a version 1.
 _VERSION_0 = {"version": 0, "format": 1, "fixed_arms": False}

@@ -1,12 +1,15 @@
-"""The calls that a planner is trained on, found by playing episodes through the real `Memory`."""
+"""The calls that a planner is trained on, found by playing episodes through its memory."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from robomem.core.planning import Context, Reply
-from robomem.memory.strategies import Memory, MemorySettings
+from robomem.core.conventions import Image
+from robomem.core.planning import Context
+from robomem.core.protocols import Memory
+from robomem.memory.settings import MemorySettings
+from robomem.memory.working_memory import WorkingMemory
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.recipes import Mistakes, Recipe
 
@@ -19,13 +22,24 @@ class TrainingCall(NamedTuple):
     context: Context[int]
 
 
+class MemoryFeed(NamedTuple):
+    """A user's memory, and what its frames carry. The built-in ones look at neither."""
+
+    memory: Memory
+    content: Callable[[LabelledEpisode, int], tuple[Mapping[str, Image], Any]]  # images, encoding
+
+
 def draw_calls(
-    episodes: Sequence[LabelledEpisode], recipe: Recipe, random: np.random.Generator, count: int
+    episodes: Sequence[LabelledEpisode],
+    recipe: Recipe,
+    random: np.random.Generator,
+    count: int,
+    feed: MemoryFeed | None = None,
 ) -> list[TrainingCall]:
     calls = [
         TrainingCall(at, context)
         for at in random.permutation(len(episodes))[:_EPISODES_A_ROUND]
-        for context in replay(episodes[at], recipe.memory, recipe.mistakes, random)
+        for context in replay(episodes[at], recipe.memory, recipe.mistakes, random, feed)
     ]
     decisive = [episodes[at].is_decisive[context.window[-1]] for at, context in calls]
     nominates = [episodes[at].is_keyframe[list(seen.window[:-1])].any() for at, seen in calls]
@@ -39,6 +53,7 @@ def replay(
     settings: MemorySettings,
     mistakes: Mistakes,
     random: np.random.Generator,
+    feed: MemoryFeed | None = None,
 ) -> Iterator[Context[int]]:
     """The context at each frame, under a planner that is right but for the given mistakes."""
     repeats = np.ones(len(episode), int)
@@ -46,13 +61,18 @@ def replay(
         if random.random() < mistakes.stall:
             repeats[min(frame + 1, len(episode) - 1)] += random.integers(1, _LONGEST_STALL)
     nominated = _imperfect_keyframes(episode, mistakes, random)
-    memory: Memory[int] = Memory(settings)
-    for frame in np.repeat(np.arange(len(episode)), repeats).tolist():
-        memory.add(frame)
-        context = memory.context()
-        yield context
-        positions = [at for at, seen in enumerate(context.window[:-1], 1) if seen in nominated]
-        memory.record(Reply(episode.subtasks[frame], positions))
+    feed = feed or MemoryFeed(settings.built_in_memory(), lambda episode, frame: ({}, None))
+    memory, said = WorkingMemory(feed.memory, settings), tuple[str, ...]()
+    memory.reset()
+    frames = np.repeat(np.arange(len(episode)), repeats).tolist()  # by their number in memory
+    for number, frame in enumerate(frames):
+        memory.add(number / settings.frame_hz, *feed.content(episode, frame))
+        kept = [frames[one.number] for one in memory.recall(episode.prompts[frame])]
+        yield Context(kept, [frames[one.number] for one in memory.window], said)
+        for seen in list(memory.window)[:-1] if settings.takes_nominations else ():
+            seen.nominated += frames[seen.number] in nominated
+        if settings.text and said[-1:] != (episode.subtasks[frame],):
+            said += (episode.subtasks[frame],)
 
 
 def _imperfect_keyframes(

@@ -1,14 +1,16 @@
 """Named ways to train a planner or an executor, and the changes that a user may make to one."""
 
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
-from typing import Literal, Self, TypeVar, cast
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from robomem.core.errors import InputError, invalid_file, unknown_choice
+from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import overlay, read_yaml
-from robomem.memory.strategies import MemorySettings
+from robomem.core.validation import validated
+from robomem.memory.settings import MemorySettings
 from robomem.models.checkpoint import Architecture
 from robomem.models.flow.checkpoint import FLOW, FlowArchitecture
 
@@ -50,9 +52,13 @@ class Recipe(_Strict):
 
     @model_validator(mode="after")
     def _check_keyframe_rule(self) -> Self:
-        if self.memory.strategy == "keyframes" and self.keyframe_rule is None:
+        if self.memory.takes_nominations and self.keyframe_rule is None:
             raise ValueError("keyframe memory needs a keyframe_rule: subtask or physical")
         return self
+
+    def with_memory(self, memory: MemorySettings) -> Self:
+        fields = self.model_dump() | {"memory": memory.model_dump()}
+        return validated(type(self), fields, f"The recipe {self.name!r} with this --memory")
 
 
 class CompactRecipe(Recipe):
@@ -114,23 +120,29 @@ AnyRecipe = TypeVar("AnyRecipe", bound=Recipe | ExecutorRecipe)
 
 
 def choose_recipe(
-    recipes: Mapping[str, AnyRecipe], name: str, changes_file: Path | None, has_base: bool
+    recipes: Mapping[str, AnyRecipe],
+    name: str,
+    changes: str | PathLike[str] | Mapping[str, Any] | None,
+    has_base: bool,
+    seed: int | None = None,
 ) -> AnyRecipe:
-    """A named recipe, with the fields that a YAML file gives in place of its own."""
+    """A named recipe, with the fields of a mapping or a YAML file in place of its own."""
     if name not in recipes:
         raise unknown_choice("recipe", name, recipes)
-    recipe = recipes[name]
-    if changes_file is None:
-        return recipe
-    changes = read_yaml(changes_file)
-    if not isinstance(changes, dict):
-        raise InputError(f"{changes_file} must hold fields, such as `seed: 1`.")
-    if isinstance(recipe, ExecutorRecipe) and "vision_encoder" not in changes:
+    recipe, is_file = recipes[name], isinstance(changes, str | PathLike)
+    source = changes if is_file else "The change of recipe"
+    fields = read_yaml(Path(changes)) if isinstance(changes, str | PathLike) else changes or {}
+    if not isinstance(fields, Mapping):
+        raise InputError(f"{source} must hold fields, such as `seed: 1`.")
+    fields = dict(fields)
+    if isinstance(recipe, ExecutorRecipe) and "vision_encoder" not in fields:
         names = {_OLD_VISION_ENCODER: "vision_encoder"}
-        changes = {names.get(name, name): value for name, value in changes.items()}
-    if "architecture" in changes and has_base and hasattr(recipe, "architecture"):
+        fields = {names.get(key, key): value for key, value in fields.items()}
+    if "architecture" in fields and has_base and hasattr(recipe, "architecture"):
         raise InputError(f"The recipe {name!r} takes its architecture from --base.")
-    try:
-        return cast(AnyRecipe, recipe.model_validate(overlay(recipe.model_dump(), changes)))
-    except ValidationError as error:
-        raise invalid_file(changes_file, error) from error
+    if seed is not None and fields.setdefault("seed", seed) != seed:
+        raise InputError(f"--seed is {seed}, but {source} has the seed {fields['seed']}.")
+    own = recipe.model_dump()
+    if isinstance(recipe, Recipe) and isinstance(fields.get("memory"), dict):
+        own["memory"] = recipe.memory.changed(fields.pop("memory")).model_dump()
+    return validated(type(recipe), overlay(own, fields), source)

@@ -10,17 +10,17 @@ from pathlib import Path
 import mujoco
 from scipy.stats import binom
 
+from robomem.agent.settings.agent_settings import simulated_agent
 from robomem.core.errors import RobomemError
 from robomem.evaluation.audit.leaks import FOLDS
 from robomem.evaluation.audit.probe import Probe, probe_task
 from robomem.evaluation.episode import CurrentEnv
-from robomem.evaluation.evaluate import claim_run, evaluate, plan_run, require_at_least
+from robomem.evaluation.evaluate import claim_run, plan_run, play_run, require_at_least
 from robomem.evaluation.summary import Score, Scores, score_run
 from robomem.jobs.folder import claim_folder
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
-from robomem.policies.spec import policy_spec
 from robomem.tasks.definition import Task
 
 FORMAT_VERSION = 1
@@ -97,7 +97,7 @@ def audit(tasks: Sequence[Task], episodes: int, seed: int, workers: int, out: Pa
     # idle and random run to the step limit and vary little, so they get fewer episodes.
     counts = (episodes, episodes, 1, math.ceil(episodes / 4))
     runs = [
-        plan_run(policy_spec(name), tasks, count, seed)
+        plan_run(simulated_agent(name), tasks, count, seed)
         for name, count in zip(POLICIES, counts, strict=True)
     ]
     settings = {
@@ -118,7 +118,9 @@ def audit(tasks: Sequence[Task], episodes: int, seed: int, workers: int, out: Pa
         scores: dict[str, Scores] = {}
         for planned in runs:
             with claim_run(planned, out / planned.policy.name) as run:
-                scores[planned.policy.name] = score_run(evaluate(run, workers))
+                scores[planned.policy.name] = score_run(
+                    play_run(run, simulated_agent(planned.policy.name), workers)
+                )
     return Audit(
         tasks=[
             TaskAudit(task, {name: scores[name].tasks[task.id] for name in scores}, probes[task.id])

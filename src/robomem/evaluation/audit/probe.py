@@ -16,8 +16,6 @@ from robomem.core.subtask import REST
 from robomem.evaluation.audit.cues import CUE_IMAGE_SIZE, measure_cues
 from robomem.evaluation.audit.leaks import Twin, choose_twins, cue_of, held_out_hits
 from robomem.jobs.worker import heartbeat
-from robomem.policies.dual_system import DualSystem
-from robomem.policies.planners import OraclePlanner
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.decisions import PlanStep
 from robomem.tasks.env import TaskEnv
@@ -113,15 +111,15 @@ def stage(env: TaskEnv, variant: int, seed: int, last: int) -> list[tuple[Array,
     That is when the second at the rest pose is over or, for a `rest`, as soon as it falls due.
     """
     observation, _ = env.reset(seed=seed, options={"variant": variant, "cast": 0})
-    policy = DualSystem(OraclePlanner(), SkillsExecutor())
-    policy.reset(env, seed)
+    executor = SkillsExecutor()
+    executor.reset(env.sim, seed)
     moments: list[tuple[Array, Observation]] = []
     while len(moments) <= last:
         due = env.scorer.position == len(moments)
-        if due and (env.episode.plan[len(moments)] == REST or policy.executor.is_ready):
+        if due and (env.episode.plan[len(moments)] == REST or executor.is_ready):
             moments.append((env.sim.snapshot(), observation))
             continue
-        observation, _, _, _, ending = env.step(policy.act())
+        observation, _, _, _, ending = env.step(executor.act(str(env.next_subtask())))
         heartbeat()
         if ending:
             raise RobomemError(

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.conventions import CAMERAS_BY_ARMS, Image
 from robomem.memory.prompt import STANDARD_PROMPT, PromptTemplate
-from robomem.memory.strategies import MemorySettings
+from robomem.memory.settings import MemorySettings
 
 PROJECTOR_FILE = "projector_model.safetensors"
 

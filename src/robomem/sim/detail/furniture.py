@@ -19,7 +19,9 @@ _SIDES = 40
 _FINISHES = {
     **dict.fromkeys(("drawers", "tray", "board", "low shelf", "high shelf"), "wood"),
     **dict.fromkeys(("basket", "mat", "runner"), "weave"),
-    **dict.fromkeys(("red mug", "yellow mug", "measuring mug", "green bowl", "blue bowl"), "glossy"),
+    **dict.fromkeys(
+        ("red mug", "yellow mug", "measuring mug", "green bowl", "blue bowl"), "glossy"
+    ),
     "spot": "matt",
 }
 
@@ -94,7 +96,9 @@ def _shape_mug_handle(spec: mujoco.MjSpec, body: mujoco.MjsBody) -> None:
 
 def _add_microwave_buttons(spec: mujoco.MjSpec, body: mujoco.MjsBody) -> None:
     door, button = body.bodies[0], rounded_box((0.001, 0.005, 0.004), 0.001)
-    keys = [button.moved((0.0165, y, z)) for y in (0.123, 0.1375, 0.152) for z in (0.112, 0.126, 0.14)]
+    keys = [
+        button.moved((0.0165, y, z)) for y in (0.123, 0.1375, 0.152) for z in (0.112, 0.126, 0.14)
+    ]
     dial = _disc(0.017, 0.004).moved((0.017, 0.1375, 0.06), np.eye(3)[[2, 0, 1]])
     add_part(spec, door, joined(keys), (0.9, 0.84, 0.7), "satin")
     add_part(spec, door, dial, (0.1, 0.12, 0.16), "glossy")

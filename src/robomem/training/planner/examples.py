@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robomem.core.planning import Context
 from robomem.models.compact.network import Features
-from robomem.training.calls import TrainingCall, draw_calls
+from robomem.training.calls import MemoryFeed, TrainingCall, draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.recipes import CompactRecipe
 
@@ -35,14 +35,16 @@ class ExampleBatches:
         features: Sequence[Features],
         subtasks: Sequence[str],
         recipe: CompactRecipe,
+        feed: MemoryFeed | None = None,
     ) -> None:
         self._episodes, self._features, self._recipe = episodes, features, recipe
+        self._feed = feed
         numbers = {subtask: number for number, subtask in enumerate(subtasks)}
         self._labels = [np.array([numbers[text] for text in one.subtasks]) for one in episodes]
 
     def __call__(self, random: np.random.Generator, count: int) -> Iterator[list[Example]]:
         size = self._recipe.planner.batch_size
-        drawn = draw_calls(self._episodes, self._recipe, random, count * size)
+        drawn = draw_calls(self._episodes, self._recipe, random, count * size, self._feed)
         for start in range(0, len(drawn), _BATCHES_SORTED_TOGETHER * size):
             group = drawn[start : start + _BATCHES_SORTED_TOGETHER * size]
             group.sort(key=lambda call: len(call.context.keyframes))

@@ -53,7 +53,7 @@ def train_compact(
         digest = base and hashlib.sha256((base / WEIGHTS_FILE).read_bytes()).hexdigest()
         settings = data.settings(recipe, episodes) | {"base_sha256": digest}
         with claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE) as folder:
-            _run(planner, recipe, episodes, cache, folder, data.workers)
+            _run(planner, recipe, episodes, cache, folder, data)
     return folder
 
 
@@ -63,17 +63,19 @@ def _run(
     episodes: Sequence[LabelledEpisode],
     cache: FrameCache,
     folder: OutputFolder,
-    workers: int,
+    data: TrainingData,
 ) -> None:
     indices = [episode.index for episode in episodes]
-    draw_frames(cache, indices, planner.cameras, workers)
+    draw_frames(cache, indices, planner.cameras, data.workers)
     if recipe.encoder:
         frames = FrameBatches(episodes, cache, planner.cameras, recipe.encoder.batch_size)
         objective = EncoderObjective(planner, frames)
         fit("encoder", objective, frames, recipe.encoder, folder, recipe.seed)
         planner.encoder.half().float()  # as it will be saved, so that the features stay the same
     features = encode_frames(cache, indices, planner)
-    examples = ExampleBatches(episodes, features, planner.description.subtasks, recipe)
+    by_index = dict(zip(indices, features, strict=True))
+    feed = data.memory_feed(cache, planner.cameras, lambda index, at: by_index[index][at].copy())
+    examples = ExampleBatches(episodes, features, planner.description.subtasks, recipe, feed)
     fit("planner", PlannerObjective(planner, recipe), examples, recipe.planner, folder, recipe.seed)
     planner.save(folder.path)
 
@@ -112,6 +114,6 @@ def _adopt(
             f"The base planner cannot say {len(new)} of these subtasks, such as {new[0]!r}. "
             "Train the base on data that has them all."
         )
-    changes = {"recipe": recipe.name, "memory": recipe.memory}
+    changes = {"recipe": recipe.name, "memory": recipe.memory, "training": None}
     planner.description = planner.description.model_copy(update=changes)
     return planner

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.memory.prompt import PromptTemplate
-from robomem.memory.strategies import MemorySettings
+from robomem.memory.settings import MemorySettings
 from robomem.models.vlm.settings import ProjectorShape, Views, added_field
 from robomem.training.recipes import RECIPES, Mistakes, Recipe, Schedule
 

@@ -1,0 +1,53 @@
+"""The observation that RoboMemArena's evaluator gives an adapter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import PIL.Image
+
+from robomem.core.conventions import CAMERA_KEYS, Image, Observation
+from robomem.tasks.env import TaskEnv
+
+OPENPI_CAMERAS = ("base_0_rgb", "left_wrist_0_rgb", "right_wrist_0_rgb")
+_RAW_WIDTH_AND_HEIGHT = (640, 480)
+_FINGER_SIGNS = np.array([1.0, -1.0])  # there, the two fingers slide along one axis
+
+
+def adapter_observation(env: TaskEnv, size: int, cameras: Sequence[str]) -> Observation:
+    """Every key that the evaluator gives, except the true poses of objects.
+
+    An adapter expects all of them, so a camera that is not in `cameras` is black.
+    """
+    black = {CAMERA_KEYS[one]: np.zeros((size, size, 3), np.uint8) for one in env.sim.cameras.names}
+    observation = black | env.observe(size, cameras)
+    if env.task.arms == 2:  # that evaluator has one arm, so only openpi's names carry over
+        views = (observation[key] for key in black)
+        return observation | dict(zip(OPENPI_CAMERAS, views, strict=True))
+    scene, wrist = observation[CAMERA_KEYS["scene"]], observation[CAMERA_KEYS["wrist"]]
+    arm = env.sim.arm
+    raw = {
+        "agentview_image": _raw_image(scene),
+        "robot0_eye_in_hand_image": _raw_image(wrist),
+        "robot0_eef_pos": np.array(arm.position),
+        "robot0_eef_quat": np.roll(arm.quaternion, -1),  # x, y, z, w
+        "robot0_gripper_qpos": arm.fingers * _FINGER_SIGNS,
+        "robot0_gripper_qvel": arm.finger_velocities * _FINGER_SIGNS,
+        "robot0_joint_pos": np.array(arm.joints),
+        "robot0_joint_pos_cos": np.cos(arm.joints),
+        "robot0_joint_pos_sin": np.sin(arm.joints),
+        "robot0_joint_vel": np.array(arm.joint_velocities),
+    }
+    return {
+        **raw,
+        **observation,
+        "base_0_rgb": scene,
+        "right_wrist_0_rgb": wrist,
+        "left_wrist_0_rgb": np.zeros_like(wrist),
+        "_raw_obs": raw,
+    }
+
+
+def _raw_image(image: Image) -> Image:
+    """Undo the evaluator's flip and squeeze, so that an adapter which redoes them sees `image`."""
+    upside_down = PIL.Image.fromarray(image[::-1])
+    return np.array(upside_down.resize(_RAW_WIDTH_AND_HEIGHT, PIL.Image.Resampling.BILINEAR))

@@ -1,0 +1,200 @@
+"""The one object that turns observations into actions, wherever they come from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any, Self
+
+from robomem.agent.acting import ActionLoop
+from robomem.agent.clock import Clock
+from robomem.agent.planner_session import PlannerCall, PlannerSession
+from robomem.agent.planning import PlannerLoop
+from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.surroundings import Surroundings
+from robomem.agent.views import GivenObservation, Senses, View
+from robomem.core.conventions import CONTROL_HZ, Array, Observation
+from robomem.core.errors import InputError, RobomemError
+from robomem.memory.working_memory import WorkingMemory
+
+
+class Hold(StrEnum):
+    """Why there is no action."""
+
+    STALE = "a stale observation"
+    PLANNER = "a silent planner"
+    POLICY = "a late action"
+
+
+class Agent:
+    """A policy, or a planner with its memory over an executor, for a control loop of your own.
+
+    The simulator, `robomem run` and `robomem serve` all drive this class. It owns the timing, which
+    is counted in steps: frames twice a second, the planner's rate and delay, and chunks of actions.
+    A new subtask takes effect at the executor's next chunk.
+
+    Each part is a name, as on the command line, or an object, or a class to make one from.
+
+    Example:
+        >>> agent = robomem.Agent(planner="predimem", executor="flow")
+        >>> agent.reset()
+        >>> action = agent.act(observation)
+
+    Args:
+        policy: What gives actions with no planner. A planner's name will do here too.
+        planner: What says the subtasks.
+        executor: A policy whose prompt is the subtask. Without one, call `plan` and not `act`.
+        memory: The planner's memory, or a dict of memory settings, such as `{"capacity": 4}`.
+        policy_kwargs: Arguments for the factory of the policy or the executor.
+        planner_kwargs: Arguments for the factory of the planner.
+        replan: How many actions of a chunk to run. By default all, or 10 for an adapter.
+        planner_hz: Calls of the planner a second. By default, 1.
+        planner_delay: Seconds before a reply takes effect. By default 0; `evaluate` uses 0.5.
+        control_hz: How many times a second you call `act` or `plan`.
+        threaded: Give the planner and the policy a thread each, so that neither stalls your loop.
+            An error in one is then raised by a later step.
+    """
+
+    def __init__(
+        self,
+        policy: Any = None,
+        *,
+        planner: Any = None,
+        executor: Any = None,
+        memory: Any = None,
+        policy_kwargs: Mapping[str, Any] | None = None,
+        planner_kwargs: Mapping[str, Any] | None = None,
+        replan: int | None = None,
+        planner_hz: float | None = None,
+        planner_delay: float | None = None,
+        control_hz: float = CONTROL_HZ,
+        threaded: bool = False,
+    ) -> None:
+        surroundings = Surroundings(control_hz, Clock() if threaded else None)
+        settings = parse_agent(
+            policy,
+            planner=planner,
+            executor=executor,
+            memory=memory,
+            policy_kwargs=policy_kwargs,
+            planner_kwargs=planner_kwargs,
+            replan=replan,
+            planner_hz=planner_hz,
+            planner_delay=planner_delay,
+        )
+        if settings.policy:
+            settings.policy.check_rate(control_hz)
+        self._assemble(settings, surroundings)
+        self.reset()
+
+    @classmethod
+    def from_settings(cls, settings: AgentSettings, surroundings: Surroundings) -> Self:
+        """For robomem's own drivers, which call `reset` once an episode is set up."""
+        agent = cls.__new__(cls)
+        agent._assemble(settings, surroundings)
+        return agent
+
+    def reset(self) -> None:
+        """Forget the episode."""
+        for loop in self._loops:
+            loop.reset()
+
+    def act(self, observation: Observation) -> Array | None:
+        """Take one control step.
+
+        Args:
+            observation: As a `Policy` is given it, with every camera that a part asks for.
+
+        Returns:
+            The action, shape (N,). If `threaded`, None means that none is ready: hold the robot.
+        """
+        action = self.step(GivenObservation(observation))
+        return None if isinstance(action, Hold) else action
+
+    def plan(self, observation: Observation) -> str:
+        """Take one control step with the planner alone.
+
+        Args:
+            observation: With `prompt` and the planner's cameras. It is read only if `wants_images`.
+
+        Returns:
+            The subtask to carry out now: `wait` until the first reply.
+        """
+        if self.planning is None:
+            raise RobomemError("This agent has no planner. Call act().")
+        return self.planning.step(GivenObservation(observation))
+
+    @property
+    def subtask(self) -> str:
+        """The planner's subtask, or else what the policy says that it is doing."""
+        return self._loops[0].subtask
+
+    @property
+    def last_call(self) -> PlannerCall | None:
+        """The planner's latest reply, with the frames that it was shown and nominated."""
+        return self.planning.last_call if self.planning else None
+
+    @property
+    def wants_images(self) -> bool:
+        """Whether the planner takes a frame at the next step."""
+        return self.planning is not None and self.planning.wants_images
+
+    def close(self) -> None:
+        """Close the parts, and end their threads."""
+        for loop in self._loops:
+            loop.close()
+
+    def step(self, senses: Senses | None) -> Array | Hold:
+        """`act`, for robomem's own drivers. `senses` is None if the robot's reading is stale."""
+        if self.acting is None:
+            raise RobomemError("This agent has no executor. Give it one, or call plan().")
+        if senses is None:
+            if self.planning:
+                self.planning.skip()
+            self.acting.interrupt()
+            return Hold.STALE
+        subtask = self.planning.step(senses) if self.planning else None
+        if self.planning and self.planning.is_silent:
+            self.acting.interrupt()
+            return Hold.PLANNER
+        action = self.acting.step(senses, subtask)
+        return Hold.POLICY if action is None else action
+
+    @property
+    def views(self) -> list[View]:
+        """Of the parts that look through a camera."""
+        session = self.planning and self.planning.session
+        views = [session.view, session.frame_view] if session else []
+        views += [self.acting.view] if self.acting else []
+        return [view for view in views if view.cameras != ()]
+
+    def _assemble(self, settings: AgentSettings, surroundings: Surroundings) -> None:
+        self.acting: ActionLoop | None = None
+        self.planning: PlannerLoop | None = None
+        self.privileged: list[str] = []  # the names of the parts that read the true state
+        understands: Callable[[str], bool] = bool
+        if settings.policy:
+            policy = settings.policy.build(surroundings)
+            place = self._install(policy, settings.policy.name, surroundings)
+            self.acting = ActionLoop(policy, settings.replan, place)
+            understands = getattr(policy, "understands", understands)
+        if settings.planner:
+            planner, working = settings.planner.build(), None
+            place = self._install(planner, settings.planner.name, surroundings)
+            if settings.memory:
+                working = WorkingMemory(settings.memory.build(), settings.memory.settings)
+                place = self._install(working.memory, settings.memory.name, place)
+            session = PlannerSession(planner, working, place, understands)
+            self.planning = PlannerLoop(session, settings.timing, place)
+        self._loops = [loop for loop in (self.planning, self.acting) if loop]
+
+    def _install(self, part: Any, name: str, surroundings: Surroundings) -> Surroundings:
+        """Hand a part the true state if it asks. It then runs in step with the simulator."""
+        if not hasattr(part, "use_true_state"):
+            return surroundings
+        if surroundings.true_state is None:
+            raise InputError(
+                f"{name} reads the true state, so it runs only in robomem's simulator."
+            )
+        part.use_true_state(surroundings.true_state)
+        self.privileged.append(name)
+        return replace(surroundings, clock=None)

@@ -1,0 +1,1 @@
+"""The built-in planners and policies. They use the same protocols as anyone's."""

@@ -1,0 +1,89 @@
+"""A policy behind an openpi server, as an object with `act`."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from robomem.agent.acting import as_chunk
+from robomem.agent.parts.presets import (
+    DROID_HZ,
+    OPENPI_IMAGE_SIZE,
+    REPLANS,
+    Preset,
+    actions_from_preset,
+    to_preset,
+)
+from robomem.clients.openpi_client import OpenpiClient
+from robomem.clients.openpi_wire import ELAPSED_KEY, METADATA_KEY, RESET_KEY
+from robomem.core.conventions import Array, Observation
+from robomem.core.errors import InputError
+from robomem.core.validation import validated
+
+
+class RemoteOptions(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    preset: Preset = "robomem"
+    image_size: int | None = Field(default=None, ge=1)
+    key_variable: str = "OPENPI_API_KEY"
+    timeout: float = Field(default=120.0, gt=0)
+
+    @classmethod
+    def parse(cls, arguments: Mapping[str, Any]) -> Self:
+        source = f"--policy-kwargs, which for a server takes {', '.join(cls.model_fields)},"
+        return validated(cls, dict(arguments), source)
+
+    def check_robot(self, is_simulated: bool, fps: float) -> None:
+        if self.preset != "droid":
+            return
+        if is_simulated:
+            raise InputError(
+                "The preset droid moves joints, so it is for `robomem run` on a robot."
+            )
+        if fps != DROID_HZ:
+            raise InputError(
+                f"DROID's actions are joint velocities at {DROID_HZ} Hz, and the robot file has "
+                f"fps: {fps:g}."
+            )
+
+    def client(self, address: str) -> OpenpiClient:
+        return OpenpiClient(address, self.key_variable, self.timeout)
+
+
+class RemotePolicy:
+    """It cuts chunks to `replan` itself, so that it can tell a server how much time has passed."""
+
+    def __init__(
+        self, address: str, options: RemoteOptions, replan: int | None, control_hz: float
+    ) -> None:
+        self._client, self._preset = options.client(address), options.preset
+        self._replan, self._control_hz = replan or REPLANS.get(options.preset), control_hz
+        served = self._client.metadata.get(METADATA_KEY)
+        self._keeps_memory = isinstance(served, dict)
+        size = options.image_size or (isinstance(served, dict) and served.get("image_size"))
+        # Without a size, a robot's images stay whole, and a preset pads them.
+        if size or self._preset == "robomem":
+            self.image_size = size or OPENPI_IMAGE_SIZE
+        self.reads_subtasks = isinstance(served, dict) and bool(served.get("reads_subtasks"))
+        self._elapsed: float | None = None
+        self.subtask = ""
+
+    def reset(self) -> None:
+        """openpi has no reset message, so any other server is given a new connection."""
+        self._elapsed, self.subtask = None, ""
+        if not self._keeps_memory:
+            self._client.close()
+
+    def act(self, observation: Observation) -> Array:
+        message = to_preset(self._preset, observation)
+        if self._keeps_memory:
+            clock = {RESET_KEY: True} if self._elapsed is None else {ELAPSED_KEY: self._elapsed}
+            message = message | clock
+        reply = self._client.infer(message)
+        chunk = actions_from_preset(self._preset, as_chunk(reply["actions"])[: self._replan])
+        self._elapsed, self.subtask = len(chunk) / self._control_hz, reply.get("subtask", "")
+        return chunk
+
+    def close(self) -> None:
+        self._client.close()

@@ -1,0 +1,79 @@
+"""From what a user names, to a planner. Describing one is quick, and needs no torch."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from robomem.agent.parts.endpoint_planner import EndpointPlanner
+from robomem.agent.settings.planner_file import PlannerFile
+from robomem.core.extras import require_extra
+from robomem.core.files import read_yaml
+from robomem.core.planning import FramePlanner
+from robomem.core.validation import validated
+from robomem.models.checkpoint import (
+    PlannerDescription,
+    VlmDescription,
+    checkpoint_folder,
+    is_checkpoint_folder,
+    is_shipped,
+    read_description,
+)
+
+_HUB_PREFIX = "hf:"
+_FILE_SUFFIXES = (".yaml", ".yml")
+
+
+Description: TypeAlias = PlannerDescription | VlmDescription | PlannerFile
+
+
+def names_a_planner(name: str) -> bool:
+    is_folder = is_checkpoint_folder(name)
+    return is_shipped(name) or is_folder or name.startswith(_HUB_PREFIX) or _is_file(name)
+
+
+def describe_planner(source: str | Path) -> Description:
+    description = _read(source)
+    if isinstance(description, PlannerFile) and description.endpoint is not None:
+        description.chat()  # checks the address
+    elif isinstance(description, PlannerDescription):
+        require_extra("learn", "A trained planner")
+    else:
+        require_extra("vlm", "A vision-language planner")
+    return description
+
+
+def load_planner(source: str | Path, description: Description) -> FramePlanner[Any]:
+    if isinstance(description, PlannerDescription):
+        from robomem.models.compact.planner import CompactPlanner
+
+        return CompactPlanner.load(checkpoint_folder(source))
+    if isinstance(description, PlannerFile) and description.endpoint is not None:
+        return EndpointPlanner(description.chat(), description)
+    from robomem.models.vlm.planner import VlmPlanner
+
+    if isinstance(description, PlannerFile):
+        return VlmPlanner(description.model, description)
+    if description.lora_base:
+        return VlmPlanner(description.lora_base, description, adapter=Path(source))
+    return VlmPlanner(str(source), description)
+
+
+def planner_digest(source: str | Path, description: Description) -> str:
+    """Changes with the planner's settings, and with the weights in its own folder."""
+    digest = hashlib.sha256(description.model_dump_json().encode())
+    for path in sorted(checkpoint_folder(source).glob("*model*.safetensors")):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _is_file(source: str | Path) -> bool:
+    return Path(source).suffix.lower() in _FILE_SUFFIXES
+
+
+def _read(source: str | Path) -> Description:
+    if str(source).startswith(_HUB_PREFIX):
+        return validated(PlannerFile, {"model": str(source).removeprefix(_HUB_PREFIX)}, source)
+    if _is_file(source):
+        return validated(PlannerFile, read_yaml(Path(source)), source)
+    return read_description(checkpoint_folder(source))

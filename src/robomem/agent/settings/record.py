@@ -1,0 +1,48 @@
+"""An agent as a run's files describe it."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class AgentRecord(BaseModel):
+    """Enough to name a run and to tell whether a command resumes it. Nothing is built from it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str  # of the planner, or else of the policy
+    executor: str | None = None  # None when the policy gives actions itself
+    # A policy's arguments. With a planner: its timing, and those under "memory", "planner" and
+    # "executor".
+    kwargs: dict[str, Any] = {}
+    replan: int | None = None
+    grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
+    stalls: float = 0.0  # seconds
+    file_sha256: str | None = None  # of the parts' code and weights
+    # Of a planner that robomem trained. Planners with one `recipe` differ only in their seed.
+    recipe: str | None = Field(default=None, exclude_if=lambda recipe: recipe is None)
+    training_seed: int | None = Field(default=None, exclude_if=lambda seed: seed is None)
+
+    @property
+    def label(self) -> str:
+        """Its short name, with any change of memory, as in `uniform (MyMemory, capacity 4)`."""
+        changes = dict(self.kwargs.get("memory", {}) if self.executor else {})
+        words = [_short(changes.pop("strategy"))] if "strategy" in changes else []
+        words += [f"{name} {json.dumps(value)}" for name, value in changes.items()]
+        return f"{_short(self.name)} ({', '.join(words)})" if words else _short(self.name)
+
+    @property
+    def executor_label(self) -> str:
+        if self.executor is None:
+            return "none (the policy gives actions)"
+        parts = [self.executor]
+        if any(self.grasp_noise):
+            parts.append("grasps off by {:g} mm and {:g}°".format(*self.grasp_noise))
+        if self.stalls:
+            parts.append(f"stalls of up to {self.stalls:g} s")
+        return ", ".join(parts)
+
+
+def _short(name: str) -> str:
+    return name if "://" in name else name.rstrip("/").rpartition("/")[2].removeprefix("__main__:")

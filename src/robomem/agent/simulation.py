@@ -1,0 +1,91 @@
+"""The driver that runs an agent in the simulator, where time stands still while it thinks."""
+
+import zlib
+from collections.abc import Callable
+
+from robomem.agent.adapter_observation import adapter_observation
+from robomem.agent.agent import Agent, Hold
+from robomem.agent.settings.agent_settings import AgentSettings
+from robomem.agent.settings.user_code import seed_global_generators
+from robomem.agent.surroundings import Surroundings
+from robomem.agent.views import IMAGE_SIZE, View
+from robomem.core.conventions import (
+    CAMERA_KEYS,
+    PROMPT_KEY,
+    STATE_KEY,
+    SUBTASKS_KEY,
+    Array,
+    Observation,
+)
+from robomem.tasks.env import TaskEnv
+from robomem.tasks.evidence import EvidenceTracker
+
+
+class SimulatedSenses:
+    """Draws only the cameras that a part looks at, when it looks."""
+
+    def __init__(self, env: TaskEnv) -> None:
+        self._env, self.action_size = env, env.action_size
+        self.has_drawn = False
+
+    def observe(self, view: View) -> Observation:
+        env, size = self._env, view.image_size or IMAGE_SIZE
+        cameras = env.sim.cameras.names if view.cameras is None else view.cameras
+        self.has_drawn |= bool(cameras)
+        if view.adapter_keys:
+            seen = adapter_observation(env, size, cameras)
+        elif cameras or view.state:
+            seen = env.observe(size, cameras)
+        else:
+            seen = {PROMPT_KEY: env.prompt}
+        return seen | {SUBTASKS_KEY: env.subtasks} if view.subtasks else seen
+
+
+class SimulationDriver:
+    """One agent, for any number of episodes. It is also the `TrueState` of privileged parts."""
+
+    env: TaskEnv
+    evidence: EvidenceTracker
+
+    def __init__(self, settings: AgentSettings) -> None:
+        self.settings = settings
+        settings.import_user_code()
+        seed_global_generators(0)
+        surroundings = Surroundings(cameras=tuple(CAMERA_KEYS), true_state=self)
+        self.agent = Agent.from_settings(settings, surroundings)
+        self.on_frame: Callable[[], None] = lambda: None  # called before the planner takes one
+
+    @property
+    def subtask(self) -> str:
+        return self.agent.subtask
+
+    def reset(self, env: TaskEnv) -> None:
+        """Begin the episode to which `env` has just been reset."""
+        self.env, self.senses = env, SimulatedSenses(env)
+        if self.settings.is_traced:
+            self.evidence = EvidenceTracker(env)
+        seed_global_generators(policy_seed(env))
+        self.agent.reset()
+
+    def act(self) -> Array:
+        """The action for the environment's present state."""
+        if self.settings.is_traced and self.agent.wants_images:
+            self.evidence.observe()
+            self.on_frame()
+        action = self.agent.step(self.senses)
+        assert not isinstance(action, Hold)
+        return action
+
+    def close(self) -> None:
+        self.agent.close()
+
+
+def policy_seed(env: TaskEnv) -> int:
+    """Made of what a policy sees anyway, so that its random numbers tell nothing of what is hidden.
+
+    A task of format 1 keeps the episode's seed, so that its old scores still repeat.
+    """
+    if env.task.format == 1:
+        return zlib.crc32(f"policy {env.task.id} {env.episode.seed}".encode())
+    seen = env.observe(IMAGE_SIZE, ())
+    return zlib.crc32(seen[STATE_KEY].round(4).tobytes() + seen[PROMPT_KEY].encode())

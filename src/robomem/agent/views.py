@@ -1,0 +1,83 @@
+"""What each part asks to see, and how it is given that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+import PIL.Image
+
+from robomem.core.conventions import SUBTASKS_KEY, Observation
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.observations import cameras_in, image_of, observation_key
+
+IMAGE_SIZE = 256  # at which the simulator draws for a part that asks for none
+
+
+@dataclass(frozen=True)
+class View:
+    cameras: tuple[str, ...] | None = None  # None: all
+    image_size: int | None = None
+    resizes: bool = True  # if not, the size is only for drawing, and other images stay as they are
+    state: bool = True
+    subtasks: bool = False
+    adapter_keys: bool = False  # those of RoboMemArena's evaluator, where the driver has them
+
+    @classmethod
+    def of(cls, part: Any, there: Sequence[str] | None) -> Self:
+        """The view that a part's optional attributes ask for, of the cameras that are `there`."""
+        name = type(part).__name__
+        size, cameras = getattr(part, "image_size", None), getattr(part, "cameras", None)
+        is_number = isinstance(size, int | np.integer) and not isinstance(size, bool)
+        if size is not None and not (is_number and size >= 1):
+            raise InputError(f"{name}'s image_size must be a number of pixels, not {size!r}.")
+        if cameras is not None and not isinstance(cameras, tuple | list):
+            raise InputError(f"{name}'s cameras must be a tuple like ('scene',), not {cameras!r}.")
+        for camera in cameras or ():
+            if there is not None and camera not in there:
+                raise unknown_choice("camera", camera, there)
+        is_adapter = hasattr(part, "infer_actions")
+        return cls(
+            cameras=None if cameras is None else tuple(cameras),
+            image_size=int(size) if size else IMAGE_SIZE if is_adapter else None,
+            resizes=not getattr(part, "resizes_images", False),
+            state=getattr(part, "reads_state", True),
+            subtasks=getattr(part, "reads_subtasks", False),
+            adapter_keys=is_adapter,
+        )
+
+
+class Senses(Protocol):
+    """The present step. Asking for a view lets the simulator draw only what is looked at."""
+
+    @property
+    def action_size(self) -> int | None:
+        """None if any size will do."""
+
+    def observe(self, view: View) -> Observation: ...
+
+
+@dataclass(frozen=True)
+class GivenObservation:
+    """The senses of a robot, a client or a recording, whose images have already been taken."""
+
+    observation: Observation
+    action_size: int | None = None
+
+    def observe(self, view: View) -> Observation:
+        """With images of its own, which a part may keep or alter."""
+        seen, present = dict(self.observation), cameras_in(self.observation)
+        subtasks = seen.pop(SUBTASKS_KEY, ())
+        for camera in present:
+            del seen[observation_key(camera)]
+        for camera in present if view.cameras is None else view.cameras:
+            seen[observation_key(camera)] = self._image(camera, view)
+        return seen | {SUBTASKS_KEY: tuple(subtasks)} if view.subtasks else seen
+
+    def _image(self, camera: str, view: View) -> np.ndarray:
+        if view.cameras is None and view.image_size is None:  # in whatever form the part expects
+            return np.array(self.observation[observation_key(camera)])
+        image = image_of(self.observation, camera)
+        if view.image_size and view.resizes:
+            return np.array(PIL.Image.fromarray(image).resize((view.image_size, view.image_size)))
+        return image

@@ -1,0 +1,155 @@
+"""`robomem.train_planner` and `robomem.train_executor`"""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from robomem.agent.settings.memories import parse_memory
+from robomem.api.options import TaskNames, task_names
+from robomem.core.errors import InputError
+from robomem.core.extras import require_extra
+from robomem.evaluation.evaluate import require_at_least
+from robomem.jobs.cores import DEFAULT_WORKERS
+from robomem.jobs.folder import OutputFolder
+from robomem.models.checkpoint import checkpoint_folder
+from robomem.models.flow.checkpoint import FLOW
+from robomem.report.training_page import write_training_page
+from robomem.training.data import TrainingData
+from robomem.training.provenance import record_provenance
+from robomem.training.recipes import EXECUTOR_RECIPES, RECIPES, CompactRecipe, choose_recipe
+from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
+
+AnyPath: TypeAlias = str | PathLike[str]
+
+DEFAULT_CACHE = Path("datasets/frame-cache")
+PLANNER_RECIPES: dict[str, CompactRecipe | VlmRecipe] = {**RECIPES, **VLM_RECIPES}
+
+
+def train_planner(
+    data: AnyPath,
+    *,
+    out: AnyPath,
+    recipe: str | None = None,
+    base: AnyPath | None = None,
+    memory: Any = None,
+    seed: int | None = None,
+    tasks: TaskNames | None = None,
+    episodes: int | None = None,
+    changes: AnyPath | Mapping[str, Any] | None = None,
+    rules: AnyPath | None = None,
+    cache: AnyPath = DEFAULT_CACHE,
+    workers: int = DEFAULT_WORKERS,
+) -> Path:
+    """Train a planner on demonstrations. The same call resumes an interrupted run.
+
+    Example:
+        >>> folder = robomem.train_planner(store, base="uniform", memory=MyMemory, out="runs/tuned")
+        >>> robomem.evaluate(planner=folder, memory=MyMemory)
+
+    Args:
+        data: A robomem store, a LeRobot dataset or a folder of RoboMemArena HDF5 files, with a
+            subtask at each step.
+        out: The folder for the checkpoint and its loss curves.
+        recipe: For a compact planner from nothing, `"base"` or `"tutorial"`. To fine-tune `base`,
+            the name of a shipped planner. Or a vision-language recipe. With a `memory` it may be
+            left out, and is then `"uniform"` if there is a `base`, and else `"tutorial"`.
+        base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
+        memory: A `Memory`, a strategy's name or a dict of settings, in place of the recipe's.
+        seed: The seed of the first weights and of the examples drawn. By default, the recipe's.
+        tasks: Task ids. By default, all.
+        episodes: The most episodes to take of each task. By default, all.
+        changes: Recipe fields to change, or a YAML file of them.
+        rules: A MemER rule file. By default, the one for robomem's own labels.
+        cache: Where frames are kept once drawn. Runs can share it.
+        workers: Processes that draw frames.
+
+    Returns:
+        The checkpoint folder, which `evaluate` and `Agent` take as a planner.
+    """
+    if recipe is None and not memory:
+        raise InputError(f"A planner needs --recipe, one of: {', '.join(PLANNER_RECIPES)}.")
+    recipe = recipe or ("uniform" if base else "tutorial")
+    chosen = choose_recipe(PLANNER_RECIPES, recipe, changes, bool(base), seed)
+    # A recipe is the user's own, so unlike a checkpoint it may name code.
+    kept = parse_memory(memory, chosen.memory, trusts_own=True)
+    chosen = chosen.with_memory(kept.settings)
+    source = _training_data(data, cache, tasks, episodes, workers, rules=rules, memory=kept)
+    folder, base_folder = Path(out).expanduser(), None
+    require_extra("vlm" if isinstance(chosen, VlmRecipe) else "learn", "Training")
+    trained: OutputFolder | None
+    if isinstance(chosen, VlmRecipe):
+        from robomem.training.vlm.train import train_vlm
+
+        model = str(base or chosen.model)
+        trained = train_vlm(chosen.model_copy(update={"model": model}), source, folder)
+    else:
+        from robomem.training.planner.train import train_compact
+
+        base_folder = (
+            checkpoint_folder(base if isinstance(base, str) else Path(base)) if base else None
+        )
+        trained = train_compact(chosen, source, base_folder, folder)
+    if trained:  # of several processes, the main one
+        record_provenance(trained, base_folder)
+        write_training_page(trained, recipe)
+    return folder
+
+
+def train_executor(
+    data: AnyPath | Sequence[AnyPath],
+    *,
+    out: AnyPath,
+    recipe: str = FLOW,
+    base: AnyPath | None = None,
+    seed: int | None = None,
+    tasks: TaskNames | None = None,
+    episodes: int | None = None,
+    changes: AnyPath | Mapping[str, Any] | None = None,
+    cache: AnyPath = DEFAULT_CACHE,
+    workers: int = DEFAULT_WORKERS,
+) -> Path:
+    """Train an executor, which carries out subtasks from pixels. The same call resumes.
+
+    Args:
+        data: One dataset or several, as for `train_planner`.
+        out: The folder for the checkpoint and its loss curves.
+        recipe: `"flow"`.
+        base: An executor to fine-tune: `"flow"` or a checkpoint folder.
+        seed: The seed of the first weights and of the examples drawn. By default, the recipe's.
+        tasks: Task ids. By default, all.
+        episodes: The most episodes to take of each task. By default, all.
+        changes: Recipe fields to change, or a YAML file of them.
+        cache: Where frames are kept once drawn. Runs can share it.
+        workers: Processes that draw frames.
+
+    Returns:
+        The checkpoint folder, which `evaluate` and `Agent` take as an executor.
+    """
+    chosen = choose_recipe(EXECUTOR_RECIPES, recipe, changes, bool(base), seed)
+    datasets = [data] if isinstance(data, str | PathLike) else data
+    sources = [_training_data(one, cache, tasks, episodes, workers) for one in datasets]
+    if not sources:
+        raise InputError("Name a dataset to learn from.")
+    require_extra("learn", "Training")
+    from robomem.training.executor import train
+
+    folder = Path(out).expanduser()
+    trained = train.train_executor(chosen, sources, str(base) if base else None, folder)
+    write_training_page(trained, recipe)
+    return folder
+
+
+def _training_data(
+    data: AnyPath,
+    cache: AnyPath,
+    tasks: TaskNames | None,
+    episodes: int | None,
+    workers: int,
+    rules: AnyPath | None = None,
+    **others: Any,
+) -> TrainingData:
+    require_at_least(1, episodes=episodes, workers=workers)
+    source, cache = Path(data).expanduser(), Path(cache).expanduser()
+    rule_file = Path(rules).expanduser() if rules else None
+    return TrainingData(source, cache, task_names(tasks), episodes, rule_file, workers, **others)

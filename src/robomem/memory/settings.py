@@ -1,0 +1,93 @@
+"""Which memory a planner has, as plain data that checkpoints and runs store."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.protocols import Memory
+from robomem.core.validation import validated
+from robomem.memory.keyframes import KeyframeMemory
+from robomem.memory.uniform import UniformMemory
+from robomem.memory.window_only import WindowOnly
+
+_WINDOWS = {"none": 1, "short": 8, "long": 32, "uniform": 8, "keyframes": 8}
+_WINDOW_ONLY = ("none", "short", "long")
+_CAPACITY = 8
+
+
+class MemorySettings(BaseModel):
+    """Lengths and distances count the frames that memory takes, `frame_hz` of them a second."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    strategy: str  # a built-in one, or a user's FILE.py:FACTORY or MODULE:FACTORY
+    window: int | None = Field(default=None, ge=1)  # the strategy's own, if None
+    capacity: int | None = Field(default=_CAPACITY, ge=0)  # beside the window; None: no limit
+    merge_distance: int = Field(default=5, ge=0)
+    text: bool = False  # also show the subtasks said so far
+    frame_hz: float = Field(default=2.0, gt=0, allow_inf_nan=False)
+    # For a user's memory: its factory's other arguments, and whether the planner nominates for it.
+    arguments: dict[str, Any] = Field(default={}, exclude_if=lambda arguments: not arguments)
+    nominations: bool = Field(default=False, exclude_if=lambda nominations: not nominations)
+
+    @model_validator(mode="after")
+    def _check_strategy(self) -> Self:
+        if not self.is_built_in and ":" not in self.strategy:
+            choices = [*_WINDOWS, "FILE.py:FACTORY", "MODULE:FACTORY"]
+            raise unknown_choice("memory", self.strategy, choices)
+        if self.is_built_in and (self.arguments or self.nominations):
+            raise ValueError("arguments and nominations are for a memory of your own")
+        if self.strategy == "uniform" and self.capacity is None:
+            raise ValueError("uniform memory needs a capacity")
+        if self.takes_nominations and self.window_length < 2:
+            raise ValueError("keyframe memory needs a window of 2 or more to nominate from")
+        return self
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.strategy in _WINDOWS
+
+    @property
+    def takes_nominations(self) -> bool:
+        return self.strategy == "keyframes" or self.nominations
+
+    @property
+    def window_length(self) -> int:
+        return self.window or _WINDOWS.get(self.strategy, _WINDOWS["short"])
+
+    def stride(self, fps: float) -> int:
+        """How many steps of a stream at `fps` lie between two frames of memory."""
+        return max(1, round(fps / self.frame_hz))
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """These settings with some fields replaced. A change that would do nothing is refused.
+
+        Another built-in strategy brings its own window. A user's memory keeps the planner's.
+        """
+        fields, strategy = self.model_dump(), str(changes.get("strategy", self.strategy))
+        if strategy != self.strategy:
+            is_built_in = strategy in _WINDOWS
+            fields["window"] = None if is_built_in else self.window_length
+            fields["capacity"] = _CAPACITY if self.capacity is None else self.capacity
+            fields["nominations"] = self.takes_nominations and not is_built_in
+            fields["arguments"] = {}
+        settings = validated(type(self), fields | dict(changes), "The change of memory")
+        if "capacity" in changes and strategy in _WINDOW_ONLY and settings.capacity != 0:
+            raise InputError(
+                f"The memory {strategy!r} keeps nothing beside its window, so it has no capacity. "
+                "Change its `window`, or choose the strategy uniform, keyframes or your own."
+            )
+        if "merge_distance" in changes and strategy != "keyframes":
+            raise InputError(f"merge_distance is for the memory 'keyframes', not {strategy!r}.")
+        return settings
+
+    def built_in_memory(self) -> Memory:
+        if self.strategy == "keyframes":
+            return KeyframeMemory(self.capacity, self.merge_distance)
+        if self.strategy == "uniform":
+            return UniformMemory(self.capacity or 0)
+        if self.strategy in _WINDOW_ONLY:
+            return WindowOnly()
+        raise InputError(f"Only a built-in memory will do here, not {self.strategy}.")

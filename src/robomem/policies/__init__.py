@@ -1,1 +1,0 @@
-"""Planners, executors and users' own policies."""

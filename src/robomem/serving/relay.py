@@ -1,0 +1,46 @@
+"""Another openpi server as the executor of this one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from robomem.agent.settings.policies import PolicyChoice, Server
+from robomem.agent.surroundings import Surroundings
+from robomem.core.conventions import Observation
+from robomem.core.errors import InputError
+
+
+class Relay:
+    """Observations and replies pass through as they are, so the client's own keys keep working."""
+
+    def __init__(self, server: Server) -> None:
+        self._client, self.asked_size = (
+            server.options.client(server.name),
+            server.options.image_size,
+        )
+        self.reply: dict[str, Any] = {}
+
+    def reset(self) -> None:
+        self._client.close()  # the next observation opens a new connection
+
+    def act(self, observation: Observation) -> ArrayLike:
+        self.reply = self._client.infer(observation)
+        return self.reply["actions"]
+
+    def close(self) -> None:
+        self._client.close()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelayChoice(PolicyChoice):
+    server: Server
+
+    def __post_init__(self) -> None:
+        if "preset" in self.server.arguments:
+            raise InputError(
+                "Observations reach the other server as they are, so it takes no preset."
+            )
+
+    def build(self, surroundings: Surroundings) -> Relay:
+        return Relay(self.server)

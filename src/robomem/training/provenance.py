@@ -1,0 +1,27 @@
+"""Noting in a planner's checkpoint how it was trained, so that tables can pool its seeds."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from robomem.core.files import write_json
+from robomem.jobs.folder import OutputFolder
+from robomem.models.checkpoint import DESCRIPTION_FILE, Provenance, read_description
+from robomem.training.data import FOLDER_KIND
+
+
+def record_provenance(folder: OutputFolder, base: Path | None) -> None:
+    settings = folder.settings(FOLDER_KIND)
+    seed = settings["recipe"].pop("seed")
+    del settings["dataset"]  # its labels' hash stands for it, wherever it lies
+    if base and (of_base := read_description(base).training):
+        settings["base_sha256"] = of_base.label  # each seed may have a base of its own
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+    set_provenance(
+        folder.path, Provenance(label=f"{settings['recipe']['name']}-{digest[:8]}", seed=seed)
+    )
+
+
+def set_provenance(checkpoint: Path, provenance: Provenance) -> None:
+    description = read_description(checkpoint).model_copy(update={"training": provenance})
+    write_json(checkpoint / DESCRIPTION_FILE, description.model_dump(mode="json"))

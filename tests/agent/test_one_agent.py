@@ -1,0 +1,86 @@
+"""The same agent in the simulator, through the server and on the simulated robot."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from agent.test_own_parts import NOVELTY
+from agents import simulated
+from mock_openpi import running
+from robots.bench import FakeClock
+from serving.served import Wanderer
+
+import robomem
+from robomem.api.serving import served_agent
+from robomem.evaluation.episode import play_episode
+from robomem.evaluation.sheets import choose_sheets
+from robomem.robots.assembly import assemble, live_agent
+from robomem.robots.marks import Marks, ScorerMarker
+from robomem.robots.trial import LiveTrial
+from robomem.serving.server import open_server
+from robomem.serving.session import ServingOptions
+from robomem.tasks.env import TaskEnv
+
+STEPS = 160
+
+
+class Teller:
+    """Its subtask depends on the scene's subtasks and on every frame shown, and often changes."""
+
+    cameras, image_size = ("scene", "wrist"), 96
+
+    def encode(self, images):
+        return images["wrist"][::8, ::8] / 64
+
+    def plan(self, observation):
+        total = sum(int(64 * frame.features.sum()) for frame in observation["frames"])
+        return observation["subtasks"][total % len(observation["subtasks"])]
+
+
+class Stutterer(Wanderer):
+    """With chunks of 10, every chunk begins at a frame, and every other one at a call."""
+
+    def act(self, observation):
+        return np.repeat(super().act(observation), 2, axis=0)
+
+
+class PatientClock(FakeClock):
+    """Time stands still until a part has answered, as it does in the simulator."""
+
+    def is_done_within(self, work, seconds):
+        return super().is_done_within(work, 60)
+
+
+@pytest.mark.parametrize("planner", [Teller, "uniform"])
+def test_every_driver_gets_the_same_actions(tmp_path, planner):
+    parts = {
+        "planner": planner,
+        "memory": {"strategy": NOVELTY, "window": 2},
+        "executor": Stutterer,
+    }
+    with TaskEnv("12", cameras=False, max_steps=STEPS) as env:
+        result, expected = play_episode(env, simulated(**parts, planner_delay=0), 0)
+        assert (result.outcome, len(expected)) == ("timeout", STEPS)
+        assert len(result.timeline) > (planner is Teller) * 3
+
+        server = open_server(served_agent(None, ServingOptions(), **parts), "127.0.0.1", 0, "", 4)
+        with running(server) as address, closing(simulated(address)) as client:
+            np.testing.assert_array_equal(play_episode(env, client, 0)[1], expected)
+
+        agent, own_loop = robomem.Agent(**parts), []
+        env.reset(seed=0)
+        for _ in range(STEPS):
+            seen = env.observe(96, ["scene", "wrist"]) | {"subtasks": env.subtasks}
+            own_loop.append(agent.act(seen))
+            env.step(own_loop[-1])
+        np.testing.assert_array_equal(np.float32(own_loop), expected)
+
+    sheets, tasks = choose_sheets(["12"], 1)
+    clock = PatientClock()
+    guarded, settings = assemble("simulated", sheets, tasks, clock, **parts)
+    marks = Marks(sheets["12"].model_copy(update={"seconds": STEPS / 20}), 0)
+    with guarded.connected(), closing(live_agent(settings, guarded, clock)) as agent:
+        guarded.robot.set_up("12", 0)
+        trial = LiveTrial(guarded, agent, ScorerMarker(guarded.robot), marks, clock, env.subtasks)
+        assert trial.run(tmp_path).holds == {}
+    np.testing.assert_array_equal(np.load(tmp_path / "steps.npz")["actions"][:STEPS], expected)
