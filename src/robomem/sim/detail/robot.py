@@ -26,7 +26,7 @@ _PAINT: dict[str, tuple[Colour, ...]] = {
     "hand": (_WHITE, _BLACK, _GREY, _BLACK),
     "finger": (_BLACK, _GREY),
 }
-# Corners in one cell are merged, which leaves a third of the triangles. The wrist camera is
+# Corners in one cell are merged, which leaves a quarter of the triangles. The wrist camera is
 # close to the hand, so that keeps more.
 _CELL_METRES, _FINE_CELLS = 0.007, {"hand": 0.003, "finger": 0.0005}
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
