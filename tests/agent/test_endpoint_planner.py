@@ -5,7 +5,8 @@ import pytest
 from generation.commands import SHORT_TASK
 from mock_endpoint import completion, mock_endpoint
 
-from robomem import DualLoop
+from robomem import DualLoop, StopRun
+from robomem.agent.settings.planner_file import PlannerFile
 from robomem.cli.main import main
 from robomem.core.errors import InputError
 
@@ -15,7 +16,18 @@ OBSERVATION = {"observation/image": VIEW, "observation/wrist_image": VIEW, "prom
 
 
 def says(subtask, *positions):
-    return completion(json.dumps({"current_subtask": subtask, "keyframe_positions": positions}))
+    reply = json.dumps({"current_subtask": subtask, "keyframe_positions": positions})
+    return completion(reply, prompt_tokens=100, completion_tokens=10)
+
+
+def evaluate(file, out, episodes=1):
+    """Each episode makes three calls."""
+    limits = ["--tasks", SHORT_TASK, "--episodes", episodes, "--max-steps", 60, "--videos", 0]
+    return main(list(map(str, ["eval", "--policy", file, "--out", out, "--workers", 1, *limits])))
+
+
+def results(out):
+    return [json.loads(line) for line in (out / "episodes.jsonl").read_text().splitlines()]
 
 
 def planner_file(folder, url, **fields):
@@ -41,14 +53,69 @@ def test_a_bad_reply_keeps_the_subtask_and_a_nominated_frame_is_sent_again(tmp_p
 def test_bad_replies_are_counted_and_the_key_reaches_no_file(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("MY_KEY", KEY)
     out = tmp_path / "run"
-    limits = ["--tasks", SHORT_TASK, "--episodes", 1, "--max-steps", 60, "--videos", 0]
-    with mock_endpoint(says("wait"), completion(f"Your key is {KEY}.")) as (url, requests):
-        file = planner_file(tmp_path, url, key_variable="MY_KEY")
-        assert main(list(map(str, ["eval", "--policy", file, "--out", out, *limits]))) == 0
+    unreadable = completion(f"Your key is {KEY}.", prompt_tokens=200, completion_tokens=1)
+    with mock_endpoint(says("wait"), unreadable) as (url, requests):
+        assert evaluate(planner_file(tmp_path, url, key_variable="MY_KEY"), out) == 0
+    assert [(one["input_tokens"], one["output_tokens"]) for one in results(out)] == [(500, 12)]
     assert [one.headers["Authorization"] for one in requests] == [f"Bearer {KEY}"] * 3
     assert json.loads((out / "summary.json").read_text())["bad_replies"] == 2
     assert "2 of the planner's replies could not be read" in capsys.readouterr().out
     assert not any(KEY.encode() in one.read_bytes() for one in out.rglob("*") if one.is_file())
+
+
+def test_a_refusal_stops_the_run_and_the_same_command_resumes_it(tmp_path, capsys):
+    out, answers = tmp_path / "run", [*[says("wait")] * 4, (402, {}, "no credit"), says("wait")]
+    with mock_endpoint(*answers) as (url, requests):
+        assert evaluate(planner_file(tmp_path, url), out, episodes=3) == 2
+        assert "status 402: no credit" in capsys.readouterr().err
+        assert (len(requests), len(results(out))) == (5, 1)
+        assert evaluate(planner_file(tmp_path, url), out, episodes=3) == 0
+    assert [one["input_tokens"] for one in results(out)] == [300] * 3
+
+
+def test_a_run_with_no_readable_reply_fails(tmp_path, capsys):
+    with mock_endpoint(completion("")) as (url, _):
+        assert evaluate(planner_file(tmp_path, url), tmp_path / "run") == 1
+    assert "could be read" in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (completion(None, "length"), "was empty. It was cut off: raise max_tokens"),
+        (completion("I cannot."), "was 'I cannot.'. It must be like .*current_subtask"),
+    ],
+)
+def test_ten_unreadable_replies_at_the_start_stop_the_run(tmp_path, answer, message):
+    with mock_endpoint(answer) as (url, requests), pytest.raises(StopRun, match=message):
+        loop = DualLoop.load(planner_file(tmp_path, url), control_hz=2, planner_hz=2)
+        for _ in range(20):
+            loop.step(OBSERVATION)
+    assert len(requests) == 10
+
+
+def test_the_reply_is_asked_for_by_a_strict_schema(tmp_path):
+    fields = {"subtasks": ["pour", "stop"], "prompt": {"subtask_key": "current_primitive"}}
+    with mock_endpoint(says("pour")) as (url, requests):
+        DualLoop.load(planner_file(tmp_path, url, **fields)).step(OBSERVATION)
+    [request] = requests
+    assert (request.body["temperature"], request.body["max_tokens"]) == (0, 128)
+    assert request.body["response_format"]["json_schema"]["schema"] == {
+        "type": "object",
+        "properties": {
+            "current_primitive": {"type": "string", "enum": ["pour", "stop"]},
+            "keyframe_positions": {"type": "array", "items": {"type": "integer"}},
+        },
+        "required": ["current_primitive", "keyframe_positions"],
+        "additionalProperties": False,
+    }
+
+
+def test_a_key_with_no_effect_is_named():
+    with pytest.warns(UserWarning, match="timeout has no effect without an endpoint"):
+        PlannerFile(model="any", timeout=5)
+    with pytest.warns(UserWarning, match="max_tokens has no effect beside request_fields"):
+        PlannerFile(model="any", endpoint="http://127.0.0.1/v1", max_tokens=9, request_fields={})
 
 
 @pytest.mark.parametrize(
@@ -58,6 +125,7 @@ def test_bad_replies_are_counted_and_the_key_reaches_no_file(tmp_path, monkeypat
         ({"endpoint": "localhost:8000"}, "http"),
         ({"memory": {"strategy": "keyfames"}}, "keyframes"),
         ({"format": 2}, "format"),
+        ({"terse": True, "subtasks": ["pour"]}, "not an endpoint"),
     ],
 )
 def test_a_mistake_in_a_planner_file_is_named(tmp_path, fields, message):

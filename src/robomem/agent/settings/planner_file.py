@@ -1,11 +1,14 @@
 """A planner's YAML file."""
 
-from typing import Any, Literal
+import warnings
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from robomem.clients.chat_endpoint import ChatEndpoint
 from robomem.models.vlm.settings import VlmSettings
+
+_ENDPOINT_KEYS = {"key_variable", "timeout", "retries", "request_fields"}
 
 
 class PlannerFile(VlmSettings):
@@ -22,10 +25,28 @@ class PlannerFile(VlmSettings):
     retries: int = Field(default=2, ge=0, le=10)
     request_fields: dict[str, Any] | None = None  # in place of temperature 0 and max_tokens
 
+    @model_validator(mode="after")
+    def _check_unused_keys(self) -> Self:
+        if self.endpoint is not None and (self.terse or self.projector):
+            raise ValueError("terse and projector are for a model in this process, not an endpoint")
+        if self.endpoint is None:
+            self._warn_of(_ENDPOINT_KEYS, "without an endpoint")
+        elif self.request_fields is not None:
+            self._warn_of({"max_tokens"}, "beside request_fields")
+        return self
+
     def chat(self) -> ChatEndpoint:
         assert self.endpoint is not None
-        fields = self.request_fields
-        fields = {"temperature": 0, "max_tokens": self.max_tokens} if fields is None else fields
         return ChatEndpoint(
-            self.endpoint, self.model, fields, self.key_variable, self.timeout, self.retries
+            self.endpoint,
+            self.model,
+            self.request_fields,
+            self.key_variable,
+            self.timeout,
+            self.retries,
+            self.max_tokens,
         )
+
+    def _warn_of(self, unused: set[str], when: str) -> None:
+        for key in self.model_dump(include=unused, exclude_defaults=True):
+            warnings.warn(f"A planner's {key} has no effect {when}.", stacklevel=1)
