@@ -4,19 +4,28 @@
     python benchmarks/executor.py table [--episodes 10]
     python benchmarks/executor.py latency
 
-Every step of the first two is a `robomem` command, which is printed, and which resumes.
+The first two resume.
 """
 
-import json
 import time
 from pathlib import Path
 from statistics import median
 
 import torch
 import tyro
-from planners import CATEGORIES, TRAINED, evaluated, failures, install, print_table, robomem, tsr
+from studies import (
+    ARENA_V0,
+    CATEGORIES,
+    CAUSE_HEADINGS,
+    TRAINED,
+    evaluated,
+    failures,
+    install,
+    print_table,
+    tsr,
+)
 
-from robomem import DualLoop
+import robomem
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS
 from robomem.models.flow.checkpoint import EXECUTOR_FILE, FLOW
 from robomem.models.flow.executor import FlowExecutor
@@ -35,32 +44,31 @@ def train(ship: bool = False) -> None:
     first = _trained(0, [pushed], vision_steps=6000)
     corrected = _generated("corrected", first, episodes=4, seed=200)
     # Telling items apart by name takes more layouts than any motion does.
-    named = _generated("named", "pushes", episodes=40, seed=300, tasks=("--tasks", "18,19,25,26"))
-    second = _trained(1, [pushed, corrected, named], vision_steps=5000, base=("--base", first))
+    named = _generated("named", "pushes", episodes=40, seed=300, tasks=["18", "19", "25", "26"])
+    second = _trained(1, [pushed, corrected, named], vision_steps=5000, base=first)
     if ship:
         install(second, f"arena/{FLOW}", EXECUTOR_FILE)
 
 
 def _generated(
-    name: str, mover: str | Path, episodes: int, seed: int, tasks: tuple[str, ...] = ()
+    name: str, learner: str | Path, episodes: int, seed: int, tasks: list[str] | None = None
 ) -> Path:
-    out, options = Path(f"datasets/flow-{name}"), ["--episodes", episodes, "--seed", seed, *tasks]
-    robomem("generate", "--corrections", mover, "--pause", 1.5, *options, "--out", out)
+    out, chosen = Path(f"datasets/flow-{name}"), {"suite": ARENA_V0, "tasks": tasks}
+    robomem.generate(
+        out=out, corrections=learner, pause=1.5, episodes=episodes, seed=seed, **chosen
+    )
     return out
 
 
 def _trained(
-    number: int, datasets: list[Path], vision_steps: int, base: tuple[object, ...] = ()
+    number: int, datasets: list[Path], vision_steps: int, base: Path | None = None
 ) -> Path:
     out = TRAINED / f"flow-{number}"
     if not (out / EXECUTOR_FILE).exists():
-        TRAINED.mkdir(parents=True, exist_ok=True)
-        changes = out.with_suffix(".yaml")
         steps = {"vision_encoder": {"steps": vision_steps}, "expert": {"steps": 6000}}
-        changes.write_text(json.dumps(steps | {"seed": number}))
-        robomem("train", "executor", *datasets, "--changes", changes, *base, "--out", out)
-    options = ["--executor", out, "--episodes", 1, "--seed", VALIDATION_SEEDS.start]
-    _print_skills(evaluated(f"flow/round-{number}", "oracle", *options))
+        robomem.train_executor(datasets, base=base, changes=steps, seed=number, out=out)
+    options = {"suite": ARENA_V0, "episodes": 1, "seed": VALIDATION_SEEDS.start}
+    _print_skills(evaluated(f"flow/round-{number}", "oracle", executor=out, **options))
     return out
 
 
@@ -70,18 +78,20 @@ def table(episodes: int = 10) -> None:
     Args:
         episodes: Of each task.
     """
-    options, rows = ["--executor", FLOW, "--episodes", episodes], []
+    options, rows = {"executor": FLOW, "suite": ARENA_V0, "episodes": episodes}, []
     for name in ("oracle", "predimem", "no-history"):
-        summary = evaluated(f"flow/{name}", name, *options)
+        summary = evaluated(f"flow/{name}", name, **options)
         if name == "oracle":
             _print_skills(summary)
         by_category = [tsr(summary["by_category"][category]) for category in CATEGORIES]
         rows.append([f"`{name}`", *by_category, tsr(summary), f"{summary['csr']:.0f}"])
         rows[-1] += failures(summary)
-    causes = ["Not stored", "Misread", "Execution"]
-    print_table(["Planner", *map(str.title, CATEGORIES), "All", "CSR", *causes], rows)
-    options += ["--tasks", _DELAY_TASKS, "--planner-delay"]
-    scores = [tsr(evaluated(f"flow/delay-{one}", "predimem", *options, one)) for one in _DELAYS]
+    print_table(["Planner", *map(str.title, CATEGORIES), "All", "CSR", *CAUSE_HEADINGS], rows)
+    options["tasks"] = _DELAY_TASKS
+    scores = [
+        tsr(evaluated(f"flow/delay-{one}", "predimem", planner_delay=one, **options))
+        for one in _DELAYS
+    ]
     print_table(["Planner's delay", *(f"{one} s" for one in _DELAYS)], [["TSR", *scores]])
 
 
@@ -89,7 +99,7 @@ def latency(task: str = "12") -> None:
     """Time each chunk of an episode that runs by the clock, with `predimem` on its own thread."""
     torch.set_num_threads(1)
     executor, period = FlowExecutor.load(FLOW), 1 / CONTROL_HZ
-    loop, chunks, late, actions = DualLoop.load("predimem", threaded=True), [], 0, []
+    loop, chunks, late, actions = robomem.DualLoop.load("predimem", threaded=True), [], 0, []
     with TaskEnv(task, executor.image_size) as env:
         observation, ending = env.reset(seed=0)
         while not ending:

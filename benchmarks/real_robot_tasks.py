@@ -3,7 +3,7 @@
     python benchmarks/real_robot_tasks.py train SUITE [--ship]
     python benchmarks/real_robot_tasks.py table SUITE
 
-Every step is a `robomem` command, which is printed, and which resumes.
+Both use version 0 of the tasks, and resume.
 """
 
 from dataclasses import replace
@@ -11,7 +11,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 import tyro
-from planners import TRAINED, Study, evaluated, failures, install, print_table, tsr, variant
+from studies import (
+    CAUSE_HEADINGS,
+    TRAINED,
+    Study,
+    evaluated,
+    failures,
+    install,
+    print_table,
+    tsr,
+    variant,
+)
 
 Suite = tyro.conf.Positional[Literal["memer", "two-arm"]]
 
@@ -25,19 +35,19 @@ _SCHEDULES: dict[str, Any] = {
     "changes": {"planner": {"steps": 2500}},
 }
 # Estimated grasps hold a scoop or a duster more alike than `skills` does when it is scored.
-_MEMER_DEMONSTRATIONS = ("--suite", "memer", "--grasps", "known")
+_MEMER_DEMONSTRATIONS = {"suite": "memer-v0", "grasps": "known"}
 STUDIES = {
     suite: Study(Path("datasets", suite), episodes, generation, TRAINED / suite, **_SCHEDULES)
     for suite, episodes, generation in (
         ("memer", 150, _MEMER_DEMONSTRATIONS),
-        ("two-arm", 72, ("--suite", "two-arm")),
+        ("two-arm", 72, {"suite": "two-arm-v0"}),
     )
 }
 PAPER_BUDGET = replace(
     STUDIES["memer"],
     dataset=Path("datasets/memer-paper-budget"),
     episodes=50 + 15,
-    generation=(*_MEMER_DEMONSTRATIONS, "--recoveries", 15),
+    generation=_MEMER_DEMONSTRATIONS | {"recoveries": 15},
     folder=TRAINED / "memer-paper-budget",
 )
 _MEMER_TRIALS, _TWO_ARM_TRIALS = 20, 10
@@ -75,9 +85,7 @@ def _memer_table() -> None:
     policies["memer-paper-budget"] = variant("memer", PAPER_BUDGET)
     rows = []
     for name, policy in policies.items():
-        summary = evaluated(
-            f"memer/{name}", policy, "--suite", "memer", "--episodes", _MEMER_TRIALS
-        )
+        summary = evaluated(f"memer/{name}", policy, suite="memer-v0", episodes=_MEMER_TRIALS)
         tasks = summary["by_task"]
         totals = [
             tasks[task]["metrics"][n] for task, names in _MEMER_METRICS.items() for n in names
@@ -86,18 +94,16 @@ def _memer_table() -> None:
         progress = [tasks["search"]["csr"], tasks["scoops"]["tsr"], tasks["dust"]["csr"]]
         rows.append([name, *totals, f"{sum(progress) / 3:.0f}", tsr(summary), *failures(summary)])
     metrics = [name for names in _MEMER_METRICS.values() for name in names]
-    print_table(["Policy", *metrics, "Progress", "TSR", "Not stored", "Misread", "Execution"], rows)
+    print_table(["Policy", *metrics, "Progress", "TSR", *CAUSE_HEADINGS], rows)
 
 
 def _two_arm_table() -> None:
     rows = []
     for name in _SHIPPED:
-        options = ["--suite", "two-arm", "--episodes", _TWO_ARM_TRIALS]
-        summary = evaluated(f"two-arm/{name}", name, *options)
+        summary = evaluated(f"two-arm/{name}", name, suite="two-arm-v0", episodes=_TWO_ARM_TRIALS)
         by_task = [f"{score['tsr']:.0f}" for score in summary["by_task"].values()]
         rows.append([name, *by_task, tsr(summary), f"{summary['csr']:.0f}", *failures(summary)])
-    causes = ["Not stored", "Misread", "Execution"]
-    print_table(["Policy", *summary["by_task"], "TSR", "CSR", *causes], rows)
+    print_table(["Policy", *summary["by_task"], "TSR", "CSR", *CAUSE_HEADINGS], rows)
 
 
 if __name__ == "__main__":

@@ -16,27 +16,28 @@ from typing import Any
 
 import torch
 import tyro
-from planners import print_table, robomem
-from robomem.policies.loading import load_policy
-from robomem.policies.spec import policy_spec
-from robomem.tasks.plan_scorer import PlanScorer
+from studies import print_table
 
-from robomem.evaluation.episode import CurrentEnv, play_episode
-from robomem.evaluation.traces import Tracer, tracer_for
+import robomem
+from robomem.agent.settings.agent_settings import simulated_agent
+from robomem.evaluation.evaluate import episode_player, plan_run
+from robomem.evaluation.tracer import Tracer
 from robomem.jobs.progress import track
 from robomem.models.compact.planner import CompactPlanner
 from robomem.sim.cameras import Cameras
 from robomem.sim.simulation import Simulation
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.catalog import select_tasks
+from robomem.tasks.evidence import EvidenceTracker
+from robomem.tasks.scoring.plan_scorer import PlanScorer
 
 _PARTS = {
     "Physics": [(Simulation, "step")],
-    "Rendering": [(Cameras, "show"), (Cameras, "colour")],
+    "Rendering": [(Cameras, "show"), (Cameras, "frame"), (Cameras, "colour")],
     "Models": [(CompactPlanner, "encode"), (CompactPlanner, "plan")],
     "Scripted skills": [(SkillsExecutor, "act")],
     "Scorer": [(PlanScorer, "update")],
-    "Diagnosis": [(Tracer, "trace")],
+    "Diagnosis": [(Tracer, "finish"), (EvidenceTracker, "observe")],
 }
 
 
@@ -46,9 +47,9 @@ def profile(episodes: int = 2) -> None:
     spent, running = Counter[str](), []
 
     def timed(part: str, method: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*arguments: Any) -> Any:
+        def call(*arguments: Any, **keywords: Any) -> Any:
             running.append(part)
-            start, result = time.perf_counter(), method(*arguments)
+            start, result = time.perf_counter(), method(*arguments, **keywords)
             spent[running[0]] += (time.perf_counter() - start) * (len(running) == 1)
             running.pop()
             return result
@@ -58,12 +59,14 @@ def profile(episodes: int = 2) -> None:
     for part, methods in _PARTS.items():
         for owner, name in methods:
             setattr(owner, name, timed(part, getattr(owner, name)))
-    tracer, envs = tracer_for(load_policy(policy_spec("predimem"))), CurrentEnv()
-    jobs = [(task, seed) for task in select_tasks() for seed in range(episodes)]
-    start = time.perf_counter()
-    for task, seed in track(jobs, "episodes", len(jobs)):
-        tracer.trace(play_episode(envs.of(task), tracer, seed)[0])
-    total = time.perf_counter() - start
+    agent = simulated_agent("predimem")
+    settings = plan_run(agent, select_tasks(), episodes)
+    jobs = settings.planned
+    with episode_player(settings, agent) as play:
+        start = time.perf_counter()
+        for job in track(jobs, "episodes", len(jobs)):
+            play(job)
+        total = time.perf_counter() - start
     spent["Other"] = total - spent.total()
     print_table([*spent], [[f"{100 * seconds / total:.0f}%" for seconds in spent.values()]])
     print(f"{total / len(jobs):.2f} s an episode")
@@ -71,20 +74,19 @@ def profile(episodes: int = 2) -> None:
 
 def workers(episodes: int = 5) -> None:
     """Compare two workers with one, start-up included."""
-    one, two = (_seconds("--episodes", episodes, "--workers", n, "--videos", 0) for n in (1, 2))
+    one, two = (_seconds(episodes=episodes, workers=n, videos=0) for n in (1, 2))
     print(f"One worker: {one:.0f} s. Two: {two:.0f} s. Ratio: {one / two:.2f}x")
 
 
 def whole() -> None:
     """Time 26 tasks x 50 episodes on two workers, with the videos and the report."""
-    print(f"{_seconds('--workers', 2) / 60:.1f} minutes")
+    print(f"{_seconds(workers=2) / 60:.1f} minutes")
 
 
-def _seconds(*options: object) -> float:
+def _seconds(**options: Any) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         start = time.perf_counter()
-        scores = robomem("eval", "--policy", "predimem", *options, "--out", Path(scratch, "run"))
-        print(next(line for line in scores.splitlines() if "overall" in line))
+        print(robomem.evaluate("predimem", out=Path(scratch, "run"), **options))
         return time.perf_counter() - start
 
 
