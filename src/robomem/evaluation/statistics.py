@@ -1,6 +1,6 @@
 """Scores, their 95% intervals, and the paired test between two runs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 import scipy  # which loads scipy.stats on first use, so that workers never pay for it
@@ -17,13 +17,16 @@ def wilson_interval(share: float, count: float) -> tuple[float, float]:
 def mean_over_tasks(tasks: Sequence[Sequence[float]]) -> tuple[float, tuple[float, float]]:
     """Average scores in [0, 1] within each task and then over tasks, with a 95% interval.
 
-    The interval is Wilson's, at the count of episodes for which a plain mean would be as precise:
-    all of them, if each task has equally many. Tasks that differ in difficulty and scores between
-    0 and 1 both vary less than the coin that Wilson assumes, so it errs on the wide side.
+    The interval is Wilson's. Tasks that differ in difficulty and scores between 0 and 1 both vary
+    less than the coin that it assumes, so it errs on the wide side.
     """
     mean = fmean(fmean(scores) for scores in tasks)
-    effective_count = len(tasks) ** 2 / sum(1 / len(scores) for scores in tasks)
-    return mean, wilson_interval(mean, effective_count)
+    return mean, wilson_interval(mean, effective_count([len(scores) for scores in tasks]))
+
+
+def effective_count(episodes_by_task: Collection[int]) -> float:
+    """How many episodes make a plain mean as precise as one over tasks: all, if evenly spread."""
+    return len(episodes_by_task) ** 2 / sum(1 / count for count in episodes_by_task)
 
 
 def mcnemar_p_value(only_first: int, only_second: int) -> float:

@@ -1,4 +1,4 @@
-"""A run's scores, overall, by category and by task, and its comparison with another run."""
+"""A run's scores, overall, by category and by task."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from robomem import __version__
 from robomem.core.files import write_json
 from robomem.evaluation.results import SUMMARY_FILE, EpisodeResult, Run
 from robomem.evaluation.skill_scores import score_skills
-from robomem.evaluation.statistics import mcnemar_p_value, mean_over_tasks
+from robomem.evaluation.statistics import mean_over_tasks, wilson_interval
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,12 @@ class Score:
     mean_steps: float
     outcomes: dict[str, int]
     metrics: dict[str, int]  # totals over the episodes
+    # Of the memory decisions met, those at which the frames shown had all the evidence.
+    evidence_kept: float | None
+    evidence_kept_ci: tuple[float, float] | None
+    evidence_decisions: int
+    most_frames_shown: int
+    most_frames_held: int
 
 
 @dataclass(frozen=True)
@@ -34,19 +40,6 @@ class Scores:
     overall: Score
     categories: dict[str, Score]
     tasks: dict[str, Score]
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Two runs on the episodes that both played."""
-
-    pairs: int
-    only_first: int
-    only_second: int
-    tsr_gain: float  # of the first, in percentage points
-    csr_gain: float
-    p_value: float
-    cautions: list[str]
 
 
 def score(results: Sequence[EpisodeResult]) -> Score:
@@ -58,18 +51,33 @@ def score(results: Sequence[EpisodeResult]) -> Score:
     metrics = Counter[str]()
     for result in results:
         metrics.update(result.metrics)
+    decisions = sum(result.evidence_decisions for result in results)
+    kept = sum(result.evidence_kept for result in results) / max(decisions, 1)
     return Score(
         tsr=100 * tsr,
         csr=100 * csr,
-        tsr_ci=(100 * tsr_ci[0], 100 * tsr_ci[1]),
-        csr_ci=(100 * csr_ci[0], 100 * csr_ci[1]),
+        tsr_ci=_percent(tsr_ci),
+        csr_ci=_percent(csr_ci),
         episodes=len(results),
         errors=sum(result.is_error for result in results),
         bad_replies=sum(result.bad_replies for result in results),
         mean_steps=fmean(result.steps for result in results),
         outcomes=dict(Counter(result.outcome for result in results).most_common()),
         metrics=dict(metrics),
+        evidence_kept=100 * kept if decisions else None,
+        evidence_kept_ci=_percent(wilson_interval(kept, evidence_count(results)))
+        if decisions
+        else None,
+        evidence_decisions=decisions,
+        most_frames_shown=max(result.most_frames_shown for result in results),
+        most_frames_held=max(result.most_frames_held for result in results),
     )
+
+
+def evidence_count(results: Sequence[EpisodeResult]) -> float:
+    """The sample size behind evidence kept, if an episode's decisions all stand or fall together."""
+    decisions = [result.evidence_decisions for result in results]
+    return sum(decisions) ** 2 / sum(count**2 for count in decisions)
 
 
 def score_run(run: Run) -> Scores:
@@ -83,23 +91,34 @@ def score_run(run: Run) -> Scores:
     )
 
 
+def renderers(run: Run) -> list[str]:
+    """What drew the images that the agent saw. A cluster or a resumed run may have several."""
+    return sorted({result.renderer for result in run.results} - {""})
+
+
 def summarise(run: Run) -> dict[str, Any]:
     scores, skills, settings = score_run(run), score_skills(run), run.settings
+    dials = {name: task.dial_values for name, task in settings.tasks.items() if task.dials}
     return {
         **asdict(scores.overall),
         "complete": not run.missing,
+        "privileged": run.privileged,
         "by_category": {name: asdict(part) for name, part in scores.categories.items()},
         "by_task": {task: asdict(part) for task, part in scores.tasks.items()},
         **({"by_skill": {n: asdict(s) for n, s in skills.items()}} if skills else {}),
         "settings": {
             **settings.model_dump(mode="json", include={"policy", "episodes", "seed", "max_steps"}),
             "tasks": list(settings.described),
+            "dials": dials,
+            "split": settings.conditions.split,
+            "detail": settings.conditions.detail,
             **({"robot": settings.robot.model_dump(exclude={"sheets"})} if settings.robot else {}),
         },
         "versions": {
             "format": settings.format,
             "tasks": {name: task.version for name, task in settings.described.items()},
             "mujoco": settings.mujoco,
+            "renderers": renderers(run),
             "robomem": __version__,
         },
     }
@@ -109,36 +128,8 @@ def write_summary(run: Run) -> None:
     write_json(run.path / SUMMARY_FILE, summarise(run))
 
 
-def compare(first: Run, second: Run) -> Comparison:
-    """Pair episodes by task and seed. Tasks that the runs define differently are left out."""
-    ours, theirs = first.settings, second.settings
-    changed = [
-        name for name, task in ours.described.items() if theirs.described.get(name, task) != task
-    ]
-    cautions = [f"Task {name} differs between the runs, so it is left out." for name in changed]
-    if ours.mujoco != theirs.mujoco:
-        cautions.append(f"The runs used MuJoCo {ours.mujoco} and {theirs.mujoco}.")
-    if ours.max_steps != theirs.max_steps:
-        cautions.append("The runs have different step limits.")
-
-    partners = {result.key: result for result in second.results if result.task not in changed}
-    pairs = [(result, partners[result.key]) for result in first.results if result.key in partners]
-    if not pairs:
-        return Comparison(0, 0, 0, 0.0, 0.0, 1.0, [*cautions, "The runs share no episode."])
-    if errors := sum(one.is_error or other.is_error for one, other in pairs):
-        cautions.append(f"{errors} of the pairs hold an error, which counts as not solved.")
-    first_score, second_score = (score(side) for side in zip(*pairs, strict=True))
-    only_first = sum(one.success and not other.success for one, other in pairs)
-    only_second = sum(other.success and not one.success for one, other in pairs)
-    return Comparison(
-        pairs=len(pairs),
-        only_first=only_first,
-        only_second=only_second,
-        tsr_gain=first_score.tsr - second_score.tsr,
-        csr_gain=first_score.csr - second_score.csr,
-        p_value=mcnemar_p_value(only_first, only_second),
-        cautions=cautions,
-    )
+def _percent(interval: tuple[float, float]) -> tuple[float, float]:
+    return 100 * interval[0], 100 * interval[1]
 
 
 def _by_task(results: Sequence[EpisodeResult]) -> dict[str, list[EpisodeResult]]:

@@ -1,49 +1,54 @@
-"""The memory inspector: what a learned planner nominated, held and said."""
+"""The memory inspector: what a planner nominated, held and said."""
 
 import io
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 import av
 import numpy as np
 
 from robomem.agent.planner_session import PlannerCall
 from robomem.data.dataset import reading
-from robomem.data.episode import MemoryDecision
-from robomem.evaluation.diagnosis import Cause, Diagnosis, missing_evidence
+from robomem.evaluation.diagnosis import CAUSES, Diagnosis
+from robomem.evaluation.key_calls import KeyCall, key_calls
 from robomem.evaluation.results import EpisodeResult, Run
-from robomem.evaluation.traces import Trace, trace_path
-from robomem.evaluation.videos import CAPTION_HEIGHT, STEPS_PER_FRAME
+from robomem.evaluation.traces import Trace, TraceCue, trace_path
+from robomem.evaluation.video_index import VideoIndex
+from robomem.evaluation.videos import CAPTION_HEIGHT
 from robomem.memory.subtask_rules import Segment
 
 _THUMBNAIL_HEIGHT = 96
 
 
 @dataclass(frozen=True)
-class CallView:
-    """A call worth a closer look: at a memory decision, or the one that a failure is put on."""
+class MemoryChart:
+    """All in steps. Its size follows the changes of memory, and not all that each call held."""
 
-    call: PlannerCall
-    due: str
-    missing: list[str]
-    frames: list[tuple[int, bool]]  # each step shown, and whether it holds evidence
+    windows: list[tuple[int, int]]  # a call, and its oldest recent frame
+    held: list[tuple[int, int, int]]  # a frame, and from when to when it was recalled
+    nominations: list[tuple[int, int]]  # a call, and a frame
+    evidence: list[tuple[str, int, int, int]]  # its name, when it showed, and the decision
+    decisions: list[int]
 
 
 @dataclass(frozen=True)
 class InspectedEpisode:
     result: EpisodeResult
-    trace: Trace
+    diagnosis: Diagnosis | None
+    needed: list[Segment]
     said: list[Segment]
+    cues: list[TraceCue]
     hues: dict[str, int]
-    moments: list[CallView]
+    chart: MemoryChart
+    key_calls: list[KeyCall]
     thumbnails: dict[int, bytes]
 
 
 @dataclass(frozen=True)
 class Inspection:
-    causes: dict[str, int]
+    causes: list[tuple[str, int, str]]  # each that occurred, how often, and what it means
     failures: list[tuple[EpisodeResult, Diagnosis]]
     episodes: list[InspectedEpisode]  # those filmed, failures first
     mean_frames: float
@@ -51,7 +56,7 @@ class Inspection:
 
 
 def inspect_run(run: Run) -> Inspection | None:
-    """None unless the run's policy is a learned planner. Traces are read one at a time."""
+    """None unless the run has a planner's traces. They are read one at a time."""
     failures, episodes = [], []
     frames, seconds = list[int](), list[float]()
     for result in run.results:
@@ -67,7 +72,7 @@ def inspect_run(run: Run) -> Inspection | None:
         return None
     counts = Counter(diagnosis.cause for _, diagnosis in failures)
     return Inspection(
-        causes={cause: counts[cause] for cause in get_args(Cause)},
+        causes=[(cause, count, CAUSES[cause]) for cause, count in counts.most_common()],
         failures=failures,
         episodes=sorted(episodes, key=lambda episode: episode.result.success),
         mean_frames=float(np.mean(frames)),
@@ -76,52 +81,61 @@ def inspect_run(run: Run) -> Inspection | None:
 
 
 def _inspect(result: EpisodeResult, trace: Trace, video: Path) -> InspectedEpisode:
-    ends = [step for step, _ in result.timeline[1:]] + [result.steps]
+    ends = [*(step for step, _ in result.timeline), result.steps][1:]
     said = [Segment(text, at, end) for (at, text), end in zip(result.timeline, ends, strict=True)]
     labels = dict.fromkeys(segment.label for segment in [*trace.needed, *said])
-
-    decisions: dict[int, MemoryDecision | None] = {}
-    if trace.diagnosis:
-        decisions[trace.diagnosis.step] = None
-    for decision in trace.decisions:
-        later = (call.step for call in trace.calls if call.step >= decision.step)
-        decisions[next(later, trace.calls[-1].step)] = decision
-    moments = [
-        _moment(call, decisions[call.step], trace) for call in trace.calls if call.step in decisions
-    ]
+    calls = key_calls(trace)
+    pictured = {step for one in calls for step, _ in one.frames}
     return InspectedEpisode(
         result=result,
-        trace=trace,
+        diagnosis=trace.diagnosis,
+        needed=trace.needed,
         said=said,
+        cues=trace.cues,
         hues={label: 137 * number % 360 for number, label in enumerate(labels, 1)},
-        moments=moments,
-        thumbnails=_thumbnails(video, {step for one in moments for step, _ in one.frames}),
+        chart=_chart(trace, result.steps),
+        key_calls=calls,
+        thumbnails=_thumbnails(video, VideoIndex.of(video, result.steps), pictured),
     )
 
 
-def _moment(call: PlannerCall, decision: MemoryDecision | None, trace: Trace) -> CallView:
-    evidence = decision.evidence if decision else ()
-    needed = next(label for label, _, stop in trace.needed if call.step < stop)
-    return CallView(
-        call=call,
-        due=decision.subtask if decision else needed,
-        missing=missing_evidence(decision, call) if decision else [],
-        frames=[
-            (step, any(piece.shown_in(step) for piece in evidence))
-            for step in (*call.keyframes, *call.window)
+def _chart(trace: Trace, length: int) -> MemoryChart:
+    return MemoryChart(
+        windows=[(call.step, call.window[0]) for call in trace.calls if call.window],
+        held=held_spans(trace.calls, length),
+        nominations=[(call.step, frame) for call in trace.calls for frame in call.nominated],
+        evidence=[
+            (piece.name, start, stop, decision.step)
+            for decision in trace.decisions
+            for piece in decision.evidence
+            for start, stop in piece.visible
         ],
+        decisions=[decision.step for decision in trace.decisions],
     )
 
 
-def _thumbnails(video: Path, steps: set[int]) -> dict[int, bytes]:
+def held_spans(calls: Sequence[PlannerCall], length: int) -> list[tuple[int, int, int]]:
+    """Each frame that was recalled, with the step at which that began and ended."""
+    spans = []
+    since: dict[int, int] = {}
+    for call in calls:
+        recalled = set(call.keyframes)
+        spans += [(frame, since.pop(frame), call.step) for frame in since.keys() - recalled]
+        since.update(dict.fromkeys(recalled - since.keys(), call.step))
+    return sorted([*spans, *((frame, start, length) for frame, start in since.items())])
+
+
+def _thumbnails(video: Path, index: VideoIndex, steps: set[int]) -> dict[int, bytes]:
     """Cut from the episode's video, so that a report needs no simulation."""
-    pictures = {}
+    steps_by_frame = defaultdict(list)
+    for step in steps:
+        steps_by_frame[index.frame(step)].append(step)
+    pictures: dict[int, bytes] = {}
     with reading(video, av.FFmpegError), av.open(video.absolute()) as container:
         for number, frame in enumerate(container.decode(video=0)):
-            for step in (step for step in steps if step // STEPS_PER_FRAME == number):
+            if number in steps_by_frame:
                 views = frame.to_image().crop((0, CAPTION_HEIGHT, frame.width, frame.height))
-                views.resize(
-                    (views.width * _THUMBNAIL_HEIGHT // views.height, _THUMBNAIL_HEIGHT)
-                ).save(jpeg := io.BytesIO(), "JPEG")
-                pictures[step] = jpeg.getvalue()
+                size = views.width * _THUMBNAIL_HEIGHT // views.height, _THUMBNAIL_HEIGHT
+                views.resize(size).save(jpeg := io.BytesIO(), "JPEG")
+                pictures |= dict.fromkeys(steps_by_frame[number], jpeg.getvalue())
     return pictures

@@ -1,0 +1,50 @@
+"""MkDocs hooks that make the pages, which are written to be read in the repository, a website."""
+
+import posixpath
+import re
+from pathlib import Path
+from typing import Any
+
+from mkdocs.structure.files import File, Files
+
+ROOT = Path(__file__).parents[1]
+FROM_ROOT = {"README.md": "index.md", "CONTRIBUTING.md": "contributing.md"}
+LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#\s]+")  # the path in a relative one
+
+
+def on_files(files: Files, config: Any) -> Files:
+    """Add the README, the guide for contributors, and a page for each linked file of the source."""
+    pages = {f"docs/{file.src_uri}": file.src_uri for file in files.documentation_pages()}
+    sources: set[str] = set()
+
+    def relinked(page: str, link: str) -> str:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(page), link))
+        if target.startswith("docs/") or not (ROOT / target).exists():
+            return target.removeprefix("docs/")
+        if target not in FROM_ROOT:
+            sources.add(target)
+        return FROM_ROOT.get(target, _source_page(target))
+
+    for page, address in (pages | FROM_ROOT).items():
+        text = (ROOT / page).read_text(encoding="utf-8")
+        text = LINK.sub(lambda link, page=page: relinked(page, link[0]), text)
+        if existing := files.get_file_from_path(address):
+            files.remove(existing)
+        files.append(File.generated(config, address, content=text))
+    for source in sources:
+        files.append(File.generated(config, _source_page(source), content=_listing(source)))
+    return files
+
+
+def _source_page(path: str) -> str:
+    return f"source/{path.replace('/', '-').lstrip('.')}.md"
+
+
+def _listing(source: str) -> str:
+    """A file's text, or the names in a folder."""
+    path = ROOT / source
+    if path.is_dir():
+        text = "\n".join(sorted(entry.name for entry in path.iterdir() if entry.is_file()))
+    else:
+        text = path.read_text(encoding="utf-8")
+    return f"# `{source}`\n\n`````text\n{text}\n`````\n"

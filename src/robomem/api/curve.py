@@ -1,0 +1,183 @@
+"""`robomem.curve`"""
+
+import inspect
+import re
+import sys
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from robomem.agent.settings.agent_settings import parse_agent, simulated_agent
+from robomem.api.evaluation import evaluate
+from robomem.api.options import choose_tasks, next_unused_folder
+from robomem.core.errors import InputError, unknown_choice
+from robomem.evaluation.evaluate import plan_run
+from robomem.evaluation.results import Run, RunSettings, load_run
+from robomem.jobs.folder import OutputFolder, claim_folder
+from robomem.report.curves.page import write_curve
+from robomem.report.curves.points import CAPACITY, Curve, CurvePoint, points_of
+from robomem.tasks.conditions import Conditions
+from robomem.tasks.dealer import Dealer
+
+_FORMAT_VERSION = 1
+_JOURNAL = "points.jsonl"
+_MOST_VALUES = 50
+_DEFAULTS = {name: one.default for name, one in inspect.signature(evaluate).parameters.items()}
+
+
+@dataclass(frozen=True)
+class _Point:
+    value: int
+    options: dict[str, Any]  # for `evaluate`
+    settings: RunSettings
+
+
+def curve(
+    vary: Mapping[str, Sequence[int]],
+    *,
+    policy: Any = None,
+    planner: Any = None,
+    memory: Any = None,
+    out: str | PathLike[str] | None = None,
+    videos: int = 0,
+    **options: Any,
+) -> Curve:
+    """Score policies at several values of a dial or of their memory's capacity, and plot them.
+
+    Each point is a run of `evaluate`, in a folder of its own. Every point is checked before the
+    first is played. Repeat a call to resume it, or with other values or policies to add those.
+
+    Example:
+        >>> delays = {"delay": [15, 60, 240]}
+        >>> memories = ["uniform", MyMemory]
+        >>> robomem.curve(delays, suite="endurance", policy="perfect-reader", memory=memories)
+
+    Args:
+        vary: One dial, or `"capacity"`, with its whole-number values: `{"delay": [15, 60, 240]}`.
+        policy: What `evaluate` takes, or a list of such. Each gets a line.
+        planner: What `evaluate` takes, or a list of such. Each gets a line.
+        memory: What `evaluate` takes, or a list of such. Every planner is scored with each.
+        out: A new or empty folder, or one to resume or add to. By default, the next unused
+            `runs/curve-N`.
+        videos: How many episodes to film at each point.
+        **options: Any other argument of `evaluate`, such as `suite`, `dials` or `episodes`.
+
+    Returns:
+        Every point in the folder, where the page and the figures now are.
+
+    Raises:
+        InputError: An argument is wrong, or `out` holds a curve over other tasks or seeds.
+    """
+    varied, values = _read_vary(vary)
+    for name in options.keys() - _DEFAULTS.keys():
+        raise unknown_choice("argument", name, _DEFAULTS)
+    agents = [{"policy": one} for one in _listed(policy)] + [{"planner": one} for one in _listed(planner)]
+    if not agents:
+        raise InputError("Give at least one --policy or --planner.")
+    lines = [
+        [_plan(varied, value, _DEFAULTS | options | agent | {"memory": one}) for value in values]
+        for agent, one in product(agents, _listed(memory) or [None])
+    ]
+    names = [_folder_name(line[0], varied) for line in lines]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two lines would be the same: {name}. Name each policy only once.")
+
+    path = next_unused_folder("curve") if out is None else Path(out).expanduser()
+    problems: list[str] = []
+    with claim_folder(path, "curve", _shared(lines[0][0], varied), _JOURNAL) as folder:
+        try:
+            for number, (name, line) in enumerate(zip(names, lines, strict=True)):
+                for count, point in enumerate(line, number * len(values) + 1):
+                    where = f"{point.settings.policy.label}, {varied}={point.value}"
+                    print(f"Point {count} of {len(lines) * len(values)}: {where}", file=sys.stderr)
+                    run = _play(folder, name, varied, point, videos)
+                    problems += [f"{where}: {problem}" for problem in run.problems]
+        finally:  # an interrupted curve shows what it has
+            finished = Curve(path, varied, _finished_points(folder, varied), tuple(problems))
+            if finished.points:
+                write_curve(finished)
+    return finished
+
+
+def _read_vary(vary: Mapping[str, Sequence[int]]) -> tuple[str, list[int]]:
+    if not isinstance(vary, Mapping) or len(vary) != 1:
+        raise InputError(f"Vary one dial, or capacity, as in {{'delay': [15, 60]}}, not {vary!r}.")
+    ((name, given),) = vary.items()
+    values = [given] if isinstance(given, str | Integral) else list(given)
+    for value in values:
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            raise InputError(f"{name} takes whole numbers, not {value!r}.")
+        if values.count(value) > 1:
+            raise InputError(f"The value {value} of {name} is given twice.")
+    if not 0 < len(values) <= _MOST_VALUES:
+        raise InputError(f"Give {name} from 1 to {_MOST_VALUES} values, not {len(values)}.")
+    return name, sorted(map(int, values))
+
+
+def _listed(parts: Any) -> list[Any]:
+    return [] if parts is None else list(parts) if isinstance(parts, list | tuple) else [parts]
+
+
+def _plan(varied: str, value: int, options: dict[str, Any]) -> _Point:
+    """Check a point as `evaluate` will."""
+    key = "memory" if varied == CAPACITY else "dials"
+    given = options[key] or {}
+    given = given if isinstance(given, Mapping) else {"strategy": given}
+    if varied in given:
+        raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
+    options = options | {key: {**given, varied: value}}
+    tasks = choose_tasks(options["suite"], options["tasks"], options["dials"])
+    parts = options.keys() & inspect.signature(parse_agent).parameters.keys()
+    agent = simulated_agent(tasks=tasks, **{name: options[name] for name in parts})
+    conditions = Conditions.parse(options["split"], options["detail"])
+    limits = (options[name] for name in ("episodes", "seed", "max_steps"))
+    return _Point(value, options, plan_run(agent, tasks, *limits, conditions))
+
+
+def _shared(point: _Point, varied: str) -> dict[str, Any]:
+    """What every point of a folder must have in common, for its lines to be comparable."""
+    settings = point.settings.model_dump(mode="json", exclude={"format", "policy"})
+    for task in settings["tasks"].values():
+        task.get("dials", {}).get(varied, {}).pop("value", None)
+    return {"format": _FORMAT_VERSION, "varied": varied, **settings}
+
+
+def _folder_name(point: _Point, varied: str) -> str:
+    """A line's name, and a hash of its settings. An edited file keeps it, and so is noticed."""
+    agent = point.settings.policy.model_copy(deep=True)
+    if varied == CAPACITY:
+        del agent.kwargs["memory"][CAPACITY]
+    settings = agent.model_dump_json(exclude={"file_sha256"})
+    words = "-".join(re.findall(r"\w+", agent.label, re.ASCII))[:60]
+    return f"{words}-{zlib.crc32(settings.encode()):08x}".lstrip("-")
+
+
+def _play(folder: OutputFolder, line: str, varied: str, point: _Point, videos: int) -> Run:
+    out = folder.path / line / f"{varied}={point.value}"
+    run = evaluate(**point.options | {"out": out, "videos": videos})
+    records = list(folder.records())
+    if (line, point.value) not in {(record["line"], record["value"]) for record in records}:
+        # A chance rate can take seconds to work out, and does not depend on the line.
+        known = [one["chance"] for one in records if varied == CAPACITY or one["value"] == point.value]
+        rates = (100 * Dealer(task).chance_rate() for task in run.settings.tasks.values())
+        folder.append({"line": line, "value": point.value, "chance": known[0] if known else fmean(rates)})
+    return run
+
+
+def _finished_points(folder: OutputFolder, varied: str) -> list[CurvePoint]:
+    """A point whose folder was deleted is left out."""
+    lines: dict[str, dict[int, Run]] = {}
+    chances = {}
+    for record in folder.records():
+        path = folder.path / record["line"] / f"{varied}={record['value']}"
+        if path.exists() and not (run := load_run(path)).missing:
+            lines.setdefault(record["line"], {})[record["value"]] = run
+            chances[record["value"]] = record["chance"]
+    return points_of(varied, list(lines.values()), chances)

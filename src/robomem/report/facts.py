@@ -1,0 +1,81 @@
+"""What a run's scores depend on, in words, and names that tell several runs apart."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from robomem.evaluation.results import Run, RunSettings
+
+EXECUTOR, TRUE_STATE, SPLIT, DIALS = "Executor", "Reads the true state", "Split", "Dials"
+TRAINING_SEED = "Training seed"
+
+
+def stated_facts(run: Run) -> dict[str, str]:
+    """What must be said beside any of its scores. A fact that is the default is empty."""
+    settings, agent, robot = run.settings, run.settings.policy, run.settings.robot
+    marked = robot and f"{robot.name} at {robot.fps:g} Hz, marked by the {robot.marked_by}"
+    return {
+        EXECUTOR: agent.executor_label,
+        TRUE_STATE: ", ".join(run.privileged),
+        "Robot": marked or "",
+        DIALS: _dials(settings),
+        SPLIT: "" if settings.conditions.is_default else str(settings.conditions),
+        "Step limit": str(settings.max_steps or ""),
+    }
+
+
+def further_facts(run: Run) -> dict[str, str]:
+    """What needs saying only where runs differ in it."""
+    settings, agent, tasks = run.settings, run.settings.policy, run.settings.described
+    arguments = {
+        name: json.dumps(value, ensure_ascii=False)
+        for name, value in agent.kwargs.items()
+        if not (name == "memory" and agent.executor)  # the label has it
+    }
+    return {
+        "Tasks": ", ".join(sorted(tasks, key=lambda name: (len(name), name))),
+        "Seeds": f"{settings.seed} to {settings.seed + settings.episodes - 1}",
+        TRAINING_SEED: "" if agent.training_seed is None else str(agent.training_seed),
+        "Replan": str(agent.replan or ""),
+        "MuJoCo": "" if settings.robot else settings.mujoco,
+        **{f"Version of task {name}": str(task.version) for name, task in tasks.items()},
+        **arguments,
+    }
+
+
+def differing(facts: Sequence[Mapping[str, str]]) -> list[str]:
+    """The names of the facts that have several values, among the runs to which they apply."""
+    names = dict.fromkeys(name for one in facts for name in one)
+    return [name for name in names if len({one[name] for one in facts if name in one}) > 1]
+
+
+def run_names(runs: Sequence[Run], but: str = "") -> list[str]:
+    """Each run's label, with what sets it apart from others of that label, or else its folder.
+
+    `but` is a fact to leave out, because the page shows it in another way.
+    """
+    labels = [run.settings.policy.label for run in runs]
+    facts = [stated_facts(run) | further_facts(run) for run in runs]
+    names = []
+    for label, own in zip(labels, facts, strict=True):
+        alike = [one for other, one in zip(labels, facts, strict=True) if other == label]
+        telling = [name for name in differing(alike) if name not in (TRUE_STATE, but) and own.get(name)]
+        names.append(", ".join([label, *(_phrase(name, own[name]) for name in telling)]))
+    counts = Counter(names)
+    return [
+        name if counts[name] == 1 else f"{name} ({run.path})"
+        for name, run in zip(names, runs, strict=True)
+    ]
+
+
+def _phrase(name: str, value: str) -> str:
+    return value if name in (DIALS, SPLIT) else f"{name.lower()} {value}"
+
+
+def _dials(settings: RunSettings) -> str:
+    """As in `delay=600, load=2`. A dial that tasks set differently shows each value."""
+    values: dict[str, set[int]] = {}
+    for task in settings.tasks.values():
+        for name, value in task.dial_values.items():
+            values.setdefault(name, set()).add(value)
+    return ", ".join(f"{name}={'/'.join(map(str, sorted(values[name])))}" for name in sorted(values))

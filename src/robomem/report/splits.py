@@ -1,0 +1,61 @@
+"""Each policy's score by split, beside a picture of the split."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PIL import Image
+
+from robomem.core.errors import RobomemError
+from robomem.evaluation.results import Run
+from robomem.report.tables.grid import Estimate
+from robomem.report.tables.rows import join_splits, pool_training_seeds, split_order
+from robomem.report.facts import SPLIT, run_names
+from robomem.tasks.env import TaskEnv
+
+_PICTURES, _PICTURE_SIZE = 3, 144
+
+
+@dataclass(frozen=True)
+class SplitRow:
+    name: str
+    picture: bytes | None  # a JPEG of the first seeds, unless this machine cannot draw
+    instruction: str
+    scores: list[Estimate | None]  # of each policy
+
+
+@dataclass(frozen=True)
+class SplitTable:
+    policies: list[str]
+    rows: list[SplitRow]
+
+
+def split_table(runs: Sequence[Run]) -> SplitTable | None:
+    """None if every run is under the default conditions."""
+    simulated = [run for run in runs if not run.settings.robot]
+    if all(run.settings.conditions.is_default for run in simulated):
+        return None
+    entries = pool_training_seeds(simulated)
+    policies = join_splits(entries)
+    scores = [{entry.split: entry.estimate() for entry in policy} for policy in policies]
+    examples = {entry.split: entry.runs[0] for entry in reversed(entries)}
+    rows = [
+        SplitRow(name, _picture(run), run.results[0].instruction, [one.get(name) for one in scores])
+        for name, run in sorted(examples.items(), key=lambda example: split_order(example[0]))
+    ]
+    return SplitTable(run_names([policy[0].runs[0] for policy in policies], but=SPLIT), rows)
+
+
+def _picture(run: Run) -> bytes | None:
+    settings, strip = run.settings, Image.new("RGB", (_PICTURES * _PICTURE_SIZE, _PICTURE_SIZE))
+    task = settings.tasks[run.results[0].task]
+    try:
+        with TaskEnv(task, cameras=False, split=settings.conditions) as env:
+            for number in range(_PICTURES):
+                env.reset(seed=settings.seed + number)
+                view = env.sim.render(env.sim.cameras.names[0], _PICTURE_SIZE)
+                strip.paste(Image.fromarray(view), (number * _PICTURE_SIZE, 0))
+    except RobomemError:  # no OpenGL, which the rest of a report does not need
+        return None
+    strip.save(jpeg := io.BytesIO(), "JPEG", quality=85)
+    return jpeg.getvalue()

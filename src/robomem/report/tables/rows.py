@@ -1,0 +1,128 @@
+"""Which runs share a row. Only those that differ in nothing but their training seed are pooled."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from robomem.evaluation.results import EpisodeResult, Run
+from robomem.evaluation.statistics import effective_count, wilson_interval
+from robomem.evaluation.summary import evidence_count, score
+from robomem.report.facts import TRAINING_SEED, further_facts, stated_facts
+from robomem.report.tables.grid import Estimate
+from robomem.tasks.conditions import SPLITS
+
+_CHANGED_BY_TRAINING_SEED = {"name", "file_sha256", "training_seed"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One run, or one for each of several training seeds. They played the same episodes."""
+
+    runs: list[Run]
+
+    @property
+    def label(self) -> str:
+        agent = self.runs[0].settings.policy
+        if not (self.runs[1:] and agent.recipe):
+            return agent.label
+        name, _hash = agent.recipe.rsplit("-", 1)  # each seed's folder has a name of its own
+        return agent.model_copy(update={"name": name}).label
+
+    @property
+    def training_seeds(self) -> list[int]:
+        seeds = (run.settings.policy.training_seed for run in self.runs)
+        return sorted(seed for seed in seeds if seed is not None)
+
+    @property
+    def facts(self) -> dict[str, str]:
+        seeds = {TRAINING_SEED: ", ".join(map(str, self.training_seeds))}
+        return stated_facts(self.runs[0]) | further_facts(self.runs[0]) | seeds
+
+    @property
+    def split(self) -> str:
+        return str(self.runs[0].settings.conditions)
+
+    @property
+    def errors(self) -> int:
+        return sum(result.is_error for run in self.runs for result in run.results)
+
+    def estimate(
+        self, figure: str = "tsr", keep: Callable[[EpisodeResult], bool] = lambda result: True
+    ) -> Estimate | None:
+        """`figure` is tsr or csr. More training seeds add no episodes, so the interval is one's."""
+        episodes = [list(filter(keep, run.results)) for run in self.runs]
+        if not episodes[0]:
+            return None
+        count = effective_count(Counter(result.task for result in episodes[0]).values())
+        return _estimate([getattr(score(one), figure) for one in episodes], count)
+
+    def in_category(self, category: str) -> Estimate | None:
+        tasks = self.runs[0].settings.described
+        return self.estimate(keep=lambda result: tasks[result.task].category == category)
+
+    def in_task(self, task: str) -> Estimate | None:
+        return self.estimate(keep=lambda result: result.task == task)
+
+    def evidence_kept(self) -> Estimate | None:
+        kept = [(one, run) for run in self.runs if (one := run.evidence_kept) is not None]
+        if not kept:
+            return None
+        count = min(evidence_count(run.results) for _, run in kept)
+        return _estimate([percentage for percentage, _ in kept], count)
+
+
+def pool_training_seeds(runs: Sequence[Run]) -> list[Entry]:
+    def method(run: Run) -> object:
+        agent = run.settings.policy.model_dump(exclude=_CHANGED_BY_TRAINING_SEED)
+        return agent, _problem(run), run.settings.conditions
+
+    def takes(entry: Entry, run: Run) -> bool:
+        agent, seeds = run.settings.policy, entry.training_seeds
+        is_new_seed = bool(agent.recipe and seeds) and agent.training_seed not in (None, *seeds)
+        return is_new_seed and method(entry.runs[0]) == method(run)
+
+    entries: list[Entry] = []
+    for run in runs:
+        if entry := next((entry for entry in entries if takes(entry, run)), None):
+            entry.runs.append(run)
+        else:
+            entries.append(Entry([run]))
+    return entries
+
+
+def join_splits(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Group the entries that differ only in their split."""
+
+    def agents(entry: Entry) -> object:
+        records = sorted(run.settings.policy.model_dump_json() for run in entry.runs)
+        return records, _problem(entry.runs[0])
+
+    def takes(row: list[Entry], entry: Entry) -> bool:
+        return agents(row[0]) == agents(entry) and all(one.split != entry.split for one in row)
+
+    rows: list[list[Entry]] = []
+    for entry in entries:
+        if row := next((row for row in rows if takes(row, entry)), None):
+            row.append(entry)
+        else:
+            rows.append([entry])
+    return rows
+
+
+def split_order(split: str) -> int:
+    """Built-in splits in their usual order, and then users' own."""
+    name = split.partition(",")[0]
+    return SPLITS.index(name) if name in SPLITS else len(SPLITS)
+
+
+def _problem(run: Run) -> object:
+    """All that a run faced but its split: whole tasks, with their dials, and the episodes."""
+    settings, episodes = run.settings, {result.key for result in run.results}
+    return settings.tasks, settings.robot, settings.max_steps, settings.mujoco, episodes
+
+
+def _estimate(percentages: Sequence[float], count: float) -> Estimate:
+    mean = fmean(percentages)
+    low, high = wilson_interval(mean / 100, count)
+    return Estimate(mean, 100 * low, 100 * high, stdev(percentages) if percentages[1:] else None)

@@ -1,0 +1,74 @@
+"""The table of several runs' scores."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from robomem.evaluation.results import Run
+from robomem.report.facts import SPLIT, TRAINING_SEED, differing, stated_facts
+from robomem.report.tables.grid import Column, Grid
+from robomem.report.tables.rows import Entry, join_splits, pool_training_seeds, split_order
+
+Breakdown = Literal["category", "task", "split", "overall"]
+
+_MEANING = "Percentages, with 95% intervals. TSR is task success, and CSR the share of stages done."
+_SPREAD = "With several training seeds: their mean ± their standard deviation."
+
+
+def score_grid(runs: Sequence[Run], by: Breakdown) -> Grid:
+    entries = pool_training_seeds(runs)
+    rows = join_splits(entries) if by == "split" else [[entry] for entry in entries]
+    firsts = [row[0] for row in rows]
+    errors = Column("Errors", [sum(entry.errors for entry in row) for row in rows])
+    columns = [
+        *_descriptions(firsts, but=SPLIT if by == "split" else ""),
+        Column("Episodes", [len(entry.runs[0].results) for entry in firsts]),
+        *([errors] if any(errors.cells) else []),
+        *(_splits(rows) if by == "split" else [*_parts(firsts, by), *_totals(firsts)]),
+    ]
+    is_pooled = any(entry.runs[1:] for entry in entries)
+    return Grid(columns, [f"{_MEANING} {_SPREAD}" if is_pooled else _MEANING])
+
+
+def _descriptions(entries: Sequence[Entry], but: str) -> list[Column]:
+    """The policy, what must be said beside any score, and whatever else the rows differ in."""
+    facts, labels = [entry.facts for entry in entries], [entry.label for entry in entries]
+    names = [name for name in stated_facts(entries[0].runs[0]) if any(one[name] for one in facts)]
+    names += [name for name in differing(facts) if name not in (*names, TRAINING_SEED)]
+    if any(entry.runs[1:] for entry in entries):
+        names.append(TRAINING_SEED)
+    defaults = {SPLIT: "standard"}
+    columns = [Column("Policy", [*labels])] + [
+        Column(name, [one.get(name) or defaults.get(name, "") for one in facts])
+        for name in names
+        if name != but
+    ]
+    if len(set(zip(*(column.cells for column in columns), strict=True))) < len(entries):
+        folders = (", ".join(str(run.path) for run in entry.runs) for entry in entries)
+        columns.append(Column("Folder", [*folders]))
+    return columns
+
+
+def _splits(rows: Sequence[Sequence[Entry]]) -> list[Column]:
+    scores = [{entry.split: entry.estimate() for entry in row} for row in rows]
+    names = sorted(dict.fromkeys(name for row in scores for name in row), key=split_order)
+    return [Column(f"TSR: {name}", [row.get(name) for row in scores]) for name in names]
+
+
+def _parts(entries: Sequence[Entry], by: Breakdown) -> list[Column]:
+    tasks = [pair for entry in entries for pair in entry.runs[0].settings.described.items()]
+    if by == "task":
+        names = dict.fromkeys(name for name, _ in tasks)
+        return [Column(f"TSR: {name}", [one.in_task(name) for one in entries]) for name in names]
+    names = dict.fromkeys(task.category for _, task in tasks)
+    if by == "overall" or len(names) == 1:
+        return []
+    return [Column(f"TSR: {name}", [one.in_category(name) for one in entries]) for name in names]
+
+
+def _totals(entries: Sequence[Entry]) -> list[Column]:
+    columns = [
+        Column("TSR", [entry.estimate("tsr") for entry in entries]),
+        Column("CSR", [entry.estimate("csr") for entry in entries]),
+        Column("Evidence kept", [entry.evidence_kept() for entry in entries]),
+    ]
+    return [column for column in columns if any(column.cells)]
