@@ -14,13 +14,20 @@ if TYPE_CHECKING:
     from robomem.agent.agent import Agent
     from robomem.agent.check import check
     from robomem.agent.dual_loop import DualLoop
+    from robomem.api.curve import curve
     from robomem.api.evaluation import evaluate
     from robomem.api.generation import generate
+    from robomem.api.results import compare, table
     from robomem.api.training import train_executor, train_planner
+    from robomem.evaluation.comparison import Comparison
     from robomem.evaluation.results import Run, load_run
+    from robomem.report.curves.points import Curve, CurvePoint
 
 __all__ = [
     "Agent",
+    "Comparison",
+    "Curve",
+    "CurvePoint",
     "DualLoop",
     "Frame",
     "InputError",
@@ -32,10 +39,13 @@ __all__ = [
     "Run",
     "StopRun",
     "check",
+    "compare",
+    "curve",
     "evaluate",
     "extract_keyframes",
     "generate",
     "load_run",
+    "table",
     "train_executor",
     "train_planner",
 ]
@@ -44,12 +54,18 @@ __version__ = version("robomem")
 # Loaded on first use, which keeps `import robomem` light and free of MuJoCo.
 _MODULES = {
     "Agent": "agent.agent",
+    "Comparison": "evaluation.comparison",
+    "Curve": "report.curves.points",
+    "CurvePoint": "report.curves.points",
     "DualLoop": "agent.dual_loop",
     "Run": "evaluation.results",
     "check": "agent.check",
+    "compare": "api.results",
+    "curve": "api.curve",
     "evaluate": "api.evaluation",
     "generate": "api.generation",
     "load_run": "evaluation.results",
+    "table": "api.results",
     "train_executor": "api.training",
     "train_planner": "api.training",
 }

@@ -12,12 +12,22 @@ from robomem.core.files import read_yaml, write_json
 from robomem.core.json_files import read_json
 from robomem.core.validation import validated
 from robomem.data.camera_layout import CameraLayout
+from robomem.evaluation.sheets import choose_sheets
+from robomem.models.checkpoint import PlannerDescription
+from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.robots.robot_file import RobotFile
+from robomem.tasks.definition import Task
+from robomem.training.recipes import RECIPES, choose_recipe
 
 FILES = Path(__file__).parents[1] / "release/files"
 READERS = {
     "robot.yaml": RobotFile.read,
+    "task.yaml": Task.from_file,
+    "sheet.yaml": lambda path: choose_sheets([str(path)], 1),
     "layout.json": CameraLayout.read,
+    "planner_changes.yaml": lambda path: choose_recipe(RECIPES, "tutorial", path, False),
+    "planner/planner.json": PlannerDescription.read,
+    "executor/executor.json": ExecutorDescription.read,
 }
 
 
@@ -52,7 +62,7 @@ def test_no_number_in_any_kind_of_file_comes_from_a_boolean(name, tmp_path):
     assert copies
     for copy in copies:
         path.write_text(json.dumps(copy))
-        with pytest.raises(InputError, match=r"boolean|version"):
+        with pytest.raises(InputError, match="boolean"):
             READERS[name](path)
 
 

@@ -11,7 +11,8 @@ from robomem.cli.main import main
 from robomem.core.errors import InputError
 from robomem.evaluation.replay import version_mismatches
 from robomem.evaluation.results import load_run
-from robomem.evaluation.videos import choose_episodes, video_time
+from robomem.evaluation.video_index import VideoIndex
+from robomem.evaluation.videos import choose_episodes
 
 FORMAT_1 = Path(__file__).parents[1] / "release/files/runs/mine"
 
@@ -42,7 +43,9 @@ def test_the_files_keep_their_contract(oracle_run):
 def test_a_video_shows_the_whole_episode_moving(oracle_run):
     with av.open(oracle_run / "videos/taskswap-seed0.mp4") as video:
         frames = list(video.decode(video=0))
-    assert frames[-1].time == pytest.approx(video_time(read_episodes(oracle_run)[0]["steps"]))
+    steps = read_episodes(oracle_run)[0]["steps"]
+    index = VideoIndex.of(oracle_run / "videos/taskswap-seed0.mp4", steps)
+    assert frames[-1].time == pytest.approx(index.time(steps)) == pytest.approx(steps / 60, abs=0.1)
     first, middle = (frames[at].to_ndarray(format="gray") for at in (0, len(frames) // 2))
     assert np.abs(first.astype(int) - middle).mean() > 2
 

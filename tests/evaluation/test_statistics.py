@@ -6,8 +6,9 @@ import pytest
 from evaluation.sample_runs import made_up_run
 from scipy import stats
 
+from robomem import compare
 from robomem.evaluation.statistics import mcnemar_p_value, mean_over_tasks, wilson_interval
-from robomem.evaluation.summary import compare, summarise
+from robomem.evaluation.summary import summarise
 
 
 @pytest.mark.parametrize("count", [1, 2, 6.4, 50])

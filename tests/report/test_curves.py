@@ -78,7 +78,9 @@ def test_the_command_varies_a_dial_for_several_policies(tmp_path, capsys):
     line += f" --policy oracle --policy idle --max-steps 2 --workers 1 --out {tmp_path}"
     assert main(line.split()) == 0
     runs = [robomem.load_run(path) for path in sorted(tmp_path.glob("*/load=*"))]
-    played = [(run.settings.policy.name, run.settings.tasks["where"].dial_values["load"]) for run in runs]
+    played = [
+        (run.settings.policy.name, run.settings.tasks["where"].dial_values["load"]) for run in runs
+    ]
     assert played == [("idle", 1), ("idle", 2), ("oracle", 1), ("oracle", 2)]
     assert "Chance" in capsys.readouterr().out
 

@@ -16,8 +16,8 @@ PROBE = """
 const film = document.querySelector("video");
 film.onerror = () => console.log("PROBE cannot play");
 film.onseeked = () => setTimeout(() => console.log(
-  `PROBE ${film.videoWidth} ${document.querySelector(".current").textContent}.`));
-const click = () => document.querySelectorAll(".cues button")[1].click();
+  `PROBE ${film.videoWidth} ${document.querySelector(".subtasks .current").textContent}.`));
+const click = () => document.querySelectorAll(".subtasks button")[1].click();
 if (film.readyState) click(); else film.onloadedmetadata = click;
 </script>
 """
@@ -32,7 +32,7 @@ def test_the_report_gives_scores_and_where_episodes_failed(tmp_path):
     run = made_up_run(tmp_path, stages, reason="Opened the wrong one.", failed_stage="open drawer")
     text = text_of(write_report([run]))
     assert "58.3% TSR" in text
-    assert "Executor skills Episodes 7, with 1 in error" in text
+    assert "Executor skills Reads the true state blind, skills Episodes 7, with 1 in error" in text
     assert "Sequence 50.0 15\N{EN DASH}85 62.5" in text
     assert "2 2 wrong choice 1 of 4 stages done open drawer Opened the wrong one. 2, 3" in text
     assert "Errors of blind" in text
@@ -81,4 +81,4 @@ def test_the_page_plays_its_videos_with_no_other_file(tmp_path):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as browser:
         logged = next((line for line in browser.stderr if "CONSOLE" in line), "nothing")
         browser.terminate()
-    assert re.search(r"PROBE 448 \d+ place butter on \w+ plate\.", logged), logged
+    assert re.search(r"PROBE 448 0:\d+ place butter on \w+ plate\.", logged), logged

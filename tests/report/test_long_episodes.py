@@ -25,7 +25,9 @@ def test_a_long_video_keeps_cues_decisions_and_the_frames_held(tmp_path, monkeyp
     monkeypatch.setattr(video_index, "_HURRIED_FRAMES", 4)
     monkeypatch.setattr(videos, "VIEW_SIZE", 64)
     options = {"dials": {"delay": 30, "load": 1}, "episodes": 1, "videos": 0, "workers": 1}
-    run = robomem.evaluate("perfect-reader", memory="uniform", tasks="where", out=tmp_path, **options)
+    run = robomem.evaluate(
+        "perfect-reader", memory="uniform", tasks="where", out=tmp_path, **options
+    )
     (result,) = run.episodes
     with closing(TaskEnv(run.settings.tasks["where"], cameras=False)) as env:
         videos._film(env, run, result)
@@ -37,7 +39,7 @@ def test_a_long_video_keeps_cues_decisions_and_the_frames_held(tmp_path, monkeyp
     (cue,) = (cue for cue in trace.cues if not cue.is_distractor)
     (decision,) = trace.decisions
     assert [event.kind for event in index.events] == ["cue", "decision"]
-    watched = [*range(cue.start, cue.stop), *range(decision.step, decision.step + 100)]
+    watched = [*range(cue.start, cue.stop), *range(decision.step, result.steps)]
     assert {step for step in watched if step % 5 == 0} <= set(index.steps)
 
     (episode,) = inspect_run(run).episodes

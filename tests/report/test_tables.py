@@ -17,7 +17,7 @@ from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
 
 STORED = Path(__file__).parents[1] / "release/files/runs"
-AWKWARD = r"=1+1;@A1 a_b & 50% $x$ #1 {c} ~^\input{x} *d* <b>e</b> | [f](g) `h` --i &amp; "'"q"'
+AWKWARD = r"=1+1;@A1 a_b & 50% $x$ #1 {c} ~^\input{x} *d* <b>e</b> | [f](g) `h` --i &amp; " '"q"'
 
 
 def changed(run, agent=None, **settings):
@@ -117,7 +117,9 @@ def test_text_stays_text_in_latex(awkward):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on PATH")
 def test_latex_compiles(awkward, tmp_path):
     preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "t.tex").write_text(f"{preamble}\n{robomem.table(awkward, 'latex')}\\end{{document}}")
+    (tmp_path / "t.tex").write_text(
+        f"{preamble}\n{robomem.table(awkward, 'latex')}\\end{{document}}"
+    )
     subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True, input=b"")
 
 

@@ -15,13 +15,14 @@ from typing import Any
 
 from robomem.agent.settings.agent_settings import parse_agent, simulated_agent
 from robomem.api.evaluation import evaluate
-from robomem.api.options import choose_tasks, next_unused_folder
+from robomem.api.options import next_unused_folder, task_names
 from robomem.core.errors import InputError, unknown_choice
 from robomem.evaluation.evaluate import plan_run
 from robomem.evaluation.results import Run, RunSettings, load_run
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.report.curves.page import write_curve
 from robomem.report.curves.points import CAPACITY, Curve, CurvePoint, points_of
+from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.dealer import Dealer
 
@@ -77,7 +78,9 @@ def curve(
     varied, values = _read_vary(vary)
     for name in options.keys() - _DEFAULTS.keys():
         raise unknown_choice("argument", name, _DEFAULTS)
-    agents = [{"policy": one} for one in _listed(policy)] + [{"planner": one} for one in _listed(planner)]
+    agents = [{"policy": one} for one in _listed(policy)] + [
+        {"planner": one} for one in _listed(planner)
+    ]
     if not agents:
         raise InputError("Give at least one --policy or --planner.")
     lines = [
@@ -133,7 +136,7 @@ def _plan(varied: str, value: int, options: dict[str, Any]) -> _Point:
     if varied in given:
         raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
     options = options | {key: {**given, varied: value}}
-    tasks = choose_tasks(options["suite"], options["tasks"], options["dials"])
+    tasks = select_tasks(options["suite"], task_names(options["tasks"]), options["dials"])
     parts = options.keys() & inspect.signature(parse_agent).parameters.keys()
     agent = simulated_agent(tasks=tasks, **{name: options[name] for name in parts})
     conditions = Conditions.parse(options["split"], options["detail"])
@@ -165,9 +168,13 @@ def _play(folder: OutputFolder, line: str, varied: str, point: _Point, videos: i
     records = list(folder.records())
     if (line, point.value) not in {(record["line"], record["value"]) for record in records}:
         # A chance rate can take seconds to work out, and does not depend on the line.
-        known = [one["chance"] for one in records if varied == CAPACITY or one["value"] == point.value]
+        known = [
+            one["chance"] for one in records if varied == CAPACITY or one["value"] == point.value
+        ]
         rates = (100 * Dealer(task).chance_rate() for task in run.settings.tasks.values())
-        folder.append({"line": line, "value": point.value, "chance": known[0] if known else fmean(rates)})
+        folder.append(
+            {"line": line, "value": point.value, "chance": known[0] if known else fmean(rates)}
+        )
     return run
 
 

@@ -20,6 +20,8 @@ COMMANDS = {
     "eval": ("evaluate", "Score a policy"),
     "check": ("check", "Try your policy, planner or memory, and say what it gets wrong"),
     "report": ("report", "Write the HTML report of a run, or compare several runs"),
+    "table": ("table", "Print runs' scores as a table, in Markdown, CSV or LaTeX"),
+    "curve": ("curve", "Plot success against a dial, or against a memory's capacity"),
     "audit": ("audit", "Check that tasks need memory and cannot be gamed"),
     "replay": ("replay", "Re-simulate a run's saved actions and check its scores"),
     "decompose": ("decompose", "Let a vision-language model propose the plan of a new task"),

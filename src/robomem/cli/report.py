@@ -5,9 +5,8 @@ from typing import Annotated
 
 import tyro
 
+from robomem.api.results import open_runs
 from robomem.cli.scores import print_scores
-from robomem.core.errors import InputError
-from robomem.evaluation.results import load_scored_run
 from robomem.evaluation.summary import write_summary
 from robomem.report.evaluation_report import write_report
 
@@ -18,9 +17,7 @@ def main(folders: Annotated[list[Path], tyro.conf.arg(metavar="DIR...")], /) -> 
     Args:
         folders: Folders written by `robomem eval`, finished or not.
     """
-    if not folders:
-        raise InputError("Name at least one folder that `robomem eval` wrote.")
-    runs = [load_scored_run(folder) for folder in folders]
+    runs = open_runs(folders)
     if len(runs) == 1:
         write_summary(runs[0])
     report = write_report(runs)

@@ -2,25 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
 
 from robomem.cli.common import new_table, print_table
 from robomem.evaluation.results import Run
 from robomem.evaluation.skill_scores import score_skills
-from robomem.evaluation.summary import Score, compare, score_run
-from robomem.report.evaluation_report import run_names
+from robomem.evaluation.summary import Score, renderers, score_run
+from robomem.report.evaluation_report import named_comparisons
+from robomem.report.facts import EXECUTOR, memory_facts, run_names, stated_facts
 
 
 def print_scores(runs: Sequence[Run]) -> None:
-    named = list(zip(run_names(runs), runs, strict=True))
-    for name, run in named:
-        print(f"\n{name}, executor: {run.settings.policy.executor_label}")
-        if robot := run.settings.robot:
-            print(f"On the robot {robot.name} at {robot.fps:g} Hz, marked by the {robot.marked_by}")
+    for name, run in zip(run_names(runs), runs, strict=True):
+        facts = stated_facts(run)
+        print(f"\n{name}, executor: {facts.pop(EXECUTOR)}")
+        _print_facts(facts | {"Renderer": "; ".join(renderers(run))})
         _print_run(run)
     print()
-    for (first_name, first), (second_name, second) in combinations(named, 2):
-        pair = compare(first, second)
+    for first_name, second_name, pair in named_comparisons(runs):
         if pair.pairs:
             print(
                 f"On {pair.pairs} shared episodes, only {first_name} solved {pair.only_first} and "
@@ -28,6 +26,12 @@ def print_scores(runs: Sequence[Run]) -> None:
             )
         for caution in pair.cautions:
             print(f"{first_name} and {second_name}: {caution}")
+
+
+def _print_facts(facts: dict[str, str]) -> None:
+    for name, value in facts.items():
+        if value:
+            print(f"{name}: {value}")
 
 
 def _print_run(run: Run) -> None:
@@ -43,6 +47,7 @@ def _print_run(run: Run) -> None:
     table.add_section()
     table.add_row("overall", "", *_cells(scores.overall), style="bold")
     print_table(table)
+    _print_facts(memory_facts(scores.overall))
     if skills := score_skills(run):
         table = new_table("Skill", numbers=("Success %", "95% interval", "Attempts"))
         for verb, skill in skills.items():

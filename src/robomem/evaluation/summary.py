@@ -75,7 +75,7 @@ def score(results: Sequence[EpisodeResult]) -> Score:
 
 
 def evidence_count(results: Sequence[EpisodeResult]) -> float:
-    """The sample size behind evidence kept, if an episode's decisions all stand or fall together."""
+    """The sample size of evidence kept, if an episode's decisions stand or fall together."""
     decisions = [result.evidence_decisions for result in results]
     return sum(decisions) ** 2 / sum(count**2 for count in decisions)
 

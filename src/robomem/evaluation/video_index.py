@@ -29,7 +29,7 @@ class VideoIndex(JsonFile):
 
     format: Literal[1] = 1
     steps: list[int]  # of each frame
-    events: list[Event] = []
+    events: tuple[Event, ...] = ()
 
     @classmethod
     def of(cls, video: Path, length: int) -> Self:
@@ -78,8 +78,10 @@ class Editor:
 
     def index(self) -> VideoIndex:
         cues = [Event(start, "cue", name) for name, start, _ in self._cues()]
-        events = sorted(one for one in (*cues, *self._decisions.values()) if one.step <= self._length)
-        return VideoIndex(steps=self._steps, events=events)
+        events = sorted(
+            one for one in (*cues, *self._decisions.values()) if one.step <= self._length
+        )
+        return VideoIndex(steps=self._steps, events=tuple(events))
 
     def _is_eventful(self, step: int) -> bool:
         spans = [(start - _CUE_MARGIN, stop + _CUE_MARGIN) for _, start, stop in self._cues()]

@@ -11,26 +11,21 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import RobomemError
 from robomem.core.files import atomic_path
 from robomem.evaluation.episode import CurrentEnv, play_actions
+from robomem.evaluation.key_calls import key_calls
 from robomem.evaluation.results import EpisodeResult, Run
+from robomem.evaluation.traces import Trace, trace_path
+from robomem.evaluation.video_index import FRAME_RATE, Editor
+from robomem.evaluation.video_index import STEPS_PER_FRAME as STEPS_PER_FRAME
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.env import TaskEnv
 
-STEPS_A_SECOND = 3 * CONTROL_HZ
-STEPS_PER_FRAME = 5
-_FRAME_RATE = STEPS_A_SECOND // STEPS_PER_FRAME
 VIEW_SIZE = 224
 CAPTION_HEIGHT = 28
-
-
-def video_time(step: int) -> float:
-    """The second of a video at which it first shows a step or a later one."""
-    return -(-step // STEPS_PER_FRAME) / _FRAME_RATE
 
 
 def choose_episodes(run: Run, count: int) -> list[EpisodeResult]:
@@ -61,7 +56,7 @@ def make_videos(run: Run, count: int, workers: int) -> list[str]:
 def captioned_video(path: Path) -> Iterator[Callable[[Sequence[np.ndarray], str, int], None]]:
     """Yield a function that adds a frame from its views, caption and step."""
     with atomic_path(path) as scratch, av.open(str(scratch), "w") as container:
-        stream = container.add_stream("libx264", _FRAME_RATE, {"crf": "26", "preset": "veryfast"})
+        stream = container.add_stream("libx264", FRAME_RATE, {"crf": "26", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
         stream.pix_fmt, stream.thread_count = "yuv420p", 1
 
@@ -88,17 +83,27 @@ def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
 
 
 def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> None:
-    with captioned_video(run.video_path(result)) as add:
+    editor, video = Editor(env, result.steps, _inspected_steps(run, result)), run.video_path(result)
+    with captioned_video(video) as add:
 
         def watch(ended: bool) -> None:
-            if ended or env.steps % STEPS_PER_FRAME == 0:
+            if editor.takes(ended):
                 views = [env.sim.render(camera, VIEW_SIZE) for camera in env.sim.cameras.names]
                 caption = caption_at(result, env.steps) or f"needed: {env.next_subtask()}"
+                caption = f">> {caption}" if editor.is_hurrying else caption
                 add(views, result.outcome.replace("_", " ") if ended else caption, env.steps)
 
         again = play_actions(env, result.seed, run.load_actions(result), watch)
         if again.state_digest != result.state_digest:
             raise RobomemError("its actions no longer lead to the same end. See `robomem replay`.")
+        editor.index().save(video)
+
+
+def _inspected_steps(run: Run, result: EpisodeResult) -> set[int]:
+    """The inspector cuts its pictures of the frames that a planner held from the video."""
+    if not (path := trace_path(run, result)).exists():
+        return set()
+    return {step for call in key_calls(Trace.read(path)) for step, _ in call.frames}
 
 
 def _caption_strip(caption: str, step: int, width: int) -> np.ndarray:

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
+from robomem.evaluation.comparison import Comparison, compare_runs
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.sheets import Sheet
-from robomem.evaluation.summary import Scores, compare, score_run
-from robomem.evaluation.videos import STEPS_A_SECOND, video_time
+from robomem.evaluation.summary import Scores, renderers, score_run
+from robomem.evaluation.video_index import FRAME_RATE, STEPS_A_SECOND, VideoIndex
+from robomem.report.facts import memory_facts, run_names, stated_facts
 from robomem.report.inspector import Inspection, inspect_run
 from robomem.report.pages import write_page
+from robomem.report.splits import split_table
 from robomem.tasks.definition import Task
 
 REPORT_FILE = "report.html"
@@ -23,6 +26,8 @@ class _ShownRun:
     name: str
     run: Run
     scores: Scores
+    facts: dict[str, str]
+    renderers: list[str]
     failures: list[list[EpisodeResult]]  # grouped by task, stage and outcome, largest first
     errors: list[list[EpisodeResult]]  # grouped by message
     filmed: list[EpisodeResult]
@@ -43,19 +48,22 @@ def write_report(runs: Sequence[Run]) -> Path:
         "evaluation.html",
         runs=shown,
         categories=categories,
-        comparisons=[(a.name, b.name, compare(a.run, b.run)) for a, b in combinations(shown, 2)],
+        comparisons=named_comparisons(runs),
+        splits=split_table(runs),
         steps_a_second=STEPS_A_SECOND,
-        video_time=video_time,
+        frame_rate=FRAME_RATE,
+        video_index=VideoIndex.of,
     )
     return path
 
 
-def run_names(runs: Sequence[Run]) -> list[str]:
-    """Each run's policy, with its folder where that alone would not tell two runs apart."""
-    policies = [Path(run.settings.policy.name).name for run in runs]
+def named_comparisons(runs: Sequence[Run]) -> list[tuple[str, str, Comparison]]:
+    """Every two runs. Of more than two, those under different splits are not worth a line."""
+    pairs = combinations(zip(run_names(runs), runs, strict=True), 2)
     return [
-        policy if policies.count(policy) == 1 else f"{policy} ({run.path})"
-        for policy, run in zip(policies, runs, strict=True)
+        (first_name, second_name, compare_runs(first, second))
+        for (first_name, first), (second_name, second) in pairs
+        if len(runs) == 2 or first.settings.conditions == second.settings.conditions
     ]
 
 
@@ -67,10 +75,14 @@ def _show(name: str, run: Run) -> _ShownRun:
         elif not result.success:
             failures[result.task, result.stages_done, result.outcome].append(result)
     filmed = [result for result in run.results if run.video_path(result).exists()]
+    scores = score_run(run)
+    facts = stated_facts(run) | memory_facts(scores.overall)
     return _ShownRun(
         name=name,
         run=run,
-        scores=score_run(run),
+        scores=scores,
+        facts={name: value for name, value in facts.items() if value},
+        renderers=renderers(run),
         failures=sorted(failures.values(), key=len, reverse=True),
         errors=sorted(errors.values(), key=len, reverse=True),
         filmed=sorted(filmed, key=lambda result: result.success),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from robomem.evaluation.results import Run, RunSettings
+from robomem.evaluation.summary import Score
 
 EXECUTOR, TRUE_STATE, SPLIT, DIALS = "Executor", "Reads the true state", "Split", "Dials"
 TRAINING_SEED = "Training seed"
@@ -43,6 +44,17 @@ def further_facts(run: Run) -> dict[str, str]:
     }
 
 
+def memory_facts(score: Score) -> dict[str, str]:
+    """What a planner's memory kept, and at what size. Empty if it reads no frames."""
+    facts = {}
+    if score.evidence_kept_ci:
+        kept = "{:.1f}% ({:.1f}-{:.1f})".format(score.evidence_kept, *score.evidence_kept_ci)
+        facts["Evidence kept"] = f"{kept} of {score.evidence_decisions} memory decisions"
+    if score.most_frames_shown:
+        facts["Most frames"] = f"{score.most_frames_shown} shown, {score.most_frames_held} held"
+    return facts
+
+
 def differing(facts: Sequence[Mapping[str, str]]) -> list[str]:
     """The names of the facts that have several values, among the runs to which they apply."""
     names = dict.fromkeys(name for one in facts for name in one)
@@ -59,7 +71,9 @@ def run_names(runs: Sequence[Run], but: str = "") -> list[str]:
     names = []
     for label, own in zip(labels, facts, strict=True):
         alike = [one for other, one in zip(labels, facts, strict=True) if other == label]
-        telling = [name for name in differing(alike) if name not in (TRUE_STATE, but) and own.get(name)]
+        telling = [
+            name for name in differing(alike) if name not in (TRUE_STATE, but) and own.get(name)
+        ]
         names.append(", ".join([label, *(_phrase(name, own[name]) for name in telling)]))
     counts = Counter(names)
     return [
@@ -78,4 +92,6 @@ def _dials(settings: RunSettings) -> str:
     for task in settings.tasks.values():
         for name, value in task.dial_values.items():
             values.setdefault(name, set()).add(value)
-    return ", ".join(f"{name}={'/'.join(map(str, sorted(values[name])))}" for name in sorted(values))
+    return ", ".join(
+        f"{name}={'/'.join(map(str, sorted(values[name])))}" for name in sorted(values)
+    )

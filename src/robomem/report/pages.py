@@ -25,7 +25,8 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters.update(data_uri=data_uri, embed=_embed)
-    write_text(path, environment.get_template(template).render(version=__version__, **values))
+    environment.globals.update(version=__version__, **values)  # so that imported macros see them
+    write_text(path, environment.get_template(template).render())
 
 
 def _embed(file: Path) -> str:

@@ -8,9 +8,9 @@ from PIL import Image
 
 from robomem.core.errors import RobomemError
 from robomem.evaluation.results import Run
+from robomem.report.facts import SPLIT, run_names
 from robomem.report.tables.grid import Estimate
 from robomem.report.tables.rows import join_splits, pool_training_seeds, split_order
-from robomem.report.facts import SPLIT, run_names
 from robomem.tasks.env import TaskEnv
 
 _PICTURES, _PICTURE_SIZE = 3, 144

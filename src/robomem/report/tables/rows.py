@@ -1,5 +1,6 @@
 """Which runs share a row. Only those that differ in nothing but their training seed are pooled."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ class Entry:
         agent = self.runs[0].settings.policy
         if not (self.runs[1:] and agent.recipe):
             return agent.label
-        name, _hash = agent.recipe.rsplit("-", 1)  # each seed's folder has a name of its own
+        name = re.sub(r"-[0-9a-f]{8}\b", "", agent.recipe)  # without the hash of its settings
         return agent.model_copy(update={"name": name}).label
 
     @property
