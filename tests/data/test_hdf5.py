@@ -8,10 +8,10 @@ from data.synthetic import truncate, write_all
 from scipy.spatial.transform import Rotation
 
 from robomem.core.errors import InputError
+from robomem.core.rotation import with_rotation
 from robomem.data import open_dataset
 from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.rotation import with_rotation
 
 FOLDER = "Multi-Occlusion/4_butter_in_a_drawer_dataset/subtask_data"
 MIDDLE = f"{FOLDER}/place_butter_in_top_drawer_1_seed100_task4.hdf5"

@@ -55,7 +55,7 @@ def test_the_function_resumes_what_the_command_made(store, tmp_path):
     made = generate(tasks=[SHORT_TASK], episodes=2, out=shutil.copytree(store, tmp_path / "copy"))
     assert (len(made), made[-1].seed, made.summary["attempts"]) == (2, 101, 2)
     assert len(open_dataset(made)) == 2
-    for wrong in ({"tasks": "47"}, {"tasks": []}, {"backend": "slurm"}):
+    for wrong in ({"tasks": []}, {"backend": "slurm"}):
         with pytest.raises(InputError, match=next(iter(wrong))):
             generate(out=tmp_path / "out", **wrong)
 

@@ -1,12 +1,13 @@
 """`robomem.generate`"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import get_args
 
+from robomem.api.options import TaskNames, task_names
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
-from robomem.core.errors import InputError, unknown_choice
+from robomem.core.errors import unknown_choice
 from robomem.data.store import Store
 from robomem.generation.generate import ShortfallError, fill_store
 from robomem.generation.settings import GenerationSettings
@@ -21,7 +22,7 @@ def generate(
     *,
     out: str | PathLike[str],
     suite: str = "arena",
-    tasks: Sequence[str | int | PathLike[str]] | None = None,
+    tasks: TaskNames | None = None,
     dials: Mapping[str, int] | None = None,
     split: str | Path = "standard",
     detail: str = "fast",
@@ -85,7 +86,7 @@ def generate(
     settings = GenerationSettings(
         seed, grasps, action_noise, pause, recoveries, learner, conditions
     )
-    chosen = select_tasks(suite, _task_names(tasks), dials)
+    chosen = select_tasks(suite, task_names(tasks), dials)
     runner, cores = choose_backend(backend, settings.files(), DEFAULT_WORKERS)
     folder = Path(out).expanduser()
     workers = cores if workers is None else workers
@@ -97,13 +98,3 @@ def generate(
     store = Store(folder)
     store.warn_if_held_out()
     return store
-
-
-def _task_names(tasks: Sequence[str | int | PathLike[str]] | None) -> list[str]:
-    if tasks is None:
-        return []
-    if isinstance(tasks, str | int | PathLike) or not len(tasks):
-        raise InputError(
-            f"tasks must be a list of ids or files, such as ['4', '7'], not {tasks!r}."
-        )
-    return [str(task) for task in tasks]

@@ -18,6 +18,7 @@ from robomem.cli.dataset_options import (
     warn_of_idle_rules,
 )
 from robomem.core.errors import InputError
+from robomem.core.rotation import Rotation
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.formats import LEROBOT, format_of
@@ -25,7 +26,6 @@ from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import KeyframeRule, SubtaskRule, stored_keyframes
 from robomem.data.lerobot.writer import LeRobotWriter
 from robomem.data.rlds_writer import RldsWriter
-from robomem.data.rotation import Rotation
 from robomem.data.sft_writer import SftContext, SftWriter
 from robomem.data.store import Store
 from robomem.data.video import Codec

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from robomem.api.generation import generate
-from robomem.api.options import task_names
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.generation.generate import ShortfallError
 from robomem.jobs.backends import Backend
@@ -61,7 +60,7 @@ def main(
         store = generate(
             out=out,
             suite=suite,
-            tasks=None if tasks is None else task_names(tasks),
+            tasks=tasks,
             dials=parse_dials(dials),
             split=split,
             detail=detail,

@@ -12,11 +12,11 @@ from PIL import Image as Pillow
 from robomem.core.conventions import ACTION_SIZE, STATE_SIZE, Image
 from robomem.core.extras import require_extra
 from robomem.core.files import atomic_path
+from robomem.core.rotation import Rotation
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode
 from robomem.data.hdf5.layout import check_one_arm, scene_and_wrist, segment_path
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.rotation import Rotation
 from robomem.data.writer import Writer, encoded
 
 NAME, VERSION = "robomem", "1.0.0"

@@ -10,10 +10,10 @@ import numpy as np
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
+from robomem.core.rotation import Rotation, with_rotation
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
-from robomem.data.rotation import Rotation, with_rotation
 
 
 class Writer(ABC):

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
+from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError, RobomemError, invalid_file
 from robomem.core.files import write_json
 from robomem.data.store.demonstration import Demonstration, save_demonstration
@@ -33,7 +34,6 @@ from robomem.jobs.folder import JOURNAL_FILE, OutputFolder, claim_folder
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
-from robomem.tasks.catalog import SUITES
 from robomem.tasks.definition import Task
 
 Job: TypeAlias = tuple[str, int]  # a task's id and a seed

@@ -10,13 +10,12 @@ from typing import Any
 from robomem.agent.settings.policies import names_an_executor, parse_executor
 from robomem.agent.settings.user_code import NamedCode, search_working_directory
 from robomem.agent.surroundings import Embodiment
-from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
+from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SUITES
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
 from robomem.models.flow.checkpoint import FLOW
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
-from robomem.tasks.catalog import SUITES
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 

@@ -11,11 +11,11 @@ import numpy as np
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
+from robomem.core.rotation import Rotation
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.hdf5.layout import CAMERA_ARRAYS, check_one_arm, scene_and_wrist, segment_path
 from robomem.data.keyframes import KeyframeRule
-from robomem.data.rotation import Rotation
 from robomem.data.writer import Writer, encoded
 from robomem.memory.subtask_rules import Segment
 

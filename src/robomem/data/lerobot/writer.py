@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError
+from robomem.core.rotation import Rotation
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode, later_prompts
 from robomem.data.keyframes import KeyframeRule
@@ -20,7 +21,6 @@ from robomem.data.lerobot.catalog import Catalog
 from robomem.data.lerobot.layout import Feature, Version
 from robomem.data.lerobot.reader import LeRobotDataset
 from robomem.data.lerobot.rows import column_feature, language_list, write_rows
-from robomem.data.rotation import Rotation
 from robomem.data.video import Codec, write_video
 from robomem.data.video.encoding import check_sides
 from robomem.data.writer import Writer

@@ -19,7 +19,9 @@ def with_rotation(states: NDArray[np.floating], rotation: Rotation) -> NDArray[n
     """
     width = states.shape[-1]
     if not width or width % STATE_SIZE:
-        raise InputError(f"--rotation needs states of {STATE_SIZE} numbers an arm, not {width}.")
+        raise InputError(
+            f"A rotation is converted in states of {STATE_SIZE} numbers an arm, not {width}."
+        )
     arms = states.astype(np.float64).reshape(-1, STATE_SIZE)
     turns = arms[:, 3:6]
     angles = np.linalg.norm(turns, axis=1)
