@@ -7,6 +7,7 @@ from generation.test_decompose import EXAMPLE, TASK
 from tiny_vlms import FAMILIES, save_tiny_vlm
 
 from robomem.core.chat import Message, NextLines
+from robomem.core.errors import InputError
 from robomem.generation.decomposition.decompose import Decomposer
 from robomem.generation.decomposition.possible_steps import PossibleSteps
 from robomem.generation.decomposition.proposal import Proposal
@@ -53,6 +54,12 @@ def test_no_step_leads_to_a_dead_end_or_round_a_loop():
     again = PossibleSteps(TASK, 12)(["open top drawer", "close top drawer"]).lines
     assert "open middle drawer" in again
     assert "open top drawer" not in again
+
+
+def test_a_task_whose_variables_no_step_can_use_is_refused():
+    task = TASK.model_copy(update={"hidden": {"mood": ["calm", "cross"]}, "lamp": None})
+    with pytest.raises(InputError, match="must use a hidden variable"):
+        PossibleSteps(task.model_copy(update={"instructions": ["Be {mood}."]}), 12)
 
 
 def test_a_line_may_be_the_start_of_another():

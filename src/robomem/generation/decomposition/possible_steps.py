@@ -53,6 +53,10 @@ class PossibleSteps:
             step: [_subtask(step, hidden) for hidden in self._hidden]
             for step in self._every_step(variants[0].worlds[0])
         }
+        if len(variants) > 1 and not any("{" in step for step in self._subtasks):
+            raise InputError(
+                "A plan must use a hidden variable, and none is an item, a place or a count."
+            )
         self._moves: dict[_State, dict[str, _State]] = {}
         self._finishes: dict[tuple[_State, int], bool] = {}
 
