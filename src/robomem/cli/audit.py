@@ -52,6 +52,9 @@ def main(
     print_table(table)
     print(sample_sizes(result))
     problems = [f"Task {one.task.id}: {text}." for one in result.tasks for text in one.problems]
+    for one in result.tasks:
+        for note in one.notes:
+            print(f"Note on task {one.task.id}: {note}.")
     if not problems:
         print("Every check passes.")
     return conclude(write_audit_page(result, out), problems)

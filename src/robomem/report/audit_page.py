@@ -29,8 +29,8 @@ def task_cells(one: TaskAudit) -> list[str]:
         *_score_cells(one.scores, probe.chance_rate, probe.decision_share),
         _percent(one.leak_accuracy),
         _percent(one.cue_accuracy),
-        "-" if probe.least_cue_pixels is None else str(probe.least_cue_pixels),
-        str(probe.most_hidden_pixels),
+        "-" if one.least_cue_pixels is None else str(one.least_cue_pixels),
+        str(one.most_hidden_pixels),
     ]
 
 
@@ -39,13 +39,13 @@ def overall_cells(audit: Audit) -> list[str]:
     probes = [one.probe for one in audit.tasks]
     twins = [twin for probe in probes for twin in probe.twins]
     count = sum(twin.observations for twin in twins)
-    cues = [probe.least_cue_pixels for probe in probes if probe.least_cue_pixels is not None]
+    cues = [one.least_cue_pixels for one in audit.tasks if one.least_cue_pixels is not None]
     return [
         *_score_cells(audit.overall, audit.chance_rate, audit.decision_share),
         _percent(sum(twin.hits for twin in twins) / count if twins else None),
         _percent(sum(twin.hits_with_cue for twin in twins) / count if twins else None),
         str(min(cues, default="-")),
-        str(max(probe.most_hidden_pixels for probe in probes)),
+        str(max(one.most_hidden_pixels for one in audit.tasks)),
     ]
 
 

@@ -107,10 +107,11 @@ def add_measuring_mug(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> l
 
 def add_runner(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> list[Place]:
     """A strip of cloth with room for a row of six items."""
-    x, y, top = 0.058, 0.33, 0.006
-    add_box(body, (-x, -y, 0), (x, y, top), (0.92, 0.9, 0.84))
+    x, y = 0.058, 0.33
+    # Items lie on the table through it, where they can sleep. On a fixture they stay awake.
+    add_box(body, (-x, -y, 0), (x, y, 5e-4), (0.92, 0.9, 0.84), DECORATION)
     slots = tuple((0.0, 0.108 * (index - 2.5)) for index in range(6))
-    return [Place(name, body.name, (0, 0, top), (x, y), slots=slots)]
+    return [Place(name, body.name, (0, 0, 0), (x, y), slots=slots)]
 
 
 def lid_name(box: str) -> str:

@@ -32,6 +32,7 @@ class Dealer:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._last: tuple[Variants, tuple[int, int], Decisions] | None = None
+        self.lists_variants = self._variants(0).can_be_listed  # or else it samples them
 
     def deal(self, cast_seed: int, hidden_seed: int) -> tuple[Decisions, int]:
         """Return variants that share a cast, and the number of the episode's own among them."""

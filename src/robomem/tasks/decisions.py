@@ -38,6 +38,10 @@ class Decisions:
         alike, own = self._alike[self._appearance(moment)], self.motion(moment)
         return sorted(twin for motion in alike if motion != own for twin in alike[motion])
 
+    def are_twins(self, first: PlanStep, second: PlanStep) -> bool:
+        look_alike = self._appearance(first) == self._appearance(second)
+        return look_alike and self.motion(first) != self.motion(second)
+
     def options(self, moment: PlanStep) -> list[Subtask]:
         """Every subtask that is right at some moment that looks like this one."""
         return sorted(self._alike[self._appearance(moment)])

@@ -43,6 +43,7 @@ Start = Annotated[
     Discriminator(lambda value: "point" if isinstance(value, list | tuple) else "place"),
 ]
 TaskId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+Pool = Literal["training", "test", "training questions", "test questions"]
 _FORMAT_2_KEYS = ("dials", "time_limit", "fixed_arms", "lists", "cast", "questions", "distractors")
 _MOST_STEPS = 4 * 3600 * CONTROL_HZ
 
@@ -78,9 +79,7 @@ class Task(BaseModel):
     lamp: Name | None = None
     instructions: Annotated[list[Text], Field(min_length=1, max_length=20)]
     questions: list[Text] = _unless_empty([], max_length=20)
-    paraphrases: dict[Literal["training", "test"], Annotated[list[Text], Field(max_length=100)]] = (
-        _unless_empty({})
-    )
+    paraphrases: dict[Pool, Annotated[list[Text], Field(max_length=100)]] = _unless_empty({})
     # A task may wait for `robomem decompose` to propose its plan.
     plan: Annotated[list[Line], Field(max_length=60)] = []
     distractors: Distractors | None = _unless_empty(None)
@@ -118,10 +117,17 @@ class Task(BaseModel):
                 raise ValueError(f"the object {name!r} is not among the items: say where it starts")
             if name in (*GROCERIES, *self.fixtures) or _is_misread(name):
                 raise ValueError(f"the object {name!r} needs a plain name that nothing else has")
-        trained = {*self.instructions, *self.paraphrases.get("training", ())}
-        for text in trained.intersection(self.paraphrases.get("test", ())):
-            raise ValueError(f"the test paraphrase {text!r} is also used in training")
+        self._check_paraphrases()
         return self
+
+    def _check_paraphrases(self) -> None:
+        pools: dict[str, list[str]] = {str(name): pool for name, pool in self.paraphrases.items()}
+        if not self.questions and any(name.endswith("questions") for name in pools):
+            raise ValueError("it has paraphrases of questions, and no `questions`")
+        for kind, own in (("", self.instructions), (" questions", self.questions)):
+            trained = {*own, *pools.get(f"training{kind}", ())}
+            for text in trained.intersection(pools.get(f"test{kind}", ())):
+                raise ValueError(f"the test paraphrase {text!r} is also used in training")
 
     def _check_format_1(self) -> None:
         later = [f"`{key}`" for key in _FORMAT_2_KEYS if getattr(self, key)]

@@ -12,6 +12,7 @@ from scipy.stats import binom
 
 from robomem.agent.settings.agent_settings import simulated_agent
 from robomem.core.errors import RobomemError
+from robomem.evaluation.audit.adversaries import REMEDIES_IN_FORMAT_2
 from robomem.evaluation.audit.leaks import FOLDS
 from robomem.evaluation.audit.probe import Probe, probe_task
 from robomem.evaluation.episode import CurrentEnv
@@ -49,6 +50,29 @@ class TaskAudit:
         return min(accuracies, default=None)
 
     @property
+    def least_cue_pixels(self) -> int | None:
+        """Covered, or under some look of the split changed."""
+        probes = filter(None, (self.probe, self.probe.looks))
+        counts = (one.least_cue_pixels for one in probes)
+        return min((count for count in counts if count is not None), default=None)
+
+    @property
+    def most_hidden_pixels(self) -> int:
+        return max(one.most_hidden_pixels for one in filter(None, (self.probe, self.probe.looks)))
+
+    @property
+    def notes(self) -> list[str]:
+        """Tricks that work because the task is of format 1, which has no remedy for them."""
+        return [
+            f"a policy can beat chance by {trick}; {REMEDIES_IN_FORMAT_2[trick]}"
+            for trick in self.probe.beaten_by
+            if self._is_excused(trick)
+        ]
+
+    def _is_excused(self, trick: str) -> bool:
+        return self.task.format == 1 and trick in REMEDIES_IN_FORMAT_2
+
+    @property
     def problems(self) -> list[str]:
         probe, blind = self.probe, self.scores["blind"]
         leaks = [twin for twin in probe.twins if _beats(0.5, twin.hits, twin.observations)]
@@ -72,7 +96,12 @@ class TaskAudit:
             "something hidden shows": probe.most_hidden_pixels > 0,
             **{"one view tells '{}' from '{}'".format(*twin.subtasks): True for twin in leaks},
         }
-        return [problem for problem, found in checks.items() if found]
+        tricks = (trick for trick in probe.beaten_by if not self._is_excused(trick))
+        return [
+            *(problem for problem, found in checks.items() if found),
+            *(f"a policy can beat chance by {trick}" for trick in tricks),
+            *(probe.looks.problems(LEAST_CUE_PIXELS, SIGNIFICANCE) if probe.looks else ()),
+        ]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """How many pixels the thing to remember covers, when it should show and when it should not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from robomem.core.conventions import Array
+from robomem.evaluation.audit.looks import Moment
 from robomem.sim.simulation import Simulation
 from robomem.tasks.variants import Variant
 from robomem.tasks.world import Fact
@@ -13,7 +14,8 @@ CUE_IMAGE_SIZE = 96
 
 
 def cue_facts(variants: Sequence[Variant], variant: Variant) -> set[Fact]:
-    """A lit lamp, an item whose starting place is drawn by the seed, a pour and a full scoop."""
+    """A lit lamp, an item whose starting place the seed draws, a pour, an item that is held out,
+    and whatever a mechanism draws."""
     drawn = [item for item in variant.starts if len({other.starts[item] for other in variants}) > 1]
     start = variant.worlds[0]
     seen = {fact for world in variant.worlds for fact in world.view}
@@ -24,40 +26,56 @@ def cue_facts(variants: Sequence[Variant], variant: Variant) -> set[Fact]:
             for item in drawn
             if item in {fact.thing for fact in seen}
         ),
-        *(fact for fact in seen if fact.geom),
+        *(fact for fact in seen if fact.kind == "cue" or (fact.geom and fact.kind != "mark")),
         *(Fact("pour", step.thing) for step in variant.plan if step.verb == "pour"),
     }
 
 
-def measure_cues(
-    sim: Simulation, variants: Sequence[Variant], variant: Variant, snapshots: Sequence[Array]
-) -> tuple[list[int], int]:
-    """Return each cue's pixels where it first shows, and the most that hidden things ever show.
+def cue_moments(
+    variants: Sequence[Variant], variant: Variant, snapshots: Sequence[Array | None]
+) -> Iterator[Moment]:
+    """For each snapshot, the cues that first show in it and the items that must not show.
 
-    `snapshots` are from just before each subtask of the variant's plan.
+    `snapshots` are from just before each subtask of the variant's plan, or None if not caught.
     """
     unseen = cue_facts(variants, variant)
-    shown, most_hidden = [], 0
     for world, snapshot in zip(variant.worlds, snapshots, strict=False):
-        sim.cameras.show(snapshot)
+        if snapshot is not None:
+            held_out = world.gesture.thing if world.gesture else None
+            cues = [fact.geom or fact.thing for fact in sorted(unseen & world.view)]
+            hidden = [one for one in world.locations if world.is_hidden(one) and one != held_out]
+            unseen -= world.view
+            yield Moment(snapshot, cues, hidden)
+
+
+def measure_cues(
+    sim: Simulation,
+    variants: Sequence[Variant],
+    variant: Variant,
+    snapshots: Sequence[Array | None],
+) -> tuple[list[int], int]:
+    """Return each cue's pixels where it first shows, and the most that hidden things ever show."""
+    shown, most_hidden = [], 0
+    worlds = (one for one, at in zip(variant.worlds, snapshots, strict=False) if at is not None)
+    for moment, world in zip(cue_moments(variants, variant, snapshots), worlds, strict=True):
+        sim.cameras.show(moment.snapshot)
         images = [sim.cameras.geoms_and_depth(one, CUE_IMAGE_SIZE)[0] for one in sim.cameras.names]
-        for fact in sorted(unseen & world.view):
-            shown.append(max(_pixels(sim, fact, image) for image in images))
-        unseen -= world.view
-        hidden = [Fact("item", item) for item in world.locations if world.is_hidden(item)]
-        hidden += [Fact("lit", place) for place in sim.lamps if place not in world.lit]
-        pixels = sum(_pixels(sim, fact, image) for fact in hidden for image in images)
+        shown += [max(_pixels(sim, cue, image) for image in images) for cue in moment.cues]
+        hidden = [*moment.hidden, *(place for place in sim.lamps if place not in world.lit)]
+        pixels = sum(_pixels(sim, name, image) for name in hidden for image in images)
         most_hidden = max(most_hidden, pixels)
-    return shown + [0] * len(unseen), most_hidden
+    never_shown = len(cue_facts(variants, variant)) - len(shown)
+    return shown + [0] * never_shown * (len(snapshots) >= len(variant.plan)), most_hidden
 
 
-def _pixels(sim: Simulation, fact: Fact, geom_image: np.ndarray) -> int:
+def _pixels(sim: Simulation, name: str, geom_image: np.ndarray) -> int:
+    """Of an item, of a place's lamp if it is lit, or of a geom."""
     model = sim.model
-    if fact.kind == "lit":
-        material = model.material(f"{fact.thing} lamp").id
+    if name in sim.items:
+        geoms = model.geom_bodyid == sim.items[name].body
+    elif name in sim.lamps:
+        material = model.material(f"{name} lamp").id
         geoms = (model.geom_matid == material) & bool(model.mat_emission[material])
-    elif fact.geom:
-        geoms = np.arange(model.ngeom) == model.geom(fact.geom).id
     else:
-        geoms = model.geom_bodyid == sim.items[fact.thing].body
+        geoms = np.arange(model.ngeom) == model.geom(name).id
     return int(np.isin(geom_image, np.flatnonzero(geoms)).sum())

@@ -19,14 +19,17 @@ class Twin(NamedTuple):
     second: PlanStep
 
 
-def choose_twins(decisions: Decisions) -> list[Twin]:
-    """One twin of each kind, from the one or two variants that between them hold most kinds."""
+def choose_twins(decisions: Decisions, among_all: bool) -> list[Twin]:
+    """One twin of each kind, from the one or two variants that between them hold most kinds.
+
+    Unless `among_all`, one of the two is the first variant, whose twins the others were sampled as.
+    """
 
     def twins_among(variants: tuple[int, ...]) -> list[Twin]:
         moments = [PlanStep(n, at) for n in sorted(set(variants)) for at in decisions.positions(n)]
         kinds: dict[object, Twin] = {}
         for first, second in combinations(moments, 2):
-            if second in decisions.twins(first):
+            if decisions.are_twins(first, second):
                 motions = frozenset([decisions.motion(first), decisions.motion(second)])
                 kinds.setdefault((motions, first.position == second.position), Twin(first, second))
         return list(kinds.values())
@@ -36,12 +39,21 @@ def choose_twins(decisions: Decisions) -> list[Twin]:
         return len(twins_among(variants)), -cost
 
     candidates = range(min(len(decisions.variants), 16))
-    return twins_among(max(combinations_with_replacement(candidates, 2), key=merit))
+    pairs = (two for two in combinations_with_replacement(candidates, 2) if among_all or not two[0])
+    return twins_among(max(pairs, key=merit))
 
 
 def cue_of(decisions: Decisions, twin: Twin) -> Twin:
-    """The latest pair of earlier moments at which the two histories look different."""
-    pairs = [
+    """Two earlier moments at which the histories look different: two cues, or else the latest."""
+    cues = (
+        [
+            PlanStep(number, at)
+            for at, act in decisions.variants[number].acts.items()
+            if act.is_cue and at < end
+        ]
+        for number, end in twin
+    )
+    pairs = [Twin(*pair) for pair in zip(*cues, strict=False)] + [
         Twin(*(PlanStep(moment.variant, max(moment.position - back, 0)) for moment in twin))
         for back in range(1, max(moment.position for moment in twin) + 1)
     ]

@@ -3,25 +3,29 @@
 import base64
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
 from pydantic import BaseModel
 
 from robomem.core.conventions import CAMERA_KEYS, Array, Observation
-from robomem.core.errors import RobomemError
-from robomem.core.subtask import REST
-from robomem.evaluation.audit.cues import CUE_IMAGE_SIZE, measure_cues
+from robomem.evaluation.audit.adversaries import ADVERSARIES
+from robomem.evaluation.audit.cues import CUE_IMAGE_SIZE, cue_moments, measure_cues
 from robomem.evaluation.audit.leaks import Twin, choose_twins, cue_of, held_out_hits
+from robomem.evaluation.audit.looks import LookProbe, probe_looks
+from robomem.evaluation.audit.staging import STAGED, Staged, stage
 from robomem.jobs.worker import heartbeat
-from robomem.skills.executor import SkillsExecutor
-from robomem.tasks.decisions import PlanStep
+from robomem.tasks.decisions import Decisions
 from robomem.tasks.env import TaskEnv
 
 _PICTURE_SIZE = 224
-_MOST_VARIANTS = 24  # in which cues are measured
+_MOST_VARIANTS, _MOST_SAMPLED_VARIANTS = 24, 2  # that are played whole, to measure their cues
+_MOST_LOOK_MOMENTS = 40
+
+_Episodes: TypeAlias = Mapping[tuple[int, int], list[Staged]]  # by variant and seed
 
 
 class TwinTest(BaseModel):
@@ -37,112 +41,113 @@ class Probe(BaseModel):
     subtasks: float  # in the mean plan
     decision_share: float
     twins: list[TwinTest]
-    least_cue_pixels: int | None  # None if the task has no lamp, drawn place or pour
+    least_cue_pixels: int | None  # None if the task has no lamp, drawn place, pour or shown item
     most_hidden_pixels: int
     picture: str  # a JPEG in base64: the first twin's two histories, each as cue then decision
+    beaten_by: list[str] = []  # the adversaries whose trick works
+    looks: LookProbe | None = None  # under a split or detail other than the default
 
 
 def probe_task(env: TaskEnv, seeds: Sequence[int]) -> Probe:
-    env.reset(seed=seeds[0], options={"cast": 0})  # one cast, so that only the history differs
-    decisions = env.decisions
+    env.reset(seed=seeds[0], options=STAGED)
+    decisions, variants = env.decisions, env.decisions.variants
     # A twin that differs in what is hidden makes the clearest picture, so it goes first.
-    twins = sorted(choose_twins(decisions), key=lambda t: t.first.position != t.second.position)
+    twins = choose_twins(decisions, among_all=env.dealer.lists_variants)
+    twins.sort(key=lambda twin: twin.first.position != twin.second.position)
     last_needed = {m.variant: m.position for m in sorted(m for twin in twins for m in twin)}
     staged = {
         (number, seed): stage(env, number, seed, last)
         for number, last in last_needed.items()
         for seed in seeds
     }
-
-    def pairs(twin: Twin) -> list[tuple[Observation, Observation]]:
-        first, second = (
-            [_observe(env, staged[moment.variant, seed][moment.position]) for seed in seeds]
-            for moment in twin
-        )
-        heartbeat()
-        return list(zip(first, second, strict=True))
-
-    tests = [
-        TwinTest(
-            subtasks=(str(decisions.motion(twin.first)), str(decisions.motion(twin.second))),
-            observations=2 * len(seeds),
-            hits=held_out_hits(pairs(twin)),
-            hits_with_cue=held_out_hits(pairs(cue_of(decisions, twin))),
-        )
-        for twin in twins
+    most = _MOST_VARIANTS if env.dealer.lists_variants else _MOST_SAMPLED_VARIANTS
+    whole = [
+        (number, seeds[number % len(seeds)])
+        for number in range(0, len(variants), math.ceil(len(variants) / most))
     ]
-    picture = ""
-    if twins:
-        rows: list[tuple[PlanStep, PlanStep]] = list(
-            zip(cue_of(decisions, twins[0]), twins[0], strict=True)
-        )
-        picture = _picture(
-            env, [[staged[m.variant, seeds[0]][m.position][0] for m in row] for row in rows]
-        )
+    for number, seed in whole:
+        staged[number, seed] = stage(env, number, seed, len(variants[number].plan) - 1)
+    beaten_by = [name for name, trick in ADVERSARIES.items() if trick(env, seeds[0])]
 
-    spread = list(enumerate(decisions.variants))[
-        :: math.ceil(len(decisions.variants) / _MOST_VARIANTS)
-    ]
-    for number, variant in spread:
-        seed = seeds[number % len(seeds)]
-        staged[number, seed] = stage(env, number, seed, len(variant.plan) - 1)
+    # A linear classifier is a fair test only within one look.
+    env.sim.cameras.look = env.conditions.look(env.task.id, seeds[0])
     cues = []
     for (number, _), moments in staged.items():
-        snapshots = [snapshot for snapshot, _ in moments]
-        cues.append(
-            measure_cues(env.sim, decisions.variants, decisions.variants[number], snapshots)
-        )
+        cues.append(measure_cues(env.sim, variants, variants[number], _snapshots(moments)))
         heartbeat()
     return Probe(
         task=env.task.id,
         chance_rate=env.dealer.chance_rate(),
-        subtasks=fmean(len(variant.plan) for variant in decisions.variants),
+        subtasks=fmean(len(variant.plan) for variant in variants),
         decision_share=decisions.share(),
-        twins=tests,
+        twins=[_test_twin(env, staged, twin, seeds) for twin in twins],
         least_cue_pixels=min((pixels for shown, _ in cues for pixels in shown), default=None),
         most_hidden_pixels=max(hidden for _, hidden in cues),
-        picture=picture,
+        picture=_picture(env, staged, twins[0], seeds[0]) if twins else "",
+        beaten_by=beaten_by,
+        looks=_probe_looks(env, decisions, {key: staged[key] for key in whole}, seeds),
     )
 
 
-def stage(env: TaskEnv, variant: int, seed: int, last: int) -> list[tuple[Array, Observation]]:
-    """The snapshot and sensor readings from which each subtask up to position `last` is decided.
+def _snapshots(moments: Sequence[Staged]) -> list[Array | None]:
+    return [one.snapshot if one.matches_the_plan else None for one in moments]
 
-    That is when the second at the rest pose is over or, for a `rest`, as soon as it falls due.
-    """
-    observation, _ = env.reset(seed=seed, options={"variant": variant, "cast": 0})
-    executor = SkillsExecutor()
-    executor.reset(env.sim, seed)
-    moments: list[tuple[Array, Observation]] = []
-    while len(moments) <= last:
-        due = env.scorer.position == len(moments)
-        if due and (env.episode.plan[len(moments)] == REST or executor.is_ready):
-            moments.append((env.sim.snapshot(), observation))
-            continue
-        observation, _, _, _, ending = env.step(executor.act(str(env.next_subtask())))
+
+def _test_twin(env: TaskEnv, staged: _Episodes, twin: Twin, seeds: Sequence[int]) -> TwinTest:
+    def hits(pair: Twin) -> int:
+        first, second = (
+            [_observe(env, staged[moment.variant, seed][moment.position]) for seed in seeds]
+            for moment in pair
+        )
         heartbeat()
-        if ending:
-            raise RobomemError(
-                f"The oracle cannot stage task {env.task.id}, seed {seed}: it ends in "
-                f"{ending['outcome']} at '{env.next_subtask()}'. {ending['reason']}"
-            )
-    return moments
+        return held_out_hits(list(zip(first, second, strict=True)))
+
+    decisions = env.decisions
+    return TwinTest(
+        subtasks=(str(decisions.motion(twin.first)), str(decisions.motion(twin.second))),
+        observations=2 * len(seeds),
+        hits=hits(twin),
+        hits_with_cue=hits(cue_of(decisions, twin)),
+    )
 
 
-def _observe(env: TaskEnv, moment: tuple[Array, Observation]) -> Observation:
-    snapshot, readings = moment
+def _probe_looks(
+    env: TaskEnv, decisions: Decisions, staged: _Episodes, seeds: Sequence[int]
+) -> LookProbe | None:
+    """Each moment is drawn under every look, so only a spread of them is taken: cues first."""
+    if env.conditions.is_default:
+        return None
+    variants = decisions.variants
+    moments = [
+        moment
+        for (number, _), episode in staged.items()
+        for moment in cue_moments(variants, variants[number], _snapshots(episode))
+    ]
+    with_cues = [one for one in moments if one.cues]
+    others = [one for one in moments if one.hidden and not one.cues]
+    spread = [
+        moment
+        for group in filter(None, (with_cues, others))
+        for moment in group[:: math.ceil(2 * len(group) / _MOST_LOOK_MOMENTS)]
+    ]
+    return probe_looks(env, spread, seeds)
+
+
+def _observe(env: TaskEnv, moment: Staged) -> Observation:
     images = {
-        CAMERA_KEYS[name]: env.sim.render(name, CUE_IMAGE_SIZE, snapshot)
+        CAMERA_KEYS[name]: env.sim.render(name, CUE_IMAGE_SIZE, moment.snapshot)
         for name in env.sim.cameras.names
     }
-    return readings | images
+    return moment.readings | images
 
 
-def _picture(env: TaskEnv, rows: list[list[Array]]) -> str:
-    frames = [[env.sim.render("scene", _PICTURE_SIZE, one) for one in row] for row in rows]
-    bordered = [
-        [np.pad(f, ((2, 2), (2, 2), (0, 0)), constant_values=255) for f in row] for row in frames
-    ]
+def _picture(env: TaskEnv, staged: _Episodes, twin: Twin, seed: int) -> str:
+    def frame(variant: int, position: int) -> np.ndarray:
+        image = env.sim.render("scene", _PICTURE_SIZE, staged[variant, seed][position].snapshot)
+        return np.pad(image, ((2, 2), (2, 2), (0, 0)), constant_values=255)
+
+    rows = zip(cue_of(env.decisions, twin), twin, strict=True)
+    pixels = np.vstack([np.hstack([frame(*moment) for moment in row]) for row in rows])
     jpeg = io.BytesIO()
-    Image.fromarray(np.vstack([np.hstack(row) for row in bordered])).save(jpeg, "jpeg", quality=85)
+    Image.fromarray(pixels).save(jpeg, "jpeg", quality=85)
     return base64.b64encode(jpeg.getvalue()).decode()

@@ -6,7 +6,6 @@ category: counting
 version: 1
 max_steps: 3000
 arms: 2
-fixed_arms: true
 fixtures:
   near mat: {kind: mat, at: [0.14, -0.36]}
   far mat: {kind: mat, at: [-0.1, -0.46]}

@@ -1,0 +1,112 @@
+"""Tricks by which a policy with no memory of the episode could beat chance. Each is tried."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from scipy.stats import binom
+
+from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SIDES
+from robomem.core.subtask import Subtask
+from robomem.evaluation.audit.staging import play_to_each_position
+from robomem.sim.geometry import length
+from robomem.skills.executor import SkillsExecutor
+from robomem.tasks.decisions import PlanStep
+from robomem.tasks.env import TaskEnv
+from robomem.tasks.world import World, label_of
+
+_SIGNIFICANCE = 0.001
+_TRIAL_STEPS, _MOVED_METRES = 10, 0.015
+
+
+def counts_episodes(env: TaskEnv, seed: int) -> bool:
+    """It is told each episode's answer afterwards, and bets on the one that has come up least."""
+    count = len(env.decisions.variants)
+    if not env.dealer.lists_variants:
+        return False
+    seen, hits = Counter[int](), 0
+    for one in range(FIRST_DEMONSTRATION_SEED):
+        dealt = env.dealer.listed_number(one, count)
+        hits += dealt == min(range(count), key=seen.__getitem__)
+        seen[dealt] += 1
+    return bool(binom.sf(hits - 1, FIRST_DEMONSTRATION_SEED, 1 / count) < _SIGNIFICANCE)
+
+
+def names_what_it_cannot_see(env: TaskEnv, seed: int) -> bool:
+    """At the first decision with a hidden or look-alike item, it asks `skills` for that item."""
+    variant, executor = env.decisions.variants[0], SkillsExecutor()
+    chances = (at for at in env.decisions.positions(0) if any(_true_names(variant.worlds[at])))
+    if (first := next(chances, None)) is None or first in variant.acts:
+        return False
+    _play_until(env, executor, PlanStep(0, first), seed)
+    for subtask in _true_names(variant.worlds[first]):
+        before = [arm.position.copy() for arm in env.sim.arms]
+        if not _say(env, executor, subtask, _TRIAL_STEPS):
+            return True
+        moves = (length(arm.position - was) for arm, was in zip(env.sim.arms, before, strict=True))
+        if max(moves) > _MOVED_METRES:
+            return True
+    return False
+
+
+def signals_with_its_arms(env: TaskEnv, seed: int) -> bool:
+    """It picks an item with one arm or the other, to note what it saw for the next decision."""
+    if env.task.arms == 1 or (pick := next(_telling_picks(env), None)) is None:
+        return False
+    subtask, executor = env.decisions.motion(pick), SkillsExecutor()
+    for arm in SIDES:
+        _play_until(env, executor, pick, seed)
+        _say(env, executor, replace(subtask, arm=arm), 10 * CONTROL_HZ)
+        if env.scorer.position == pick.position:
+            return False
+    return True
+
+
+# By what each does. Format 1 cannot rule out the first two, so for it they are only reported.
+ADVERSARIES: dict[str, Callable[[TaskEnv, int], bool]] = {
+    "counting episodes": counts_episodes,
+    "signalling with the choice of arm": signals_with_its_arms,
+    "naming what it cannot see": names_what_it_cannot_see,
+}
+REMEDIES_IN_FORMAT_2 = {
+    "counting episodes": "`format: 2` deals each seed independently",
+    "signalling with the choice of arm": "`format: 2` has `fixed_arms`",
+}
+
+
+def _true_names(world: World) -> Iterator[Subtask]:
+    grocery = world.groceries[world.held] if world.held else None
+    for item in world.locations:
+        if not world.is_hidden(item) and label_of(item) == item:
+            continue
+        if grocery is None:
+            yield Subtask("pick", item)
+        elif grocery.wipe:
+            yield Subtask(grocery.wipe, item)
+        elif grocery.pours and world.held:
+            yield Subtask("pour", world.held, "over", item)
+
+
+def _telling_picks(env: TaskEnv) -> Iterator[PlanStep]:
+    """Picks at which the view settles the decision that comes next."""
+    decisions = env.decisions
+
+    def pick_before(moment: PlanStep) -> PlanStep | None:
+        before = PlanStep(moment.variant, moment.position - 1)
+        return before if moment.position and decisions.motion(before).verb == "pick" else None
+
+    for number in range(len(decisions.variants)):
+        for moment in (PlanStep(number, at) for at in decisions.positions(number)):
+            pick, theirs = pick_before(moment), map(pick_before, decisions.twins(moment))
+            if pick and any(one and decisions.view(one) != decisions.view(pick) for one in theirs):
+                yield pick
+
+
+def _play_until(env: TaskEnv, executor: SkillsExecutor, moment: PlanStep, seed: int) -> None:
+    positions = play_to_each_position(env, executor, moment.variant, seed)
+    next(position for position, _ in positions if position == moment.position)
+
+
+def _say(env: TaskEnv, executor: SkillsExecutor, subtask: Subtask, steps: int) -> bool:
+    """Returns whether the episode goes on."""
+    return not any(env.step(executor.act(str(subtask)))[4] for _ in range(steps))
