@@ -4,7 +4,7 @@ from driving import driving
 
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.decisions import Decisions, PlanStep
-from robomem.tasks.evidence import find_evidence
+from robomem.tasks.evidence import EvidenceTracker
 from robomem.tasks.guessing import Guesser
 from robomem.tasks.twins.chance import exact_chance
 from robomem.tasks.variants import variants_of
@@ -74,12 +74,12 @@ def test_blind_guesses_evenly_and_only_at_decisions():
 
 
 def record(driver):
-    snapshots, positions = [], []
+    snapshots, tracker = [], EvidenceTracker(driver.env)
     while not driver.ending:
         snapshots.append(driver.sim.snapshot())
-        positions.append(driver.env.scorer.position)
+        tracker.observe(is_frame=driver.env.steps % 4 == 0)
         driver.step(driver.executor.act(str(driver.env.next_subtask())))
-    return snapshots, find_evidence(driver.env, snapshots, positions)
+    return snapshots, tracker.decisions
 
 
 def test_a_lamp_is_evidence_exactly_while_a_rendering_shows_it():

@@ -17,12 +17,17 @@ from robomem.report.audit_page import (
     write_audit_page,
 )
 from robomem.tasks.catalog import select_tasks
+from robomem.tasks.conditions import Conditions
+from robomem.tasks.dials import parse_dials
 
 
 def main(
     *,
     suite: str = "arena",
     tasks: str | None = None,
+    dials: str | None = None,
+    split: str = "standard",
+    detail: str = "fast",
     episodes: int = 20,
     seed: int = EVALUATION_SEEDS.start,
     workers: int = DEFAULT_WORKERS,
@@ -33,15 +38,20 @@ def main(
     Args:
         suite: The suite of tasks.
         tasks: Ids or YAML files, such as 4,7,mine.yaml. The whole suite if left out.
+        dials: Settings of the tasks' dials, such as delay=600,load=2.
+        split: The looks and wording: a split's name, or a look's YAML file.
+        detail: fast, or full for real meshes, shadows and smooth edges.
         episodes: Seeds for oracle, blind and the leak test: at least 8. random gets a quarter.
         seed: The first seed.
         workers: Worker processes.
         out: The folder for results. If left out, one under runs/ that is named after the settings.
     """
-    chosen = select_tasks(suite, task_names(tasks))
-    settings = repr([episodes, seed, *(task.model_dump_json() for task in chosen)])
+    chosen = select_tasks(suite, task_names(tasks), parse_dials(dials))
+    conditions = Conditions.parse(split, detail)
+    described = [*chosen, *([] if conditions.is_default else [conditions])]
+    settings = repr([episodes, seed, *(one.model_dump_json() for one in described)])
     out = out or Path("runs", f"audit-{zlib.crc32(settings.encode()):08x}")
-    result = audit(chosen, episodes, seed, workers, out)
+    result = audit(chosen, episodes, seed, workers, out, conditions)
 
     table = new_table("Task", numbers=tuple(heading.replace(" ", "\n") for heading in HEADINGS))
     table.padding = 0

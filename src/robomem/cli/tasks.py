@@ -17,9 +17,20 @@ def main(suite: str = "arena", json: bool = False) -> None:
     """
     tasks = select_tasks(suite)
     if json:
-        print(dumps([{name: getattr(task, name) for name in _LISTED} for task in tasks], indent=2))
+        listed = [
+            {name: getattr(task, name) for name in _LISTED}
+            | task.model_dump(mode="json", include={"dials", "questions"})
+            for task in tasks
+        ]
+        print(dumps(listed, indent=2))
         return
     table = new_table("Task", "Category", "Title", numbers=("Gymnasium id",))
     for task in tasks:
         table.add_row(task.id, task.category, task.title, task.gym_id)
     print_table(table)
+    for name, dial in {name: one for task in tasks for name, one in task.dials.items()}.items():
+        print(
+            "The dial {} is {} by default, and goes from {} to {}.".format(
+                name, dial.default, *dial.range
+            )
+        )

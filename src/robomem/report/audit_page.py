@@ -6,6 +6,7 @@ from pathlib import Path
 from robomem.evaluation.audit.checks import POLICIES, Audit, TaskAudit
 from robomem.evaluation.summary import Score
 from robomem.report.pages import write_page
+from robomem.tasks.dials import format_dials
 
 PAGE_FILE = "audit.html"
 HEADINGS = (
@@ -54,7 +55,9 @@ def sample_sizes(audit: Audit) -> str:
     intervals = " and ".join(
         "{} {:.1f}-{:.1f}".format(name, *audit.overall[name].tsr_ci) for name in POLICIES[:2]
     )
-    return f"Executor: skills. Episodes: {counts}. 95% intervals of TSR: {intervals}."
+    dials = ", ".join(dict.fromkeys(format_dials(one.task.dial_values) for one in audit.tasks))
+    setting = f"Dials: {dials}. " if dials.strip(", ") else ""
+    return f"{setting}Executor: skills. Episodes: {counts}. 95% intervals of TSR: {intervals}."
 
 
 def write_audit_page(audit: Audit, folder: Path) -> Path:

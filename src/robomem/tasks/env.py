@@ -1,7 +1,7 @@
 """A task as a Gymnasium environment."""
 
-import string
-from collections.abc import Iterable, Mapping, Sequence
+import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,9 @@ from gymnasium import spaces
 from robomem.core.conventions import (
     ACTION_SIZE,
     CAMERA_KEYS,
-    CAMERAS_BY_ARMS,
     CONTROL_HZ,
     PROMPT_KEY,
     STATE_KEY,
-    STATE_SIZE,
-    Array,
     Image,
     Observation,
 )
@@ -31,6 +28,9 @@ from robomem.tasks.conditions import Conditions
 from robomem.tasks.dealer import Dealer, Stream
 from robomem.tasks.decisions import PlanStep
 from robomem.tasks.definition import Task
+from robomem.tasks.gym.arguments import checked_action, checked_options, chosen_cameras, is_whole
+from robomem.tasks.gym.history import SavedState
+from robomem.tasks.gym.spaces import observation_space
 from robomem.tasks.planning.vocabulary import subtasks_of
 from robomem.tasks.scoring.plan_scorer import PlanScorer
 from robomem.tasks.scoring.point_scorer import PointScorer
@@ -39,8 +39,6 @@ from robomem.tasks.staging.demonstrator import Demonstrator, simulated_starts
 from robomem.tasks.staging.indicators import show_progress
 from robomem.tasks.staging.stillness import Stillness
 from robomem.tasks.variants import Variant
-
-_RESET_OPTIONS = ("variant", "cast", "hidden")
 
 
 @dataclass(frozen=True)
@@ -85,6 +83,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     Attributes:
         subtasks: All that the scene's names allow a planner to say, whatever is hidden.
+        skips_images: While it is true, `step` repeats the last images, until the episode's end.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": CONTROL_HZ}  # noqa: RUF012
@@ -107,15 +106,17 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         check_image_size(image_size)
         if render_mode not in (None, "rgb_array"):
             raise unknown_choice("render mode", render_mode, ["rgb_array"])
-        if max_steps is not None and not _is_whole(max_steps, least=1):
+        if max_steps is not None and not is_whole(max_steps, least=1):
             raise InputError(f"max_steps must be a whole number, at least 1, not {max_steps!r}.")
         task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
         self.task = task.with_dials(dials)
         self.conditions = Conditions.parse(split, detail)
-        self._image_size, self._cameras = image_size, _chosen_cameras(cameras, task.arms)
+        self._image_size, self._cameras = image_size, chosen_cameras(cameras, task.arms)
         self.max_steps = max_steps or self.task.max_steps
         self.render_mode = render_mode
-        self.steps = 0
+        self.steps, self.skips_images = 0, False
+        self._setting = self.task.model_dump_json() + self.conditions.model_dump_json()
+        self._history: SavedState | None = None
         self.dealer = Dealer(self.conditions.worded(self.task))
         self.decisions, _ = self.dealer.deal(0, 0)
         arms, has_acts = self.task.arms, any(one.acts for one in self.decisions.variants)
@@ -135,16 +136,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self._running = False
 
         prompts = [text for variant in self.decisions.variants for text in variant.prompts[-1]]
-        letters = "".join(sorted(set(string.printable).union(*prompts)))
-        image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
         self.action_space = spaces.Box(-1, 1, (self.action_size,), np.float32)
-        self.observation_space = spaces.Dict(
-            {
-                **{CAMERA_KEYS[camera]: image for camera in self._cameras},
-                STATE_KEY: spaces.Box(-2 * np.pi, 2 * np.pi, (arms * STATE_SIZE,), np.float32),
-                PROMPT_KEY: spaces.Text(max(2048, *map(len, prompts)), charset=letters),
-            }
-        )
+        self.observation_space = observation_space(self._cameras, image_size, arms, prompts)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -154,7 +147,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         The audit stages twins with `options`. "cast" and "hidden" are seeds that draw what is in
         plain sight and what is not, and "variant" picks from `decisions.variants` by number.
         """
-        options = _checked_options(options or {})
+        options = checked_options(options or {})
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**31)) if seed is None else seed
         decisions, number = self.dealer.deal(options.get("cast", seed), options.get("hidden", seed))
@@ -174,7 +167,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         )
         self._lay_out(seed)
         self.steps, self._running = 0, True
-        return self.observe(self._image_size, self._cameras), {}
+        self._history = SavedState(self._setting, seed, dict(options))
+        return self._observe_all(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._running:
@@ -194,7 +188,12 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
                 "stages_total": len(self.episode.stages),
                 **self.scorer.metrics,
             }
-        observation = self.observe(self._image_size, self._cameras)
+        if self.skips_images and self._running:
+            keys = (CAMERA_KEYS[camera] for camera in self._cameras)
+            images = {key: self._last_drawn[key].copy() for key in keys}
+            observation = images | self.observe(self._image_size, ())
+        else:
+            observation = self._observe_all()
         return observation, float(outcome == "success"), outcome is not None, truncated, info
 
     def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
@@ -214,11 +213,48 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def next_subtask(self) -> Subtask:
         return self.scorer.next_subtask()
 
+    def save_state(self) -> SavedState:
+        """The present state of the episode, for `restore_state` here or in a like environment."""
+        if self._history is None:
+            raise RobomemError("No episode has begun. Call reset() first.")
+        return self._history.copy()
+
+    def restore_state(self, state: SavedState) -> Observation:
+        """Go back to a saved state, exactly, and return its observation.
+
+        It replays the episode without drawing, which takes about half a millisecond for each step
+        at which something moved. Changes made directly to `sim` are not part of a state.
+        """
+        if state.setting != self._setting:
+            raise InputError(
+                "That state was saved with another task, other dials or another split."
+            )
+        next_seeds = copy.deepcopy(self.np_random), self.np_random_seed
+        self.reset(seed=state.seed, options=dict(state.options))
+        self._np_random, self._np_random_seed = next_seeds
+        was_skipping, self.skips_images = self.skips_images, True
+        for action in state.actions(self.action_size):
+            self.step(action)
+        self.skips_images = was_skipping
+        return self._observe_all()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "TaskEnv":
+        settings = self._image_size, self._cameras, self.max_steps, self.render_mode
+        twin = TaskEnv(self.task, *settings, split=self.conditions)
+        twin.spec, twin.np_random = self.spec, copy.deepcopy(self.np_random)
+        if self._history:
+            twin.restore_state(self._history)
+        return twin
+
     def render(self) -> Image | None:
         return self.sim.render("scene", self._image_size) if self.render_mode else None
 
     def close(self) -> None:
         self.sim.close()
+
+    def _observe_all(self) -> Observation:
+        self._last_drawn = self.observe(self._image_size, self._cameras)
+        return dict(self._last_drawn)
 
     def _lay_out(self, seed: int) -> None:
         sim, variant, script = self.sim, self.variant, self.variant.script
@@ -244,10 +280,14 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def _advance(self, action: Any) -> None:
         """The action that last left the scene at rest does so again, and needs no second check."""
         key = (action.dtype, action.shape, action.tobytes()) if type(action) is np.ndarray else None
-        values = None if key and key == self._idle_action else _checked(action, self.action_size)
+        values = (
+            None if key and key == self._idle_action else checked_action(action, self.action_size)
+        )
+        assert self._history
+        self._history.add(values)
         if self.demonstrator.step() and self._stillness:
             self._stillness.disturb()
-            values = _checked(action, self.action_size)
+            values = checked_action(action, self.action_size)
         if values is None or (self._stillness and self._stillness.lasts(values)):
             self._idle_action = key
             self.scorer.pass_time()
@@ -261,43 +301,3 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def _read_state(self) -> None:
         self._state = np.concatenate([arm.state() for arm in self.sim.arms], dtype=np.float32)
-
-
-def _is_whole(value: object, least: int) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool) and value >= least
-
-
-def _chosen_cameras(cameras: bool | Sequence[str], arms: int) -> tuple[str, ...]:
-    offered = CAMERAS_BY_ARMS[arms]
-    if not isinstance(cameras, Iterable):
-        return offered if cameras else ()
-    names = [cameras] if isinstance(cameras, str) else list(cameras)
-    for name in names:
-        if name not in offered:
-            raise unknown_choice("camera", name, offered)
-    return tuple(name for name in offered if name in names)
-
-
-def _checked_options(options: Mapping[str, Any]) -> Mapping[str, int]:
-    for name, value in options.items():
-        if name not in _RESET_OPTIONS:
-            raise unknown_choice("option of reset", name, _RESET_OPTIONS)
-        if not _is_whole(value, least=0):
-            raise InputError(f"The option {name!r} is a whole number from 0, not {value!r}.")
-    return options
-
-
-def _checked(action: Any, size: int) -> Array:
-    try:
-        # Rounded to float32, the form in which actions are saved, so that replay is exact.
-        values = np.asarray(action, dtype=np.float32)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"An action must be {size} numbers: {error}") from None
-    if values.shape != (size,):
-        raise InputError(
-            f"An action must have shape ({size},), for dx, dy, dz, rx, ry, rz and the gripper "
-            f"of each arm, not {values.shape}."
-        )
-    if not np.isfinite(values).all():
-        raise InputError(f"An action must be finite, but this has NaN or infinity: {values}.")
-    return np.minimum(np.maximum(values, -1), 1).astype(float)

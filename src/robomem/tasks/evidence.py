@@ -1,10 +1,9 @@
 """Which frames of a running episode show the evidence for each of its memory decisions."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from robomem.core.conventions import Array
 from robomem.core.subtask import REST
 from robomem.tasks.decisions import PlanStep
 from robomem.tasks.env import TaskEnv
@@ -72,11 +71,13 @@ class EvidenceTracker:
         Args:
             is_frame: False at a step between frames, which only times the decisions more exactly.
         """
-        env = self._env
-        if not env.scorer.is_on_plan:
+        if not self._env.scorer.is_on_plan:
             return False
-        self._follow(env.steps, env.scorer.position, env.sim.distance_from_rest)
-        return is_frame and self._look(env.steps, env.sim.snapshot() if self._candidates else None)
+        if self._env.scorer.position != self._position:
+            self._enter(self._env.scorer.position)
+        if self._position in self._needs and not self._was_home:
+            self._note_decision()
+        return is_frame and self._look()
 
     @property
     def due(self) -> DecisionEvidence | None:
@@ -106,12 +107,10 @@ class EvidenceTracker:
         spans = (self._spans[clues] for clues in self._wanted)
         return list(dict.fromkeys(runs[0][0] for runs in spans if runs))
 
-    def _follow(self, step: int, position: int, distance_from_rest: float) -> None:
-        if position != self._position:
-            self._enter(position)
-        if position not in self._needs or self._was_home:
-            return
-        self._was_home = distance_from_rest < _HOME_METRES
+    def _note_decision(self) -> None:
+        """It is noted when first seen, and again when the hand is back at rest."""
+        position, step = self._position, self._env.steps
+        self._was_home = self._env.sim.distance_from_rest < _HOME_METRES
         if self._was_home or position not in self._reached:
             pieces = {Piece(str(one[0]), tuple(self._spans[one])) for one in self._needs[position]}
             ordered = tuple(sorted(pieces, key=lambda piece: (piece.visible, piece.name)))
@@ -126,11 +125,12 @@ class EvidenceTracker:
         standing = [(cue,) for cue in standing_cues(self._variant, position + 1)]
         self._wanted = list(dict.fromkeys(needed + standing))
 
-    def _look(self, step: int, snapshot: Array | None) -> bool:
+    def _look(self) -> bool:
         """Two looks in a row that both show a piece are taken to show it in between."""
-        shown = []
-        if snapshot is not None:
-            self._sight.pose(snapshot, is_resting=self._variant.plan[self._position] == REST)
+        step, shown = self._env.steps, []
+        if self._candidates:
+            is_resting = self._variant.plan[self._position] == REST
+            self._sight.pose(self._env.sim.snapshot(), is_resting)
             shown = [
                 one
                 for one, clues in self._candidates
@@ -141,16 +141,3 @@ class EvidenceTracker:
             runs.append((runs.pop()[0] if continues else step, step + 1))
         self._last_step = step
         return bool(shown)
-
-
-def find_evidence(
-    env: TaskEnv, snapshots: Sequence[Array], positions: Sequence[int]
-) -> list[DecisionEvidence]:
-    """`snapshots` and `positions` are the simulation's and the scorer's, at every step."""
-    tracker = EvidenceTracker(env)
-    for step, (snapshot, position) in enumerate(zip(snapshots, positions, strict=False)):
-        tracker._sight.pose(snapshot, False)
-        tracker._follow(step, position, tracker._sight.distance_from_rest)
-        if step % 4 == 0:
-            tracker._look(step, snapshot)
-    return tracker.decisions

@@ -53,7 +53,6 @@ class World:
     gesture: Fact | None = None  # that is under way
     marks: frozenset[Fact] = frozenset()
     is_asked: bool = False  # the question has joined the instruction
-    misses: frozenset[int] = frozenset()
 
     @property
     def held(self) -> str | None:

@@ -1,30 +1,37 @@
 """Tricks by which a policy with no memory of the episode could beat chance. Each is tried."""
 
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 from scipy.stats import binom
 
-from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SIDES
-from robomem.core.subtask import Subtask
+from robomem.agent.settings.agent_settings import simulated_agent
+from robomem.agent.simulation import SimulationDriver
+from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SIDES, Observation
+from robomem.core.subtask import REST, Subtask
 from robomem.evaluation.audit.staging import play_to_each_position
+from robomem.jobs.worker import heartbeat
 from robomem.sim.geometry import length
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.decisions import PlanStep
 from robomem.tasks.env import TaskEnv
+from robomem.tasks.scoring.scorer import REST_METRES
 from robomem.tasks.world import World, label_of
 
 _SIGNIFICANCE = 0.001
 _TRIAL_STEPS, _MOVED_METRES = 10, 0.015
+_DECISION_STEPS = 15 * CONTROL_HZ
 
 
 def counts_episodes(env: TaskEnv, seed: int) -> bool:
     """It is told each episode's answer afterwards, and bets on the one that has come up least."""
-    count = len(env.decisions.variants)
     if not env.dealer.lists_variants:
         return False
-    seen, hits = Counter[int](), 0
+    count, seen, hits = len(env.decisions.variants), Counter[int](), 0
     for one in range(FIRST_DEMONSTRATION_SEED):
         dealt = env.dealer.listed_number(one, count)
         hits += dealt == min(range(count), key=seen.__getitem__)
@@ -56,21 +63,64 @@ def signals_with_its_arms(env: TaskEnv, seed: int) -> bool:
     subtask, executor = env.decisions.motion(pick), SkillsExecutor()
     for arm in SIDES:
         _play_until(env, executor, pick, seed)
-        _say(env, executor, replace(subtask, arm=arm), 10 * CONTROL_HZ)
+        _say(env, executor, replace(subtask, arm=arm), _DECISION_STEPS)
         if env.scorer.position == pick.position:
             return False
     return True
 
 
-# By what each does. Format 1 cannot rule out the first two, so for it they are only reported.
+def sends_junk_at_rest(env: TaskEnv, seed: int) -> bool:
+    """It names a decision's subtask while the pose still tells, and then only junk."""
+    env.reset(seed=seed)
+    acts, decisions = env.variant.acts, env.episode.decisions
+    target = next((at for at in decisions if at and acts.keys().isdisjoint((at - 1, at))), None)
+    if target is None:
+        return False
+    with closing(SimulationDriver(simulated_agent(planner=_JunkAtRest(env, target)))) as driver:
+        driver.reset(env)
+        steps_left = _DECISION_STEPS
+        while steps_left and env.scorer.position <= target and not env.step(driver.act())[4]:
+            steps_left -= env.scorer.position == target
+            heartbeat()
+    return env.scorer.position > target
+
+
+def reads_its_seed(env: TaskEnv, seed: int) -> bool:
+    """It looks for the episode's seed in NumPy's global state, which starts with its own seed."""
+    env.reset(seed=seed)
+    with closing(SimulationDriver(simulated_agent(planner=_JunkAtRest(env, 0)))) as driver:
+        driver.reset(env)
+    first_word = np.random.get_state()[1][0]  # type: ignore[index]
+    return first_word in (seed, zlib.crc32(f"policy {env.task.id} {seed}".encode()))
+
+
+class _JunkAtRest:
+    """The oracle up to one decision. It reads the plan only where a pose would tell as much."""
+
+    cameras = ()
+
+    def __init__(self, env: TaskEnv, target: int) -> None:
+        self._env, self._target = env, target
+
+    def plan(self, observation: Observation) -> str:
+        env, plan = self._env, self._env.episode.plan
+        if env.scorer.position < self._target - (plan[self._target - 1] == REST):
+            return str(env.next_subtask())
+        return "???" if env.sim.distance_from_rest <= REST_METRES else str(plan[self._target])
+
+
 ADVERSARIES: dict[str, Callable[[TaskEnv, int], bool]] = {
     "counting episodes": counts_episodes,
     "signalling with the choice of arm": signals_with_its_arms,
     "naming what it cannot see": names_what_it_cannot_see,
+    "sending junk at rest": sends_junk_at_rest,
+    "reading its seed": reads_its_seed,
 }
+# Format 1 cannot rule these out, so for it they are only reported.
 REMEDIES_IN_FORMAT_2 = {
     "counting episodes": "`format: 2` deals each seed independently",
     "signalling with the choice of arm": "`format: 2` has `fixed_arms`",
+    "reading its seed": "`format: 2` seeds a policy by what it sees",
 }
 
 

@@ -22,12 +22,14 @@ from robomem.jobs.folder import claim_folder
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
+from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
 FORMAT_VERSION = 1
 POLICIES = ("oracle", "blind", "idle", "random")
 LEAST_ORACLE_TSR, MOST_CHANCE, MOST_RANDOM_CSR = 90, 0.5, 1
 LEAST_CUE_PIXELS, LEAST_CUE_ACCURACY = 20, 0.85
+MOST_RANDOM_STEPS = 4000  # each of its steps costs physics, so it does not flail for an hour
 # One-sided, and small because a suite makes about a hundred such tests.
 SIGNIFICANCE = 0.001
 
@@ -120,24 +122,33 @@ class Audit:
         return sum(p.decision_share * p.subtasks for p in probes) / sum(p.subtasks for p in probes)
 
 
-def audit(tasks: Sequence[Task], episodes: int, seed: int, workers: int, out: Path) -> Audit:
+def audit(
+    tasks: Sequence[Task],
+    episodes: int,
+    seed: int,
+    workers: int,
+    out: Path,
+    conditions: Conditions | None = None,
+) -> Audit:
     """Each policy's run is an ordinary evaluation in a folder under `out`, so all of it resumes."""
     require_at_least(2 * FOLDS, episodes=episodes)
     # idle and random run to the step limit and vary little, so they get fewer episodes.
     counts = (episodes, episodes, 1, math.ceil(episodes / 4))
+    is_long = any(task.max_steps > MOST_RANDOM_STEPS for task in tasks)
+    limits = (None, None, None, MOST_RANDOM_STEPS if is_long else None)
     runs = [
-        plan_run(simulated_agent(name), tasks, count, seed)
-        for name, count in zip(POLICIES, counts, strict=True)
+        plan_run(simulated_agent(name), tasks, count, seed, limit, conditions)
+        for name, count, limit in zip(POLICIES, counts, limits, strict=True)
     ]
     settings = {
         "format": FORMAT_VERSION,
         "mujoco": mujoco.__version__,
-        **runs[0].model_dump(mode="json", include={"tasks", "episodes", "seed"}),
+        **runs[0].model_dump(mode="json", include={"tasks", "episodes", "seed", "conditions"}),
     }
     with claim_folder(out, "audit", settings) as folder:
         probes = {record["task"]: Probe.model_validate(record) for record in folder.records()}
         missing = [task for task in tasks if task.id not in probes]
-        setup = partial(_prober, range(seed, seed + episodes))
+        setup = partial(_prober, range(seed, seed + episodes), runs[0].conditions)
         with closing(run_jobs(setup, missing, workers)) as finished:
             for task, probe in track(finished, "twins", len(tasks), len(probes)):
                 if isinstance(probe, JobFailure):
@@ -160,8 +171,8 @@ def audit(tasks: Sequence[Task], episodes: int, seed: int, workers: int, out: Pa
 
 
 @contextmanager
-def _prober(seeds: Sequence[int]) -> Iterator[Callable[[Task], Probe]]:
-    with closing(CurrentEnv()) as envs:
+def _prober(seeds: Sequence[int], conditions: Conditions) -> Iterator[Callable[[Task], Probe]]:
+    with closing(CurrentEnv(conditions=conditions)) as envs:
         yield lambda task: probe_task(envs.of(task), seeds)
 
 

@@ -68,6 +68,7 @@ def probe_task(env: TaskEnv, seeds: Sequence[int]) -> Probe:
     for number, seed in whole:
         staged[number, seed] = stage(env, number, seed, len(variants[number].plan) - 1)
     beaten_by = [name for name, trick in ADVERSARIES.items() if trick(env, seeds[0])]
+    env.reset(seed=seeds[0], options=STAGED)
 
     # A linear classifier is a fair test only within one look.
     env.sim.cameras.look = env.conditions.look(env.task.id, seeds[0])

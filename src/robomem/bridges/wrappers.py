@@ -1,0 +1,230 @@
+"""Gymnasium wrappers for reinforcement learning on a `TaskEnv`.
+
+Each one that uses the true state adds its name to `info["privileged"]` at every step, so that a
+score made with it can say so.
+"""
+
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, SupportsFloat, TypeAlias
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.utils import RecordConstructorArgs
+
+from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, Observation
+from robomem.core.errors import InputError
+from robomem.sim.geometry import length
+from robomem.sim.things import Item
+from robomem.skills.executor import SkillsExecutor
+from robomem.skills.expert import VERBS, StateFeedbackExpert
+from robomem.tasks.env import TaskEnv
+
+Step: TypeAlias = tuple[Observation, SupportsFloat, bool, bool, dict[str, Any]]
+
+
+class _Privileged(gymnasium.Wrapper[Observation, Any, Observation, Any], RecordConstructorArgs):
+    def __init__(self, env: gymnasium.Env[Observation, Any], **arguments: Any) -> None:
+        RecordConstructorArgs.__init__(self, **arguments)
+        gymnasium.Wrapper.__init__(self, env)
+        if not isinstance(env.unwrapped, TaskEnv):
+            raise InputError(f"{type(self).__name__} wraps one of robomem's environments.")
+        self._task_env = env.unwrapped
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._begin()
+        return self._observation(observation), self._info(info)
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self._act(action)
+        return self._observation(observation), reward, terminated, truncated, self._info(info)
+
+    def _begin(self) -> None:
+        pass
+
+    def _act(self, action: Any) -> Step:
+        return self.env.step(action)
+
+    def _observation(self, observation: Observation) -> Observation:
+        return observation
+
+    def _info(self, info: dict[str, Any]) -> dict[str, Any]:
+        return info | {"privileged": (*info.get("privileged", ()), type(self).__name__)}
+
+
+class StageReward(_Privileged):
+    """Replaces the reward with the share of stages earned at each step, so a return is a CSR."""
+
+    def _begin(self) -> None:
+        self._last = self._potential()
+
+    def _act(self, action: Any) -> Step:
+        observation, _, terminated, truncated, info = self.env.step(action)
+        before, self._last = self._last, self._potential()
+        return observation, self._last - before, terminated, truncated, info
+
+    def _potential(self) -> float:
+        return self._task_env.scorer.stages_done / len(self._task_env.episode.stages)
+
+
+class ShapedReward(StageReward):
+    """Replaces the reward with the change in progress: the share of subtasks done, and how near a
+    hand is to what the next one acts on, or to its rest pose. Going back loses what was gained."""
+
+    def _potential(self) -> float:
+        env = self._task_env
+        if env.scorer.outcome == "success":
+            return 1.0
+        done, total = min(env.scorer.position, len(env.episode.plan) - 1), len(env.episode.plan)
+        due, distance = env.next_subtask(), env.sim.distance_from_rest
+        things = (env.sim.sites | env.sim.items).get
+        thing = things(due.target) or things(due.thing) if env.scorer.has_arrived else None
+        if thing:
+            has_handle = not isinstance(thing, Item) and due.verb in ("open", "close")
+            goal = thing.handle if has_handle else thing.top  # type: ignore[union-attr]
+            distance = min(length(goal - arm.position) for arm in env.sim.arms)
+        nearness = 1 - float(np.tanh(5 * distance))
+        return (done + (env.scorer.has_arrived + nearness) / 2.5) / total
+
+
+class TrueState(_Privileged):
+    """Adds `privileged/state` to each observation: every joint, fixture position and switch, as
+    float32, and `privileged/subtask`: the index in `subtasks` of the one that is due."""
+
+    def __init__(self, env: gymnasium.Env[Observation, Any]) -> None:
+        super().__init__(env)
+        assert isinstance(env.observation_space, spaces.Dict)
+        state = spaces.Box(-100, 100, self._task_env.sim.snapshot().shape, np.float32)
+        subtask = spaces.Discrete(len(self._task_env.subtasks))
+        added = {"privileged/state": state, "privileged/subtask": subtask}
+        self.observation_space = spaces.Dict({**env.observation_space.spaces, **added})
+
+    def _observation(self, observation: Observation) -> Observation:
+        env = self._task_env
+        return observation | {
+            "privileged/state": env.sim.snapshot().astype(np.float32),
+            "privileged/subtask": np.int64(env.subtasks.index(str(env.next_subtask()))),
+        }
+
+
+class ExpertAction(_Privileged):
+    """Adds `info["expert_action"]`: what the state-feedback expert would do next, shape (7,)."""
+
+    def __init__(self, env: gymnasium.Env[Observation, Any]) -> None:
+        super().__init__(env)
+        sim, variants = self._task_env.sim, self._task_env.decisions.variants
+        steps = (step for variant in variants for step in variant.plan)
+        if len(sim.arms) > 1 or any(s.verb not in VERBS or s.preposition == "from" for s in steps):
+            raise InputError(
+                f"The expert has one arm, and can only {', '.join(VERBS)} in plain sight. "
+                f"Task {self._task_env.task.id} needs more."
+            )
+
+    def _begin(self) -> None:
+        self._expert = StateFeedbackExpert(self._task_env.sim)
+
+    def _info(self, info: dict[str, Any]) -> dict[str, Any]:
+        action = self._expert.act(self._task_env.next_subtask())
+        return super()._info(info) | {"expert_action": np.clip(action, -1, 1).astype(np.float32)}
+
+
+class SubtaskActions(_Privileged):
+    """An action is an index in `subtasks`, which the `skills` executor then carries out.
+
+    Args:
+        env: The environment.
+        seconds: How long each step lasts. Its reward is the sum over that time.
+    """
+
+    def __init__(self, env: gymnasium.Env[Observation, Any], seconds: float = 1.0) -> None:
+        super().__init__(env, seconds=seconds)
+        if not 1 / CONTROL_HZ <= seconds <= 1:
+            raise InputError(
+                f"A step lasts from {1 / CONTROL_HZ} to 1 second, not {seconds}: a subtask that "
+                "stood through the second at rest would be a memory."
+            )
+        self.subtasks, self._executor = self._task_env.subtasks, SkillsExecutor()
+        self.action_space = spaces.Discrete(len(self.subtasks))
+        self._steps = round(seconds * CONTROL_HZ)
+
+    def _begin(self) -> None:
+        self._executor.reset(self._task_env.sim, self._task_env.episode.seed)
+
+    def _act(self, action: Any) -> Step:
+        if not self.action_space.contains(action):
+            raise InputError(f"An action is from 0 to {len(self.subtasks) - 1}, not {action!r}.")
+        total = 0.0
+        for left in reversed(range(self._steps)):
+            self._task_env.skips_images = left > 0
+            moved = self._executor.act(self.subtasks[int(action)])
+            observation, reward, terminated, truncated, info = self.env.step(moved)
+            total += float(reward)
+            if terminated or truncated:
+                break
+        self._task_env.skips_images = False
+        return observation, total, terminated, truncated, info
+
+
+class PromptTokens(
+    gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs
+):
+    """Replaces `prompt` with its tokens: int64 of shape (length,), padded with 0.
+
+    Args:
+        env: The environment.
+        length: The most tokens that a prompt may have. A longer one is an error.
+        vocabulary_size: Tokens are below this.
+        tokenize: Maps text to tokens. By default each word is hashed to a number from 1.
+    """
+
+    def __init__(
+        self,
+        env: gymnasium.Env[Observation, Any],
+        length: int = 160,
+        vocabulary_size: int = 4096,
+        tokenize: Callable[[str], Sequence[int]] | None = None,
+    ) -> None:
+        arguments = {"length": length, "vocabulary_size": vocabulary_size, "tokenize": tokenize}
+        RecordConstructorArgs.__init__(self, **arguments)
+        gymnasium.ObservationWrapper.__init__(self, env)
+        assert isinstance(env.observation_space, spaces.Dict)
+        self._length, self._size, self._tokenize = length, vocabulary_size, tokenize
+        tokens = spaces.Box(0, vocabulary_size - 1, (length,), np.int64)
+        self.observation_space = spaces.Dict({**env.observation_space.spaces, PROMPT_KEY: tokens})
+
+    def observation(self, observation: Observation) -> Observation:
+        text = observation[PROMPT_KEY]
+        tokens = self._tokenize(text) if self._tokenize else _hashed_words(text, self._size)
+        if len(tokens) > self._length or max(tokens) >= self._size:
+            raise InputError(
+                f"The prompt has {len(tokens)} tokens, up to {max(tokens)}. Raise `length` "
+                f"({self._length}) or `vocabulary_size` ({self._size})."
+            )
+        padded = np.pad(np.array(tokens, np.int64), (0, self._length - len(tokens)))
+        return observation | {PROMPT_KEY: padded}
+
+
+class WithoutPrompt(
+    gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs
+):
+    """Leaves `prompt` out. Tasks that state a count or ask a question then cannot be solved."""
+
+    def __init__(self, env: gymnasium.Env[Observation, Any]) -> None:
+        RecordConstructorArgs.__init__(self)
+        gymnasium.ObservationWrapper.__init__(self, env)
+        assert isinstance(env.observation_space, spaces.Dict)
+        self.observation_space = spaces.Dict(self.observation(env.observation_space.spaces))
+
+    def observation(self, observation: Observation) -> Observation:
+        return {key: value for key, value in observation.items() if key != PROMPT_KEY}
+
+
+@lru_cache(256)
+def _hashed_words(text: str, size: int) -> list[int]:
+    return [1 + zlib.crc32(word.encode()) % (size - 1) for word in re.findall(r"\w+", text.lower())]

@@ -1,0 +1,1 @@
+"""What `TaskEnv` needs to be a good Gymnasium environment: checks, spaces and saved states."""

@@ -1,0 +1,51 @@
+"""Checking what an environment is given."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from robomem.core.conventions import CAMERAS_BY_ARMS, Array
+from robomem.core.errors import InputError, unknown_choice
+
+_RESET_OPTIONS = ("variant", "cast", "hidden")
+
+
+def is_whole(value: object, least: int) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool) and value >= least
+
+
+def chosen_cameras(cameras: bool | Sequence[str], arms: int) -> tuple[str, ...]:
+    offered = CAMERAS_BY_ARMS[arms]
+    if not isinstance(cameras, Iterable):
+        return offered if cameras else ()
+    names = [cameras] if isinstance(cameras, str) else list(cameras)
+    for name in names:
+        if name not in offered:
+            raise unknown_choice("camera", name, offered)
+    return tuple(name for name in offered if name in names)
+
+
+def checked_options(options: Mapping[str, Any]) -> Mapping[str, int]:
+    for name, value in options.items():
+        if name not in _RESET_OPTIONS:
+            raise unknown_choice("option of reset", name, _RESET_OPTIONS)
+        if not is_whole(value, least=0):
+            raise InputError(f"The option {name!r} is a whole number from 0, not {value!r}.")
+    return options
+
+
+def checked_action(action: Any, size: int) -> Array:
+    try:
+        # Rounded to float32, the form in which actions are saved, so that replay is exact.
+        values = np.asarray(action, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"An action must be {size} numbers: {error}") from None
+    if values.shape != (size,):
+        raise InputError(
+            f"An action must have shape ({size},), for dx, dy, dz, rx, ry, rz and the gripper "
+            f"of each arm, not {values.shape}."
+        )
+    if not np.isfinite(values).all():
+        raise InputError(f"An action must be finite, but this has NaN or infinity: {values}.")
+    return np.minimum(np.maximum(values, -1), 1).astype(float)
