@@ -59,7 +59,9 @@ def _print_run(run: Run) -> None:
             totals = ", ".join(f"{n.replace('_', ' ')} {sum_}" for n, sum_ in score.metrics.items())
             print(f"Task {task}, in total over {score.episodes} episodes: {totals}.")
     if bad := scores.overall.bad_replies:
-        print(f"{bad} of the planner's replies could not be read, so the last subtask stood.")
+        print(f"{bad} of the planner's replies could not be read.")
+    if (read := scores.overall.input_tokens) + (written := scores.overall.output_tokens):
+        print(f"The model read {read:,} tokens and wrote {written:,}.")
     if held := sum((Counter(result.holds) for result in run.results), Counter[str]()):
         causes = ", ".join(f"{steps} for {cause}" for cause, steps in held.items())
         print(f"Of {sum(one.steps for one in run.results)} steps, the robot was held on {causes}.")

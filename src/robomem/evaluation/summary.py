@@ -24,6 +24,8 @@ class Score:
     episodes: int
     errors: int
     bad_replies: int
+    input_tokens: int  # of a hosted model
+    output_tokens: int
     mean_steps: float
     outcomes: dict[str, int]
     metrics: dict[str, int]  # totals over the episodes
@@ -61,6 +63,8 @@ def score(results: Sequence[EpisodeResult]) -> Score:
         episodes=len(results),
         errors=sum(result.is_error for result in results),
         bad_replies=sum(result.bad_replies for result in results),
+        input_tokens=sum(result.input_tokens for result in results),
+        output_tokens=sum(result.output_tokens for result in results),
         mean_steps=fmean(result.steps for result in results),
         outcomes=dict(Counter(result.outcome for result in results).most_common()),
         metrics=dict(metrics),
