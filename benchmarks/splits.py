@@ -11,11 +11,12 @@ from robomem.tasks.conditions import SPLITS
 AGENTS = (("predimem", "skills"), ("memer", "skills"), ("oracle", "flow"))
 
 
-def main(episodes: int = 1, out: Path = Path("runs/splits")) -> None:
+def main(tasks: str = "2,7,12,25", episodes: int = 3, out: Path = Path("runs/splits")) -> None:
     """Print TSR in percent, with 95% intervals, and CSR.
 
     Args:
-        episodes: Of each of the arena's 26 tasks.
+        tasks: Of the arena. The default is one of each category.
+        episodes: Of each task.
         out: The folder for the runs.
     """
     headings = [name for agent in AGENTS for name in ("`{}` with `{}`".format(*agent), "CSR")]
@@ -27,6 +28,7 @@ def main(episodes: int = 1, out: Path = Path("runs/splits")) -> None:
             run = robomem.evaluate(
                 planner=planner,
                 executor=executor,
+                tasks=tasks.split(","),
                 split=split,
                 episodes=episodes,
                 out=out / f"{planner}-{executor}-{split}",
