@@ -1,69 +1,103 @@
-"""Fine-tune SmolVLM2-256M on a counting task and an occlusion task, and score it.
+"""Train the shipped vision-language planners and their ablations, and score them in closed loop.
 
-    python benchmarks/vlm_planner.py [--bf16] [--episodes 3] [--trials 2]
+    python benchmarks/vlm_planner.py train [--names memer-vlm] [--micro-batch 120] [--ship]
+    python benchmarks/vlm_planner.py table [--episodes 10] [--workers 1]
 
-Every step is a `robomem` command, which is printed, and which resumes.
+Every step resumes. `table` needs only the shipped weights for the rows that it has none of its own.
 """
 
-import json
 from pathlib import Path
+from typing import Any
 
 import tyro
-from planners import DEMONSTRATIONS, SCORED, TRAINED, evaluated, print_table, robomem, tsr
+from studies import TRAINED, evaluated, print_table, tsr
 
-from robomem.models.checkpoint import DESCRIPTION_FILE, read_description
+import robomem
+from robomem.models.checkpoint import ADAPTER_FILE, DESCRIPTION_FILE, SHIPPED_FOLDER
+from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.vlm.recipes import VLM_RECIPES
 
-_TASKS, _TRAINING_EPISODES = "7,12", 12
-_HELD_OUT = Path("datasets/held-out-vlm")
-_MODEL = VLM_RECIPES["smolvlm"].model
+TASKS, DEMONSTRATIONS, EPISODES = ("2", "7", "12", "25"), Path("datasets/vlm"), 80
+# Each variant's recipe, and its changes to it. `memer-vlm` is the first, merged.
+VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "memer-vlm-unmerged": ("memer-vlm", {}),
+    "predimem-vlm": ("predimem-vlm", {}),
+    "predimem-vlm-no-head": ("predimem-vlm", {"predictive_weight": 0}),
+}
+_SHIPPED = ("memer-vlm", "predimem-vlm")
+_MERGE_ALPHA = 0.8
+ROWS: dict[str, tuple[str, dict[str, Any]]] = {
+    "memer-vlm": ("memer-vlm", {}),
+    "memer-vlm-capacity-0": ("memer-vlm", {"memory": {"capacity": 0}}),
+    "memer-vlm-unmerged": ("memer-vlm-unmerged", {}),
+    "predimem-vlm": ("predimem-vlm", {}),
+    "predimem-vlm-capacity-0": ("predimem-vlm", {"memory": {"capacity": 0}}),
+    "predimem-vlm-no-head": ("predimem-vlm-no-head", {}),
+}
 
 
-def main(bf16: bool = False, episodes: int = 3, trials: int = 2) -> None:
-    """Train, merge and score.
+def checkpoint(name: str, micro_batch: int | None = None) -> Path:
+    """A variant's folder, which is trained first if need be."""
+    from robomem.training.merge import merge
+
+    out = TRAINED / name
+    if (out / DESCRIPTION_FILE).exists():
+        return out
+    if name == "memer-vlm":
+        unmerged = checkpoint("memer-vlm-unmerged", micro_batch)
+        merge(VLM_RECIPES[name].model, unmerged, _MERGE_ALPHA, out)
+        return out
+    recipe, changes = VARIANTS[name]
+    changes = changes | ({"micro_batch": micro_batch} if micro_batch else {})
+    return robomem.train_planner(DEMONSTRATIONS, recipe=recipe, changes=changes, out=out)
+
+
+def train(
+    names: tuple[str, ...] = ("memer-vlm", *VARIANTS),
+    micro_batch: int | None = None,
+    ship: bool = False,
+) -> None:
+    """Make demonstrations, and train on them.
 
     Args:
-        bf16: Train in bfloat16, which is quicker on a GPU or a processor that has it.
-        episodes: Held-out episodes of each task, to score offline.
-        trials: Episodes of each task in closed loop.
+        names: The variants to train. They share the demonstrations and their features.
+        micro_batch: Calls in one pass. A GPU is quicker with more, and the gradients are the same.
+        ship: Replace the package's adapters with them.
     """
-    tuned, merged, untuned = (TRAINED / f"smolvlm{end}" for end in ("", "-merged", "-untuned.yaml"))
-    if not DEMONSTRATIONS.exists():
-        robomem("generate", "--pause", 2, "--episodes", 40, "--out", DEMONSTRATIONS)
-    TRAINED.mkdir(parents=True, exist_ok=True)
-    (changes := tuned.with_suffix(".yaml")).write_text(json.dumps({"bf16": bf16}))
-    data = [DEMONSTRATIONS, "--tasks", _TASKS, "--episodes", _TRAINING_EPISODES]
-    for recipe, base in (("smolvlm-warm-up", _MODEL), ("smolvlm", TRAINED / "smolvlm-warm-up")):
-        if not (TRAINED / recipe / DESCRIPTION_FILE).exists():
-            options = ["--recipe", recipe, "--base", base, "--changes", changes]
-            robomem("train", "planner", *data, *options, "--out", TRAINED / recipe)
-    if not merged.exists():
-        robomem("merge", _MODEL, tuned, "--out", merged)
-    # The untuned model gets the same frames and list of subtasks, and the prompt that explains.
-    settings = read_description(tuned).model_dump(include={"memory", "views", "subtasks"})
-    untuned.write_text(json.dumps({"model": _MODEL} | settings))
+    robomem.generate(tasks=TASKS, episodes=EPISODES, pause=2, grasps="known", out=DEMONSTRATIONS)
+    for name in names:
+        folder = checkpoint(name, micro_batch)
+        if ship and name in _SHIPPED:
+            (shipped := SHIPPED_FOLDER / "arena" / name).mkdir(exist_ok=True)
+            for file in (ADAPTER_FILE, "adapter_config.json", PROJECTOR_FILE, DESCRIPTION_FILE):
+                (shipped / file).write_bytes((folder / file).read_bytes())
 
-    held_out = ["--tasks", _TASKS, "--episodes", episodes]
-    robomem("generate", "--pause", 2, "--seed", 1000, *held_out, "--out", _HELD_OUT)
-    rows = []
-    for name, policy, memory in (
-        ("tuned", tuned, {}),
-        ("tuned, no keyframes", tuned, {"capacity": 0}),
-        ("merged", merged, {}),
-        ("untuned", untuned, {}),
-    ):
-        out = SCORED / f"smolvlm-{name.replace(', ', '-').replace(' ', '-')}"
-        options = ["--policy", policy, "--memory", json.dumps(memory), "--out", out, "--json"]
-        score = json.loads(robomem("score", _HELD_OUT, *options))
-        figures = ("trajectory_accuracy", "boundary_accuracy", "decision_accuracy", "mean_call_ms")
-        rows.append([name, *(f"{score[one]:.0f}" for one in figures)])
-    print_table(["Model", "Trajectory %", "Boundary %", "Decisions %", "ms a call"], rows)
-    print(f"{score['calls']} calls, of which {score['decisions']} at memory decisions.")
-    for task, part in score["by_task"].items():
-        print(f"The commonest label of task {task} scores {part['commonest_label']:.0f}%.")
-    summary = evaluated("smolvlm-closed-loop", tuned, "--tasks", _TASKS, "--episodes", trials)
-    print(f"Closed loop: TSR {tsr(summary)}, CSR {summary['csr']:.0f}, {dict(summary['causes'])}")
+
+def table(
+    rows: tuple[str, ...] = tuple(ROWS), episodes: int = 10, seed: int = 0, workers: int = 1
+) -> None:
+    """Score them with the `skills` executor.
+
+    Args:
+        rows: The rows to score. Those of a variant that is neither trained nor shipped are skipped.
+        episodes: Episodes of each task.
+        seed: The first seed. Validation seeds begin at 50.
+        workers: Processes, each of which loads the model.
+    """
+    scores = []
+    for row in rows:
+        name, options = ROWS[row]
+        is_trained = (TRAINED / name / DESCRIPTION_FILE).exists()
+        if not is_trained and name not in _SHIPPED:
+            print(f"Skipping {row}: train it with --names {name}.")
+            continue
+        planner = TRAINED / name if is_trained else name
+        options = options | {"episodes": episodes, "seed": seed, "workers": workers}
+        summary = evaluated(f"{row}-seed{seed}", planner, tasks=TASKS, **options)
+        by_task = [f"{summary['by_task'][task]['tsr']:.0f}" for task in TASKS]
+        scores.append([f"`{row}`", *by_task, tsr(summary), f"{summary['csr']:.0f}"])
+    print_table(["Planner", *(f"Task {task}" for task in TASKS), "TSR", "CSR"], scores)
 
 
 if __name__ == "__main__":
-    tyro.cli(main, description=__doc__)
+    tyro.extras.subcommand_cli_from_dict({"train": train, "table": table}, description=__doc__)

@@ -1,91 +1,167 @@
-"""A cached decision beside plain `generate` on the same model, over one whole recorded episode.
+"""The speed of a vision-language planner's decisions and of its training, on one core.
 
-    python benchmarks/vlm_speed.py DATASET PLANNER [--planner-hz 1]
+    python benchmarks/vlm_speed.py decision [--planner memer-vlm] [--calls 20]
+    python benchmarks/vlm_speed.py training [--steps 2]
 
-Every call has 8 keyframes and 8 recent frames: memory is filled by playing the episode once before
-the clock starts. It then goes on taking the episode's own keyframes, and each new one pushes out
-the oldest, which is the worst case for the cache. Both sides decode greedily with no list of
-subtasks, and the cached side's time includes encoding each new frame.
+Each compares CPU times within one run.
 """
 
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from statistics import fmean
+from types import SimpleNamespace
 
+import numpy as np
+import torch
 import tyro
-from robomem.policies.planner_sources import describe_planner, load_planner
+from peft import LoraConfig, get_peft_model
+from studies import print_table
+from vlm_planner import TASKS
 
-from robomem.core.chat import Message
+import robomem
+from robomem.agent.settings.planner_sources import describe_planner, load_planner
 from robomem.core.conventions import Image
-from robomem.core.planning import Context, Reply
+from robomem.core.planning import Context
 from robomem.data.formats import open_dataset
-from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.progress import track
-from robomem.memory.settings import Memory
+from robomem.models.vlm.backbone import Backbone, EncodedImage
+from robomem.models.vlm.chat import load_weights
+from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.planner import VlmPlanner
+from robomem.models.vlm.projector import Projector
+from robomem.models.vlm.settings import VlmSettings
+from robomem.training.data import TrainingData
+from robomem.training.fit import Trainer
+from robomem.training.vlm.examples import VlmBatches
+from robomem.training.vlm.objective import VlmObjective
+from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
+from robomem.training.vlm.train import LANGUAGE_LAYERS, describe
 
-_MEMORY = {"strategy": "keyframes", "window": 8, "capacity": 8, "merge_distance": 0}
+_DEMONSTRATIONS, _EPISODES = Path("datasets/vlm-speed"), 12
+_KEPT = _RECENT = 8
+_FRAMES_A_CALL, _FRAMES_A_KEYFRAME = 2, 6
 
 
-def plain_reply(planner: VlmPlanner, messages: Sequence[Message[Image]], max_tokens: int) -> str:
-    model, inputs = planner.backbone.model, planner.backbone.inputs
-    tensors = {name: value.to(model.device) for name, value in inputs.encode(messages).items()}
-    options = {"max_new_tokens": max_tokens, "do_sample": False, "repetition_penalty": 1.0}
-    tokens = model.generate(**tensors, **options)[0, tensors["input_ids"].shape[1] :]
-    return inputs.tokenizer.decode(tokens, skip_special_tokens=True).strip()
+def decision(planner: str = "memer-vlm", calls: int = 20) -> None:
+    """A cached decision beside transformers' `generate` from pixels, under the same grammar.
 
-
-def main(
-    source: tyro.conf.Positional[Path], policy: tyro.conf.Positional[str], planner_hz: float = 1.0
-) -> None:
-    settings = describe_planner(policy, _MEMORY).model_copy(update={"subtasks": ()})
-    planner = load_planner(policy, settings)
-    with closing(open_dataset(source, settings.image_size)) as dataset:
-        episode, stride = dataset.episode(0), settings.memory.stride(dataset.fps)
-        keyframes = {step // stride for step in DEFAULT_PHYSICAL_RULE(episode, dataset.fps)}
-        steps = range(0, len(episode), stride)
-        streams = [list(dataset.frames(0, camera, steps)) for camera in settings.cameras]
+    Each call has 8 keyframes and 8 recent frames of an episode of task 12, as in MemER. Two frames
+    are new, and the cached side's time includes encoding them. At every third call a new keyframe
+    pushes out the oldest, which is the worst case for the cache.
+    """
+    settings = describe_planner(planner)
+    memory = settings.memory.changed({"window": _RECENT})
+    settings = settings.model_copy(update={"memory": memory})
+    model = load_planner(planner, settings)
+    with closing(open_dataset(_demonstrations(), settings.image_size)) as dataset:
+        index = dataset.select(["12"], 1)[0]
+        episode = dataset.episode(index)
+        steps = range(0, len(episode), memory.stride(dataset.fps))
+        streams = [list(dataset.frames(index, camera, steps)) for camera in settings.cameras]
     moments = [dict(zip(settings.cameras, one, strict=True)) for one in zip(*streams, strict=True)]
+    pictures = [settings.views.pictures(moment) for moment in moments]
 
-    # A capacity would also count the keyframes that the window hides, and so show fewer than 8.
-    memory, contexts = Memory[int](settings.memory.model_copy(update={"capacity": None})), []
-    for frame in range(2 * len(moments)):
-        memory.add(frame)
-        if frame >= len(moments) and frame % round(settings.memory.frame_hz / planner_hz) == 0:
-            contexts.append(Context(memory.context().keyframes[-8:], memory.context().window))
-        is_keyframe = frame % len(moments) in keyframes
-        memory.record(Reply("", [len(memory.context().window)] * is_keyframe))
-    if any(len(one.keyframes) + len(one.window) != 16 for one in contexts):
-        sys.exit(f"{episode.name} has fewer than 8 keyframes.")
-
-    def shown(context: Context[int], frames: dict[int, Sequence]) -> Context:
-        return Context(
-            [frames[at] for at in context.keyframes], [frames[at] for at in context.window]
-        )
-
-    pixels = dict(enumerate(map(settings.views.pictures, 2 * moments)))
-    before = [at for at in (*contexts[0].keyframes, *contexts[0].window) if at < len(moments)]
-    features = {at: planner.encode(moments[at]) for at in before}
-    cached, plain, same = [], [], 0
-    for context in track(contexts, "decisions", len(contexts)):
-        start = time.perf_counter()
-        for frame in set(context.window) - features.keys():
-            features[frame] = planner.encode(moments[frame % len(moments)])
-        reply = planner.reply(episode.instruction, shown(context, features))
-        middle = time.perf_counter()
-        messages = settings.prompt.messages(episode.instruction, shown(context, pixels))
-        same += reply == plain_reply(planner, messages, settings.max_tokens)
-        cached.append(middle - start)
-        plain.append(time.perf_counter() - middle)
-    print(
-        f"{len(contexts)} decisions in {planner.backbone.model.dtype}, {same} with the same reply"
+    starts = range(_KEPT * _FRAMES_A_KEYFRAME, len(moments) - _RECENT, _FRAMES_A_CALL)[: calls + 1]
+    encoded, times, same = {}, [], 0
+    for start in track(starts, "decisions", len(starts)):
+        parts = range(0, start, _FRAMES_A_KEYFRAME)[-_KEPT:], range(start, start + _RECENT)
+        frames = [at for part in parts for at in part]
+        clock = [time.process_time()]
+        encoded |= {at: model.encode(moments[at]) for at in frames if at not in encoded}
+        clock.append(time.process_time())
+        context = Context(*([encoded[at] for at in part] for part in parts))
+        reply = model.reply(episode.instruction, context)
+        clock.append(time.process_time())
+        if start != starts[0]:  # the first call fills the caches
+            shown = [pictures[at] for at in frames]
+            same += reply.strip() == _generated(model, settings, episode.instruction, shown)
+            times.append(np.diff([*clock, time.process_time()]))
+    encoding, deciding, plain = np.mean(times, 0)
+    seconds = [f"{one:.2f} s" for one in (plain, encoding + deciding, encoding)]
+    print_table(
+        ["`generate`", "Cached", "Of which new frames", "Ratio", "Same replies"],
+        [[*seconds, f"{plain / (encoding + deciding):.1f}x", f"{same} of {len(times)}"]],
     )
-    print(f"generate: {fmean(plain):.2f} s, cached: {fmean(cached):.2f} s")
-    print(f"ratio: {sum(plain) / sum(cached):.1f}x")
+
+
+@torch.inference_mode()
+def _generated(
+    planner: VlmPlanner, settings: VlmSettings, instruction: str, frames: Sequence[Sequence[Image]]
+) -> str:
+    backbone, grammar = planner.backbone, planner.grammar
+    if backbone.projector:  # all the frames in one batch, as a plain forward pass takes them
+        features = backbone.projector.summarize(backbone.patches(np.array(frames)))
+        images = [[EncodedImage(one[None, None], backbone.inputs.placeholder)] for one in features]
+    else:
+        images = [backbone.encode(frame) for frame in frames]
+    prompt = backbone.prompt(settings, instruction, Context(images[:_KEPT], images[_KEPT:]))
+    end, start = backbone.model.generation_config.eos_token_id, len(prompt.ids)
+
+    def allowed(_: int, tokens: torch.Tensor) -> list[int]:
+        return grammar.options(tokens[start:].tolist()) or [end]
+
+    tokens = backbone.model.generate(
+        input_ids=torch.tensor([prompt.ids], device=backbone.model.device),
+        mm_encoder_outputs=backbone.encoder_outputs(prompt.images),
+        prefix_allowed_tokens_fn=allowed if grammar else None,
+        max_new_tokens=settings.max_tokens,
+        do_sample=False,
+        use_cache=True,
+    )
+    return backbone.inputs.tokenizer.decode(tokens[0, start:], skip_special_tokens=True).strip()
+
+
+def training(steps: int = 2) -> None:
+    """Calls trained on in a minute. `smolvlm` is the first release's recipe.
+
+    The vision tower is timed apart, so each frame's features are noise of the right shape.
+    """
+    memer = VLM_RECIPES["memer-vlm"]
+    small = memer.planner.model_copy(update={"batch_size": memer.pack})
+    recipes = {
+        "`smolvlm`": VLM_RECIPES["smolvlm"],
+        "`memer-vlm`, unpacked": memer.model_copy(update={"pack": 1, "planner": small}),
+        "`memer-vlm`": memer,
+        "`predimem-vlm`": VLM_RECIPES["predimem-vlm"],
+    }
+    rates = {name: _calls_a_minute(recipe, steps) for name, recipe in recipes.items()}
+    rows = []
+    for name, (rate, tower) in rates.items():
+        calls = recipes[name].planner.steps * recipes[name].planner.batch_size
+        hours = f"{calls / rate / 60:.1f}" if recipes[name].pack > 1 else ""
+        rows.append([name, f"{rate:.0f}", f"{rate / rates['`smolvlm`'][0]:.1f}x", hours, tower])
+    print_table(["Recipe", "Calls a minute", "Ratio", "Hours to train", "Tower, a frame"], rows)
+
+
+def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
+    with closing(open_dataset(_demonstrations())) as dataset:
+        episodes = TrainingData(dataset.root, Path()).labelled(dataset, recipe)
+    settings = describe(recipe, recipe.model, recipe.views.cameras, episodes)
+    inputs, model = VlmInputs(recipe.model), load_weights(recipe.model, "float32")
+    projector = settings.projector and Projector(inputs, settings.projector, settings.views)
+    backbone, start = Backbone(inputs, model, projector), time.process_time()
+    (blank,) = [backbone.encode(settings.views.blank()) for _ in range(4)][0]
+    tower = f"{(time.process_time() - start) / 4:.2f} s"
+
+    def read(index: int, frames: Sequence[int]) -> list[list[EncodedImage]]:
+        return [[EncodedImage(torch.randn_like(blank.features), blank.text)] for _ in frames]
+
+    get_peft_model(model, LoraConfig(r=recipe.lora_rank, target_modules=LANGUAGE_LAYERS))
+    batches = VlmBatches(episodes, SimpleNamespace(read=read), backbone, settings, recipe)
+    objective = VlmObjective(backbone, recipe, batches.grammar, settings.subtasks)
+    trainer, start = Trainer(objective, 0.0, recipe.micro_batch), time.process_time()
+    for batch in batches(np.random.default_rng(0), steps):
+        trainer.step(batch, recipe.planner.learning_rate)
+    return 60 * steps * recipe.planner.batch_size / (time.process_time() - start), tower
+
+
+def _demonstrations() -> Path:
+    robomem.generate(tasks=TASKS, episodes=_EPISODES, pause=2, grasps="known", out=_DEMONSTRATIONS)
+    return _DEMONSTRATIONS
 
 
 if __name__ == "__main__":
-    tyro.cli(main, description=__doc__)
+    torch.set_num_threads(1)
+    commands = {"decision": decision, "training": training}
+    tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)

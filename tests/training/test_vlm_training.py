@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from typing import ClassVar
 
 import pytest
 import torch
@@ -12,7 +13,7 @@ from safetensors.torch import load_file
 from tiny_vlms import CONTEXT, FAMILIES, save_tiny_vlm
 from training.tiny import robomem, train
 
-from robomem import DualLoop
+from robomem import DualLoop, train_planner
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.settings import PROJECTOR_FILE
 
@@ -141,6 +142,30 @@ def test_a_run_goes_on_from_an_earlier_adapter(workspace, qwen, tmp_path, capsys
     assert robomem("merge", qwen, second, "--out", tmp_path / "merged") == 0
     assert tune(workspace, first, tmp_path / "full", "memer-7b") == 2
     assert "needs a lora_rank" in capsys.readouterr().err
+
+
+def test_a_memory_of_your_own_chooses_the_frames_in_training(workspace, qwen, tmp_path):
+    class Stillest:
+        shapes: ClassVar = set()
+
+        def __init__(self, capacity):
+            self.reset()
+
+        def reset(self):
+            self.kept = []
+
+        def add(self, frame):
+            self.shapes.add(frame.features.shape)
+            self.kept = sorted([*self.kept, frame], key=lambda one: one.features.std())[:1]
+
+        def recall(self, prompt):
+            return self.kept
+
+    changes = SMALL | {"lora_rank": 2, "planner": {"steps": 1, "batch_size": 2}}
+    places = {"cache": workspace / "cache", "out": tmp_path / "tuned", "episodes": 1}
+    options = {"recipe": "memer-7b", "base": qwen, "changes": changes, "memory": Stillest}
+    train_planner(workspace / "demos", **options, **places)
+    assert Stillest.shapes == {(32,)}
 
 
 def test_a_projector_is_pretrained_merged_run_and_kept(workspace, qwen, tmp_path, capsys):

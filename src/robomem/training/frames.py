@@ -20,6 +20,8 @@ from robomem.jobs.worker import JobFailure
 if TYPE_CHECKING:  # the workers that draw frames need no torch
     from robomem.models.compact.planner import CompactPlanner
 
+_FRAMES_A_PASS = 512
+
 
 def draw_frames(
     cache: FrameCache, indices: Sequence[int], cameras: Sequence[str], workers: int
@@ -45,9 +47,13 @@ def encode_frames(
         name = hashlib.sha256(sources.encode()).hexdigest()[:24]
         path = cache.folder / f"features-{encoder.hexdigest()[:24]}" / f"{name}.npy"
         if not path.exists():
-            images = np.stack([cache.frames(index, camera) for camera in planner.cameras], 1)
+            views = [cache.frames(index, camera) for camera in planner.cameras]
+            parts = (
+                slice(at, at + _FRAMES_A_PASS) for at in range(0, len(views[0]), _FRAMES_A_PASS)
+            )
+            images = (np.stack([view[part] for view in views], 1) for part in parts)
             with atomic_path(path) as scratch:
-                np.save(scratch, planner.encode_batch(images))
+                np.save(scratch, np.concatenate([*map(planner.encode_batch, images)]))
         with reading(path, ValueError, EOFError):
             features.append(np.load(path))
     return features

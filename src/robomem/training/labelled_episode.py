@@ -64,8 +64,9 @@ def label_episode(
         for start, stop in piece.visible:  # rounded outwards, so that a brief sight has a frame
             shows[start // stride : -(-stop // stride) + 1, column] = True
 
-    scene = [episode.snapshots] if isinstance(episode, Demonstration) else []
-    truth = np.hstack([episode.states, *scene])[::stride].copy()
+    truth = episode.states[::stride].copy()
+    if isinstance(episode, Demonstration):
+        truth = np.hstack([truth, list(episode.scene.at(range(0, len(episode), stride)))])
     return LabelledEpisode(
         index=index,
         task=episode.task,

@@ -23,6 +23,7 @@ from robomem.models.checkpoint import (
     read_description,
 )
 from robomem.models.vlm.settings import PROJECTOR_FILE
+from robomem.training.provenance import set_provenance
 
 _PLANNER_IDENTITY = ("architecture", "cameras", "words", "subtasks")
 _INDEX_FILE = f"{WEIGHTS_FILE}.index.json"
@@ -56,6 +57,9 @@ def merge(pretrained: str, finetuned: Path, alpha: float, out: Path) -> None:
             is_setting = file.suffix in _COMPANION_SUFFIXES and file.name != SETTINGS_FILE
             if is_setting or file.name == PROJECTOR_FILE:  # which has no pretrained counterpart
                 shutil.copyfile(file, out / file.name)
+        if (out / DESCRIPTION_FILE).exists() and (tuned := read_description(out).training):
+            # Tables pool the planners of one label, and this is another planner.
+            set_provenance(out, tuned.model_copy(update={"label": f"{tuned.label}-alpha{alpha:g}"}))
     except (OSError, SafetensorError) as error:
         raise InputError(f"Cannot write to {out}: {error}") from error
 

@@ -54,7 +54,7 @@ def load_planner(source: str | Path, description: Description) -> FramePlanner[A
     if isinstance(description, PlannerFile):
         return VlmPlanner(description.model, description)
     if description.lora_base:
-        return VlmPlanner(description.lora_base, description, adapter=Path(source))
+        return VlmPlanner(description.lora_base, description, adapter=checkpoint_folder(source))
     return VlmPlanner(str(source), description)
 
 

@@ -29,6 +29,18 @@ class EncodedImage:
     grid: Tensor | None = None  # Qwen's patches: (1, 3)
 
 
+class EncodedFrame(tuple[EncodedImage, ...]):
+    """A frame's images. As an array, which a memory may read, it has each one's mean token."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self[0].features.shape[-1]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        means = torch.stack([image.features[0].float().mean(0) for image in self])
+        return np.asarray(means.cpu().numpy(), dtype)
+
+
 # A text token's id, or the image that an image token belongs to.
 Token: TypeAlias = int | EncodedImage
 
@@ -45,12 +57,12 @@ class Backbone:
         self.image_token: int = inputs.config.image_token_id
 
     @torch.no_grad()
-    def encode(self, pictures: Sequence[Image]) -> list[EncodedImage]:
+    def encode(self, pictures: Sequence[Image]) -> EncodedFrame:
         """What a prompt shows of one frame."""
         if self.projector is None:
-            return [self._encode_picture(picture) for picture in pictures]
+            return EncodedFrame(map(self._encode_picture, pictures))
         features = self.projector.summarize(self.patches(np.stack(pictures)[None]))
-        return [EncodedImage(features[None], self.inputs.placeholder)]
+        return EncodedFrame([EncodedImage(features[None], self.inputs.placeholder)])
 
     def patches(self, pictures: Image) -> Tensor:
         """The projector's input, from (frames, pictures, height, width, 3)."""

@@ -14,7 +14,7 @@ from robomem.core.planning import Context, Reply
 from robomem.models.vlm.backbone import Backbone, EncodedImage, Prompt
 from robomem.models.vlm.reply_grammar import ReplyGrammar
 from robomem.models.vlm.settings import VlmSettings
-from robomem.training.calls import draw_calls
+from robomem.training.calls import MemoryFeed, draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.vlm.features import FeatureCache
 from robomem.training.vlm.recipes import VlmRecipe
@@ -55,9 +55,10 @@ class VlmBatches:
         backbone: Backbone,
         settings: VlmSettings,
         recipe: VlmRecipe,
+        feed: MemoryFeed | None = None,
     ) -> None:
         self._episodes, self._features, self._backbone = episodes, features, backbone
-        self._settings, self._recipe = settings, recipe
+        self._settings, self._recipe, self._feed = settings, recipe, feed
         self._twins = Twins(episodes, recipe.retell)
         self._before, self._after = backbone.inputs.reply_frame()
         self.grammar = ReplyGrammar(backbone.inputs, settings) if settings.subtasks else None
@@ -73,12 +74,12 @@ class VlmBatches:
     def _draw_packs(self, random: np.random.Generator, count: int) -> list[list[_Call]]:
         recipe, episodes = self._recipe, self._episodes
         if recipe.pack == 1:
-            calls = draw_calls(episodes, recipe, random, count)
+            calls = draw_calls(episodes, recipe, random, count, self._feed)
             return [[_Call(episodes[call.episode], call.context)] for call in calls]
         packs = []
         for first in random.integers(len(episodes), size=math.ceil(count / _PACKS_A_REPLAY)):
             twins = self._twins.draw(episodes[first], recipe.episodes_per_pack, random)
-            calls = draw_calls(twins, recipe, random, _PACKS_A_REPLAY * recipe.pack)
+            calls = draw_calls(twins, recipe, random, _PACKS_A_REPLAY * recipe.pack, self._feed)
             drawn = [_Call(twins[call.episode], call.context) for call in calls]
             packs += [drawn[at::_PACKS_A_REPLAY] for at in range(_PACKS_A_REPLAY)]
         return [packs[at] for at in random.permutation(len(packs))[:count]]
@@ -119,7 +120,7 @@ class VlmBatches:
         )
         instruction = episode.prompts[seen.window[-1]]
         # A keyframe is known by what follows it, and of a frozen view the last copy counts.
-        pairs = enumerate(pairwise(seen.window), 1)
+        pairs = enumerate(pairwise(seen.window), 1) if self._recipe.memory.takes_nominations else ()
         positions = [at for at, (one, after) in pairs if episode.is_keyframe[one] and one != after]
         next_images: list[EncodedImage | None] = []
         subtasks: list[str | None] = []

@@ -16,7 +16,7 @@ from robomem.core.files import atomic_path
 from robomem.data.dataset import reading
 from robomem.data.frame_cache import FrameCache
 from robomem.jobs.progress import track
-from robomem.models.vlm.backbone import Backbone, EncodedImage
+from robomem.models.vlm.backbone import Backbone, EncodedFrame
 from robomem.models.vlm.settings import Views
 
 _FRAMES_A_PASS = 32
@@ -50,7 +50,7 @@ class FeatureCache:
         with reading(self._path(index), SafetensorError):
             return load_file(self._path(index))["features"]
 
-    def read(self, index: int, frames: Sequence[int]) -> list[list[EncodedImage]]:
+    def read(self, index: int, frames: Sequence[int]) -> list[EncodedFrame]:
         """What a prompt shows of each of an episode's `frames`. Any projector must be frozen."""
         if self._backbone.projector:
             rows = self._summarized(index)[list(frames), None, None, None]
@@ -58,7 +58,7 @@ class FeatureCache:
             path = self._path(index)
             with reading(path, SafetensorError), safe_open(path, "pt") as file:
                 rows = [file.get_slice("features")[frame] for frame in frames]
-        return [[replace(self._blank, features=features) for features in row] for row in rows]
+        return [EncodedFrame(replace(self._blank, features=one) for one in row) for row in rows]
 
     def _summarized(self, index: int) -> Tensor:
         assert self._backbone.projector is not None

@@ -34,7 +34,7 @@ from robomem.training.vlm.objective import VlmObjective
 from robomem.training.vlm.projector_pretraining import pretrain_projector
 from robomem.training.vlm.recipes import VlmRecipe
 
-_LANGUAGE_LAYERS = r".*\.(text_model|language_model)\..*_proj"
+LANGUAGE_LAYERS = r".*\.(text_model|language_model)\..*_proj"
 _USUAL_REPLY_TOKENS = 32
 _SHARD_SIZE = "4GB"  # what `robomem merge` holds in memory at once
 
@@ -53,7 +53,7 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         dataset = stack.enter_context(closing(open_dataset(data.source, size)))
         episodes = data.labelled(dataset, recipe)
         cameras = recipe.views.cameras if recipe.names_cameras else dataset.cameras
-        description = _describe(recipe, model, [dataset.camera(one) for one in cameras], episodes)
+        description = describe(recipe, model, [dataset.camera(one) for one in cameras], episodes)
         torch.manual_seed(recipe.seed)
         projector = _projector(inputs, description, adapter)
         work = _workload(recipe, _longest_prompt(inputs, description, episodes), accelerator)
@@ -78,7 +78,10 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         if projector and recipe.projector and not adapter:
             pretrain_projector(projector, episodes, features, recipe.projector, folder, recipe.seed)
         saved = _choose_what_trains(backbone, recipe, adapter)
-        batches = VlmBatches(episodes, features, backbone, description, recipe)
+        feed = data.memory_feed(
+            frames, description.cameras, lambda index, at: features.read(index, [at])[0]
+        )
+        batches = VlmBatches(episodes, features, backbone, description, recipe, feed)
         objective = VlmObjective(backbone, recipe, batches.grammar, _subtasks(episodes))
         if work.sharded:
             shard(objective, weights.get_decoder().layers, recipe.bf16)
@@ -103,7 +106,7 @@ def _starting_point(recipe: VlmRecipe) -> tuple[str, Path | None]:
     return earlier.lora_base, folder
 
 
-def _describe(
+def describe(
     recipe: VlmRecipe, model: str, cameras: Sequence[str], episodes: Sequence[LabelledEpisode]
 ) -> VlmDescription:
     return VlmDescription(
@@ -170,7 +173,7 @@ def _choose_what_trains(backbone: Backbone, recipe: VlmRecipe, adapter: Path | N
         return PeftModel.from_pretrained(model, adapter, is_trainable=True)
     if recipe.lora_rank:
         rank = recipe.lora_rank
-        config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=_LANGUAGE_LAYERS)
+        config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=LANGUAGE_LAYERS)
         return get_peft_model(model, config)
     for part in (model.get_decoder(), model.lm_head):
         part.requires_grad_(True)
@@ -187,6 +190,7 @@ def _schedule(recipe: VlmRecipe, episodes: Sequence[LabelledEpisode]) -> Schedul
 def _save(model: Any, backbone: Backbone, description: VlmDescription, folder: Path) -> None:
     if backbone.projector:
         save_tensors(backbone.projector, folder / PROJECTOR_FILE)
+        model.half()  # as the projector is, so that the checkpoint is small enough to ship
     if description.lora_base:
         model.save_pretrained(folder, save_embedding_layers=False)
         (folder / "README.md").unlink(missing_ok=True)  # peft's blank model card
