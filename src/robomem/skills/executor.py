@@ -57,6 +57,11 @@ class SkillsExecutor:
         """Whether every hand is at rest and its pause there is over."""
         return all(skills.is_ready for skills in self._skills.values())
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether it is only holding still, so that its action changes only if the scene does."""
+        return self._is_done and not self._longest_stall
+
     def act(self, text: str) -> Array:
         if text != self._text:
             self._text = text

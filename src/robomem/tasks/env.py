@@ -16,6 +16,7 @@ from robomem.core.conventions import (
     CONTROL_HZ,
     PROMPT_KEY,
     STATE_KEY,
+    Array,
     Image,
     Observation,
 )
@@ -83,6 +84,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     Attributes:
         subtasks: All that the scene's names allow a planner to say, whatever is hidden.
+        is_running: Whether an episode has begun, and has not ended.
         skips_images: While it is true, `step` repeats the last images, until the episode's end.
     """
 
@@ -133,7 +135,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         places = {name: site.place for name, site in self.sim.sites.items()}
         ordinals = (step.ordinal for one in self.decisions.variants for step in one.plan)
         self.subtasks = subtasks_of(self.task, places, max(ordinals, default=0))
-        self._running = False
+        self.is_running = False
 
         prompts = [text for variant in self.decisions.variants for text in variant.prompts[-1]]
         self.action_space = spaces.Box(-1, 1, (self.action_size,), np.float32)
@@ -166,20 +168,18 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             decisions=decisions.positions(number),
         )
         self._lay_out(seed)
-        self.steps, self._running = 0, True
+        self.steps, self.is_running = 0, True
         self._history = SavedState(self._setting, seed, dict(options))
         return self._observe_all(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not self._running:
+        if not self.is_running:
             raise RobomemError("No episode is running. Call reset() first.")
         self._advance(action)
-        self.steps += 1
         outcome = self.scorer.outcome
-        truncated = outcome is None and self.steps >= self.max_steps
+        truncated = outcome is None and not self.is_running
         info: dict[str, Any] = {}
-        if outcome or truncated:
-            self._running = False
+        if not self.is_running:
             info = {
                 "is_success": outcome == "success",
                 "outcome": outcome or "timeout",
@@ -188,13 +188,24 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
                 "stages_total": len(self.episode.stages),
                 **self.scorer.metrics,
             }
-        if self.skips_images and self._running:
+        if self.skips_images and self.is_running:
             keys = (CAMERA_KEYS[camera] for camera in self._cameras)
             images = {key: self._last_drawn[key].copy() for key in keys}
             observation = images | self.observe(self._image_size, ())
         else:
             observation = self._observe_all()
         return observation, float(outcome == "success"), outcome is not None, truncated, info
+
+    def hold(self, action: Any, most_steps: float) -> int:
+        """Repeat the last step's `action` while the scene stays at rest and nothing falls due.
+
+        It does what that many calls of `step` would, without observations. Returns the number of
+        steps taken, which is 0 unless the last step was such a one. See `is_running` afterwards.
+        """
+        first = self.steps
+        while self._is_quiet and self.is_running and self.steps - first < most_steps:
+            self._advance(action)
+        return self.steps - first
 
     def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
         """All that a policy may see, with only these cameras drawn."""
@@ -275,6 +286,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.demonstrator = Demonstrator(sim, variant, self.scorer, variation)
         self._stillness = Stillness(sim) if variant.is_timed else None
         self._idle_action: object = None
+        self._is_quiet = False
         self._read_state()
 
     def _advance(self, action: Any) -> None:
@@ -285,15 +297,22 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         )
         assert self._history
         self._history.add(values)
+        position = self.scorer.position
         if self.demonstrator.step() and self._stillness:
             self._stillness.disturb()
             values = checked_action(action, self.action_size)
         if values is None or (self._stillness and self._stillness.lasts(values)):
-            self._idle_action = key
+            self._idle_action, self._is_quiet = key, self.scorer.position == position
             self.scorer.pass_time()
-            return
-        self._idle_action, position = None, self.scorer.position
-        self.sim.step(values)
+        else:
+            self._idle_action, self._is_quiet = None, False
+            self._simulate(values)
+        self.steps += 1
+        self.is_running = self.scorer.outcome is None and self.steps < self.max_steps
+
+    def _simulate(self, action: Array) -> None:
+        position = self.scorer.position
+        self.sim.step(action)
         self.scorer.update()
         if self.scorer.position != position:
             show_progress(self.sim, self.scorer.done)

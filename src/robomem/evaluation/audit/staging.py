@@ -1,5 +1,6 @@
 """Playing a variant with the oracle, and keeping the moment at which each subtask is decided."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -39,7 +40,10 @@ def play_to_each_position(
     executor.reset(env.sim, seed)
     for position in range(len(env.episode.plan)):
         while env.scorer.position < position or not _is_decided(env, executor, position):
-            ending = env.step(executor.act(str(env.next_subtask())))[4]
+            action = executor.act(str(env.next_subtask()))
+            ending = env.step(action)[4]
+            if env.scorer.position < position and executor.is_steady:
+                env.hold(action, math.inf)
             heartbeat()
             if ending:
                 raise RobomemError(

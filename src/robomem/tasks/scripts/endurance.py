@@ -90,7 +90,9 @@ class Errand(Script):
         cues: list[Line] = [f"demonstrator shows {item} over {mat}" for item, mat in notes]
         chore = self._delivery("{parcel}", "tray")
         yield Spread(spread=_LEAD_IN, steps=cues)
-        yield Chores(wait="{delay}", every=60, chores=[self._with_any_parcel(chore)])
+        yield Chores(
+            wait="{delay}", every="{max(60, delay / 20)}", chores=[self._with_any_parcel(chore)]
+        )
         yield from self._delivery(*notes[drawn["signal"]])
         yield self._with_any_parcel(chore[:-1])
 
