@@ -87,6 +87,15 @@ def test_snapshots_are_read_a_block_at_a_time(tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "seed.npz")["snapshots/00001"], rows[256:512])
 
 
+def test_a_flipped_bit_in_a_block_is_noticed(store, tmp_path):
+    path = shutil.copytree(store, tmp_path / "copy") / "episodes/task-short/seed-000100.npz"
+    content = bytearray(path.read_bytes())
+    content[2000] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=r"seed-000100\.npz is truncated or damaged"):
+        open_dataset(tmp_path / "copy").check_images(0, [])
+
+
 def test_a_store_goes_on_with_its_own_version_of_a_task(tmp_path):
     generate(tasks=["10-v0"], episodes=1, grasps="known", out=tmp_path)
     with pytest.warns(UserWarning, match="begun with: 10-v0"):

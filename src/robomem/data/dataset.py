@@ -105,6 +105,14 @@ class Dataset(ABC):
         wanted = self._checked_steps(index, steps)
         return map(self._resized, self._frames(index, self.camera(camera), wanted))
 
+    def views(self, index: int, cameras: Sequence[str], steps: Sequence[int]) -> dict[str, Image]:
+        """Return a few ascending steps of some cameras at once, as a training sample needs them.
+
+        Returns:
+            By camera, uint8 of shape (len(steps), height, width, 3).
+        """
+        return {name: np.array(list(self.frames(index, name, steps))) for name in cameras}
+
     def check_images(self, index: int, cameras: Iterable[str]) -> None:
         """Raise unless each camera's images last to the end of the episode."""
         last_step = self._length(index) - 1

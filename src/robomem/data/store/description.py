@@ -94,7 +94,7 @@ def read_description(root: Path) -> Description:
 
 
 def episode_path(root: Path, task: str, seed: int) -> Path:
-    return root / "episodes" / f"task-{task}" / f"seed-{seed:06d}.npz"
+    return root / f"episodes/task-{task}/seed-{seed:06d}.npz"
 
 
 def seeds_on_disk(root: Path, task: str) -> list[int]:

@@ -22,9 +22,11 @@ from robomem.data.store.description import (
     seeds_on_disk,
 )
 from robomem.data.store.scenes import Scenes
-from robomem.data.store.snapshots import Snapshots
+from robomem.data.store.snapshots import SnapshotFiles, Snapshots
 
 if TYPE_CHECKING:  # reading arrays needs no simulator
+    from robomem.sim.cameras import Cameras
+    from robomem.sim.looks.look import Look
     from robomem.tasks.conditions import Conditions
     from robomem.tasks.definition import Task
 
@@ -54,8 +56,10 @@ class Store(Dataset):
         self.fps = self._description.fps
         self._keys = [(task, seed) for task in tasks for seed in seeds_on_disk(root, task)]
         self.scenes = Scenes(root, self._description)
+        self._paths: dict[int, Path] = {}
         self._draw, self._rewords = 0, False
-        self._last_read: tuple[int, Snapshots] | None = None
+        self._snapshots = SnapshotFiles()
+        self._last_look: tuple[tuple[int, int], Look] | None = None
         if split is not None or detail is not None:
             self._choose_conditions(split, detail)
 
@@ -77,7 +81,7 @@ class Store(Dataset):
         return len(self._keys)
 
     def episode(self, index: int) -> Demonstration:
-        episode = load_demonstration(episode_path(self.root, *self._keys[index]))
+        episode = load_demonstration(self._path(index))
         self._lengths[index] = len(episode)
         return self._reworded(episode) if self._rewords else episode
 
@@ -108,6 +112,17 @@ class Store(Dataset):
             message = f"The split {self.conditions.split} is for tests: do not train on it."
             warnings.warn(message, stacklevel=3)
 
+    def views(self, index: int, cameras: Sequence[str], steps: Sequence[int]) -> dict[str, Image]:
+        from robomem.sim.drawing.opengl import drawing
+
+        size = self.image_size or DEFAULT_IMAGE_SIZE
+        views = {name: np.empty((len(steps), size, size, 3), np.uint8) for name in cameras}
+        with drawing():  # once, since taking the context up costs a tenth of a small frame
+            for row, posed in enumerate(self._posed(index, self._checked_steps(index, steps))):
+                for name, images in views.items():
+                    images[row] = posed.draw(self.camera(name), size)
+        return views
+
     def image_key(self, index: int) -> str:
         dials = self._description.tasks[self._keys[index][0]].get("dials")
         look = "" if self.conditions.is_default else self.conditions.model_dump_json()
@@ -115,31 +130,40 @@ class Store(Dataset):
 
     def close(self) -> None:
         self.scenes.close()
-        self._last_read = None
+        self._snapshots = SnapshotFiles()
 
     def check_images(self, index: int, cameras: Iterable[str]) -> None:
-        path = episode_path(self.root, *self._keys[index])
+        path = self._path(index)
         if sum(map(len, Snapshots(path).blocks())) != self._length(index):
             raise DamagedDataError(f"{path} is damaged: it lacks a snapshot for each step.")
         super().check_images(index, cameras)
 
+    def _path(self, index: int) -> Path:
+        if index not in self._paths:
+            self._paths[index] = episode_path(self.root, *self._keys[index])
+        return self._paths[index]
+
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
+        size = self.image_size or DEFAULT_IMAGE_SIZE
+        return (cameras.colour(camera, size) for cameras in self._posed(index, steps))
+
+    def _posed(self, index: int, steps: Sequence[int]) -> Iterator["Cameras"]:
         task, seed = self._keys[index]
-        if self._last_read is None or self._last_read[0] != index:
-            self._last_read = index, Snapshots(episode_path(self.root, task, seed))
-        look = self.conditions.look(task, seed, self._draw)
-        width = len(self.scenes.env(task, self.conditions).sim.snapshot())
-        for snapshot in self._last_read[1].at(steps):
-            if len(snapshot) != width:
+        if self._last_look is None or self._last_look[0] != (index, self._draw):
+            self._last_look = (index, self._draw), self.conditions.look(task, seed, self._draw)
+        look = self._last_look[1]
+        for snapshot in self._snapshots[self._path(index)].at(steps):
+            # Each time, because another stream may have changed the scene or its look since.
+            sim = self.scenes.env(task, self.conditions).sim
+            if len(snapshot) != self.scenes.snapshot_sizes[task]:
                 raise InputError(
                     f"The scene of task {task} has other joints than when {self.root} was made. "
                     f"Draw it with robomem {self._description.versions.get('robomem')}."
                 )
-            # Checked each time, because another stream may have changed the scene or its look since.
-            sim = self.scenes.env(task, self.conditions).sim
             if sim.cameras.look != look:
                 sim.cameras.look = look
-            yield sim.render(camera, self.image_size or DEFAULT_IMAGE_SIZE, snapshot)
+            sim.cameras.show(snapshot)
+            yield sim.cameras
 
     def _choose_conditions(
         self, split: "str | Path | Conditions | None", detail: str | None

@@ -18,10 +18,8 @@ class Scenes:
     def __init__(self, root: Path, description: Description) -> None:
         self._root, self._description = root, description
         self.capacity = 1
+        self.snapshot_sizes: dict[str, int] = {}
         self._envs: dict[str, TaskEnv] = {}
-
-    def __contains__(self, task_id: str) -> bool:
-        return task_id in self._envs
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker process compiles its own."""
@@ -43,6 +41,7 @@ class Scenes:
                 self._envs.pop(next(iter(self._envs))).close()
             task = self._description.task(task_id, self._root)
             self._envs[task_id] = TaskEnv(task, cameras=False, split=conditions)
+            self.snapshot_sizes[task_id] = len(self._envs[task_id].sim.snapshot())
         return self._envs[task_id]
 
     def close(self) -> None:
