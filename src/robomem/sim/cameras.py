@@ -125,7 +125,7 @@ class Cameras:
     def draw(self, camera: str, size: int) -> Image:
         """As `colour`, but always drawn anew, which is faster where no frame will repeat."""
         check_image_size(size)
-        return self._stage().renderer.colour(self._index(camera), size)
+        return np.ascontiguousarray(self.renderer.colour(self._index(camera), size))
 
     def geoms_and_depth(self, camera: str, size: int) -> tuple[NDArray[np.int32], Array]:
         """For each pixel, its geom's id in the physics' model (-1 for none), and its distance
