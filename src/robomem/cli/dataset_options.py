@@ -35,7 +35,7 @@ class SourceOptions:
 
     def open(self, source: Path, **options: Any) -> tuple[Dataset, list[int]]:
         """Return the dataset and the chosen episodes. `options` go to `open_dataset`."""
-        own = {"rename": self.renames(), "tolerance": self.tolerance}
+        own: dict[str, Any] = {"rename": self.renames(), "tolerance": self.tolerance}
         dataset = open_dataset(source, instructions=self._instructions(), **own | options)
         return dataset, dataset.select(split_names("--tasks", self.tasks), self.episodes)
 

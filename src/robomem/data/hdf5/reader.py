@@ -4,18 +4,17 @@ import warnings
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import CONTROL_HZ, Image
 from robomem.core.errors import InputError, unknown_choice
-from robomem.data.dataset import DamagedDataError, Dataset, reading
+from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode, later_prompts
 from robomem.data.hdf5.layout import (
     CAMERA_ARRAYS,
@@ -23,6 +22,14 @@ from robomem.data.hdf5.layout import (
     SEGMENT_NAME,
     is_full_trajectory,
     title_and_category,
+)
+from robomem.data.hdf5.segment_file import (
+    open_demo,
+    read_array,
+    read_floats,
+    read_images,
+    read_keyframes,
+    read_text,
 )
 
 _KNOWN_ARRAYS = {
@@ -59,7 +66,7 @@ class Hdf5Dataset(Dataset):
         self._instructions = _by_task(instructions, list(dict.fromkeys(self.episode_tasks)))
         self.fps = float(CONTROL_HZ)
         for key in self._keys:  # a damaged file is reported with its episode
-            with suppress(DamagedDataError), _open_demo(Path(self._files[key][0].path)) as demo:
+            with suppress(DamagedDataError), open_demo(Path(self._files[key][0].path)) as demo:
                 self.fps = float(demo.attrs.get("fps", CONTROL_HZ))
                 break
 
@@ -75,20 +82,20 @@ class Hdf5Dataset(Dataset):
         prompts: list[str] = []
         states, actions, joints = [], [], []
         for file in files:
-            with _open_demo(Path(file.path)) as demo:
+            with open_demo(Path(file.path)) as demo:
                 if (total := demo.attrs.get("num_segments", len(files))) > len(files):
                     raise self._missing(index, len(files), f"of {total}")
                 if (fps := demo.attrs.get("fps", CONTROL_HZ)) != self.fps:
                     raise DamagedDataError(f"{file.path} runs at {fps:g} Hz, not {self.fps:g}.")
                 is_ours = "num_segments" in demo.attrs
-                length = len(_array(demo, "actions"))
-                keyframes += [len(subtasks) + step for step in _keyframes(demo, length)]
-                subtasks += [_text(demo, "subtask", file.primitive.replace("_", " "))] * length
-                prompts += [_text(demo, "language_instruction", "")] * length
-                actions.append(_floats(demo, "actions"))
-                states.append(_floats(demo, "obs/ee_states", "obs/gripper_states"))
+                length = len(read_array(demo, "actions"))
+                keyframes += [len(subtasks) + step for step in read_keyframes(demo, length)]
+                subtasks += [read_text(demo, "subtask", file.primitive.replace("_", " "))] * length
+                prompts += [read_text(demo, "language_instruction", "")] * length
+                actions.append(read_floats(demo, "actions"))
+                states.append(read_floats(demo, "obs/ee_states", "obs/gripper_states"))
                 has_joints = "obs/joint_states" in demo
-                joints.append(_floats(demo, "obs/joint_states") if has_joints else None)
+                joints.append(read_floats(demo, "obs/joint_states") if has_joints else None)
         title, category = title_and_category(Path(files[0].path))
         if task in self._instructions:
             prompts = [self._instructions[task]]
@@ -118,13 +125,13 @@ class Hdf5Dataset(Dataset):
         """Raise unless every segment has each camera's images."""
         for camera in cameras:
             for file in self._segments(index):
-                with _open_demo(Path(file.path)) as demo:
-                    _images(demo, self.camera(camera))
+                with open_demo(Path(file.path)) as demo:
+                    read_images(demo, self.camera(camera))
 
     def other_columns(self, index: int) -> list[str]:
         names: dict[str, None] = {}
         for file in self._segments(index):
-            with _open_demo(Path(file.path)) as demo:
+            with open_demo(Path(file.path)) as demo:
                 names |= dict.fromkeys([*demo, *(f"obs/{name}" for name in demo.get("obs", ()))])
         return [name for name in names if name not in _KNOWN_ARRAYS]
 
@@ -133,8 +140,8 @@ class Hdf5Dataset(Dataset):
         for file in self._segments(index):
             if not steps or start > steps[-1]:
                 return
-            with _open_demo(Path(file.path)) as demo:
-                images = _images(demo, camera)
+            with open_demo(Path(file.path)) as demo:
+                images = read_images(demo, camera)
                 stop = start + len(images)
                 for step in steps[bisect_left(steps, start) : bisect_left(steps, stop)]:
                     yield images[step - start]
@@ -207,54 +214,3 @@ def _by_task(instructions: str | Mapping[str, str] | None, tasks: list[str]) -> 
         if not isinstance(text, str) or not text.strip():
             raise InputError(f"The instruction of task {task} must be some text, not {text!r}.")
     return by_task
-
-
-@contextmanager
-def _open_demo(path: Path) -> Iterator[h5py.Group]:
-    with reading(path), h5py.File(path, "r") as file:
-        names = [name for name in file.get("data", ()) if name.startswith("demo_")]
-        if len(names) != 1:
-            raise DamagedDataError(f"{path} should hold one data/demo_<n> group, not {len(names)}.")
-        yield file["data"][names[0]]
-
-
-def _array(demo: h5py.Group, key: str) -> h5py.Dataset:
-    if key not in demo:
-        raise DamagedDataError(f"{demo.file.filename} has no {key}.")
-    rows, steps = len(demo[key]), len(demo["actions"])
-    if rows != steps or not steps:
-        raise DamagedDataError(
-            f"{demo.file.filename} has {rows} rows of {key} for {steps} actions."
-        )
-    return demo[key]
-
-
-def _images(demo: h5py.Group, camera: str) -> h5py.Dataset:
-    key, path = CAMERA_ARRAYS[camera], demo.file.filename
-    if key not in demo:
-        raise DamagedDataError(f"{path} lacks the {camera} camera ({key}).")
-    images = _array(demo, key)
-    if images.dtype != np.uint8 or images.shape[3:] != (3,):
-        raise DamagedDataError(f"{path}: {key} is not 8-bit RGB.")
-    return images
-
-
-def _floats(demo: h5py.Group, *keys: str) -> NDArray[np.float32]:
-    return np.column_stack([_array(demo, key)[:] for key in keys]).astype(np.float32)
-
-
-def _text(demo: h5py.Group, key: str, default: str) -> str:
-    value = demo.attrs.get(key, default)
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def _keyframes(demo: h5py.Group, length: int) -> list[int]:
-    steps = sorted({int(step) for step in np.ravel(demo.get("keyframe_indices", []))})
-    if steps and not 0 <= steps[0] <= steps[-1] < length:
-        # The publishers do not document this array, so it should not make their data unreadable.
-        warnings.warn(
-            f"Ignoring keyframe_indices of {demo.file.filename}: not within its {length} steps.",
-            stacklevel=2,
-        )
-        return []
-    return steps

@@ -26,7 +26,9 @@ class Carried:
     def __init__(self, source: LeRobotDataset, version: Version) -> None:
         self._source, self._files = source, source.files
         rewritten = {*layout.BOOKKEEPING, layout.KEYFRAME, layout.LANGUAGE}
-        rewritten |= {*source.camera_keys.values(), *{source.label_key} & {layout.SUBTASK_INDEX}}
+        rewritten |= set(source.camera_keys.values())
+        if source.label_key == layout.SUBTASK_INDEX:
+            rewritten.add(layout.SUBTASK_INDEX)
         self.features = {
             key: self._described(key, feature)
             for key, feature in self._files.features.items()

@@ -41,7 +41,7 @@ class _Tally:
         self._parts.append(np.array([counts, *(one(rows, axis=0) for one in measures)]))
 
     def stats(self, shape: Sequence[int], count: int) -> Stats:
-        counts, lows, highs, means, variances = np.moveaxis(self._parts, 1, 0)
+        counts, lows, highs, means, variances = np.stack(self._parts, axis=1)
         shares = counts / counts.sum(axis=0)
         mean = np.nansum(shares * means, axis=0)
         spread = np.sqrt(np.nansum(shares * (variances + (means - mean) ** 2), axis=0))
@@ -66,6 +66,7 @@ def dataset_stats(
     whole: dict[str, Stats] = {}
     episodes: list[dict[str, Stats]] = [{} for _ in files]
     frame_stride = 1 + max(sum(lengths) // _FRAMES_IN_ALL, max(lengths) // _FRAMES_AN_EPISODE)
+    shape: Sequence[int]
     for key, feature in features.items():
         if feature["dtype"] == "video":
             steps = [range(0, length, frame_stride) for length in lengths]

@@ -130,7 +130,7 @@ class LeRobotWriter(Writer):
         if self._carried and self._has_language:
             kept.add(layout.LANGUAGE)
         if self._labelled:
-            kept.discard(layout.SUBTASK_INDEX)  # ours takes its place
+            kept.discard(layout.SUBTASK_INDEX)  # one with no table, whose place ours takes
         return [name for name in super()._left_out(index) if name not in kept]
 
     def _caveats_of(self, index: int, episode: Episode) -> Iterator[str]:

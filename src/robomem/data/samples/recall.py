@@ -72,7 +72,7 @@ def _made(memory: MemoryChoice, settings: MemorySettings) -> Memory:
             )
         return settings.model_copy(update={"strategy": memory}).built_in_memory()
     if isinstance(memory, type) or not hasattr(memory, "recall"):
-        memory = memory(settings.capacity) if callable(memory) else memory
+        memory = memory(settings.capacity or 0) if callable(memory) else memory
     for method in ("reset", "add", "recall"):
         if not hasattr(memory, method):
             raise InputError(f"A memory has reset, add and recall, and {memory!r} lacks {method}.")

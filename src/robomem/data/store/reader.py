@@ -162,7 +162,7 @@ class Store(Dataset):
                 )
             if sim.cameras.look != look:
                 sim.cameras.look = look
-            sim.cameras.show(snapshot)
+            sim.cameras.show(snapshot.astype(float))
             yield sim.cameras
 
     def _choose_conditions(
