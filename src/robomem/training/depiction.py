@@ -59,10 +59,11 @@ class DepictionTargets:
 
 
 class DepictionObjective(nn.Module):
-    """Heads on an encoder's features. A subclass holds the encoder, and calls `figures`."""
+    """Heads on an encoder's features. A subclass's `forward` encodes, and calls `figures`."""
 
-    def __init__(self, features: int, targets: DepictionTargets) -> None:
+    def __init__(self, encoder: nn.Module, features: int, targets: DepictionTargets) -> None:
         super().__init__()
+        self.encoder = encoder
         self.trunk = nn.Linear(features, _HIDDEN)
         self.task = nn.Embedding(len(targets.tasks), _HIDDEN)
         nn.init.normal_(self.task.weight, std=0.3)

@@ -84,8 +84,8 @@ class ProjectorObjective(DepictionObjective):
     def __init__(
         self, projector: Projector, targets: DepictionTargets, recipe: ProjectorRecipe
     ) -> None:
-        super().__init__(projector.shape.features, targets)
-        self.projector, self._recipe = projector, recipe
+        super().__init__(projector, projector.shape.features, targets)
+        self._recipe = recipe
 
     def forward(self, batch: PatchBatch) -> dict[str, Tensor]:
         patches, recipe = batch.patches, self._recipe
@@ -93,8 +93,8 @@ class ProjectorObjective(DepictionObjective):
             "device": patches.device,
             "generator": torch.Generator(patches.device).manual_seed(batch.seed),
         }
-        shape = (*patches.shape[:2], self.projector.shape.channels)
+        shape = (*patches.shape[:2], recipe.shape.channels)
         kept = torch.rand(shape, **random) >= recipe.dropout
-        features = self.projector.summarize(patches, kept / (1 - recipe.dropout))
+        features = self.encoder.summarize(patches, kept / (1 - recipe.dropout))
         noise = recipe.noise * torch.randn(features.shape, **random)
         return self.figures(features + noise, batch.depicted)
