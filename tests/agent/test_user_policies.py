@@ -11,6 +11,8 @@ from agents import simulated
 from scipy.spatial.transform import Rotation
 
 from robomem.agent.adapter_observation import adapter_observation
+from robomem.agent.simulation import SimulatedSenses
+from robomem.agent.views import GivenObservation, View
 from robomem.core.errors import InputError
 from robomem.evaluation.episode import play_episode
 from robomem.models.checkpoint import SHIPPED
@@ -153,6 +155,20 @@ def test_an_adapters_keys_agree_with_each_other_and_hold_no_object(env):
     assert turn.magnitude() < 1e-5
     assert all(key.startswith(("robot0_", "agentview_")) for key in obs["_raw_obs"])
     assert obs["_raw_obs"].keys() < obs.keys()
+
+
+def test_a_part_can_ask_for_robomemarenas_rotation_vector():
+    view = View.of(SimpleNamespace(state_rotation="canonical", cameras=()), None)
+    env = TaskEnv("10", cameras=False)
+    env.reset(seed=0)
+    signs = set()
+    for turn in [-0.3] * 8 + [0.3] * 16:
+        given = env.step([0, 0, 0, turn, 0, 0, 0])[0]
+        theirs = Rotation.from_quat(env.sim.arm.quaternion, scalar_first=True).as_rotvec()
+        signs.add(theirs[0] > 0)
+        for senses in (SimulatedSenses(env), GivenObservation(given)):
+            assert np.allclose(senses.observe(view)["observation/state"][3:6], theirs, atol=1e-5)
+    assert signs == {True, False}
 
 
 @pytest.mark.parametrize("name", ["inner/random.py", "inner/random.py:Mine", "my_adapter_module"])

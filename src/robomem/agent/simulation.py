@@ -38,6 +38,7 @@ class SimulatedSenses:
             seen = env.observe(size, cameras)
         else:
             seen = {PROMPT_KEY: env.prompt}
+        seen = view.converted(seen)
         return seen | {SUBTASKS_KEY: env.subtasks} if view.subtasks else seen
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, get_args
 
 import numpy as np
 import PIL.Image
 
-from robomem.core.conventions import SUBTASKS_KEY, Observation
+from robomem.core.conventions import STATE_KEY, SUBTASKS_KEY, Observation
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.observations import cameras_in, image_of, observation_key
+from robomem.core.rotation import Rotation, with_rotation
 
 IMAGE_SIZE = 256  # at which the simulator draws for a part that asks for none
 
@@ -22,6 +23,7 @@ class View:
     state: bool = True
     subtasks: bool = False
     adapter_keys: bool = False  # those of RoboMemArena's evaluator, where the driver has them
+    rotation: Rotation | None = None  # None: the state's rotation vector stays as it is
 
     @classmethod
     def of(cls, part: Any, there: Sequence[str] | None) -> Self:
@@ -36,6 +38,8 @@ class View:
         for camera in cameras or ():
             if there is not None and camera not in there:
                 raise unknown_choice("camera", camera, there)
+        if (rotation := getattr(part, "state_rotation", None)) not in (None, *get_args(Rotation)):
+            raise unknown_choice("state_rotation", rotation, get_args(Rotation))
         is_adapter = hasattr(part, "infer_actions")
         return cls(
             cameras=None if cameras is None else tuple(cameras),
@@ -44,7 +48,14 @@ class View:
             state=getattr(part, "reads_state", True),
             subtasks=getattr(part, "reads_subtasks", False),
             adapter_keys=is_adapter,
+            rotation=rotation,
         )
+
+    def converted(self, seen: Observation) -> Observation:
+        """With the state's rotation vector written as the part asks."""
+        if self.rotation is None or STATE_KEY not in seen:
+            return seen
+        return seen | {STATE_KEY: with_rotation(np.asarray(seen[STATE_KEY]), self.rotation)}
 
 
 class Senses(Protocol):
@@ -66,7 +77,7 @@ class GivenObservation:
 
     def observe(self, view: View) -> Observation:
         """With images of its own, which a part may keep or alter."""
-        seen, present = dict(self.observation), cameras_in(self.observation)
+        seen, present = dict(view.converted(self.observation)), cameras_in(self.observation)
         subtasks = seen.pop(SUBTASKS_KEY, ())
         for camera in present:
             del seen[observation_key(camera)]

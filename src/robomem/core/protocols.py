@@ -88,6 +88,7 @@ class Policy(Protocol):
 
     - `reset()` is called before each episode, and `close()` after the last.
     - `cameras` is a tuple of names (by default, all) and `image_size` their side in pixels (256).
+    - `state_rotation = "canonical"` writes the rotation vector as RoboMemArena's evaluator does.
     - `subtask` is text that says what it is doing, for timelines and videos.
     - `reads_subtasks = True` adds a planner's `subtasks` to its observation.
     - `understands(subtask)` is false of text that it cannot act on, which is then a bad reply.
