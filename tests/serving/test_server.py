@@ -1,4 +1,5 @@
 import os
+import runpy
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -55,6 +56,43 @@ def test_a_served_policy_gives_the_same_actions_as_in_process(policy, executor):
             expected, actions = play_episode(env, near, seed)[1], play_episode(env, far, seed)[1]
             assert len(actions) == 60
             np.testing.assert_array_equal(actions, expected)
+
+
+def test_the_one_file_adapter_gets_the_actions_of_the_agent_in_process(monkeypatch):
+    base = SimpleNamespace(BasePolicyAdapter=type("BasePolicyAdapter", (), {}))
+    monkeypatch.setitem(sys.modules, "policy_adapter", base)
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples/robomemarena_adapter.py"))
+    parts = {"planner": Stopwatch, "executor": Feeler}
+    server = open_server(served_agent(None, ServingOptions(), **parts), "127.0.0.1", 0, "", 4)
+    with running(server) as address, TaskEnv("12", cameras=False, max_steps=45) as env:
+        adapter = example["build_adapter"](address=address)
+        adapter.state_rotation, adapter.image_size = "canonical", 16  # as that evaluator writes it
+        assert isinstance(adapter, base.BasePolicyAdapter)
+        near = simulated(**parts, planner_delay=0, replan=10)
+        with closing(simulated(adapter)) as far:
+            for seed in (0, 1):
+                expected, actions = (play_episode(env, one, seed)[1] for one in (near, far))
+                np.testing.assert_allclose(actions, expected, atol=1e-4)
+                assert actions[[0, 20, 40], 2].tolist() == pytest.approx([0.01, 0.02, 0.03])
+
+
+class Stopwatch:
+    cameras = ()
+
+    def reset(self):
+        self.calls = 0
+
+    def plan(self, observation):
+        self.calls += 1
+        return str(self.calls)
+
+
+class Feeler:
+    cameras = ()
+
+    def act(self, observation):
+        turn, calls = observation["observation/state"][3:6] / 30, int(observation["prompt"])
+        return [[0, 0, calls / 100, *turn, -1]] * 50
 
 
 def test_a_droid_client_gains_memory_over_another_server():

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
+from contextlib import closing
 
 from robomem.agent.agent import Agent
 from robomem.agent.clock import Clock
@@ -49,5 +50,5 @@ def run_trials(
 
 
 def _subtasks_of(task: Task) -> tuple[str, ...]:
-    with TaskEnv(task, cameras=False) as env:
+    with closing(TaskEnv(task, cameras=False)) as env:
         return env.subtasks

@@ -96,8 +96,8 @@ class AgentSettings:
             grasp_noise=skills.grasp_noise,
             stalls=skills.stalls,
             file_sha256=joint if len(digests) > 1 else digests[0],
-            recipe=training and training.label,
-            training_seed=training and training.seed,
+            recipe=training.label if training else None,
+            training_seed=training.seed if training else None,
         )
 
     @property

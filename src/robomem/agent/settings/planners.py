@@ -1,6 +1,6 @@
 """The kinds of planner. Each can check, describe and build itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -33,7 +33,11 @@ from robomem.models.checkpoint import (
 )
 
 PERFECT_READER = "perfect-reader"
-PRIVILEGED_PLANNERS = {"oracle": Oracle, "blind": Blind, PERFECT_READER: PerfectReader}
+PRIVILEGED_PLANNERS: dict[str, Callable[[], Planner]] = {
+    "oracle": Oracle,
+    "blind": Blind,
+    PERFECT_READER: PerfectReader,
+}
 PLANNER_FORMS = (*PRIVILEGED_PLANNERS, *SHIPPED, "CHECKPOINT_FOLDER", "PLANNER.yaml", "hf:MODEL")
 _WINDOW_ALONE = MemorySettings(strategy="short")
 

@@ -1,7 +1,7 @@
 """The kinds of policy and executor. Each can check, describe and build itself."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -25,7 +25,7 @@ from robomem.skills.executor import SkillsExecutor
 from robomem.skills.grasps import KnownGrasps
 
 SKILLS = "skills"
-BASELINES = {"idle": IdlePolicy, "random": RandomPolicy}
+BASELINES: dict[str, Callable[[], Policy]] = {"idle": IdlePolicy, "random": RandomPolicy}
 _SERVER_FORM = "ws://HOST:PORT"
 
 
