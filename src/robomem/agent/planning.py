@@ -88,9 +88,17 @@ class PlannerLoop:
         self._steps += 1
         return self.subtask
 
-    def skip(self) -> None:
-        """Let a step pass with no observation."""
-        self._steps += 1
+    @property
+    def quiet_steps(self) -> float:
+        """For how many steps its subtask cannot change, if the scene is at rest."""
+        if not self.has_own_rate:
+            return math.inf if getattr(self.session.planner, "is_steady", False) else 0
+        reply_due = math.inf if self._pending is None else self._reply_due
+        return min(self._next_frame, reply_due) - self._steps
+
+    def skip(self, steps: int = 1) -> None:
+        """Let steps pass with no observation."""
+        self._steps += steps
 
     def close(self) -> None:
         if self._thread:

@@ -1,5 +1,6 @@
 """The driver that runs an agent in the simulator, where time stands still while it thinks."""
 
+import math
 import zlib
 from collections.abc import Callable
 
@@ -76,6 +77,20 @@ class SimulationDriver:
         action = self.agent.step(self.senses)
         assert not isinstance(action, Hold)
         return action
+
+    def hold(self, action: Array) -> int:
+        """Repeat `action` through the steps of a wait at which no part could answer otherwise.
+
+        A part says with `is_steady` that, in a scene at rest, it would give its last answer again.
+        Returns the number of steps.
+        """
+        acting, planning = self.agent.acting, self.agent.planning
+        if not (acting and getattr(acting.policy, "is_steady", False)):
+            return 0
+        steps = self.env.hold(action, planning.quiet_steps if planning else math.inf)
+        if planning:
+            planning.skip(steps)
+        return steps
 
     def close(self) -> None:
         self.agent.close()

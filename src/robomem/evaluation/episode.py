@@ -49,13 +49,12 @@ def play_episode(
     timeline: list[tuple[int, str]] = []
     try:
         driver.reset(env)
-        ended = False
-        while not ended:
+        while env.is_running:
             action = driver.act().astype(np.float32)
             if (subtask := driver.subtask) != (timeline[-1][1] if timeline else ""):
                 timeline.append((env.steps, subtask))
-            ended = _step(env, action)
-            actions += action.tobytes()
+            _step(env, action)
+            actions += action.tobytes() * (1 + driver.hold(action))
         renderer = renderer_name() if driver.senses.has_drawn else ""
         result = describe_ending(env, seed).model_copy(update={"renderer": renderer})
     except (StopRun, MemoryError):  # neither is this episode's alone

@@ -10,6 +10,8 @@ _CHUNK = 20
 class IdlePolicy:
     """Holds still with the gripper open."""
 
+    is_steady = True
+
     cameras = ()
 
     def act(self, observation: Observation) -> Array:

@@ -20,12 +20,16 @@ class _Privileged:
 class Oracle(_Privileged):
     """Always says the right subtask."""
 
+    is_steady = True
+
     def plan(self, observation: Observation) -> str:
         return str(self._truth.env.next_subtask())
 
 
 class Blind(_Privileged):
     """The oracle, except that a seeded coin makes each memory decision."""
+
+    is_steady = True
 
     def reset(self) -> None:
         self._guesser = Guesser(self._truth.env, self._truth.env.episode.seed)
@@ -63,6 +67,10 @@ class ScriptedSkills(_Privileged):
 
     def reset(self) -> None:
         self.skills.reset(self._truth.env.sim, self._truth.env.episode.seed)
+
+    @property
+    def is_steady(self) -> bool:
+        return self.skills.is_steady
 
     def act(self, observation: Observation) -> Array:
         return self.skills.act(observation[PROMPT_KEY])
