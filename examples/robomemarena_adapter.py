@@ -1,13 +1,14 @@
 """Runs a robomem agent inside RoboMemArena's own evaluator, through `robomem serve`.
 
 Copy this file beside that evaluator's policy_adapter.py, and give it as --adapter-spec, with
---adapter-kwargs '{"address": "ws://127.0.0.1:8000"}'. It needs only NumPy, msgpack and websockets 11
-or later, and it imports nothing of robomem, whose Python and NumPy may be newer.
+--adapter-kwargs '{"address": "ws://127.0.0.1:8000"}'. It needs only NumPy, msgpack and websockets
+11 or later, and it imports nothing of robomem, whose Python and NumPy may be newer.
 """
 
 from __future__ import annotations
 
 import os
+from contextlib import ExitStack
 from typing import Any
 
 import msgpack
@@ -24,7 +25,9 @@ class ServedAgent(BasePolicyAdapter):
     def __init__(self, address: str = "ws://127.0.0.1:8000", timeout: float = 120) -> None:
         key = os.environ.get("ROBOMEM_API_KEY")
         headers = {"Authorization": f"Api-Key {key}"} if key else {}
-        self._connection = connect(address, additional_headers=headers, compression=None)
+        self._open = ExitStack()
+        opened = connect(address, additional_headers=headers, compression=None)
+        self._connection = self._open.enter_context(opened)
         self._timeout = timeout
         self._receive()  # the server's description of itself
         self.reset()
@@ -45,7 +48,7 @@ class ServedAgent(BasePolicyAdapter):
         return np.frombuffer(actions[b"data"], actions[b"dtype"]).reshape(actions[b"shape"]).copy()
 
     def close(self) -> None:
-        self._connection.close()
+        self._open.close()
 
     def _receive(self) -> dict[str, Any]:
         frame = self._connection.recv(self._timeout)

@@ -66,7 +66,7 @@ class Planner(Protocol):
 
     - `reset()` is called before each episode, and `close()` after the last.
     - `observe(observation)` is called twice a second, before any `plan` of that step.
-    - `cameras` and `image_size` choose its images, as on a `Policy`.
+    - `cameras`, `image_size` and the other attributes of a `Policy` choose what it sees.
     - `vocabulary` lists all that it can say, so that robomem can warn of what a task needs besides.
     - `encode(images)` maps images by camera to the `encoding` of a memory's frames.
     """
@@ -92,6 +92,10 @@ class Policy(Protocol):
     - `subtask` is text that says what it is doing, for timelines and videos.
     - `reads_subtasks = True` adds a planner's `subtasks` to its observation.
     - `understands(subtask)` is false of text that it cannot act on, which is then a bad reply.
+    - `is_steady` is true while it would repeat its last action in a scene at rest. The simulator
+      then skips its calls during a wait.
+    - `reads_state = False` lets a driver leave the state out, and `resizes_images = True` lets it
+      pass a camera's images at their own size.
     """
 
     def act(self, observation: Observation) -> ArrayLike:

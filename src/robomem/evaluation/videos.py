@@ -18,7 +18,6 @@ from robomem.evaluation.key_calls import key_calls
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.traces import Trace, trace_path
 from robomem.evaluation.video_index import FRAME_RATE, Editor
-from robomem.evaluation.video_index import STEPS_PER_FRAME as STEPS_PER_FRAME
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure

@@ -11,14 +11,18 @@ class KeyframeFilter:
     """Clusters every nomination so far by single linkage, and keeps each cluster's lower median.
 
     Nominations at most `merge_distance` frames apart share a cluster, and a repeat is another
-    vote. Only the latest `capacity` clusters give a keyframe: None means all, and 0 means none.
-    All numbers are raw frame numbers. A nomination touches only the clusters beside it, so its
-    cost does not grow with the length of the episode.
+    vote. All numbers are raw frame numbers. A nomination touches only the clusters beside it, so
+    its cost does not grow with the length of the episode.
 
-    >>> memory = KeyframeFilter(merge_distance=5)
-    >>> memory.nominate([2, 3, 6, 7, 40])
-    >>> memory.keyframes(before=33)
-    [3]
+    Example:
+        >>> memory = KeyframeFilter(merge_distance=5)
+        >>> memory.nominate([2, 3, 6, 7, 40])
+        >>> memory.keyframes(before=33)
+        [3]
+
+    Args:
+        merge_distance: The most frames between two nominations of one cluster.
+        capacity: How many of the latest clusters give a keyframe: None means all, and 0 none.
     """
 
     def __init__(self, merge_distance: int, capacity: int | None = None) -> None:

@@ -12,10 +12,16 @@ from robomem.memory.keyframe_filter import KeyframeFilter
 def extract_keyframes(
     gripper_closed: ArrayLike, velocity: ArrayLike, min_speed: float, max_turn: float
 ) -> list[int]:
-    """The sorted steps at which the gripper changes, the hand is slow, or it turns sharply.
+    """Find RoboMemArena's keyframes: where the gripper changes, the hand is slow or turns sharply.
 
-    `gripper_closed` has shape (T,) and `velocity` (T, 3), in the units of `min_speed`. A step is
-    slow below `min_speed`, and a turn is sharp above `max_turn` radians. Nothing is thinned.
+    Args:
+        gripper_closed: Booleans of shape (T,).
+        velocity: The hand's, of shape (T, 3), in the units of `min_speed`.
+        min_speed: A step is slow below this.
+        max_turn: A turn between two steps is sharp above this, in radians.
+
+    Returns:
+        The steps, sorted. Nothing is thinned.
     """
     closed = np.asarray(gripper_closed)
     motion = np.asarray(velocity, dtype=np.float64)

@@ -17,8 +17,8 @@ from robomem.data.lerobot import layout
 from robomem.data.lerobot.writer import LeRobotWriter
 from robomem.data.video import read_video
 from robomem.evaluation.results import Run
+from robomem.evaluation.video_index import STEPS_PER_FRAME
 from robomem.evaluation.videos import (
-    STEPS_PER_FRAME,
     VIEW_SIZE,
     caption_at,
     captioned_video,

@@ -10,9 +10,7 @@ _CHUNK = 20
 class IdlePolicy:
     """Holds still with the gripper open."""
 
-    is_steady = True
-
-    cameras = ()
+    cameras, is_steady = (), True
 
     def act(self, observation: Observation) -> Array:
         return np.tile([0.0] * (ACTION_SIZE - 1) + [-1.0], (_CHUNK, _arms(observation)))
