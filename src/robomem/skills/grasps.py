@@ -21,7 +21,12 @@ _SCATTER_METRES, _SCATTER_RADIANS = np.array([0.0045, 0, 0.0035]), math.radians(
 
 @dataclass(frozen=True)
 class Grasp:
-    """A pose of the grip site. The hand comes in along its z axis and closes along its y axis."""
+    """A pose of the grip site. The hand comes in along its z axis and closes along its y axis.
+
+    Attributes:
+        position: Shape (3,), in metres, in the world frame.
+        rotation: Shape (3, 3). Its columns are the hand's axes in the world frame.
+    """
 
     position: Array
     rotation: Array

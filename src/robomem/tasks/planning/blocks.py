@@ -12,6 +12,7 @@ from robomem.tasks.planning.variables import Variables, amount, count, fill, lis
 
 MAX_LINES = 2000
 _SECONDS_A_CUE = 8  # the least that a spread allows for each, with the gap before it
+_OPENING_STEPS = GESTURE_SECONDS * CONTROL_HZ  # room for a distractor before the first cue
 _SHORTEST_ROUND = 10  # seconds between chores
 
 
@@ -55,9 +56,14 @@ class Expansion:
         cues = list(self.lines(block.steps, variables))
         if not cues:
             return
-        seconds = share * max(amount(block.spread, variables), _SECONDS_A_CUE * len(cues))
+        least = _SECONDS_A_CUE * (len(cues) + 1)
+        seconds = share * max(amount(block.spread, variables), least)
         free = round((seconds - GESTURE_SECONDS * len(cues)) * CONTROL_HZ)
-        cuts = [0, *sorted(self._rng.integers(free + 1, size=len(cues) - 1).tolist()), free]
+        cuts = [
+            0,
+            *sorted(self._rng.integers(_OPENING_STEPS, free + 1, len(cues) - 1).tolist()),
+            free,
+        ]
         for gap, cue in zip(np.diff(cuts).tolist(), cues, strict=True):
             yield from [f"wait {gap / CONTROL_HZ:.2f} seconds"] * (gap > 0)
             yield cue

@@ -59,7 +59,7 @@ class Timer(Script):
     def deal(self, drawn: Variables, rng: np.random.Generator) -> Variables:
         load, delay = drawn["load"], drawn["delay"]
         slack = max(delay // 4 - self._APART * (load - 1), 30)
-        starts = np.sort(rng.integers(2, slack, load)) + self._APART * np.arange(load)
+        starts = np.sort(rng.integers(5, slack, load)) + self._APART * np.arange(load)
         return {"starts": starts.tolist(), "seconds": delay + int(starts[-1] - starts[0]) + 5}
 
     def plan(self, drawn: Variables) -> Iterator[Line]:

@@ -109,10 +109,14 @@ class Demonstrator:
                 self._move(act.thing, act.place or AWAY)
 
     def _pause(self, end: int) -> Steps:
-        """Distractors that found no room earlier are made up for, so that the rate holds."""
+        """Distractors that found no room earlier are made up for, so that the rate holds.
+
+        The first pause has one at least, so that the first thing to happen is no cue.
+        """
         pool, rng, scorer = self._variant.distractors, self._rng, self._scorer
         length = max(end - scorer.steps, 0)
-        owed = pool.per_minute * end / (60 * CONTROL_HZ) - self._distractors_shown
+        due = max(pool.per_minute * end / (60 * CONTROL_HZ), pool.per_minute > 0)
+        owed = due - self._distractors_shown
         count = max(min(int(owed + rng.random()), length // GESTURE_STEPS), 0)
         self._distractors_shown += count
         cuts = np.sort(rng.integers(length - count * GESTURE_STEPS + 1, size=count))

@@ -41,7 +41,7 @@ questions:
   - Serve now. Give that mug one pour of milk for each, then leave the milk in the tray.
   - It is time to pour milk into the same mug, as often as you counted. The milk ends in the tray.
 plan:
-  - spread: "{max(delay / 4, 8 * load)}"
+  - spread: "{max(delay / 4, 8 * load + 8)}"
     steps:
       - repeat: "{count}"
         steps: ["demonstrator shows {signal} over {mug}"]
