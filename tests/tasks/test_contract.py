@@ -63,7 +63,7 @@ def test_the_oracle_solves_it_without_leaks_jumps_or_padding(env):
         rewards.append(reward)
         labels.append(policy.subtask)
 
-    assert info["outcome"] == "success"
+    assert info["outcome"] == "success" and set(labels) <= set(env.subtasks)
     assert info["stages_done"] == info["stages_total"] == len(env.episode.stages)
     assert rewards == [0] * (len(rewards) - 1) + [1]
     assert list(map(Subtask.parse, dict.fromkeys(labels))) == list(dict.fromkeys(env.episode.plan))
@@ -165,3 +165,13 @@ def test_running_out_of_steps_truncates():
         assert (terminated, truncated, info["outcome"]) == (False, True, "timeout")
         with pytest.raises(RobomemError, match="reset"):
             env.step(np.zeros(7))
+
+
+def test_only_the_cameras_named_are_drawn_and_unknown_options_are_refused():
+    with TaskEnv("7", image_size=16, cameras=("scene",)) as env:
+        assert set(env.reset(seed=0)[0]) == {"observation/image", "observation/state", "prompt"}
+        for options, message in [({"varient": 0}, "Did you mean"), ({"variant": 4}, "0 to 3")]:
+            with pytest.raises(InputError, match=message):
+                env.reset(options=options)
+    with pytest.raises(InputError, match="Unknown camera 'left_wrist'"):
+        TaskEnv("7", cameras=["left_wrist"])

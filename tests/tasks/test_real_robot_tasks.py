@@ -29,6 +29,7 @@ def test_the_oracle_solves_it_with_every_arm(task):
         robot.follow_oracle()
         assert robot.ending["outcome"] == "success"
         assert robot.ending["stages_done"] == robot.ending["stages_total"]
+        assert set(map(str, robot.env.episode.plan)) <= set(robot.env.subtasks)
         assert all(skills.grasp_log for skills in robot.executor._skills.values())
 
 

@@ -48,8 +48,8 @@ def test_the_same_task_as_people_save_it(path, content):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format: 1", "format: 3", "newer robomem"),
-        ("format: 1\n", "", "format: Field required"),
+        ("format: 2", "format: 3", "newer robomem"),
+        ("format: 2\n", "", "format: Field required"),
         ("fixtures:", "fixturse:", "Did you mean 'fixtures'"),
         ("kind: mat", "kind: matt", "Did you mean 'mat'.*basket"),
         ("  milk:", "  mlik:", "Did you mean 'milk'"),
@@ -108,6 +108,11 @@ def test_misspelt_names_list_the_choices():
         select_tasks(names=["27"])
     with pytest.raises(InputError, match="Did you mean 'arena'"):
         select_tasks("areena")
+    with pytest.raises(InputError, match="task of the suite memer: '4'"):
+        select_tasks("memer", ["4"])
+    with pytest.raises(InputError, match="no version 2"):
+        select_tasks(names=["4-v2"])
+    assert select_tasks("arena-v0", ["4"]) == select_tasks(names=["04-v0"])
     assert select_tasks(names=["04", " 4"]) == select_tasks(names=["4"])
 
 

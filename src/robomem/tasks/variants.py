@@ -2,7 +2,9 @@
 
 import itertools
 import math
+import traceback
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -114,7 +116,8 @@ class Variants:
         self._task, self._script = task, script_of(task)
         cast: dict[str, Any] = {**task.dial_values, **task.lists}
         cast |= draw_variables(task.cast, cast, Draws(rng))
-        self.cast = cast | dict(self._script.deal(cast, rng))
+        with self._blaming_the_script():
+            self.cast = cast | dict(self._script.deal(cast, rng))
         self._schedule_seed = int(rng.integers(2**63))
 
     @property
@@ -140,7 +143,8 @@ class Variants:
     def sample(self, draws: Draws, schedule_seed: int | None = None) -> Variant:
         """One variant. With a `schedule_seed`, its plan draws times of its own."""
         drawn = self.cast | draw_variables(self._task.hidden, self.cast, draws)
-        drawn |= self._script.hide(drawn, draws)
+        with self._blaming_the_script():
+            drawn |= self._script.hide(drawn, draws)
         seed = self._schedule_seed if schedule_seed is None else schedule_seed
         return self._checked(drawn, draws.made, seed)
 
@@ -163,14 +167,20 @@ class Variants:
         return World(places_of(self._task.fixtures), self._task.groceries, {})
 
     def _checked(self, drawn: Variables, draws: Mapping[str, Any], seed: int) -> Variant:
-        try:
+        with self._blaming_the_script():
             return self._fill_in(drawn, draws, Expansion(np.random.default_rng(seed)))
-        except (LookupError, ValueError) as error:
+
+    @contextmanager
+    def _blaming_the_script(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # a user's script may raise anything
             if self._task.script is None or isinstance(error, InputError):
                 raise
+            where = traceback.extract_tb(error.__traceback__)[-1]
             raise InputError(
-                f"The script {self._task.script!r} fails with {error!r}. "
-                "Does the task have the names that it needs?"
+                f"The script {self._task.script!r} fails with {error!r}, at line {where.lineno} "
+                f"of {where.filename}. Does the task have the names that it needs?"
             ) from error
 
     def _fill_in(self, drawn: Variables, draws: Mapping[str, Any], expansion: Expansion) -> Variant:
