@@ -18,7 +18,7 @@ from robomem.tasks.acts import GESTURE_SECONDS, Act
 GESTURE_STEPS = GESTURE_SECONDS * CONTROL_HZ
 # The steps at which the hand takes the item, starts and stops holding it out, and lets it go.
 _TAKES, HOLDS, LOWERS, _LETS_GO = 7, 15, 46, 53
-_HOLD_JITTER = 0.008
+_HOLD_JITTER = 0.003
 _LEVEL = np.array([1.0, 0, 0, 0])
 
 
