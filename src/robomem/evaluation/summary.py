@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from statistics import fmean
 from typing import Any
 
-from robomem import __version__
 from robomem.core.files import write_json
 from robomem.evaluation.results import SUMMARY_FILE, EpisodeResult, Run
 from robomem.evaluation.skill_scores import score_skills
@@ -123,7 +123,7 @@ def summarise(run: Run) -> dict[str, Any]:
             "tasks": {name: task.version for name, task in settings.described.items()},
             "mujoco": settings.mujoco,
             "renderers": renderers(run),
-            "robomem": __version__,
+            "robomem": version("robomem"),
         },
     }
 

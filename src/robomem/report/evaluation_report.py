@@ -11,7 +11,7 @@ from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.sheets import Sheet
 from robomem.evaluation.summary import Scores, renderers, score_run
 from robomem.evaluation.video_index import FRAME_RATE, STEPS_A_SECOND, VideoIndex
-from robomem.report.facts import memory_facts, run_names, stated_facts
+from robomem.report.facts import agent_arguments, memory_facts, run_names, stated_facts
 from robomem.report.inspector import Inspection, inspect_run
 from robomem.report.pages import write_page
 from robomem.report.splits import split_table
@@ -27,6 +27,7 @@ class _ShownRun:
     run: Run
     scores: Scores
     facts: dict[str, str]
+    arguments: dict[str, str]
     renderers: list[str]
     failures: list[list[EpisodeResult]]  # grouped by task, stage and outcome, largest first
     errors: list[list[EpisodeResult]]  # grouped by message
@@ -82,6 +83,7 @@ def _show(name: str, run: Run) -> _ShownRun:
         run=run,
         scores=scores,
         facts={name: value for name, value in facts.items() if value},
+        arguments=agent_arguments(run),
         renderers=renderers(run),
         failures=sorted(failures.values(), key=len, reverse=True),
         errors=sorted(errors.values(), key=len, reverse=True),

@@ -9,6 +9,12 @@ from robomem.evaluation.summary import Score
 
 EXECUTOR, TRUE_STATE, SPLIT, DIALS = "Executor", "Reads the true state", "Split", "Dials"
 TRAINING_SEED = "Training seed"
+_PLANNER_ARGUMENTS = {
+    "planner_hz": "Calls a second",
+    "delay": "Seconds a reply",  # and not the dial of that name
+    "planner": "Planner's arguments",
+    "executor": "Executor's arguments",
+}
 
 
 def stated_facts(run: Run) -> dict[str, str]:
@@ -28,11 +34,6 @@ def stated_facts(run: Run) -> dict[str, str]:
 def further_facts(run: Run) -> dict[str, str]:
     """What needs saying only where runs differ in it."""
     settings, agent, tasks = run.settings, run.settings.policy, run.settings.described
-    arguments = {
-        name: json.dumps(value, ensure_ascii=False)
-        for name, value in agent.kwargs.items()
-        if not (name == "memory" and agent.executor)  # the label has it
-    }
     return {
         "Tasks": ", ".join(sorted(tasks, key=lambda name: (len(name), name))),
         "Seeds": f"{settings.seed} to {settings.seed + settings.episodes - 1}",
@@ -40,8 +41,18 @@ def further_facts(run: Run) -> dict[str, str]:
         "Replan": str(agent.replan or ""),
         "MuJoCo": "" if settings.robot else settings.mujoco,
         **{f"Version of task {name}": str(task.version) for name, task in tasks.items()},
-        **arguments,
+        **agent_arguments(run),
     }
+
+
+def agent_arguments(run: Run) -> dict[str, str]:
+    """A policy's arguments, or a planner's timing and its parts' arguments."""
+    agent = run.settings.policy
+    arguments = {name: json.dumps(one, ensure_ascii=False) for name, one in agent.kwargs.items()}
+    if agent.executor is None:
+        return {f"Argument {name}": value for name, value in arguments.items()}
+    arguments.pop("memory", None)  # the label has it
+    return {_PLANNER_ARGUMENTS.get(name, name): value for name, value in arguments.items()}
 
 
 def memory_facts(score: Score) -> dict[str, str]:

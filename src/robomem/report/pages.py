@@ -2,12 +2,12 @@
 
 import base64
 import mimetypes
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from robomem import __version__
 from robomem.core.files import write_text
 
 
@@ -25,7 +25,7 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters.update(data_uri=data_uri, embed=_embed)
-    environment.globals.update(version=__version__, **values)  # so that imported macros see them
+    environment.globals.update(version=version("robomem"), **values)  # so that imported macros see them
     write_text(path, environment.get_template(template).render())
 
 
