@@ -78,6 +78,13 @@ class Dealer:
                 break
         return set(map(str, found))
 
+    def most_repeats(self) -> int:
+        """The highest ordinal in its plans."""
+        steps = [step for variant in self.deal(0, 0)[0].variants for step in variant.plan]
+        if any(step.ordinal for step in steps) and (self._task.cast or self._task.script):
+            steps += map(Subtask.parse, self.needed_subtasks())  # another cast may ask for more
+        return max((step.ordinal for step in steps), default=0)
+
     def _variants(self, cast_seed: int) -> Variants:
         return Variants(self._task, Stream.CAST.of(self._task, cast_seed))
 

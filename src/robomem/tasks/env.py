@@ -16,7 +16,6 @@ from robomem.core.conventions import (
     CONTROL_HZ,
     PROMPT_KEY,
     STATE_KEY,
-    Array,
     Image,
     Observation,
 )
@@ -29,16 +28,13 @@ from robomem.tasks.conditions import Conditions
 from robomem.tasks.dealer import Dealer, Stream
 from robomem.tasks.decisions import PlanStep
 from robomem.tasks.definition import Task
-from robomem.tasks.gym.arguments import checked_action, checked_options, chosen_cameras, is_whole
+from robomem.tasks.gym.arguments import checked_options, chosen_cameras, is_whole
 from robomem.tasks.gym.history import SavedState
 from robomem.tasks.gym.spaces import observation_space
 from robomem.tasks.planning.vocabulary import subtasks_of
-from robomem.tasks.scoring.plan_scorer import PlanScorer
-from robomem.tasks.scoring.point_scorer import PointScorer
 from robomem.tasks.scoring.scorer import Scorer
-from robomem.tasks.staging.demonstrator import Demonstrator, simulated_starts
-from robomem.tasks.staging.indicators import show_progress
-from robomem.tasks.staging.stillness import Stillness
+from robomem.tasks.staging.demonstrator import Demonstrator
+from robomem.tasks.staging.playthrough import Playthrough
 from robomem.tasks.variants import Variant
 
 
@@ -133,8 +129,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         )
         self.action_size = arms * ACTION_SIZE
         places = {name: site.place for name, site in self.sim.sites.items()}
-        ordinals = (step.ordinal for one in self.decisions.variants for step in one.plan)
-        self.subtasks = subtasks_of(self.task, places, max(ordinals, default=0))
+        self.subtasks = subtasks_of(self.task, places, self.dealer.most_repeats())
         self.is_running = False
 
         prompts = [text for variant in self.decisions.variants for text in variant.prompts[-1]]
@@ -167,9 +162,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             stages=self.variant.stages,
             decisions=decisions.positions(number),
         )
-        self._lay_out(seed)
-        self.steps, self.is_running = 0, True
-        self._history = SavedState(self._setting, seed, dict(options))
+        self._begin(SavedState(self._setting, seed, dict(options)))
         return self._observe_all(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -203,13 +196,13 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         steps taken, which is 0 unless the last step was such a one. See `is_running` afterwards.
         """
         first = self.steps
-        while self._is_quiet and self.is_running and self.steps - first < most_steps:
+        while self.is_running and self._play.is_quiet and self.steps - first < most_steps:
             self._advance(action)
         return self.steps - first
 
     def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
         """All that a policy may see, with only these cameras drawn."""
-        observation: Observation = {STATE_KEY: self._state.copy(), PROMPT_KEY: self.prompt}
+        observation: Observation = {STATE_KEY: self._play.state.copy(), PROMPT_KEY: self.prompt}
         if cameras:
             self.sim.cameras.show(self.sim.snapshot())
         for camera in cameras:
@@ -233,8 +226,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def restore_state(self, state: SavedState) -> Observation:
         """Go back to a saved state, exactly, and return its observation.
 
-        It replays the episode without drawing, which takes about half a millisecond for each step
-        at which something moved. Changes made directly to `sim` are not part of a state.
+        It replays the episode without drawing, which takes as long as its physics did.
+        Changes made directly to `sim` are not part of a state.
         """
         if state.setting != self._setting:
             raise InputError(
@@ -267,56 +260,18 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self._last_drawn = self.observe(self._image_size, self._cameras)
         return dict(self._last_drawn)
 
-    def _lay_out(self, seed: int) -> None:
-        sim, variant, script = self.sim, self.variant, self.variant.script
-        start, layout = variant.worlds[0], Stream.LAYOUT.of(self.task, seed)
-        sim.cameras.look = self.conditions.look(self.task.id, seed)
-        sim.reset(simulated_starts(variant), start.lit, layout, start.has_hands)
-        script.prepare(variant.drawn, sim)
-        options = {
-            at: self.decisions.options(PlanStep(self.episode.variant, at))
-            for at in self.episode.decisions
-        }
-        if script.referee:
-            referee = script.referee(variant.drawn, start.locations)
-            self.scorer = PointScorer(sim, variant, options, referee)
-        else:
-            self.scorer = PlanScorer(sim, variant, options)
-        variation = Stream.DEMONSTRATOR.of(self.task, seed)
-        self.demonstrator = Demonstrator(sim, variant, self.scorer, variation)
-        self._stillness = Stillness(sim) if variant.is_timed else None
-        self._idle_action: object = None
-        self._is_quiet = False
-        self._read_state()
-
     def _advance(self, action: Any) -> None:
-        """The action that last left the scene at rest does so again, and needs no second check."""
-        key = (action.dtype, action.shape, action.tobytes()) if type(action) is np.ndarray else None
-        values = (
-            None if key and key == self._idle_action else checked_action(action, self.action_size)
-        )
-        assert self._history
-        self._history.add(values)
-        position = self.scorer.position
-        if self.demonstrator.step() and self._stillness:
-            self._stillness.disturb()
-            values = checked_action(action, self.action_size)
-        if values is None or (self._stillness and self._stillness.lasts(values)):
-            self._idle_action, self._is_quiet = key, self.scorer.position == position
-            self.scorer.pass_time()
-        else:
-            self._idle_action, self._is_quiet = None, False
-            self._simulate(values)
+        self._play.advance(action)
         self.steps += 1
         self.is_running = self.scorer.outcome is None and self.steps < self.max_steps
 
-    def _simulate(self, action: Array) -> None:
-        position = self.scorer.position
-        self.sim.step(action)
-        self.scorer.update()
-        if self.scorer.position != position:
-            show_progress(self.sim, self.scorer.done)
-        self._read_state()
-
-    def _read_state(self) -> None:
-        self._state = np.concatenate([arm.state() for arm in self.sim.arms], dtype=np.float32)
+    def _begin(self, history: SavedState) -> None:
+        seed, number = history.seed, self.episode.variant
+        options = {
+            at: self.decisions.options(PlanStep(number, at)) for at in self.episode.decisions
+        }
+        streams = (one.of(self.task, seed) for one in (Stream.LAYOUT, Stream.DEMONSTRATOR))
+        self.sim.cameras.look = self.conditions.look(self.task.id, seed)
+        self._play = Playthrough(self.sim, self.variant, options, history, *streams)
+        self.scorer, self.demonstrator = self._play.scorer, self._play.demonstrator
+        self.steps, self.is_running, self._history = 0, True, history

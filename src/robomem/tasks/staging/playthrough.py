@@ -1,0 +1,79 @@
+"""One episode in motion: the demonstrator, the physics and the scorer, a step at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from robomem.core.conventions import ACTION_SIZE, Array
+from robomem.sim.simulation import Simulation
+from robomem.tasks.gym.arguments import checked_action
+from robomem.tasks.gym.history import SavedState
+from robomem.tasks.scoring.plan_scorer import PlanScorer
+from robomem.tasks.scoring.point_scorer import PointScorer
+from robomem.tasks.scoring.scorer import Options, Scorer
+from robomem.tasks.staging.demonstrator import Demonstrator, simulated_starts
+from robomem.tasks.staging.indicators import show_progress
+from robomem.tasks.staging.stillness import Stillness
+from robomem.tasks.variants import Variant
+
+
+class Playthrough:
+    """Lays a variant out in a simulation, and steps it.
+
+    Attributes:
+        state: The arms' sensors, as float32.
+        is_quiet: At the last step nothing moved, and nothing new fell due.
+    """
+
+    def __init__(
+        self,
+        sim: Simulation,
+        variant: Variant,
+        decisions: Options,
+        history: SavedState,
+        layout: np.random.Generator,
+        variation: np.random.Generator,
+    ) -> None:
+        self._sim, self.history = sim, history
+        start, script = variant.worlds[0], variant.script
+        sim.reset(simulated_starts(variant), start.lit, layout, start.has_hands)
+        script.prepare(variant.drawn, sim)
+        self.scorer: Scorer = (
+            PointScorer(sim, variant, decisions, script.referee(variant.drawn, start.locations))
+            if script.referee
+            else PlanScorer(sim, variant, decisions)
+        )
+        self.demonstrator = Demonstrator(sim, variant, self.scorer, variation)
+        self._stillness = Stillness(sim) if variant.is_timed else None
+        self._action_size = len(sim.arms) * ACTION_SIZE
+        self._idle_action: object = None
+        self.is_quiet = False
+        self._read_state()
+
+    def advance(self, action: Any) -> None:
+        """The action that last left the scene at rest does so again, and needs no second check."""
+        key = (action.dtype, action.shape, action.tobytes()) if type(action) is np.ndarray else None
+        is_idle_again = key is not None and key == self._idle_action
+        values = None if is_idle_again else checked_action(action, self._action_size)
+        self.history.add(values)
+        position = self.scorer.position
+        if self.demonstrator.step() and self._stillness:
+            self._stillness.disturb()
+            values = checked_action(action, self._action_size)
+        if values is None or (self._stillness and self._stillness.lasts(values)):
+            self._idle_action, self.is_quiet = key, self.scorer.position == position
+            self.scorer.pass_time()
+        else:
+            self._idle_action, self.is_quiet = None, False
+            self._simulate(values)
+
+    def _simulate(self, action: Array) -> None:
+        position = self.scorer.position
+        self._sim.step(action)
+        self.scorer.update()
+        if self.scorer.position != position:
+            show_progress(self._sim, self.scorer.done)
+        self._read_state()
+
+    def _read_state(self) -> None:
+        self.state = np.concatenate([arm.state() for arm in self._sim.arms], dtype=np.float32)
