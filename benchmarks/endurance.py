@@ -20,6 +20,7 @@ import tyro
 
 import robomem
 from robomem.core.errors import InputError
+from robomem.evaluation.results import Run
 from robomem.evaluation.summary import score_run
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.catalog import select_tasks
@@ -72,8 +73,12 @@ def curve(
         workers=workers,
         out=OUT / f"curve-{dial}",
     )
-    for point in found.points:
-        print(point)
+    lines = list(found.lines.values())
+    print(f"| {dial} | {' | '.join(str(point.value) for point in lines[0])} |")
+    print(f"| Chance | {' | '.join(f'{point.chance:.0f}' for point in lines[0])} |")
+    for name, line in zip(MEMORIES, lines, strict=True):
+        print(f"| {name} | {' | '.join(_with_interval(point.run) for point in line)} |")
+    print(found.report)
 
 
 def cost(tasks: tuple[str, ...] = ()) -> None:
@@ -139,8 +144,11 @@ def _table(rows: dict[str, dict], dials: dict, episodes: int, workers: int, out:
         run = robomem.evaluate(**agent, **shared, videos=0, out=out / name.replace(" ", "-"))
         by_task = " | ".join(f"{score_run(run).tasks[task.id].tsr:.0f}" for task in tasks)
         kept = "" if run.evidence_kept is None else f"{run.evidence_kept:.0f}"
-        overall = "{:.1f} ({:.0f}-{:.0f})".format(run.tsr, *run.tsr_ci)
-        print(f"| {name} | {by_task} | {overall} | {kept} |", flush=True)
+        print(f"| {name} | {by_task} | {_with_interval(run)} | {kept} |", flush=True)
+
+
+def _with_interval(run: Run) -> str:
+    return "{:.0f} ({:.0f}-{:.0f})".format(run.tsr, *run.tsr_ci)
 
 
 if __name__ == "__main__":
