@@ -28,7 +28,10 @@ def choose_twins(decisions: Decisions, among_all: bool) -> list[Twin]:
     def twins_among(variants: tuple[int, ...]) -> list[Twin]:
         moments = [PlanStep(n, at) for n in sorted(set(variants)) for at in decisions.positions(n)]
         kinds: dict[object, Twin] = {}
-        for first, second in combinations(moments, 2):
+        pairs = list(combinations(moments, 2))
+        if decisions.variants[0].is_timed:  # a wait and the step that ends it differ in time alone
+            pairs.sort(key=lambda pair: abs(pair[0].position - pair[1].position))
+        for first, second in pairs:
             if decisions.are_twins(first, second):
                 motions = frozenset([decisions.motion(first), decisions.motion(second)])
                 kinds.setdefault((motions, first.position == second.position), Twin(first, second))
