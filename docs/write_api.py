@@ -12,27 +12,50 @@ from docstring_parser import Docstring, DocstringStyle, parse
 import robomem
 
 PAGE = Path(__file__).with_name("api.md")
-# The names in each section, under `robomem`. Other exports of PACKAGES follow in one of their own.
+# Each section's names, by their module under `robomem`. Other exports of PACKAGES follow them.
 SECTIONS = {
-    "Evaluating": "evaluate Run load_run",
-    "Your own parts": "Policy Planner Memory Frame check",
-    "Tables and curves": "table compare Comparison curve Curve CurvePoint",
-    "Making data and training": "generate train_planner train_executor",
-    "Driving a robot": "Agent DualLoop",
-    "Keyframes and grasps": "KeyframeFilter extract_keyframes skills.grasps.Grasp",
-    "Errors": "RobomemError InputError StopRun",
+    "Evaluating": {"": "evaluate Run load_run"},
+    "Your own parts": {"": "Policy Planner Memory Frame check"},
+    "Tables and curves": {"": "table compare Comparison curve Curve CurvePoint"},
+    "Making data and training": {"": "generate train_planner train_executor"},
+    "Driving a robot": {"": "Agent DualLoop"},
+    "Keyframes and grasps": {"": "KeyframeFilter extract_keyframes", "skills.grasps": "Grasp"},
+    "Baseline memories": {
+        "memory.shortcuts": "FirstFrames LastFrames RandomFrames MostChanged FirstEvents"
+        " Everything TrueEvidence"
+    },
+    "Environments": {
+        "tasks.env": "TaskEnv",
+        "bridges.wrappers": "StageReward ShapedReward TrueState ExpertAction SubtaskActions"
+        " PromptTokens WithoutPrompt",
+    },
+    "Tasks in Python": {
+        "tasks.scripts": "Script Draws Referee Event Subtask Repeat Each Spread Chores"
+    },
+    "Errors": {"": "RobomemError InputError StopRun"},
 }
 PACKAGES = {"data": "Datasets", "": "Other names"}
+# Members that robomem's own modules call, and that users are promised nothing of.
+INTERNAL = {
+    "Agent": "from_settings step views",
+    "Dataset": "check_images image_key is_evenly_timed other_columns",
+    "FrameCache": "path",
+    "KeyframeFilter": "candidates",
+    "TaskEnv": "hold",
+}
 INTRODUCTION = """\
 # The Python API
 
-These names keep working from one release to the next. All others are private. `python
-docs/write_api.py` makes this page from their docstrings.
+These names keep working from one release to the next. All others are private.
+`python docs/write_api.py` makes this page from their docstrings.
 """
 
 
 def public_names() -> dict[str, list[str]]:
-    sections = {title: names.split() for title, names in SECTIONS.items()}
+    sections = {
+        title: [f"{at}.{name}".lstrip(".") for at, names in part.items() for name in names.split()]
+        for title, part in SECTIONS.items()
+    }
     placed = {name for names in sections.values() for name in names}
     for package, title in PACKAGES.items():
         exported = import_module(f"robomem.{package}".rstrip(".")).__all__
@@ -68,7 +91,7 @@ def describe(name: str, thing: Any) -> Iterator[str]:
     if constructor.params:
         yield from prose(constructor)
     members = documented_members(thing)
-    properties = {key: one for key, one in members.items() if not inspect.isroutine(one)}
+    properties = {key: one for key, one in members.items() if not callable(one)}
     yield table("Property", {key: inspect.getdoc(one) for key, one in properties.items()})
     for key in (key for key in members if key not in properties):
         yield f"#### `{name}.{key}`"
@@ -78,16 +101,19 @@ def describe(name: str, thing: Any) -> Iterator[str]:
 def documented_members(owner: type) -> dict[str, Any]:
     """Its public methods and properties, inherited ones too. One with no docstring is private."""
     names = (name for base in owner.__mro__ if "robomem" in base.__module__ for name in vars(base))
-    members = {name: getattr(owner, name, None) for name in names if not name.startswith("_")}
+    hidden = " ".join(INTERNAL.get(base.__name__, "") for base in owner.__mro__).split()
+    public = (name for name in names if not name.startswith("_") and name not in hidden)
+    members = {name: getattr(owner, name, None) for name in public}
     return {
         name: member
         for name, member in members.items()
-        if (inspect.isroutine(member) or isinstance(member, property)) and inspect.getdoc(member)
+        if (inspect.isroutine(member) or isinstance(member, property)) and member.__doc__
     }
 
 
 def docstring_of(thing: Any) -> Docstring:
-    return parse(thing and (inspect.getdoc(thing) or ""), DocstringStyle.GOOGLE)
+    """Its own. An inherited one would tie the page to another project's version."""
+    return parse((thing and thing.__doc__) or "", DocstringStyle.GOOGLE)
 
 
 def signature(name: str, thing: Any) -> str:
@@ -102,7 +128,8 @@ def signature(name: str, thing: Any) -> str:
 
 
 def prose(docstring: Docstring) -> Iterator[str]:
-    yield (docstring.description or "").strip()
+    for paragraph in (docstring.description or "").strip().split("\n\n"):
+        yield code(paragraph) if paragraph.startswith(">>>") else paragraph
     for example in docstring.examples:
         yield code(re.sub(r"^(>>>|\.\.\.) ?", "", example.description or "", flags=re.MULTILINE))
     for heading, kind in (("Argument", "param"), ("Attribute", "attribute")):

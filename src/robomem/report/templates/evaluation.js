@@ -33,6 +33,11 @@ for (const timeline of document.querySelectorAll(".timeline")) {
   const steps = timeline.dataset.steps, seconds = steps / timeline.dataset.fps;
   const centre = () => { scroller.scrollLeft = playhead.offsetLeft - scroller.clientWidth / 2; };
 
+  // The chart's height holds the frames that had been taken by the end of the part in view.
+  scroller.onscroll = () => {
+    const latest = steps * (scroller.scrollLeft + scroller.clientWidth) / scroller.scrollWidth;
+    zoomed.querySelector("svg").setAttribute("viewBox", `0 ${steps - latest} ${steps} ${latest}`);
+  };
   slider.oninput = () => {
     const zoom = Math.max(1, seconds / CLOSEST_SECONDS) ** slider.value;
     const gap = TICK_SECONDS.find(one => one * 8 >= seconds / zoom) ?? 3600;
@@ -44,6 +49,7 @@ for (const timeline of document.querySelectorAll(".timeline")) {
       tick.style.left = `${100 * at / seconds}%`;
     }
     centre();
+    scroller.onscroll();
   };
   slider.oninput();
   zoomed.onclick = event => {
