@@ -112,13 +112,14 @@ def as_chunk(answer: Any, size: int | None = None) -> Array:
     if answer is None:
         raise _misshapen("None", size)
     try:
-        rows = list(map(as_numpy, answer)) if isinstance(answer, list | tuple) else as_numpy(answer)
+        is_list = isinstance(answer, (list, tuple))
+        rows = list(map(as_numpy, answer)) if is_list else as_numpy(answer)
         actions = np.array(rows, dtype=np.float64)  # a copy: the policy may reuse its buffer
     except (TypeError, ValueError) as error:
         raise _misshapen(f"a {type(answer).__name__} ({error})", size) from error
-    is_batch_of_one = actions.ndim == 3 and len(actions) == 1
-    chunk = actions[0] if is_batch_of_one else np.atleast_2d(actions)
-    if chunk.shape[1:] != (size or chunk.shape[1],) or not chunk.size:
+    chunk = actions[None] if actions.ndim == 1 else actions
+    chunk = chunk[0] if chunk.ndim == 3 and len(chunk) == 1 else chunk
+    if chunk.ndim != 2 or chunk.shape[1] != (size or chunk.shape[1]) or not chunk.size:
         raise _misshapen(f"shape {actions.shape}", size)
     if not np.isfinite(chunk).all():
         raise InputError("The policy returned an action with NaN or infinity in it.")

@@ -101,6 +101,10 @@ class PlannerSession:
             frames_held=memory.frames_held if memory else 0,
         )
 
+    def answer(self, senses: Senses) -> str | None:
+        """A call with no frames and no record, for a planner that is asked at every step."""
+        return self._plan(senses.observe(self.view))
+
     def close(self) -> None:
         if hasattr(self.planner, "close"):
             self.planner.close()

@@ -47,7 +47,7 @@ class PlannerLoop:
         self.session, self._surroundings = session, surroundings
         self.on_call: Callable[[PlannerCall], None] = lambda call: None
         self.has_own_rate, control_hz = timing is not None, surroundings.control_hz
-        timing = timing or Timing(control_hz, 0, control_hz)
+        timing = timing or Timing()
         self.stride = max(1, round(control_hz / timing.frame_hz))
         self._period = max(1, round(control_hz / timing.planner_hz))
         self._delay = round(timing.delay * control_hz)
@@ -78,6 +78,9 @@ class PlannerLoop:
         return bool(self._clock and timeout and self._clock.now() - self._heard_at > timeout)
 
     def step(self, senses: Senses) -> str:
+        if not self.has_own_rate:
+            self.subtask = self.session.answer(senses) or self.subtask
+            return self.subtask
         self._take_reply()
         if self.wants_images:
             self._unseen.append(self.session.sight(senses, self._steps))

@@ -53,7 +53,8 @@ def play_episode(
             action = driver.act().astype(np.float32)
             if (subtask := driver.subtask) != (timeline[-1][1] if timeline else ""):
                 timeline.append((env.steps, subtask))
-            _step(env, action)
+            env.advance(action)
+            heartbeat()
             actions += action.tobytes() * (1 + driver.hold(action))
         renderer = renderer_name() if driver.senses.has_drawn else ""
         result = describe_ending(env, seed).model_copy(update={"renderer": renderer})
@@ -76,9 +77,10 @@ def play_actions(
     env.reset(seed=seed)
     watch(False)
     for action in actions:
-        ended = _step(env, action)
-        watch(ended)
-        if ended:
+        env.advance(action)
+        heartbeat()
+        watch(not env.is_running)
+        if not env.is_running:
             break
     return describe_ending(env, seed)
 
@@ -122,9 +124,3 @@ def _identify(env: TaskEnv, seed: int) -> dict[str, Any]:
         "instruction": env.episode.instruction,
         "hidden": dict(env.episode.hidden),
     }
-
-
-def _step(env: TaskEnv, action: NDArray[np.float32]) -> bool:
-    _, _, terminated, truncated, _ = env.step(action)
-    heartbeat()
-    return terminated or truncated

@@ -166,9 +166,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         return self._observe_all(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not self.is_running:
-            raise RobomemError("No episode is running. Call reset() first.")
-        self._advance(action)
+        self.advance(action)
         outcome = self.scorer.outcome
         truncated = outcome is None and not self.is_running
         info: dict[str, Any] = {}
@@ -189,6 +187,14 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             observation = self._observe_all()
         return observation, float(outcome == "success"), outcome is not None, truncated, info
 
+    def advance(self, action: Any) -> None:
+        """Take a step and observe nothing. See `is_running` afterwards."""
+        if not self.is_running:
+            raise RobomemError("No episode is running. Call reset() first.")
+        self._play.advance(action)
+        self.steps += 1
+        self.is_running = self.scorer.outcome is None and self.steps < self.max_steps
+
     def hold(self, action: Any, most_steps: float) -> int:
         """Repeat the last step's `action` while the scene stays at rest and nothing falls due.
 
@@ -197,7 +203,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         """
         first = self.steps
         while self.is_running and self._play.is_quiet and self.steps - first < most_steps:
-            self._advance(action)
+            self.advance(action)
         return self.steps - first
 
     def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
@@ -259,11 +265,6 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     def _observe_all(self) -> Observation:
         self._last_drawn = self.observe(self._image_size, self._cameras)
         return dict(self._last_drawn)
-
-    def _advance(self, action: Any) -> None:
-        self._play.advance(action)
-        self.steps += 1
-        self.is_running = self.scorer.outcome is None and self.steps < self.max_steps
 
     def _begin(self, history: SavedState) -> None:
         seed, number = history.seed, self.episode.variant

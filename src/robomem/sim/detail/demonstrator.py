@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import mujoco
 import numpy as np
-from scipy.interpolate import PchipInterpolator
+import scipy  # which loads a submodule on first use, so that start-up stays quick
 
 from robomem.sim.detail.materials import add_part, hide
 from robomem.sim.drawing.meshes import Mesh, joined, tube
@@ -58,7 +58,7 @@ def _back_of_hand(x: float) -> Stops:
 
 def _limb(stops: Stops, side: int, sides: int = 12) -> Mesh:
     """A smooth tube through the stops. A `side` of -1 mirrors it."""
-    curve = PchipInterpolator(range(len(stops)), stops)
+    curve = scipy.interpolate.PchipInterpolator(range(len(stops)), stops)
     samples = curve(np.linspace(0, len(stops) - 1, 3 * len(stops) - 2))
     # One arm runs higher, so that it passes over the other when a swap crosses them.
     samples[:, 2] += (0.32 if side > 0 else -0.15) * np.clip(samples[:, 1] - 0.04, 0, 0.12)

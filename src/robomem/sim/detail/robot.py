@@ -4,9 +4,8 @@ from functools import cache
 
 import mujoco
 import numpy as np
+import scipy  # which loads a submodule on first use, so that start-up stays quick
 from numpy.typing import NDArray
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from robomem.core.conventions import Array
 from robomem.sim.detail.materials import add_part, hide
@@ -56,8 +55,10 @@ def _visual_parts(part: str) -> list[tuple[Mesh, Colour]]:
 def _piece_ranks(corners: Array) -> NDArray[np.intp]:
     """For each triangle, the rank by size of the connected piece that it belongs to."""
     faces = _labels(np.round(corners.reshape(-1, 3) * 1e6)).reshape(-1, 3)
-    edges = coo_matrix((np.ones(faces.size), (faces.ravel(), np.roll(faces, 1, axis=1).ravel())))
-    pieces = connected_components(edges)[1][faces[:, 0]]
+    edges = scipy.sparse.coo_matrix(
+        (np.ones(faces.size), (faces.ravel(), np.roll(faces, 1, axis=1).ravel()))
+    )
+    pieces = scipy.sparse.csgraph.connected_components(edges)[1][faces[:, 0]]
     return np.argsort(np.argsort(-np.bincount(pieces), kind="stable"))[pieces]
 
 

@@ -5,8 +5,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads a submodule on first use, so that start-up stays quick
 from PIL import Image, ImageOps
-from scipy.ndimage import fourier_gaussian
 
 from robomem.core.conventions import Array
 from robomem.sim.shapes import kitchen_asset
@@ -39,7 +39,7 @@ def _photograph(name: str, contrast: float, size: int) -> Array:
 def _noise(size: int, blur: float | tuple[float, float], seed: int = 0) -> Array:
     """Smooth noise of unit variance that repeats. `blur` is a share of the side."""
     spectrum = np.fft.fft2(np.random.default_rng(seed).normal(size=(128, 128)))
-    coarse = np.fft.ifft2(fourier_gaussian(spectrum, 128 * np.asarray(blur))).real
+    coarse = np.fft.ifft2(scipy.ndimage.fourier_gaussian(spectrum, 128 * np.asarray(blur))).real
     # Three repeats are enlarged and the middle one is kept, so that its edges still meet.
     tiled = Image.fromarray(np.tile(coarse / coarse.std(), (3, 3)).astype(np.float32))
     enlarged = tiled.resize((size, size), Image.Resampling.BICUBIC, (128, 128, 256, 256))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robomem.core.conventions import ACTION_SIZE, Array
 from robomem.sim.simulation import Simulation
@@ -48,7 +49,7 @@ class Playthrough:
         self._action_size = len(sim.arms) * ACTION_SIZE
         self._idle_action: object = None
         self.is_quiet = False
-        self._read_state()
+        self._state: NDArray[np.float32] | None = None
 
     def advance(self, action: Any) -> None:
         """The action that last left the scene at rest does so again, and needs no second check."""
@@ -73,7 +74,11 @@ class Playthrough:
         self.scorer.update()
         if self.scorer.position != position:
             show_progress(self._sim, self.scorer.done)
-        self._read_state()
+        self._state = None
 
-    def _read_state(self) -> None:
-        self.state = np.concatenate([arm.state() for arm in self._sim.arms], dtype=np.float32)
+    @property
+    def state(self) -> NDArray[np.float32]:
+        """The robot's own readings, worked out once for each step at which they are asked for."""
+        if self._state is None:
+            self._state = np.concatenate([arm.state() for arm in self._sim.arms], dtype=np.float32)
+        return self._state
