@@ -25,7 +25,8 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters.update(data_uri=data_uri, embed=_embed)
-    environment.globals.update(version=version("robomem"), **values)  # so that imported macros see them
+    # As globals, so that imported macros see them.
+    environment.globals.update(version=version("robomem"), **values)
     write_text(path, environment.get_template(template).render())
 
 
