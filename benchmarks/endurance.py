@@ -1,6 +1,6 @@
 """The figures of the suite `endurance`.
 
-    python benchmarks/endurance.py bounds      oracle, blind, and a memory that keeps everything
+    python benchmarks/endurance.py everything  a memory that keeps every frame
     python benchmarks/endurance.py shortcuts   each memory of 8 frames, after ten minutes
     python benchmarks/endurance.py curve delay|load|distractors
     python benchmarks/endurance.py cost        a step's time and the peak memory, by length
@@ -42,26 +42,20 @@ IMAGE_SIZE, STRIDE = 96, 10
 ARENA_TASKS = ("2", "4", "7", "20", "25")  # one of each kind of scene
 
 
-def bounds(episodes: int = 10, workers: int = 1) -> None:
-    """At the dials' defaults."""
-    everything = {"strategy": f"{SHORTCUTS}:Everything", "capacity": None}
-    rows = {
-        "oracle": {"policy": "oracle"},
-        "blind": {"policy": "blind"},
-        "Everything": {"policy": "perfect-reader", "memory": everything},
-    }
-    _table(rows, {}, episodes, workers, OUT / "bounds")
+def everything(episodes: int = 10, workers: int = 1) -> None:
+    """`perfect-reader` with a memory that keeps every frame, at the dials' defaults."""
+    memory = {"strategy": f"{SHORTCUTS}:Everything", "capacity": None}
+    _table({"Everything": memory}, {}, episodes, workers, OUT / "everything")
 
 
 def shortcuts(episodes: int = 10, workers: int = 1) -> None:
     """`perfect-reader` with 8 frames at delay=600."""
     memories = MEMORIES | {"First events": f"{SHORTCUTS}:FirstEvents"}
-    rows = {name: {"policy": "perfect-reader", "memory": one} for name, one in memories.items()}
-    _table(rows, {"delay": 600}, episodes, workers, OUT / "shortcuts")
+    _table(memories, {"delay": 600}, episodes, workers, OUT / "shortcuts")
 
 
 def curve(
-    dial: Literal["delay", "load", "distractors"], /, episodes: int = 3, workers: int = 1
+    dial: Literal["delay", "load", "distractors"], /, episodes: int = 2, workers: int = 1
 ) -> None:
     """The same memories over one dial, with the others at their defaults."""
     found = robomem.curve(
@@ -133,15 +127,17 @@ def _play(task: str, dials: dict[str, int]) -> tuple[int, float, float]:
     return env.steps, 1e6 * seconds / env.steps, resource.getrusage(0).ru_maxrss / 1024
 
 
-def _table(rows: dict[str, dict], dials: dict, episodes: int, workers: int, out: Path) -> None:
+def _table(memories: dict, dials: dict, episodes: int, workers: int, out: Path) -> None:
     """TSR by task, then over the suite with its 95% interval, and the evidence kept."""
     tasks = select_tasks("endurance", dials=dials)
     chances = [100 * Dealer(task).chance_rate() for task in tasks]
     print(f"| | {' | '.join(task.id for task in tasks)} | All | Evidence kept |")
     print(f"| Chance | {' | '.join(f'{one:.0f}' for one in chances)} | {fmean(chances):.1f} | |")
     shared = {"suite": "endurance", "dials": dials, "episodes": episodes, "workers": workers}
-    for name, agent in rows.items():
-        run = robomem.evaluate(**agent, **shared, videos=0, out=out / name.replace(" ", "-"))
+    for name, memory in memories.items():
+        run = robomem.evaluate(
+            "perfect-reader", memory=memory, **shared, videos=0, out=out / name.replace(" ", "-")
+        )
         by_task = " | ".join(f"{score_run(run).tasks[task.id].tsr:.0f}" for task in tasks)
         kept = "" if run.evidence_kept is None else f"{run.evidence_kept:.0f}"
         print(f"| {name} | {by_task} | {_with_interval(run)} | {kept} |", flush=True)
@@ -152,5 +148,5 @@ def _with_interval(run: Run) -> str:
 
 
 if __name__ == "__main__":
-    commands = {"bounds": bounds, "shortcuts": shortcuts, "curve": curve, "cost": cost}
+    commands = {"everything": everything, "shortcuts": shortcuts, "curve": curve, "cost": cost}
     tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)
