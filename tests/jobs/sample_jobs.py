@@ -24,6 +24,8 @@ def counter(farewell=None):
         done.append(job)
         if job == "raise":
             raise KeyError("no such thing")
+        if job == "exhaust":
+            raise MemoryError
         if job == "hang":
             stuck_renderer()
         if job == "freeze":

@@ -24,6 +24,11 @@ def test_a_worker_keeps_its_state_uses_one_thread_and_closes(tmp_path, monkeypat
     assert "LP_NUM_THREADS" not in os.environ
 
 
+def test_a_worker_that_ran_out_of_memory_is_replaced():
+    results = dict(run_jobs(sample_jobs.counter, ["first", "exhaust", "next"], workers=1))
+    assert (results["exhaust"].reason, results["next"]) == ("MemoryError: ", 1)
+
+
 def test_the_pool_outlives_every_kind_of_failure():
     jobs = ["hang", "raise", "die", "freeze", "exit", "unpicklable", "slow", "last"]
     results = dict(run_jobs(sample_jobs.counter, jobs, workers=2, watchdog=2))

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -117,6 +119,11 @@ def test_a_hung_policy_holds_the_robot(tmp_path):
     released.set()
     assert result.holds == {Hold.POLICY: result.steps}
     assert robot.sent == [[3, 0]] * (result.steps + 1)
+
+
+def test_a_hung_part_does_not_delay_the_exit():
+    script = "import time, robomem.agent.clock as c; c.PartThread('hung').submit(time.sleep, 600)"
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
 
 
 @pytest.mark.parametrize(("answer", "cause"), [([np.nan, 0], "NaN"), ([1, 2, 3], "shape")])
