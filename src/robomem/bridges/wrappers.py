@@ -190,8 +190,9 @@ class PromptTokens(
         vocabulary_size: int = 4096,
         tokenize: Callable[[str], Sequence[int]] | None = None,
     ) -> None:
-        arguments = {"length": length, "vocabulary_size": vocabulary_size, "tokenize": tokenize}
-        RecordConstructorArgs.__init__(self, **arguments)
+        RecordConstructorArgs.__init__(
+            self, length=length, vocabulary_size=vocabulary_size, tokenize=tokenize
+        )
         gymnasium.ObservationWrapper.__init__(self, env)
         assert isinstance(env.observation_space, spaces.Dict)
         self._length, self._size, self._tokenize = length, vocabulary_size, tokenize

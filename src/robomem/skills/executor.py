@@ -121,7 +121,7 @@ class SkillsExecutor:
             item = self._sim.items.get(subtask.thing) if hiding_place else thing
             if not isinstance(item, Item) or item.label != subtask.thing:
                 item = site and self._sim.item_called(subtask.thing, site)
-            if item:
+            if isinstance(item, Item):
                 yield from skills.pick(item, hiding_place)
         elif verb == "look" and site and site.place.is_opaque:
             yield from skills.look(site)

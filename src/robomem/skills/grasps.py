@@ -102,7 +102,7 @@ def _grasp_yaw(sim: Simulation, item: Item) -> float:
 def _hold_could_tell(sim: Simulation, item: Item) -> bool:
     """Use shifts a bottle or a tool. After a long reach, a hold shows where it was taken."""
     reaches_far = "duster" in sim.items or len(sim.arms) > 1
-    return item.grocery.pours or item.grocery.shape in ("scoop", "brush") or reaches_far
+    return item.grocery.is_tipped or item.grocery.shape == "brush" or reaches_far
 
 
 class FumbledGrasps:

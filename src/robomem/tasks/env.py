@@ -144,7 +144,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         The audit stages twins with `options`. "cast" and "hidden" are seeds that draw what is in
         plain sight and what is not, and "variant" picks from `decisions.variants` by number.
         """
-        options = checked_options(options or {})
+        options = dict(checked_options(options or {}))
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**31)) if seed is None else seed
         decisions, number = self.dealer.deal(options.get("cast", seed), options.get("hidden", seed))
@@ -162,7 +162,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             stages=self.variant.stages,
             decisions=decisions.positions(number),
         )
-        self._begin(SavedState(self._setting, seed, dict(options)))
+        self._begin(SavedState(self._setting, seed, options))
         return self._observe_all(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

@@ -54,13 +54,14 @@ class TaskAudit:
     @property
     def least_cue_pixels(self) -> int | None:
         """Covered, or under some look of the split changed."""
-        probes = filter(None, (self.probe, self.probe.looks))
-        counts = (one.least_cue_pixels for one in probes)
+        looks = self.probe.looks
+        counts = (self.probe.least_cue_pixels, looks.least_cue_pixels if looks else None)
         return min((count for count in counts if count is not None), default=None)
 
     @property
     def most_hidden_pixels(self) -> int:
-        return max(one.most_hidden_pixels for one in filter(None, (self.probe, self.probe.looks)))
+        looks = self.probe.looks
+        return max(self.probe.most_hidden_pixels, looks.most_hidden_pixels if looks else 0)
 
     @property
     def notes(self) -> list[str]:

@@ -11,8 +11,9 @@ from robomem.core.errors import InputError, unknown_choice
 _RESET_OPTIONS = ("variant", "cast", "hidden")
 
 
-def is_whole(value: object, least: int) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool) and value >= least
+def is_whole(value: Any, least: int) -> bool:
+    is_integer = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return is_integer and bool(value >= least)
 
 
 def chosen_cameras(cameras: bool | Sequence[str], arms: int) -> tuple[str, ...]:

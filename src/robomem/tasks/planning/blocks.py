@@ -81,7 +81,7 @@ class Expansion:
 
     def _choose(self, options: Sequence[str]) -> str:
         self.has_drawn = True
-        return options[self._rng.integers(len(options))]
+        return options[int(self._rng.integers(len(options)))]
 
 
 def _rounds(number: int) -> int:

@@ -32,7 +32,7 @@ class Draws:
     def choice(self, name: str, options: Sequence[Option]) -> Option:
         """One of `options`, all equally likely."""
         self._check(name, options, 1)
-        value = options[self._rng.integers(len(options))]
+        value = options[int(self._rng.integers(len(options)))]
         if name in self._given and self._given[name] in options:
             value = self._given[name]
         self.made[name], self._others[name] = value, [one for one in options if one != value]
