@@ -8,21 +8,16 @@ from tyro.conf import UseAppendAction
 
 from robomem.api.curve import curve
 from robomem.cli.common import (
-    Json,
-    Seconds,
     conclude,
-    json_object,
     memory_option,
     new_table,
     print_table,
 )
-from robomem.core.conventions import EVALUATION_SEEDS
+from robomem.cli.evaluation_options import DEFAULT_OPTIONS, Shared
 from robomem.core.errors import InputError
-from robomem.jobs.backends import Backend
 from robomem.report.curves.page import curve_facts
 from robomem.report.curves.points import Curve, point_grid
 from robomem.report.tables.formats import plain
-from robomem.tasks.dials import parse_dials
 
 Several = Annotated[UseAppendAction[tuple[str, ...]], tyro.conf.arg(help_behavior_hint="")]
 
@@ -34,31 +29,12 @@ def main(
     policy: Several = (),
     planner: Several = (),
     memory: Several = (),
-    executor: str | None = None,
-    suite: str | None = None,
-    tasks: str | None = None,
-    dials: str | None = None,
-    split: str = "standard",
-    detail: str = "fast",
-    episodes: int = len(EVALUATION_SEEDS),
-    seed: int = EVALUATION_SEEDS.start,
-    max_steps: int | None = None,
-    policy_kwargs: Json = "{}",
-    planner_kwargs: Json = "{}",
-    replan: int | None = None,
-    planner_hz: float | None = None,
-    planner_delay: Seconds = None,
-    grasp_noise: Annotated[tuple[float, float], tyro.conf.arg(metavar="MM DEGREES")] = (0.0, 0.0),
-    stalls: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = 0.0,
-    workers: int | None = None,
-    backend: Backend = "local",
     videos: int = 0,
-    watchdog: Seconds = None,
+    evaluation: Shared = DEFAULT_OPTIONS,
 ) -> int:
     """Plot success against a dial, or against a memory's capacity. Each point is a run.
 
     The same command resumes. With other values, policies or memories, it adds them to the plot.
-    The options that have no words here are those of `robomem eval`.
 
     Args:
         vary: A dial or capacity, with its values, such as delay=15,60,240.
@@ -66,8 +42,6 @@ def main(
         policy: A policy or built-in planner. Repeat it, or use commas, for a line each.
         planner: A planner. Repeat it, or use commas, for a line each.
         memory: A memory for every planner. Repeat it, or use commas, for a line each.
-        dials: Values for the dials that do not vary, such as load=2.
-        episodes: Episodes of each task, at each point.
         videos: How many episodes to film at each point.
     """
     result = curve(
@@ -76,26 +50,8 @@ def main(
         planner=_names(planner),
         memory=[memory_option(one) for one in _names(memory)],
         out=out,
-        executor=executor,
-        suite=suite,
-        tasks=tasks,
-        dials=parse_dials(dials),
-        split=split,
-        detail=detail,
-        episodes=episodes,
-        seed=seed,
-        max_steps=max_steps,
-        policy_kwargs=json_object("--policy-kwargs", policy_kwargs),
-        planner_kwargs=json_object("--planner-kwargs", planner_kwargs),
-        replan=replan,
-        planner_hz=planner_hz,
-        planner_delay=planner_delay,
-        grasp_noise=grasp_noise,
-        stalls=stalls,
-        workers=workers,
-        backend=backend,
         videos=videos,
-        watchdog=watchdog,
+        **evaluation.arguments(),
     )
     _print(result)
     return conclude(result.report, result.problems)
