@@ -57,7 +57,7 @@ def test_a_split_changes_one_thing_and_unseen_changes_it_in_the_same_way(split):
 def test_the_splits_looks_stay_as_they_are_since_stores_are_drawn_from_them():
     pools = "".join(Conditions.parse(split).pools.model_dump_json() for split in SPLITS)
     drawn = f"{VARIED.look('4', 100)}{UNSEEN.look('shell', 3, draw=2)}"
-    assert hashlib.sha256((pools + drawn).encode()).hexdigest()[:12] == "74e9f1e2c28b"
+    assert hashlib.sha256((pools + drawn).encode()).hexdigest()[:12] == "c8b211d5a252"
 
 
 def test_the_task_the_seed_and_the_draw_each_change_the_look():

@@ -6,5 +6,5 @@ table:
 wall:
   pattern: [flagstones, mosaic, bricks, terrazzo, checks, dots]
   colour: ["#a8503c", "#2f6f7a", "#e8a35c", "#454a6e", "#b56f94", "#8a9448", "#3b3b3b"]
-furniture:
-  colour: ["#2f3f5f", "#7a2f45", "#d98a4a", "#8f7ab0", "#3f8f96", "#e0aab4"]
+furniture:  # none is dark: in the dimmest light, chocolate pudding would not show on it
+  colour: ["#5565a8", "#b0486a", "#d98a4a", "#8f7ab0", "#3f8f96", "#e0aab4"]
