@@ -2,7 +2,6 @@
 
     python benchmarks/endurance.py everything  a memory that keeps every frame
     python benchmarks/endurance.py shortcuts   each memory of 8 frames, after ten minutes
-    python benchmarks/endurance.py curve delay|load|distractors
     python benchmarks/endurance.py cost        a step's time and the peak memory, by length
 
 All but `cost` resume, in folders under runs/endurance.
@@ -14,13 +13,11 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
 
 import tyro
 
 import robomem
 from robomem.core.errors import InputError
-from robomem.evaluation.results import Run
 from robomem.evaluation.summary import score_run
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.catalog import select_tasks
@@ -37,7 +34,6 @@ MEMORIES = {
     "Most changed": f"{SHORTCUTS}:MostChanged",
     "True evidence": f"{SHORTCUTS}:TrueEvidence",
 }
-VALUES = {"delay": (15, 120, 600, 3600), "load": (1, 3, 6), "distractors": (0, 4, 12)}
 IMAGE_SIZE, STRIDE = 96, 10
 ARENA_TASKS = ("2", "4", "7", "20", "25")  # one of each kind of scene
 
@@ -50,29 +46,7 @@ def everything(episodes: int = 10, workers: int = 1) -> None:
 
 def shortcuts(episodes: int = 10, workers: int = 1) -> None:
     """`perfect-reader` with 8 frames at delay=600."""
-    memories = MEMORIES | {"First events": f"{SHORTCUTS}:FirstEvents"}
-    _table(memories, {"delay": 600}, episodes, workers, OUT / "shortcuts")
-
-
-def curve(
-    dial: Literal["delay", "load", "distractors"], /, episodes: int = 2, workers: int = 1
-) -> None:
-    """The same memories over one dial, with the others at their defaults."""
-    found = robomem.curve(
-        {dial: VALUES[dial]},
-        suite="endurance",
-        policy="perfect-reader",
-        memory=list(MEMORIES.values()),
-        episodes=episodes,
-        workers=workers,
-        out=OUT / f"curve-{dial}",
-    )
-    lines = list(found.lines.values())
-    print(f"| {dial} | {' | '.join(str(point.value) for point in lines[0])} |")
-    print(f"| Chance | {' | '.join(f'{point.chance:.0f}' for point in lines[0])} |")
-    for name, line in zip(MEMORIES, lines, strict=True):
-        print(f"| {name} | {' | '.join(_with_interval(point.run) for point in line)} |")
-    print(found.report)
+    _table(MEMORIES, {"delay": 600}, episodes, workers, OUT / "shortcuts")
 
 
 def cost(tasks: tuple[str, ...] = ()) -> None:
@@ -140,13 +114,10 @@ def _table(memories: dict, dials: dict, episodes: int, workers: int, out: Path) 
         )
         by_task = " | ".join(f"{score_run(run).tasks[task.id].tsr:.0f}" for task in tasks)
         kept = "" if run.evidence_kept is None else f"{run.evidence_kept:.0f}"
-        print(f"| {name} | {by_task} | {_with_interval(run)} | {kept} |", flush=True)
-
-
-def _with_interval(run: Run) -> str:
-    return "{:.0f} ({:.0f}-{:.0f})".format(run.tsr, *run.tsr_ci)
+        overall = "{:.0f} ({:.0f}-{:.0f})".format(run.tsr, *run.tsr_ci)
+        print(f"| {name} | {by_task} | {overall} | {kept} |", flush=True)
 
 
 if __name__ == "__main__":
-    commands = {"everything": everything, "shortcuts": shortcuts, "curve": curve, "cost": cost}
+    commands = {"everything": everything, "shortcuts": shortcuts, "cost": cost}
     tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)
