@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
@@ -125,8 +125,9 @@ class Backbone:
             return None
         features = torch.cat([image.features for image in images], 1).to(self.model.device)
         first, *deeper = self.projector.embed(features) if self.projector else features
-        levels = [(level,) for level in deeper]
-        return {"image": SimpleNamespace(pooler_output=(first,), deepstack_features=levels)}
+        output = BaseModelOutputWithPooling(pooler_output=[first])
+        output.deepstack_features = [[level] for level in deeper]
+        return {"image": output}
 
     def logits(self, hidden: Tensor, vocabulary: Sequence[int] | None = None) -> Tensor:
         """A column for each token of `vocabulary`, or for all the model's."""

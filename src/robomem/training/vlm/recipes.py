@@ -101,7 +101,8 @@ _MEMER_VLM = VlmRecipe(
     frame_weight=1.0,
     feature_noise=0.3,
     nomination_weight=1.5,
-    mistakes=Mistakes(stall=0.5),
+    # Each spoilt keyframe makes a count harder to read, and there are few steps to learn it in.
+    mistakes=Mistakes(drop=0.03, add=0.003, stall=0.5),
     planner=Schedule(steps=1200, batch_size=120, learning_rate=1e-3, save_every=50),
 )
 _MEMER_7B = VlmRecipe(
