@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -34,6 +35,14 @@ class Policy:
             os.kill(os.getppid(), signal.SIGKILL)  # the Ray worker that hosts this process
             signal.pause()
         return SPEED * np.random.uniform(-1, 1, (10, 7))
+"""
+MEMORY = """
+class First:
+    cameras = ()
+    def __init__(self, capacity): pass
+    def reset(self): self.frames = []
+    def add(self, frame): self.frames = self.frames or [frame]
+    def recall(self, prompt): return self.frames
 """
 
 
@@ -84,6 +93,18 @@ def test_a_killed_worker_changes_no_result_and_needs_no_shared_folder(tmp_path):
     assert Path("killed").read_text() != os.fspath(tmp_path)
     assert results("ray") == results("local")
     assert len({line["state_digest"] for line in results("ray")}) == 5
+
+
+def test_a_users_planner_and_memory_travel_to_the_workers():
+    shutil.copy(Path(__file__).parents[2] / "examples/recurrent_planner.py", "mine")
+    options = ["--planner", "mine/recurrent_planner.py:RecurrentPlanner", "--tasks", "7"]
+    options += ["--memory", "mine/memory.py:First", "--episodes", 2, "--max-steps", 200]
+    Path("mine/memory.py").write_text(MEMORY)
+    assert start("eval", "local", *options).wait() == 0
+    assert start("eval", "ray", *options, "--backend", "ray").wait() == 0
+    assert results("ray") == results("local")
+    assert results("ray")[0]["most_frames_shown"] == 9
+    assert len(list(Path("ray/traces").iterdir())) == 2
 
 
 def test_a_crashing_policy_is_an_error_as_it_is_locally():
