@@ -12,6 +12,7 @@ demo: demo-packages .venv/.installed
 	$(BIN)/robomem demo
 
 test: test-packages .venv/.installed-dev
+	$(BIN)/python -m compileall -q src # once, and not in each of the tests' many processes
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev

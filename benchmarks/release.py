@@ -5,6 +5,7 @@
 The two run side by side, each in one worker, so that whatever else the machine does falls on both.
 """
 
+import compileall
 import json
 import os
 import subprocess
@@ -44,6 +45,8 @@ def main(commit: str = "8fc3d4d", episodes: int = 1) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=_CHECKOUT)
         subprocess.run(["tar", "-x", "-C", scratch], input=archive, check=True)
+        for source in (Path(scratch, "src"), _CHECKOUT / "src"):  # as an installation does
+            compileall.compile_dir(source, quiet=1)
         for planner, executor in _AGENTS:
             options = "--policy", planner, "--executor", executor, "--episodes", episodes
             then, now = (Path(scratch, f"{when}-{planner}-{executor}") for when in ("then", "now"))

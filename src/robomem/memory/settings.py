@@ -61,10 +61,13 @@ class MemorySettings(BaseModel):
         """How many steps of a stream at `fps` lie between two frames of memory."""
         return max(1, round(fps / self.frame_hz))
 
-    def changed(self, changes: Mapping[str, Any]) -> Self:
+    def changed(
+        self, changes: Mapping[str, Any], source: object = "The change"
+    ) -> "MemorySettings":
         """These settings with some fields replaced. A change that would do nothing is refused.
 
         Another built-in strategy brings its own window. A user's memory keeps the planner's.
+        Errors name the `source` of the changes.
         """
         fields, strategy = self.model_dump(), str(changes.get("strategy", self.strategy))
         if strategy != self.strategy:
@@ -73,7 +76,7 @@ class MemorySettings(BaseModel):
             fields["capacity"] = _CAPACITY if self.capacity is None else self.capacity
             fields["nominations"] = self.takes_nominations and not is_built_in
             fields["arguments"] = {}
-        settings = validated(type(self), fields | dict(changes), "The change of memory")
+        settings = validated(_Change, {"memory": fields | dict(changes)}, source).memory
         if "capacity" in changes and strategy in _WINDOW_ONLY and settings.capacity != 0:
             raise InputError(
                 f"The memory {strategy!r} keeps nothing beside its window, so it has no capacity. "
@@ -91,3 +94,9 @@ class MemorySettings(BaseModel):
         if self.strategy in _WINDOW_ONLY:
             return WindowOnly()
         raise InputError(f"Only a built-in memory will do here, not {self.strategy}.")
+
+
+class _Change(BaseModel):
+    """Makes an error name its field as `memory.window`."""
+
+    memory: MemorySettings

@@ -144,5 +144,5 @@ def choose_recipe(
         raise InputError(f"--seed is {seed}, but {source} has the seed {fields['seed']}.")
     own = recipe.model_dump()
     if isinstance(recipe, Recipe) and isinstance(fields.get("memory"), dict):
-        own["memory"] = recipe.memory.changed(fields.pop("memory")).model_dump()
+        own["memory"] = recipe.memory.changed(fields.pop("memory"), source).model_dump()
     return validated(type(recipe), overlay(own, fields), source)
