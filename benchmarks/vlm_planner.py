@@ -1,9 +1,9 @@
-"""Train the shipped vision-language planners and their ablations, and score them in closed loop.
+"""Train the CPU's vision-language planners and their ablations, and score them in closed loop.
 
-    python benchmarks/vlm_planner.py train [--names memer-vlm] [--micro-batch 120] [--ship]
+    python benchmarks/vlm_planner.py train [--names memer-vlm] [--micro-batch 120]
     python benchmarks/vlm_planner.py table [--episodes 10] [--workers 1]
 
-Every step resumes. `table` needs only the shipped weights for the rows that it has none of its own.
+Every step resumes.
 """
 
 from pathlib import Path
@@ -13,8 +13,8 @@ import tyro
 from studies import TRAINED, evaluated, print_table, tsr
 
 import robomem
-from robomem.models.checkpoint import ADAPTER_FILE, DESCRIPTION_FILE, SHIPPED_FOLDER
-from robomem.models.vlm.settings import PROJECTOR_FILE
+from robomem.core.errors import unknown_choice
+from robomem.models.checkpoint import DESCRIPTION_FILE
 from robomem.training.vlm.recipes import VLM_RECIPES
 
 TASKS, DEMONSTRATIONS, EPISODES = ("2", "7", "12", "25"), Path("datasets/vlm"), 80
@@ -24,7 +24,6 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "predimem-vlm": ("predimem-vlm", {}),
     "predimem-vlm-no-head": ("predimem-vlm", {"predictive_weight": 0}),
 }
-_SHIPPED = ("memer-vlm", "predimem-vlm")
 _MERGE_ALPHA = 0.8
 ROWS: dict[str, tuple[str, dict[str, Any]]] = {
     "memer-vlm": ("memer-vlm", {}),
@@ -53,24 +52,19 @@ def checkpoint(name: str, micro_batch: int | None = None) -> Path:
 
 
 def train(
-    names: tuple[str, ...] = ("memer-vlm", *VARIANTS),
-    micro_batch: int | None = None,
-    ship: bool = False,
+    names: tuple[str, ...] = ("memer-vlm", *VARIANTS), micro_batch: int | None = None
 ) -> None:
     """Make demonstrations, and train on them.
 
     Args:
         names: The variants to train. They share the demonstrations and their features.
         micro_batch: Calls in one pass. A GPU is quicker with more, and the gradients are the same.
-        ship: Replace the package's adapters with them.
     """
+    for name in set(names) - {"memer-vlm", *VARIANTS}:
+        raise SystemExit(unknown_choice("variant", name, ["memer-vlm", *VARIANTS]))
     robomem.generate(tasks=TASKS, episodes=EPISODES, pause=2, grasps="known", out=DEMONSTRATIONS)
     for name in names:
-        folder = checkpoint(name, micro_batch)
-        if ship and name in _SHIPPED:
-            (shipped := SHIPPED_FOLDER / "arena" / name).mkdir(exist_ok=True)
-            for file in (ADAPTER_FILE, "adapter_config.json", PROJECTOR_FILE, DESCRIPTION_FILE):
-                (shipped / file).write_bytes((folder / file).read_bytes())
+        checkpoint(name, micro_batch)
 
 
 def table(
@@ -79,21 +73,21 @@ def table(
     """Score them with the `skills` executor.
 
     Args:
-        rows: The rows to score. Those of a variant that is neither trained nor shipped are skipped.
+        rows: The rows to score. Those of a variant that is not trained are skipped.
         episodes: Episodes of each task.
         seed: The first seed. Validation seeds begin at 50.
         workers: Processes, each of which loads the model.
     """
+    for row in set(rows) - ROWS.keys():
+        raise SystemExit(unknown_choice("row", row, ROWS))
     scores = []
     for row in rows:
         name, options = ROWS[row]
-        is_trained = (TRAINED / name / DESCRIPTION_FILE).exists()
-        if not is_trained and name not in _SHIPPED:
+        if not (TRAINED / name / DESCRIPTION_FILE).exists():
             print(f"Skipping {row}: train it with --names {name}.")
             continue
-        planner = TRAINED / name if is_trained else name
         options = options | {"episodes": episodes, "seed": seed, "workers": workers}
-        summary = evaluated(f"{row}-seed{seed}", planner, tasks=TASKS, **options)
+        summary = evaluated(f"{row}-seed{seed}", TRAINED / name, tasks=TASKS, **options)
         by_task = [f"{summary['by_task'][task]['tsr']:.0f}" for task in TASKS]
         scores.append([f"`{row}`", *by_task, tsr(summary), f"{summary['csr']:.0f}"])
     print_table(["Planner", *(f"Task {task}" for task in TASKS), "TSR", "CSR"], scores)

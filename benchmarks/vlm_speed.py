@@ -1,6 +1,6 @@
 """The speed of a vision-language planner's decisions and of its training, on one core.
 
-    python benchmarks/vlm_speed.py decision [--planner memer-vlm] [--calls 20]
+    python benchmarks/vlm_speed.py decision [--planner runs/trained/memer-vlm] [--calls 20]
     python benchmarks/vlm_speed.py training [--steps 2]
 
 Each compares CPU times within one run.
@@ -16,7 +16,7 @@ import numpy as np
 import torch
 import tyro
 from peft import LoraConfig, get_peft_model
-from studies import print_table
+from studies import TRAINED, print_table
 from vlm_planner import TASKS
 
 import robomem
@@ -43,7 +43,7 @@ _KEPT = _RECENT = 8
 _FRAMES_A_CALL, _FRAMES_A_KEYFRAME = 2, 6
 
 
-def decision(planner: str = "memer-vlm", calls: int = 20) -> None:
+def decision(planner: str = str(TRAINED / "memer-vlm"), calls: int = 20) -> None:
     """A cached decision beside transformers' `generate` from pixels, under the same grammar.
 
     Each call has 8 keyframes and 8 recent frames of an episode of task 12, as in MemER. Two frames
