@@ -141,7 +141,8 @@ def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
     inputs, model = VlmInputs(recipe.model), load_weights(recipe.model, "float32")
     projector = settings.projector and Projector(inputs, settings.projector, settings.views)
     backbone, start = Backbone(inputs, model, projector), time.process_time()
-    (blank,) = [backbone.encode(settings.views.blank()) for _ in range(4)][0]
+    for _ in range(4):
+        (blank,) = backbone.encode(settings.views.blank())
     tower = f"{(time.process_time() - start) / 4:.2f} s"
 
     def read(index: int, frames: Sequence[int]) -> list[list[EncodedImage]]:
