@@ -174,6 +174,16 @@ def test_full_detail_draws_things_where_they_are_and_casts_their_shadows(sim, fu
         assert np.sign(shadow[:, 1].mean() - columns.mean()) == -np.sign(azimuth)
 
 
+def test_nothing_shows_through_the_seams_of_drawers_at_full_detail(full):
+    snapshot = full.snapshot()
+    snapshot[full.model.joint("middle drawer").qposadr[0]] = 0.2
+    for orbit in (-4, 0, 4):
+        full.cameras.look = Look(scene_camera=Viewpoint(orbit=orbit))
+        full.cameras.show(snapshot)
+        geoms = full.cameras.geoms_and_depth("scene", 512)[0]
+        assert full.items["butter"].body not in full.model.geom_bodyid[geoms]
+
+
 def test_full_detail_has_a_room_on_every_side(full):
     for pan in (0, 90, 180, 270):
         full.cameras.look = Look(scene_camera=Viewpoint(pan=pan, tilt=40, widen=80))

@@ -24,15 +24,20 @@ _FINISHES = {
     ),
     "spot": "matt",
 }
+# Their fronts meet their carcasses edge to edge, so rounding would open a slit to see in through.
+_SEALED = ("drawers", "microwave")
 
 
 def refine_fixture(spec: mujoco.MjSpec, body: mujoco.MjsBody, kind: str) -> None:
     if kind in _EXTRAS:
         _EXTRAS[kind](spec, body)
-    refine_body(spec, body, _FINISHES.get(kind, "satin"))
+    refine_body(spec, body, _FINISHES.get(kind, "satin"), keeps_edges=kind in _SEALED)
 
 
-def refine_body(spec: mujoco.MjSpec, body: mujoco.MjsBody, main_finish: str) -> None:
+def refine_body(
+    spec: mujoco.MjSpec, body: mujoco.MjsBody, main_finish: str, keeps_edges: bool = False
+) -> None:
+    """With `keeps_edges`, boxes of the main colour stay sharp."""
     geoms = body.find_all(mujoco.mjtObj.mjOBJ_GEOM)
     main = geoms[0].rgba.copy()
     if walls := [geom for geom in geoms if geom.info == RING_WALL]:
@@ -41,9 +46,11 @@ def refine_body(spec: mujoco.MjSpec, body: mujoco.MjsBody, main_finish: str) -> 
     for geom in geoms:
         if geom.group == UNSEEN_GROUP or geom.type == mujoco.mjtGeom.mjGEOM_MESH:
             continue
-        finish = main_finish if is_shade_of(geom.rgba, main) else "satin"
+        is_main = is_shade_of(geom.rgba, main)
+        finish = main_finish if is_main else "satin"
         if geom.type == mujoco.mjtGeom.mjGEOM_BOX:
-            mesh = rounded_box(geom.size, _edge_radius(geom.size.min()), repeat_of(finish))
+            radius = 1e-6 if keeps_edges and is_main else _edge_radius(geom.size.min())
+            mesh = rounded_box(geom.size, radius, repeat_of(finish))
             # Each board is cut from another part of the grain.
             mesh = mesh._replace(texture_points=mesh.texture_points + 3 * geom.pos.sum())
         elif geom.type == mujoco.mjtGeom.mjGEOM_CYLINDER:
