@@ -77,7 +77,7 @@ def run_python(code, **environment):
     )
 
 
-MAKE = "import gymnasium, robomem; env = gymnasium.make('robomem/Arena-07-v0', image_size=32); "
+MAKE = "import gymnasium, robomem; env = gymnasium.make('robomem/Arena-07-v1', image_size=32); "
 
 
 def test_exit_is_clean_even_without_close():
