@@ -4,6 +4,8 @@ import math
 import zlib
 from collections.abc import Callable
 
+from numpy.typing import ArrayLike
+
 from robomem.agent.adapter_observation import adapter_observation
 from robomem.agent.agent import Agent, Hold
 from robomem.agent.settings.agent_settings import AgentSettings
@@ -78,7 +80,7 @@ class SimulationDriver:
         assert not isinstance(action, Hold)
         return action
 
-    def hold(self, action: Array) -> int:
+    def hold(self, action: ArrayLike) -> int:
         """Repeat `action` through the steps of a wait at which no part could answer otherwise.
 
         A part says with `is_steady` that, in a scene at rest, it would give its last answer again.

@@ -113,7 +113,7 @@ def _read_vary(vary: Mapping[str, Sequence[int]]) -> tuple[str, list[int]]:
     if not isinstance(vary, Mapping) or len(vary) != 1:
         raise InputError(f"Vary one dial, or capacity, as in {{'delay': [15, 60]}}, not {vary!r}.")
     ((name, given),) = vary.items()
-    values = [given] if isinstance(given, str | Integral) else list(given)
+    values: list[Any] = [given] if isinstance(given, str | Integral) else list(given)
     for value in values:
         if isinstance(value, bool) or not isinstance(value, Integral):
             raise InputError(f"{name} takes whole numbers, not {value!r}.")
@@ -140,8 +140,8 @@ def _plan(varied: str, value: int, options: dict[str, Any]) -> _Point:
     parts = options.keys() & inspect.signature(parse_agent).parameters.keys()
     agent = simulated_agent(tasks=tasks, **{name: options[name] for name in parts})
     conditions = Conditions.parse(options["split"], options["detail"])
-    limits = (options[name] for name in ("episodes", "seed", "max_steps"))
-    return _Point(value, options, plan_run(agent, tasks, *limits, conditions))
+    limits = {name: options[name] for name in ("episodes", "seed", "max_steps")}
+    return _Point(value, options, plan_run(agent, tasks, conditions=conditions, **limits))
 
 
 def _shared(point: _Point, varied: str) -> dict[str, Any]:
@@ -164,7 +164,8 @@ def _folder_name(point: _Point, varied: str) -> str:
 
 def _play(folder: OutputFolder, line: str, varied: str, point: _Point, videos: int) -> Run:
     out = folder.path / line / f"{varied}={point.value}"
-    run = evaluate(**point.options | {"out": out, "videos": videos})
+    options: dict[str, Any] = point.options | {"out": out, "videos": videos}
+    run = evaluate(**options)
     records = list(folder.records())
     if (line, point.value) not in {(record["line"], record["value"]) for record in records}:
         # A chance rate can take seconds to work out, and does not depend on the line.

@@ -116,7 +116,7 @@ def _encoded(message: Message) -> dict[str, Any]:
     content: list[dict[str, Any]] = []
     for is_text, parts in groupby(message.parts, lambda part: isinstance(part, str)):
         if not is_text:
-            content += (_image_part(image) for image in parts)
+            content += (_image_part(part) for part in parts if not isinstance(part, str))
         elif (text := "".join(parts)).strip():
             content.append({"type": "text", "text": text})
     if message.pictures:

@@ -106,7 +106,9 @@ class _StrictLoader(yaml.SafeLoader):
 
 _StrictLoader.add_constructor(_TAG + "int", _StrictLoader.construct_number)
 _StrictLoader.add_constructor(_TAG + "float", _StrictLoader.construct_number)
-_StrictLoader.add_constructor(_TAG + "timestamp", _StrictLoader.construct_yaml_str)
+_StrictLoader.add_constructor(
+    _TAG + "timestamp", lambda loader, node: loader.construct_scalar(node)
+)
 
 
 def _problem(where: Any, problem: str) -> yaml.MarkedYAMLError:

@@ -58,7 +58,7 @@ def agent_arguments(run: Run) -> dict[str, str]:
 def memory_facts(score: Score) -> dict[str, str]:
     """What a planner's memory kept, and at what size. Empty if it reads no frames."""
     facts = {}
-    if score.evidence_kept_ci:
+    if score.evidence_kept is not None and score.evidence_kept_ci:
         kept = "{:.1f}% ({:.1f}-{:.1f})".format(score.evidence_kept, *score.evidence_kept_ci)
         facts["Evidence kept"] = f"{kept} of {score.evidence_decisions} memory decisions"
     if score.most_frames_shown:

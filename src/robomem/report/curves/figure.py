@@ -70,7 +70,8 @@ def _plot(
     axes: Axes, measured: dict[int, Estimate | float], shift: float, colour: str, marker: str
 ) -> Any:
     heights = [one.value if isinstance(one, Estimate) else one for one in measured.values()]
-    moved = matplotlib.transforms.offset_copy(axes.transData, axes.figure, shift, units="points")
+    figure = axes.get_figure(root=True)
+    moved = matplotlib.transforms.offset_copy(axes.transData, figure, shift, units="points")
     (line,) = axes.plot(list(measured), heights, color=colour, marker=marker, markersize=4.5)
     line.set(transform=moved, clip_on=False)
     for value, one in measured.items():
