@@ -10,7 +10,7 @@ from typing import Any
 from robomem.agent.settings.policies import names_an_executor, parse_executor
 from robomem.agent.settings.user_code import NamedCode, search_working_directory
 from robomem.agent.surroundings import Embodiment
-from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SUITES
+from robomem.core.conventions import ARENA_SUITES, CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SUITES
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
 from robomem.models.flow.checkpoint import FLOW
@@ -74,7 +74,7 @@ class GenerationSettings:
         if not self.corrections:
             return saved
         for task in tasks:
-            if task.suite in SUITES[1:] or task.arms > 1:
+            if task.suite in set(SUITES).difference(ARENA_SUITES) or task.arms > 1:
                 raise InputError(f"--corrections is for the arena's skills, not task {task.id}'s.")
         if self.corrections == PUSHES:
             return saved

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from robomem.core.conventions import SUITES
+from robomem.core.conventions import ARENA_SUITES, SUITES
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.json_files import JsonFile, read_json
 from robomem.core.validation import validated
@@ -96,7 +96,7 @@ def is_checkpoint_folder(name: str) -> bool:
 def shipped_for(name: str, suites: Collection[str]) -> str:
     """A shipped planner's bare name stands for the one that was trained on the tasks' suite."""
     built_in = set(suites) & set(SUITES)
-    if name not in SHIPPED or built_in <= {SUITES[0]}:
+    if name not in SHIPPED or built_in <= set(ARENA_SUITES):
         return name
     if len(built_in) > 1:
         raise InputError(f"Each suite has a {name} of its own, so choose tasks from one suite.")

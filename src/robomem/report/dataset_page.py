@@ -20,6 +20,7 @@ PAGE_FILE = "index.html"
 _IMAGE_SIZE = 160
 _HISTOGRAM_BINS = 24
 _LONGEST_STRIP = 24
+_MOST_STRIPS = 30  # each takes a scene to be built, and a few hundred kilobytes
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ class _Keyframe:
     subtask: str
     evidence: bool
     jpeg: bytes
+
+
+@dataclass(frozen=True)
+class _Example:
+    task: str
+    title: str
+    seed: int | None
+    instruction: str
 
 
 def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
@@ -43,13 +52,15 @@ def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
             episode = store.episode(index)
             tasks.append(
                 {
-                    "example": episode,
+                    "example": _Example(
+                        episode.task, episode.title, episode.seed, episode.instruction
+                    ),
                     "category": episode.category,
                     "lengths": lengths[episode.task],
                     "decisions": decisions[episode.task] / len(lengths[episode.task]),
                     "dials": format_dials(store.task(episode.task).dial_values),
                     "totals": summary["tasks"][episode.task],
-                    "strip": _strip(store, index, episode),
+                    "strip": _strip(store, index, episode) if len(tasks) < _MOST_STRIPS else [],
                 }
             )
     every_length = [length for task in lengths.values() for length in task]

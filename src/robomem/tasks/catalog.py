@@ -11,10 +11,13 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.tasks.acts import PAUSES
 from robomem.tasks.definition import Task
 from robomem.tasks.registration import SUITES_FOLDER
+from robomem.tasks.sampling.sampler import SAMPLED, sampled_task
 from robomem.tasks.scripts import Script
 from robomem.tasks.variants import Variant, variants_of
 
 _VERSIONED = re.compile(r"(.*?)(?:-v(\d{1,4}))?", re.DOTALL)
+_SAMPLED = re.compile(rf"{SAMPLED}-(\d{{1,9}})(?:\.\.(\d{{1,9}}))?")
+_MOST_SAMPLED = 100_000
 # All that version 0 of a built-in task differs in, if it has a version 1.
 _VERSION_0 = {"version": 0, "format": 1, "fixed_arms": False}
 
@@ -28,23 +31,27 @@ def select_tasks(
         suite: A built-in suite, which named ids must be of. With a version, as in "arena-v0", its
             tasks are of that version. The default, "arena", admits ids of every suite.
         names: Ids such as "4" or "4-v0", and paths. An id alone means the newest version.
+            "sampled-17" is a sampled training task, and "sampled-0..999" the first thousand.
         dials: Settings for each of the tasks, so each must have every dial that is named.
     """
     suite, version = _split_version(suite or SUITES[0])
     in_suite = _suite_files(suite)
     built_in = {name: file for one in SUITES for name, file in _suite_files(one).items()}
     tasks: dict[str, Task] = {}
-    for name in [name.strip() for name in names] or in_suite:
+    for name in [one for name in names for one in _spelt_out(name.strip())] or in_suite:
         task_id, own_version = _split_version(name.lstrip("0"))
         if Path(name).suffix.lower() in (".yaml", ".yml"):
             task = load_task(Path(name).expanduser(), dials)
+        elif suite != SUITES[0] and task_id not in in_suite:
+            raise unknown_choice(f"task of the suite {suite}:", name, in_suite)
+        elif sampled := _SAMPLED.fullmatch(name):
+            task = sampled_task(int(sampled[1])).with_dials(dials)
         elif task_id in built_in:
-            if suite != SUITES[0] and task_id not in in_suite:
-                raise unknown_choice(f"task of the suite {suite}:", name, in_suite)
             wanted = version if own_version is None else own_version
             task = _built_in_task(built_in[task_id], wanted).with_dials(dials)
         else:
-            raise unknown_choice("task", name, [*built_in, "or the path of a .yaml file"])
+            others = [f"{SAMPLED}-N", f"{SAMPLED}-N..M", "or the path of a .yaml file"]
+            raise unknown_choice("task", name, [*built_in, *others])
         if tasks.setdefault(task.id, task) != task:
             raise InputError(f"Two different tasks have the id {task.id!r}. Give {name} its own.")
     return list(tasks.values())
@@ -101,6 +108,16 @@ def _built_in_task(path: Path, version: int | None) -> Task:
     if version != 0:
         raise InputError(f"Task {task.id} has no version {version}. Its newest is {task.version}.")
     return task.model_copy(update=_VERSION_0)
+
+
+def _spelt_out(name: str) -> list[str]:
+    """The ids in a range of sampled tasks, with both ends. Any other name stays as it is."""
+    if not (span := _SAMPLED.fullmatch(name)) or not span[2]:
+        return [name]
+    numbers = range(int(span[1]), int(span[2]) + 1)
+    if not 1 <= len(numbers) <= _MOST_SAMPLED:
+        raise InputError(f"{name} must run upwards, over at most {_MOST_SAMPLED} tasks.")
+    return [f"{SAMPLED}-{number}" for number in numbers]
 
 
 def _split_version(name: str) -> tuple[str, int | None]:

@@ -9,7 +9,7 @@ SUITES_FOLDER = Path(__file__).parent / "suites"
 
 
 def gym_id(suite: str, task_id: str, version: int) -> str:
-    name = task_id.title() if suite == "endurance" else task_id
+    name = task_id.title() if suite == "endurance" else task_id.removeprefix(f"{suite}-")
     return f"robomem/{suite.title()}-{name:0>2}-v{version}"
 
 

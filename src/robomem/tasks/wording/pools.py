@@ -1,22 +1,14 @@
-"""Finding a task's paraphrases: in its own file, or in this folder's for a built-in task.
+"""Finding a task's paraphrases: in its own file, or in this folder's for a built-in task."""
 
-A file here serves a family of tasks. Under `tasks` it gives each one's words for the <blanks>.
-"""
-
-import re
 import warnings
-from functools import cache
-from pathlib import Path
 from typing import Literal, TypeAlias
 
 from robomem.core.errors import InputError
-from robomem.core.files import read_yaml
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
+from robomem.tasks.wording.families import families, family_pool
 
 Wording: TypeAlias = Literal["standard", "training", "test"]
-
-_BLANK = re.compile(r"<([a-z ]+)>")
 
 
 def reworded(task: Task, wording: Wording) -> Task:
@@ -34,14 +26,12 @@ def paraphrases_of(task: Task, pool: str) -> list[str]:
 
     A built-in task's serve only while it has its built-in words, which they restate.
     """
-    if task.paraphrases or task.id not in _families():
+    if task.paraphrases or task.id not in families():
         return next((texts for name, texts in task.paraphrases.items() if name == pool), [])
     (built_in,) = select_tasks(names=[task.id])
     if (task.instructions, task.questions) != (built_in.instructions, built_in.questions):
         return []
-    family = _families()[task.id]
-    words = family["tasks"][task.id]
-    return [_BLANK.sub(lambda blank: words[blank[1]], text) for text in family[pool]]
+    return family_pool(task.id, pool)
 
 
 def _texts(task: Task, pool: str, own: list[str]) -> list[str]:
@@ -53,9 +43,3 @@ def _texts(task: Task, pool: str, own: list[str]) -> list[str]:
             raise InputError(f"{lack}, so its wording cannot be held out. {remedy}.")
         warnings.warn(f"{lack}, so its own words are used. {remedy}.", stacklevel=3)
     return texts if is_test else [*own, *texts]
-
-
-@cache
-def _families() -> dict[str, dict]:
-    families = map(read_yaml, Path(__file__).parent.glob("*.yaml"))
-    return {task: family for family in families for task in family["tasks"]}

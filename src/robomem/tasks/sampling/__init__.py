@@ -1,0 +1,1 @@
+"""Making tasks from the arena's fixtures, items and rules."""

@@ -1,0 +1,74 @@
+"""The instructions of a sampled task: each clause's wordings, and ways to join two."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from robomem.core.files import read_yaml
+from robomem.tasks.registration import SUITES_FOLDER
+from robomem.tasks.sampling.clauses import Clause
+from robomem.tasks.sampling.dice import Dice
+from robomem.tasks.wording.families import family_pool, fill_blanks
+
+Pool: TypeAlias = Literal["training", "test"]
+
+# A clause can be joined to another if it is a command that does not claim to be the whole task.
+_NO_COMMAND = re.compile(
+    r"(a|the|one|two|both|each|every|i|there|once|before|please|can|when|after|with|your?|having"
+    r"|into|over|left|let|only|step|whichever)\b|\w+:",
+    re.IGNORECASE,
+)
+_WHOLE_TASK = re.compile(
+    r"\b(start|begin|finish|end|last|finally)\b(?!\.)|^first|\?", re.IGNORECASE
+)
+_NOT_SIMPLE = re.compile(r"[.:;]| but | then ")
+
+
+def wordings(clauses: Sequence[Clause], pool: Pool, count: int, dice: Dice) -> list[str]:
+    """Up to `count` different instructions, in a random order."""
+    texts = [_clause_wordings(clause, pool) for clause in clauses]
+    if len(texts) == 1:
+        return dice.shuffled(texts[0])[:count]
+    firsts, seconds = (_as_commands(one) for one in texts)
+    templates = _templates()[pool]
+    joined: dict[str, None] = {}
+    while len(joined) < count:
+        parts = {"a": dice.choice(firsts), "b": dice.choice(seconds)}
+        joints = templates["both"]
+        if not any(map(_NOT_SIMPLE.search, parts.values())) and dice.chance(0.8):
+            joints = templates.get("both in one sentence", joints)
+        text = fill_blanks(dice.choice(joints), parts)
+        joined[text[0].upper() + text[1:]] = None
+    return list(joined)
+
+
+def _clause_wordings(clause: Clause, pool: Pool) -> list[str]:
+    own = _templates()[pool].get(clause.templates, [])
+    texts = [fill_blanks(template, clause.words) for template in own]
+    if clause.like:
+        task_id, names = clause.like
+        texts += _renamed(_arena_wordings(task_id, pool), names)
+    return list(dict.fromkeys(texts))
+
+
+def _renamed(texts: Sequence[str], names: Mapping[str, str]) -> list[str]:
+    old = re.compile(rf"\b({'|'.join(names)})\b")
+    return [old.sub(lambda found: names[found[0]], text) for text in texts]
+
+
+def _as_commands(texts: Sequence[str]) -> list[str]:
+    fitting = (text for text in texts if not (_NO_COMMAND.match(text) or _WHOLE_TASK.search(text)))
+    return [text[0].lower() + text[1:].removesuffix(".") for text in fitting]
+
+
+@cache
+def _arena_wordings(task_id: str, pool: Pool) -> list[str]:
+    own = read_yaml(SUITES_FOLDER / f"arena/{task_id:0>2}.yaml")["instructions"]
+    return [*(own if pool == "training" else ()), *family_pool(task_id, pool)]
+
+
+@cache
+def _templates() -> dict[str, dict[str, list[str]]]:
+    return read_yaml(Path(__file__).with_name("templates.yaml"))

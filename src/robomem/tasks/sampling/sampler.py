@@ -1,0 +1,186 @@
+"""The sampled training tasks, and the held-out suite `novel`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any
+
+from robomem.tasks.definition import TASK_FORMAT, Task
+from robomem.tasks.sampling.clauses import BOXES, CLAUSES, LIQUIDS, Clause, Stock
+from robomem.tasks.sampling.dice import Dice
+from robomem.tasks.sampling.layout import Layout, NoRoomError
+from robomem.tasks.sampling.phrasing import wordings
+
+SAMPLED = "sampled"
+# The clauses of a training task, in the order that they are done, and its share in percent.
+_SHARES = {
+    ("searched drawer",): 12,
+    ("same drawer",): 4,
+    ("next drawer",): 5,
+    ("microwave",): 5.5,
+    ("basket",): 13,
+    ("pour",): 11,
+    ("frypan",): 4,
+    ("own mat",): 5,
+    ("transfer",): 11,
+    ("transfer of three",): 3,
+    ("put", "basket"): 3,
+    ("basket", "put"): 3,
+    ("put", "pour"): 2.5,
+    ("pour", "put"): 2.5,
+    ("transfer", "put"): 3.5,
+    ("own mat", "put"): 1.5,
+    ("frypan", "put"): 0.5,
+    ("put", "same drawer"): 1,
+    ("put", "next drawer"): 0.5,
+    ("same drawer", "put"): 0.5,
+    ("pour", "basket"): 2,
+    ("basket", "own mat"): 1,
+    ("pour", "transfer"): 1.5,
+    ("shut", "pour"): 1.5,
+    ("pour", "shut"): 1,
+    ("own mat", "shut"): 1,
+}
+# The suite `novel`: each task's clauses, and a pairing of verb, item and place that training never
+# has. A task with no pairing has its clauses in an order that training never has.
+_NOVEL: tuple[tuple[tuple[str, ...], str | None], ...] = (
+    (("basket",), "place carrot basket"),
+    (("basket",), "place orange juice basket"),
+    (("searched drawer",), "place popcorn drawer"),
+    (("searched drawer",), "place watermelon drawer"),
+    (("same drawer",), "place popcorn drawer"),
+    (("next drawer",), "place watermelon drawer"),
+    (("microwave",), "place bread microwave"),
+    (("pour",), "pour ketchup mug"),
+    (("pour",), "pour wine frypan"),
+    (("pour",), "place bbq sauce tray"),
+    (("frypan",), "place cream cheese frypan"),
+    (("frypan",), "pour orange juice bread"),
+    (("own mat",), "place ketchup mat"),
+    (("transfer",), "place cookies plate"),
+    (("transfer",), "place milk plate"),
+    (("transfer of three",), "place cream cheese cabinet"),
+    (("basket", "put"), "place butter drainer"),
+    (("basket", "pour"), None),
+    (("own mat", "basket"), None),
+    (("transfer", "pour"), None),
+    (("put", "transfer"), None),
+    (("put", "own mat"), None),
+    (("next drawer", "put"), None),
+    (("shut", "own mat"), None),
+)
+_HELD_OUT = {pairing for _, pairing in _NOVEL if pairing}
+_PAIRING = re.compile(r"(place|pour) (.+) (?:in|on|over) (.+?)(?: \{count\})?")
+_KIND_OF_PLACE = re.compile("basket|drawer|microwave|plate|cabinet|mug|mat")
+_INSTRUCTIONS, _PARAPHRASES, _TEST_PARAPHRASES = 3, 16, 12
+_STEPS_A_MOTION, _MOST_POURS = 350, 4
+_MOST_DRAWS, _LAYOUTS_A_DRAW = 5000, 8
+
+
+@lru_cache(4096)
+def sampled_task(number: int) -> Task:
+    """The training task `sampled-NUMBER`. It depends on its number alone."""
+    name = f"{SAMPLED}-{number}"
+    dice = Dice(name)
+    clauses, scene = _draw(dice.weighted(_SHARES), partial(_holds_out, None), dice)
+    return Task.model_validate(_written(name, SAMPLED, clauses, scene, dice))
+
+
+def novel_tasks() -> Iterator[dict[str, Any]]:
+    """The contents of the files of the suite `novel`."""
+    for number, (kinds, pairing) in enumerate(_NOVEL, 1):
+        name = f"novel-{number:02}"
+        dice = Dice(name)
+        clauses, scene = _draw(kinds, partial(_suits_novel, pairing), dice)
+        task = _written(name, "novel", clauses, scene, dice)
+        task["paraphrases"]["test"] = wordings(clauses, "test", _TEST_PARAPHRASES, dice)
+        yield task
+
+
+def _draw(
+    kinds: Sequence[str], admits: Callable[[Sequence[Clause]], bool], dice: Dice
+) -> tuple[list[Clause], Layout]:
+    """Clauses of these kinds that are admitted, and a table that has room for them."""
+    for _ in range(_MOST_DRAWS):
+        stock = Stock(dice)
+        # A plain clause takes what the other leaves.
+        made = {kind: CLAUSES[kind](stock) for kind in sorted(kinds, key=list(CLAUSES).index)}
+        clauses = [made[kind] for kind in kinds]
+        if sum(bool(one.furniture) for one in clauses) > 1 or not admits(clauses):
+            continue
+        for _ in range(_LAYOUTS_A_DRAW):
+            with suppress(NoRoomError):
+                return clauses, _laid_out(clauses, dice)
+    raise NoRoomError(kinds)
+
+
+def _holds_out(pairing: str | None, clauses: Sequence[Clause]) -> bool:
+    """Whether they have this held-out pairing and no other, or none at all."""
+    return _pairings(clauses) & _HELD_OUT == {pairing} - {None}
+
+
+def _suits_novel(pairing: str | None, clauses: Sequence[Clause]) -> bool:
+    searches_upwards = any(one.words.get("start") == "bottom drawer" for one in clauses)
+    return _holds_out(pairing, clauses) and not searches_upwards  # which no test wording says
+
+
+def _pairings(clauses: Sequence[Clause]) -> set[str]:
+    lines = (_PAIRING.fullmatch(line) for clause in clauses for line in clause.plan)
+    return {
+        f"{verb} {item} {kind[0] if (kind := _KIND_OF_PLACE.search(target)) else target}"
+        for verb, item, target in (line.groups() for line in lines if line)
+    }
+
+
+def _laid_out(clauses: Sequence[Clause], dice: Dice) -> Layout:
+    layout = Layout(dice)
+    liquid, target = next((one.pour for one in clauses if one.pour), ("", ""))
+    for furniture in (one.furniture for one in clauses if one.furniture):
+        layout.add_furniture(furniture)
+    if target:
+        layout.add(target, is_poured_over=True)
+    for name in (name for one in clauses for name in one.kitchenware):
+        layout.add(name)
+    items = {item: start for one in clauses for item, start in one.items.items()}
+    for item in dice.shuffled(item for item in items if not items[item] and item != target):
+        layout.add(item, is_poured=item == liquid)
+
+    # Things that the task does not use, so that the scene does not say what the task is.
+    there = {name.split()[-1] for name in layout.fixtures}
+    wares = [one for one in ("tray", "drainer", "frypan", "mug", "plate") if one not in there]
+    others = dice.shuffled(one for one in (*BOXES, *LIQUIDS) if one not in items)
+    unused = dice.shuffled(wares[:2] if dice.chance(0.5) else wares)[: dice.choice((0, 1, 1))]
+    for name in dice.shuffled(unused + others[: dice.choice((0, 1, 2, 2, 3))]):
+        with suppress(NoRoomError):
+            layout.add(name)
+    return layout
+
+
+def _written(
+    name: str, suite: str, clauses: Sequence[Clause], layout: Layout, dice: Dice
+) -> dict[str, Any]:
+    title = ", then ".join(clause.title for clause in clauses)
+    categories = [clause.category for clause in clauses if clause.category]
+    plan = [line for clause in clauses for line in clause.plan]
+    motions = len(plan) + (_MOST_POURS - 1) * any(clause.pour for clause in clauses)
+    # An item's slot in a place follows from its position here, which must not tell its turn.
+    starts = {item: one.items[item] for one in clauses for item in dice.shuffled(one.items)}
+    texts = wordings(clauses, "training", _INSTRUCTIONS + _PARAPHRASES, dice)
+    lamps = {"lamp": clause.lamp for clause in clauses if clause.lamp}
+    return {
+        "format": TASK_FORMAT,
+        "id": name,
+        "suite": suite,
+        "title": title[0].upper() + title[1:],
+        "category": categories[0] if len(categories) == 1 else "sequence",
+        "version": 0,
+        "max_steps": _STEPS_A_MOTION * (motions + 1),
+        "fixtures": layout.fixtures,
+        "items": starts | layout.points,
+        "hidden": {variable: ways for one in clauses for variable, ways in one.hidden.items()},
+        **lamps,
+        "instructions": texts[:_INSTRUCTIONS],
+        "plan": plan,
+        "paraphrases": {"training": texts[_INSTRUCTIONS:]},
+    }
