@@ -10,7 +10,7 @@ from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import unknown_choice
 from robomem.data.store import Store
 from robomem.generation.generate import ShortfallError, fill_store
-from robomem.generation.settings import GenerationSettings
+from robomem.generation.settings import GenerationSettings, rollout_agent
 from robomem.jobs.backends import Backend, choose_backend
 from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.report.dataset_page import write_dataset_page
@@ -33,6 +33,10 @@ def generate(
     pause: float = 0.0,
     recoveries: int = 0,
     corrections: str | PathLike[str] | None = None,
+    planner: str | Path | None = None,
+    executor: str | Path | None = None,
+    planner_delay: float | None = None,
+    stalls: float = 0.0,
     max_attempts: int | None = None,
     workers: int | None = None,
     backend: Backend = "local",
@@ -49,7 +53,7 @@ def generate(
     Args:
         out: A new or empty folder, or one that was begun with the same settings.
         suite: The suite whose tasks are played, if `tasks` names none.
-        tasks: Task ids or task files, such as `["4", "mine.yaml"]`.
+        tasks: Task ids or task files, such as `["4", "mine.yaml", "sampled-0..999"]`.
         dials: Values for dials that each task has, such as `{"delay": 600}`.
         split: The looks and wording: a split's name, or a look's YAML file. A store can be drawn
             under any other later, so this sets only what it gives by default.
@@ -65,6 +69,11 @@ def generate(
         corrections: Collect DAgger data. A learned executor (`"flow"`, or a checkpoint folder) or
             random `"pushes"` move the arm part of the time, and the state-feedback expert labels
             every step.
+        planner: Collect DAgger data for planners. This one plays, the oracle labels every step,
+            and it takes over from a reply that would lose the episode. By default, the oracle.
+        executor: What moves the arm: `"skills"` (the default), `"flow"`, or a checkpoint folder.
+        planner_delay: Seconds before the planner's reply takes effect. By default, 0.5.
+        stalls: Freeze `skills` about every 8 seconds, for up to this many.
         max_attempts: The most seeds to try for a task. By default, twice `episodes` plus 10.
         workers: Processes that simulate. By default one a core, and up to 8 on this machine.
         backend: `"local"` runs them here, and `"ray"` on a Ray cluster.
@@ -80,16 +89,18 @@ def generate(
     if backend not in get_args(Backend):
         raise unknown_choice("backend", backend, get_args(Backend))
     learner = None if corrections is None else str(corrections)
+    chosen = select_tasks(suite, task_names(tasks), dials)
+    agent = rollout_agent(chosen, planner, executor, planner_delay, stalls)
     if grasps is None:
-        grasps = "estimated" if learner is None else "known"
+        grasps = "estimated" if learner is None and agent is None else "known"
     conditions = Conditions.parse(split, detail)
     settings = GenerationSettings(
-        seed, grasps, action_noise, pause, recoveries, learner, conditions
+        seed, grasps, action_noise, pause, recoveries, learner, conditions, agent
     )
-    chosen = select_tasks(suite, task_names(tasks), dials)
     runner, cores = choose_backend(backend, settings.files(), DEFAULT_WORKERS)
     folder = Path(out).expanduser()
-    workers = cores if workers is None else workers
+    if workers is None:
+        workers = cores if agent is None or agent.is_light else 1
     summary = fill_store(chosen, episodes, folder, settings, workers, max_attempts, runner)
     if summary["episodes"]:
         write_dataset_page(folder, summary)

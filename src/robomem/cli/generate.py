@@ -29,6 +29,10 @@ def main(
     pause: float = 0.0,
     recoveries: int = 0,
     corrections: str | None = None,
+    planner: str | None = None,
+    executor: str | None = None,
+    planner_delay: float | None = None,
+    stalls: float = 0.0,
     max_attempts: int | None = None,
     workers: int | None = None,
     backend: Backend = "local",
@@ -38,7 +42,7 @@ def main(
     Args:
         out: A new or empty folder for the store.
         suite: The suite of tasks.
-        tasks: Task ids or YAML files, such as 4,7. By default, the whole suite.
+        tasks: Task ids or YAML files, such as 4,7 or sampled-0..999. By default, the whole suite.
         dials: Values for the tasks' dials, such as delay=600,load=2.
         split: The looks and wording: standard, varied, a test split, or a look's YAML file.
         detail: full draws real meshes, shadows and smooth edges.
@@ -52,6 +56,11 @@ def main(
         corrections: Collect DAgger data. A learned executor (flow, or a checkpoint folder) or
             random `pushes` move the arm part of the time, and the state-feedback expert labels
             every step.
+        planner: Collect DAgger data for planners. This one plays, the oracle labels every step,
+            and it takes over from a reply that would lose the episode. By default, the oracle.
+        executor: What moves the arm: skills (the default), flow, or a checkpoint folder.
+        planner_delay: Seconds before the planner's reply takes effect. By default, 0.5.
+        stalls: Freeze `skills` about every 8 seconds, for up to this many.
         max_attempts: The most seeds to try for a task. By default, twice --episodes plus 10.
         workers: Processes that simulate. If left out, one a core; up to 8 on this machine.
         backend: Run them here, or on a Ray cluster.
@@ -71,6 +80,10 @@ def main(
             pause=pause,
             recoveries=recoveries,
             corrections=corrections,
+            planner=planner,
+            executor=executor,
+            planner_delay=planner_delay,
+            stalls=stalls,
             max_attempts=max_attempts,
             workers=workers,
             backend=backend,
@@ -103,6 +116,6 @@ def _totals_text(summary: dict[str, Any]) -> str:
         "Disk": f"{summary['bytes'] / 1e6:,.1f} MB",
         "Time": str(timedelta(seconds=round(summary["wall_seconds"]))),
     }
-    if not summary["picks"]:  # corrections record none
+    if not summary["picks"]:  # only `skills` records them
         del rows["Grasps"]
     return "\n".join(f"{name:<9} {text}" for name, text in rows.items())

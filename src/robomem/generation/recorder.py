@@ -1,4 +1,4 @@
-"""Playing one episode under the oracle, and recording it."""
+"""Playing one episode under the oracle or its supervision, and recording it."""
 
 import time
 from typing import Any
@@ -8,6 +8,7 @@ from robomem.data.store.demonstration import Demonstration, GraspTry
 from robomem.generation.attempts import Attempt
 from robomem.generation.drivers import DaggerDriver, Driver, SkillsDriver, stream
 from robomem.generation.recording import Recording
+from robomem.generation.rollouts import RolloutDriver
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.worker import heartbeat
 from robomem.tasks.definition import Task
@@ -37,14 +38,18 @@ class PausingPlanner:
         return self._said
 
 
+def _driver_for(settings: GenerationSettings) -> Driver:
+    if settings.agent:
+        return RolloutDriver(settings.agent)
+    return DaggerDriver(settings.corrections) if settings.corrections else SkillsDriver(settings)
+
+
 class Recorder:
     """An attempt depends on the settings, the task and the seed alone."""
 
     def __init__(self, settings: GenerationSettings) -> None:
         self._planner = PausingPlanner(settings.pause)
-        self._driver: Driver = (
-            DaggerDriver(settings.corrections) if settings.corrections else SkillsDriver(settings)
-        )
+        self._driver = _driver_for(settings)
         self._conditions = settings.conditions
         self._env: TaskEnv | None = None
 
@@ -52,7 +57,7 @@ class Recorder:
         """Play an episode. It becomes a demonstration only if the scorer passes it."""
         start = time.process_time()
         if self._env is None or self._env.task != task:
-            self.close()
+            self._close_env()
             self._env = TaskEnv(task, cameras=False, split=self._conditions)
         recording, verdict = self._play(self._env, seed)
         grasps = tuple(
@@ -74,6 +79,11 @@ class Recorder:
         return attempt, episode
 
     def close(self) -> None:
+        self._close_env()
+        if isinstance(self._driver, RolloutDriver):
+            self._driver.close()
+
+    def _close_env(self) -> None:
         if self._env is not None:
             self._env.close()
             self._env = None

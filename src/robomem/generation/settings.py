@@ -2,12 +2,13 @@
 
 import traceback
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from robomem.agent.settings.policies import names_an_executor, parse_executor
+from robomem.agent.settings.agent_settings import AgentSettings, simulated_agent
+from robomem.agent.settings.policies import SKILLS, names_an_executor, parse_executor
 from robomem.agent.settings.user_code import NamedCode, search_working_directory
 from robomem.agent.surroundings import Embodiment
 from robomem.core.conventions import ARENA_SUITES, CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SUITES
@@ -22,6 +23,31 @@ from robomem.tasks.definition import Task
 PUSHES = "pushes"
 _LEARNERS = (PUSHES, FLOW, "CHECKPOINT_FOLDER")
 _MAX_PAUSE_SECONDS = 60
+_ORACLE = "oracle"
+
+
+def rollout_agent(
+    tasks: Sequence[Task],
+    planner: str | Path | None,
+    executor: str | Path | None,
+    planner_delay: float | None,
+    stalls: float,
+) -> AgentSettings | None:
+    """The agent whose rollouts are recorded, or None for the oracle's plain demonstrations."""
+    planner = _ORACLE if planner is None else planner
+    executor = SKILLS if executor is None else executor
+    if (planner, executor, planner_delay, stalls) == (_ORACLE, SKILLS, None, 0):
+        return None
+    if executor != SKILLS and not names_an_executor(str(executor)):
+        raise unknown_choice("executor", str(executor), (SKILLS, *_LEARNERS[1:]))
+    agent = simulated_agent(
+        None, tasks, planner=planner, executor=executor, planner_delay=planner_delay, stalls=stalls
+    )
+    if agent.timing is None and planner != _ORACLE:
+        raise InputError(
+            f"Of the planners that answer at every step, only the {_ORACLE} is recorded."
+        )
+    return agent
 
 
 @dataclass(frozen=True)
@@ -33,8 +59,18 @@ class GenerationSettings:
     recoveries: int = 0
     corrections: str | None = None  # DAgger's learner: PUSHES, or a learned executor
     conditions: Conditions = field(default_factory=Conditions)
+    agent: AgentSettings | None = None  # whose rollouts are recorded
 
     def __post_init__(self) -> None:
+        if self.agent and (
+            self.corrections or self.action_noise or self.recoveries or self.grasps != "known"
+        ):
+            raise InputError(
+                "--planner, --executor and --stalls play as an evaluation does, so leave out "
+                "--corrections, --action-noise, --recoveries and --grasps."
+            )
+        if self.agent and self.agent.timing and self.pause:
+            raise InputError("--pause is the oracle's. Make a planner late with --planner-delay.")
         if self.corrections == "":
             raise unknown_choice("source of mistakes", "", _LEARNERS)
         if self.corrections and (self.action_noise or self.recoveries or self.grasps != "known"):
@@ -66,9 +102,9 @@ class GenerationSettings:
         self.grasp_source()
         for task in tasks:
             self.conditions.worded(task)
-        saved = asdict(self)
+        saved = vars(self) | {"agent": self.agent and self.agent.record().model_dump(mode="json")}
         del saved["conditions"]  # which the store's description has
-        for option in ("recoveries", "corrections"):
+        for option in ("recoveries", "corrections", "agent"):
             if not saved[option]:
                 del saved[option]
         if not self.corrections:
@@ -88,7 +124,7 @@ class GenerationSettings:
 
     def files(self) -> list[Path]:
         """The user's files that a worker reads."""
-        return [
+        return (self.agent.files if self.agent else []) + [
             file
             for name in {self.grasps, self.corrections or FLOW} - {FLOW}
             for file in NamedCode(name).files

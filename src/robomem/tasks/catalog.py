@@ -38,7 +38,7 @@ def select_tasks(
     in_suite = _suite_files(suite)
     built_in = {name: file for one in SUITES for name, file in _suite_files(one).items()}
     tasks: dict[str, Task] = {}
-    for name in [one for name in names for one in _spelt_out(name.strip())] or in_suite:
+    for name in [one for given in names for one in _spelt_out(given.strip())] or in_suite:
         task_id, own_version = _split_version(name.lstrip("0"))
         if Path(name).suffix.lower() in (".yaml", ".yml"):
             task = load_task(Path(name).expanduser(), dials)

@@ -167,7 +167,7 @@ def _written(
     # An item's slot in a place follows from its position here, which must not tell its turn.
     starts = {item: one.items[item] for one in clauses for item in dice.shuffled(one.items)}
     texts = wordings(clauses, "training", _INSTRUCTIONS + _PARAPHRASES, dice)
-    lamps = {"lamp": clause.lamp for clause in clauses if clause.lamp}
+    lamp = next((clause.lamp for clause in clauses if clause.lamp), None)
     return {
         "format": TASK_FORMAT,
         "id": name,
@@ -179,7 +179,7 @@ def _written(
         "fixtures": layout.fixtures,
         "items": starts | layout.points,
         "hidden": {variable: ways for one in clauses for variable, ways in one.hidden.items()},
-        **lamps,
+        **({"lamp": lamp} if lamp else {}),
         "instructions": texts[:_INSTRUCTIONS],
         "plan": plan,
         "paraphrases": {"training": texts[_INSTRUCTIONS:]},
