@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from robomem.core.errors import RobomemError
 from robomem.core.files import atomic_path
 from robomem.evaluation.episode import CurrentEnv, play_actions
+from robomem.evaluation.evictions import evictions, pictured_steps, worth_listing
 from robomem.evaluation.key_calls import key_calls
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.traces import Trace, trace_path
@@ -102,7 +103,9 @@ def _inspected_steps(run: Run, result: EpisodeResult) -> set[int]:
     """The inspector cuts its pictures of the frames that a planner held from the video."""
     if not (path := trace_path(run, result)).exists():
         return set()
-    return {step for call in key_calls(Trace.read(path)) for step, _ in call.frames}
+    trace = Trace.read(path)
+    shown = {step for call in key_calls(trace) for step, _ in call.frames}
+    return shown | pictured_steps(worth_listing(evictions(trace)))
 
 
 def _caption_strip(caption: str, step: int, width: int) -> np.ndarray:

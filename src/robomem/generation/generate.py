@@ -35,6 +35,7 @@ from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.definition import Task
+from robomem.tasks.sampling.sampler import SAMPLED
 
 Job: TypeAlias = tuple[str, int]  # a task's id and a seed
 
@@ -82,7 +83,10 @@ def fill_store(
 
 
 def _versions_begun_with(tasks: Sequence[Task], out: Path) -> list[Task]:
-    """A store goes on with its own definition of a built-in task that has since a new version."""
+    """A store goes on with its own definition of a built-in task that has since a new version.
+
+    It does so with every sampled task, so that no change to the sampler can spoil it.
+    """
     if not is_store(out):
         return list(tasks)
     description = read_description(out)
@@ -98,6 +102,9 @@ def _versions_begun_with(tasks: Sequence[Task], out: Path) -> list[Task]:
     if older:
         names = ", ".join(f"{task.id}-v{task.version}" for task in older.values())
         warnings.warn(f"{out} goes on with the versions it was begun with: {names}.", stacklevel=1)
+    older |= {
+        task.id: begun[task.id] for task in tasks if task.suite == SAMPLED and task.id in begun
+    }
     return [older.get(task.id, task) for task in tasks]
 
 

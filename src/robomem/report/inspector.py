@@ -1,4 +1,4 @@
-"""The memory inspector: what a planner nominated, held and said."""
+"""The memory inspector: what a planner nominated, held, evicted and said."""
 
 import io
 from collections import Counter, defaultdict
@@ -12,10 +12,11 @@ import numpy as np
 from robomem.agent.planner_session import PlannerCall
 from robomem.data.dataset import reading
 from robomem.evaluation.diagnosis import CAUSES, Diagnosis
+from robomem.evaluation.evictions import Eviction, evictions, pictured_steps, worth_listing
 from robomem.evaluation.key_calls import KeyCall, key_calls
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.traces import Trace, TraceCue, trace_path
-from robomem.evaluation.video_index import VideoIndex
+from robomem.evaluation.video_index import STEPS_PER_FRAME, VideoIndex
 from robomem.evaluation.videos import CAPTION_HEIGHT
 from robomem.memory.subtask_rules import Segment
 
@@ -43,6 +44,8 @@ class InspectedEpisode:
     hues: dict[str, int]
     chart: MemoryChart
     key_calls: list[KeyCall]
+    evictions: list[Eviction]
+    listed_evictions: list[Eviction]
     thumbnails: dict[int, bytes]
 
 
@@ -85,7 +88,15 @@ def _inspect(result: EpisodeResult, trace: Trace, video: Path) -> InspectedEpiso
     said = [Segment(text, at, end) for (at, text), end in zip(result.timeline, ends, strict=True)]
     labels = dict.fromkeys(segment.label for segment in [*trace.needed, *said])
     calls = key_calls(trace)
+    evicted, index = evictions(trace), VideoIndex.of(video, result.steps)
+    listed = worth_listing(evicted)
     pictured = {step for one in calls for step, _ in one.frames}
+    # A long video of an earlier release may have skipped these.
+    pictured |= {
+        step
+        for step in pictured_steps(listed)
+        if index.steps[index.frame(step)] - step < STEPS_PER_FRAME
+    }
     return InspectedEpisode(
         result=result,
         diagnosis=trace.diagnosis,
@@ -95,7 +106,9 @@ def _inspect(result: EpisodeResult, trace: Trace, video: Path) -> InspectedEpiso
         hues={label: 137 * number % 360 for number, label in enumerate(labels, 1)},
         chart=_chart(trace, result.steps),
         key_calls=calls,
-        thumbnails=_thumbnails(video, VideoIndex.of(video, result.steps), pictured),
+        evictions=evicted,
+        listed_evictions=listed,
+        thumbnails=_thumbnails(video, index, pictured),
     )
 
 

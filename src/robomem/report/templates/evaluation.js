@@ -36,7 +36,7 @@ for (const timeline of document.querySelectorAll(".timeline")) {
   // The chart's height holds the frames that had been taken by the end of the part in view.
   scroller.onscroll = () => {
     const latest = steps * (scroller.scrollLeft + scroller.clientWidth) / scroller.scrollWidth;
-    zoomed.querySelector("svg").setAttribute("viewBox", `0 ${steps - latest} ${steps} ${latest}`);
+    zoomed.querySelector(".chart svg").setAttribute("viewBox", `0 ${steps - latest} ${steps} ${latest}`);
   };
   slider.oninput = () => {
     const zoom = Math.max(1, seconds / CLOSEST_SECONDS) ** slider.value;

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
+from robomem.sim.groceries import GROCERIES
 from robomem.tasks.definition import TASK_FORMAT, Task
 from robomem.tasks.sampling.clauses import BOXES, CLAUSES, LIQUIDS, Clause, Stock
 from robomem.tasks.sampling.dice import Dice
@@ -157,6 +158,10 @@ def _laid_out(clauses: Sequence[Clause], dice: Dice) -> Layout:
     return layout
 
 
+def _height_of_a_liquid(item: str) -> float:
+    return GROCERIES[item].size[2] if item in LIQUIDS else 0.0
+
+
 def _written(
     name: str, suite: str, clauses: Sequence[Clause], layout: Layout, dice: Dice
 ) -> dict[str, Any]:
@@ -166,6 +171,9 @@ def _written(
     motions = len(plan) + (_MOST_POURS - 1) * any(clause.pour for clause in clauses)
     # An item's slot in a place follows from its position here, which must not tell its turn.
     starts = {item: one.items[item] for one in clauses for item in dice.shuffled(one.items)}
+    if carried := [item for item, start in starts.items() if start and ".from" in start]:
+        carried.sort(key=_height_of_a_liquid)  # the front slots, or a bottle would hide a box
+        starts = {item: starts[item] for item in carried} | starts
     texts = wordings(clauses, "training", _INSTRUCTIONS + _PARAPHRASES, dice)
     lamp = next((clause.lamp for clause in clauses if clause.lamp), None)
     return {

@@ -81,9 +81,9 @@ training:
     - <a>. When that is done, <b>.
     - <a>. Once you have done that, <b>.
     - First <a>. Then <b>.
-    - Please <a>. Afterwards, <b>.
+    - Please <a>. Then please <b>.
     - "There are two jobs. First, <a>. Second, <b>."
-    - <b>. But before any of that, <a>.
+    - <b>. But before you start, <a>.
   # The same, for clauses of one sentence each.
   both in one sentence:
     - <a>, and then <b>.

@@ -14,8 +14,8 @@ fixtures:
     kind: plate
     at: [0.015, 0.269]
 items:
-  ketchup: '{plate_2.from}'
   cookies: '{plate_1.from}'
+  ketchup: '{plate_2.from}'
   bbq sauce: [0.188, -0.0]
   carrot: [-0.205, -0.327]
 hidden:

@@ -27,8 +27,8 @@ hidden:
   basket: [left basket, middle basket, right basket]
 lamp: '{basket}'
 instructions:
-- 'Move the butter to the drainer. But before any of that, remember the basket whose light is on:
-  drop the popcorn in it, then the cream cheese.'
+- 'Move the butter to the drainer. But before you start, remember the basket whose light is on: drop
+  the popcorn in it, then the cream cheese.'
 - First place the popcorn in the lit basket, then place the cream cheese in that basket too. Then
   pick up the butter and put it in the drainer.
 - 'First remember the basket whose light is on: drop the popcorn in it, then the cream cheese. Then
@@ -44,7 +44,7 @@ paraphrases:
   training:
   - Carry the butter over to the drainer, but first pack the popcorn first and the cream cheese second,
     both in the basket that is lit at the start.
-  - Grab the butter and set it in the drainer. But before any of that, drop the popcorn and then the
+  - Grab the butter and set it in the drainer. But before you start, drop the popcorn and then the
     cream cheese in the lit basket.
   - First drop the popcorn and then the cream cheese in the lit basket. Then put the butter in the
     drainer.

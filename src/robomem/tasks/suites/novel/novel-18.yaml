@@ -32,7 +32,7 @@ instructions:
 - 'There are two jobs. First, note which basket is lit. Move the popcorn into it, and then move the
   butter there as well. Second, use the ketchup: pour it over the bread just {count}, and drop it
   off in the drainer.'
-- Please put the butter in the lit basket, but first put the popcorn in it. Afterwards, tip the ketchup
+- Please put the butter in the lit basket, but first put the popcorn in it. Then please tip the ketchup
   over the bread exactly {count}. After that, leave the ketchup in the drainer.
 - 'There are two jobs. First, store the popcorn in the basket with the lamp on. Next, store the butter
   in that very basket. Second, count your pours: pour the ketchup over the bread {count}. Then set
@@ -52,20 +52,20 @@ paraphrases:
     in the drainer.
   - Use the basket that starts with its lamp on. Load the popcorn into it before the butter. When
     that is done, pour the ketchup over the bread {count} and leave it in the drainer.
-  - 'Please place the popcorn in the lit basket, then place the butter in that basket too. Afterwards,
+  - 'Please place the popcorn in the lit basket, then place the butter in that basket too. Then please
     count your pours: pour the ketchup over the bread {count}. Then set it in the drainer.'
   - 'Please pick up the popcorn for the basket with the green light. The butter should go in the same
-    one next. Afterwards, use the ketchup: pour it over the bread just {count}, and drop it off in
+    one next. Then please use the ketchup: pour it over the bread just {count}, and drop it off in
     the drainer.'
   - Put the popcorn in the basket whose lamp is lit, then put the butter in the same basket. After
     that, pour the ketchup over the bread {count} and leave it in the drainer.
   - Pack the popcorn first and the butter second, both in the basket that is lit at the start. Then
     pour ketchup over the bread {count} then put it in the drainer.
-  - Put the ketchup in the drainer, but first pour it over the bread {count}. But before any of that,
+  - Put the ketchup in the drainer, but first pour it over the bread {count}. But before you start,
     pack the popcorn first and the butter second, both in the basket that is lit at the start.
-  - Pour the ketchup over the bread {count} and then place it in the drainer. But before any of that,
+  - Pour the ketchup over the bread {count} and then place it in the drainer. But before you start,
     put the butter in the lit basket, but first put the popcorn in it.
-  - Please put the butter in the lit basket, but first put the popcorn in it. Afterwards, put the
+  - Please put the butter in the lit basket, but first put the popcorn in it. Then please put the
     ketchup in the drainer, but first pour it over the bread {count}.
   - There are two jobs. First, see which basket has its light on. Put the popcorn in there, followed
     by the butter. Second, pick up the ketchup, pour it over the bread {count}, and put it down in
@@ -75,9 +75,8 @@ paraphrases:
     in the drainer.
   - Pick up the popcorn for the basket with the green light. The butter should go in the same one
     next. After that, pour ketchup over the bread {count} then put it in the drainer.
-  - Hold the ketchup above the bread and pour {count}. Then take it to the drainer. But before any
-    of that, store the popcorn in the basket with the lamp on. Next, store the butter in that very
-    basket.
+  - Hold the ketchup above the bread and pour {count}. Then take it to the drainer. But before you
+    start, store the popcorn in the basket with the lamp on. Next, store the butter in that very basket.
   - Place the popcorn in the lit basket, then place the butter in that basket too. Then put the ketchup
     in the drainer, but first pour it over the bread {count}.
   - 'Pack the popcorn first and the butter second, both in the basket that is lit at the start. Once

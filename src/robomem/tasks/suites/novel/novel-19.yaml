@@ -59,12 +59,12 @@ paraphrases:
   - Lift the milk off its mat, pour it into the red mug {count}, and set it on that mat again. Once
     you have done that, use the basket that starts with its lamp on. Load the popcorn into it before
     the cookies.
-  - Put the popcorn then the cookies in the lit basket. But before any of that, lift the milk off
-    its mat, pour it into the red mug {count}, and set it on that mat again.
+  - Put the popcorn then the cookies in the lit basket. But before you start, lift the milk off its
+    mat, pour it into the red mug {count}, and set it on that mat again.
   - 'First grab the milk and pour into the red mug just {count}. Leave it where you found it. Then
     remember the basket whose light is on: drop the popcorn in it, then the cookies.'
   - Please take the milk and tip it into the red mug {count}, no more and no less. Return it to its
-    own mat. Afterwards, see which basket has its light on. Put the popcorn in there, followed by
+    own mat. Then please see which basket has its light on. Put the popcorn in there, followed by
     the cookies.
   - Pour from the milk into the red mug precisely {count}, then stand it where it stood before. When
     that is done, use the basket that starts with its lamp on. Load the popcorn into it before the
@@ -72,14 +72,14 @@ paraphrases:
   - First pick up the milk, pour it into the red mug {count}, and put it back where it was. Then pack
     the popcorn first and the cookies second, both in the basket that is lit at the start.
   - Use the basket that starts with its lamp on. Load the popcorn into it before the cookies. But
-    before any of that, add milk by pouring it into the red mug {count}, no more. Place it back on
-    the same mat.
+    before you start, add milk by pouring it into the red mug {count}, no more. Place it back on the
+    same mat.
   - Tip the milk into the red mug {count}. It goes back on the mat you took it from. When that is
     done, drop the popcorn and then the cookies in the lit basket.
   - 'First pour milk into the red mug {count}, put it back on the same mat. Then remember the basket
     whose light is on: drop the popcorn in it, then the cookies.'
   - Please remember which mat the milk is on. Pour it into the red mug {count} and put it back there.
-    Afterwards, pick up the popcorn for the basket with the green light. The cookies should go in
+    Then please pick up the popcorn for the basket with the green light. The cookies should go in
     the same one next.
   - Remember which mat the milk is on. Pour it into the red mug {count} and put it back there. Next,
     put the cookies in the lit basket, but only after you have put the popcorn in there.

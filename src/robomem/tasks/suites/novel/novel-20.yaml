@@ -20,8 +20,8 @@ fixtures:
     kind: tray
     at: [0.164, -0.26]
 items:
-  ketchup: '{plate_1.from}'
   chocolate pudding: '{plate_2.from}'
+  ketchup: '{plate_1.from}'
   milk: [0.143, -0.047]
 hidden:
   plate_1:
@@ -55,15 +55,15 @@ paraphrases:
   - Lift the ketchup, then the chocolate pudding, and put each down on the far plate from where it
     stood. Once you have done that, pick up the milk, pour it into the frypan {count}, and put it
     down in the tray.
-  - Pour the milk into the frypan exactly {count}, then put the milk in the tray. But before any of
-    that, move the ketchup, then the chocolate pudding, each from the plate that it starts on to the
-    other plate.
+  - Pour the milk into the frypan exactly {count}, then put the milk in the tray. But before you start,
+    move the ketchup, then the chocolate pudding, each from the plate that it starts on to the other
+    plate.
   - Take the ketchup, then the chocolate pudding, and set each down on the plate opposite its own.
     Next, pour the milk into the frypan exactly {count}, then put the milk in the tray.
   - Move the ketchup and then the chocolate pudding across to the other plate. After that, pour the
     milk into the frypan {count} and then place it in the tray.
   - Please switch the plate of the ketchup first. Then switch the plate of the chocolate pudding.
-    Afterwards, pour milk into the frypan {count} then put it in the tray.
+    Then please pour milk into the frypan {count} then put it in the tray.
   - Lift the ketchup, then the chocolate pudding, and put each down on the far plate from where it
     stood. Then grab the milk and pour into the frypan {count}. Stop there, and put it away in the
     tray.
@@ -73,8 +73,8 @@ paraphrases:
   - Switch the plate of the ketchup first. Then switch the plate of the chocolate pudding. Then grab
     the milk and pour into the frypan {count}. Stop there, and put it away in the tray.
   - Take the milk and tip it into the frypan {count}, no more and no less. Leave it in the tray. But
-    before any of that, lift the ketchup, then the chocolate pudding, and put each down on the far
-    plate from where it stood.
+    before you start, lift the ketchup, then the chocolate pudding, and put each down on the far plate
+    from where it stood.
   - 'There are two jobs. First, put the ketchup on the other plate. Do the same with the chocolate
     pudding. Second, count your pours: pour the milk into the frypan {count}. Then set it in the tray.'
   - Move the ketchup, then the chocolate pudding, each to the other plate. Next, add milk by pouring
@@ -84,7 +84,7 @@ paraphrases:
   - 'Lift the ketchup, then the chocolate pudding, and put each down on the far plate from where it
     stood. Then use the milk: pour it into the frypan just {count}, and drop it off in the tray.'
   - Grab the milk and pour into the frypan {count}. Stop there, and put it away in the tray. But before
-    any of that, take the ketchup, then the chocolate pudding, and set each down on the plate opposite
+    you start, take the ketchup, then the chocolate pudding, and set each down on the plate opposite
     its own.
   test:
   - 'Step one: relocate the ketchup and the chocolate pudding, in that sequence, so that nothing remains

@@ -17,9 +17,9 @@ fixtures:
     kind: tray
     at: [0.092, -0.024]
 items:
-  popcorn: [-0.233, 0.34]
   carrot: '{cabinet_1.from}'
   orange juice: '{cabinet_2.from}'
+  popcorn: [-0.233, 0.34]
 hidden:
   cabinet_1:
   - {from: left cabinet, to: right cabinet}
@@ -28,11 +28,11 @@ hidden:
   - {from: left cabinet, to: right cabinet}
   - {from: right cabinet, to: left cabinet}
 instructions:
-- Please put the popcorn in the tray. Afterwards, take the carrot, then the orange juice, and set
+- Please put the popcorn in the tray. Then please take the carrot, then the orange juice, and set
   each down on the cabinet opposite its own.
 - 'First move the popcorn to the tray. Then remember where each item starts, and put it on the other
   cabinet: the carrot, then the orange juice.'
-- Please pick up the popcorn and put it in the tray. Afterwards, move the carrot, then the orange
+- Please pick up the popcorn and put it in the tray. Then please move the carrot, then the orange
   juice, each from the cabinet that it starts on to the other cabinet.
 plan:
 - pick popcorn
@@ -43,19 +43,19 @@ plan:
 - place orange juice on {cabinet_2.to}
 paraphrases:
   training:
-  - Please put the popcorn in the tray. Afterwards, move the carrot and then the orange juice across
+  - Please put the popcorn in the tray. Then please move the carrot and then the orange juice across
     to the other cabinet.
   - First use the tray for the popcorn. Then move the orange juice to the other cabinet, but first
     move the carrot across.
   - Place the popcorn in the tray. When that is done, switch the cabinet of the carrot first. Then
     switch the cabinet of the orange juice.
-  - Please grab the popcorn and set it in the tray. Afterwards, move the carrot, then the orange juice,
+  - Please grab the popcorn and set it in the tray. Then please move the carrot, then the orange juice,
     each to the other cabinet.
   - Pick up the popcorn and put it in the tray. After that, lift the carrot, then the orange juice,
     and put each down on the far cabinet from where it stood.
   - 'Leave the popcorn in the tray. Next, remember where each item starts, and put it on the other
     cabinet: the carrot, then the orange juice.'
-  - Put the carrot on the other cabinet. Do the same with the orange juice. But before any of that,
+  - Put the carrot on the other cabinet. Do the same with the orange juice. But before you start,
     grab the popcorn and set it in the tray.
   - Pick up the popcorn and put it in the tray, and after that move the carrot and the orange juice,
     in that order, each to the cabinet it is not on now.
@@ -69,7 +69,7 @@ paraphrases:
     cabinet.
   - First leave the popcorn in the tray. Then move the carrot, then the orange juice, each from the
     cabinet that it starts on to the other cabinet.
-  - Please take the popcorn to the tray. Afterwards, take the carrot, then the orange juice, and set
+  - Please take the popcorn to the tray. Then please take the carrot, then the orange juice, and set
     each down on the cabinet opposite its own.
   - There are two jobs. First, grab the popcorn and set it in the tray. Second, switch the cabinet
     of the carrot first. Then switch the cabinet of the orange juice.

@@ -32,7 +32,7 @@ hidden:
 instructions:
 - Move the popcorn to the frypan. When that is done, add bbq sauce by pouring it into the mug {count},
   no more. Place it back on the same mat.
-- Please put the popcorn in the frypan. Afterwards, pour from the bbq sauce into the mug precisely
+- Please put the popcorn in the frypan. Then please pour from the bbq sauce into the mug precisely
   {count}, then stand it where it stood before.
 - There are two jobs. First, carry the popcorn over to the frypan. Second, add bbq sauce by pouring
   it into the mug {count}, no more. Place it back on the same mat.
@@ -50,7 +50,7 @@ paraphrases:
     on the same mat.
   - After you use the frypan for the popcorn, lift the bbq sauce off its mat, pour it into the mug
     {count}, and set it on that mat again.
-  - Please carry the popcorn over to the frypan. Afterwards, pour the bbq sauce into the mug exactly
+  - Please carry the popcorn over to the frypan. Then please pour the bbq sauce into the mug exactly
     {count}, and put it back on the mat that it came from.
   - Move the popcorn to the frypan, and after that pour bbq sauce into the mug {count}, put it back
     on the same mat.
@@ -58,22 +58,22 @@ paraphrases:
     then stand it where it stood before.
   - Before you pour the bbq sauce into the mug {count} and return it to the same mat, pick up the
     popcorn and put it in the frypan.
-  - Please take the popcorn to the frypan. Afterwards, lift the bbq sauce off its mat, pour it into
+  - Please take the popcorn to the frypan. Then please lift the bbq sauce off its mat, pour it into
     the mug {count}, and set it on that mat again.
-  - Pour the bbq sauce into the mug {count} and return it to the same mat. But before any of that,
-    carry the popcorn over to the frypan.
-  - Please move the popcorn to the frypan. Afterwards, grab the bbq sauce and pour into the mug just
+  - Pour the bbq sauce into the mug {count} and return it to the same mat. But before you start, carry
+    the popcorn over to the frypan.
+  - Please move the popcorn to the frypan. Then please grab the bbq sauce and pour into the mug just
     {count}. Leave it where you found it.
-  - Please move the popcorn to the frypan. Afterwards, tip the bbq sauce into the mug {count}. It
+  - Please move the popcorn to the frypan. Then please tip the bbq sauce into the mug {count}. It
     goes back on the mat you took it from.
   - Move the popcorn to the frypan, and after that pour the bbq sauce into the mug exactly {count},
     and put it back on the mat that it came from.
   - Grab the bbq sauce and pour into the mug just {count}. Leave it where you found it. But before
-    any of that, pick up the popcorn and put it in the frypan.
+    you start, pick up the popcorn and put it in the frypan.
   - After you grab the popcorn and set it in the frypan, pour the bbq sauce into the mug {count} and
     return it to the same mat.
-  - Tip the bbq sauce into the mug {count}. It goes back on the mat you took it from. But before any
-    of that, use the frypan for the popcorn.
+  - Tip the bbq sauce into the mug {count}. It goes back on the mat you took it from. But before you
+    start, use the frypan for the popcorn.
   - Place the popcorn in the frypan. Then tip the bbq sauce into the mug {count}. It goes back on
     the mat you took it from.
   test:

@@ -44,13 +44,13 @@ plan:
 paraphrases:
   training:
   - Please open the drawer whose lamp is lit, put the cookies in it, and shut it. Then open the drawer
-    just above it, put the butter in that, and shut it. Afterwards, set the cream cheese down on the
+    just above it, put the butter in that, and shut it. Then please set the cream cheese down on the
     mat.
   - Open the drawer whose lamp is lit, put the cookies in it, and shut it. Then open the drawer just
     above it, put the butter in that, and shut it. After that, place the cream cheese on the mat.
   - See which drawer has its light on, and shut the cookies in it. Then go one drawer up and shut
     the butter in there. Then leave the cream cheese on the mat.
-  - Pick up the cream cheese and put it on the mat. But before any of that, pull out the lit drawer,
+  - Pick up the cream cheese and put it on the mat. But before you start, pull out the lit drawer,
     drop in the cookies, and push it in. Pull out the one right above, drop in the butter, and push
     it in.
   - 'First use two drawers, closing each in turn: the lit one for the cookies, then the one right
@@ -60,9 +60,9 @@ paraphrases:
   - Open the drawer whose lamp is lit, put the cookies in it, and shut it. Then open the drawer just
     above it, put the butter in that, and shut it. After that, use the mat for the cream cheese.
   - Please see which drawer has its light on, and shut the cookies in it. Then go one drawer up and
-    shut the butter in there. Afterwards, put the cream cheese on the mat.
+    shut the butter in there. Then please put the cream cheese on the mat.
   - Please put the cookies in the lit drawer and close it, then the butter in the next drawer up and
-    close it. Afterwards, pick up the cream cheese and put it on the mat.
+    close it. Then please pick up the cream cheese and put it on the mat.
   - Put the cookies in the lit drawer and close it, then the butter in the next drawer up and close
     it. After that, place the cream cheese on the mat.
   - Take the cookies to the drawer with the lamp on and close it. Take the butter to the drawer just
@@ -72,11 +72,11 @@ paraphrases:
     mat.
   - Shut the butter in the drawer just above the lit one, but only after you have shut the cookies
     in the lit one. When that is done, use the mat for the cream cheese.
-  - Put the cream cheese on the mat. But before any of that, open the drawer whose lamp is lit, put
+  - Put the cream cheese on the mat. But before you start, open the drawer whose lamp is lit, put
     the cookies in it, and shut it. Then open the drawer just above it, put the butter in that, and
     shut it.
   - Please pull out the lit drawer, drop in the cookies, and push it in. Pull out the one right above,
-    drop in the butter, and push it in. Afterwards, carry the cream cheese over to the mat.
+    drop in the butter, and push it in. Then please carry the cream cheese over to the mat.
   - Shut the butter in the drawer just above the lit one, but only after you have shut the cookies
     in the lit one. Next, leave the cream cheese on the mat.
   test:

@@ -62,7 +62,7 @@ paraphrases:
     mat, but first pour it over the watermelon {count}.
   - There are two jobs. First, move the carrot into the bottom drawer and shut it. Second, tip the
     tomato sauce over the watermelon {count}. It goes back on the mat you took it from.
-  - Please store the carrot in the bottom drawer and close it again. Afterwards, pour from the tomato
+  - Please store the carrot in the bottom drawer and close it again. Then please pour from the tomato
     sauce over the watermelon precisely {count}, then stand it where it stood before.
   - First store the carrot in the bottom drawer and close it again. Then take the tomato sauce and
     tip it over the watermelon {count}, no more and no less. Return it to its own mat.
