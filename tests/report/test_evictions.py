@@ -24,6 +24,11 @@ def test_evidence_is_lost_when_its_last_frame_leaves():
     ]
 
 
+def test_a_frame_that_is_still_in_the_window_is_credited_once():
+    found = evictions(trace_of([30, 40], [40], [200], [200, 300], due=50))
+    assert [(one.left, one.entered) for one in found] == [([30], [200]), ([40], [300])]
+
+
 def test_evidence_that_comes_back_or_has_served_is_not_lost():
     found = evictions(trace_of([0], [90], [0], [90], due=300))
     assert [(one.step, one.lost) for one in found] == [(200, []), (300, []), (400, [])]

@@ -1,5 +1,6 @@
 """What left a planner's memory, when, and in favour of what. Any memory's trace tells it."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -25,35 +26,50 @@ class Eviction:
 
 
 def evictions(trace: Trace) -> list[Eviction]:
-    """Every one, in order. A piece of evidence is lost at the last call that lets go of it."""
-    pieces = [(one.step, piece) for one in trace.decisions for piece in one.evidence]
-    losses: dict[int, list[str]] = {}
-    for due, piece in pieces:
-        last = next((at for at, call in enumerate(trace.calls) if call.step >= due), None)
-        calls = trace.calls[: None if last is None else last + 1]
-        for later, call in pairwise(reversed(calls)):
-            if any(map(piece.shown_in, (*later.keyframes, *later.window))):
-                break
-            if any(map(piece.shown_in, call.keyframes)):
-                losses.setdefault(later.step, []).append(piece.name)
-                break
+    """Every one, in order.
 
-    found = []
-    for earlier, call in pairwise(trace.calls):
-        if earlier.keyframes == call.keyframes:
-            continue
+    A frame is not recalled while it is in the window. So where fewer frames enter than leave, the
+    room went to recent ones, which are known by being recalled as soon as they leave the window.
+    """
+    changes = [two for two in pairwise(trace.calls) if two[0].keyframes != two[1].keyframes]
+    admitted = {
+        frame for earlier, call in changes for frame in set(earlier.window) & set(call.keyframes)
+    }
+    losses, found, credited = _losses(trace), [], set[int]()
+    for earlier, call in changes:
         before, now = set(earlier.keyframes), set(call.keyframes)
-        if left := before - now:
-            needed = [piece for due, piece in pieces if due > earlier.step]
-            evidence = frozenset(
-                frame for frame in before ^ now if any(piece.shown_in(frame) for piece in needed)
-            )
-            sides = (
-                sorted(side & evidence) + sorted(side - evidence) for side in (left, now - before)
-            )
-            lost = list(dict.fromkeys(losses.get(call.step, ())))
-            found.append(Eviction(call.step, next(sides), next(sides), evidence, lost))
+        left, entered = before - now, now - before - credited
+        credited -= now
+        if not left:
+            continue
+        waiting = sorted(admitted.intersection(call.window) - credited - now, reverse=True)
+        early = set(waiting[: max(len(left) - len(entered), 0)])
+        credited |= early
+        entered |= early
+        needed = [
+            piece for one in trace.decisions if one.step > earlier.step for piece in one.evidence
+        ]
+        evidence = frozenset(
+            frame for frame in left | entered if any(piece.shown_in(frame) for piece in needed)
+        )
+        out, into = (sorted(side & evidence) + sorted(side - evidence) for side in (left, entered))
+        found.append(Eviction(call.step, out, into, evidence, losses.get(call.step, [])))
     return found
+
+
+def _losses(trace: Trace) -> dict[int, list[str]]:
+    """By the step of the last call that let go of each piece that a decision then lacked."""
+    losses: dict[int, list[str]] = {}
+    for decision in trace.decisions:
+        deciding = bisect_left(trace.calls, decision.step, key=lambda call: call.step)
+        for piece in decision.evidence:
+            for later, call in pairwise(reversed(trace.calls[: deciding + 1])):
+                if any(map(piece.shown_in, (*later.keyframes, *later.window))):
+                    break
+                if any(map(piece.shown_in, call.keyframes)):
+                    losses.setdefault(later.step, []).append(piece.name)
+                    break
+    return {step: list(dict.fromkeys(names)) for step, names in losses.items()}
 
 
 def worth_listing(every: list[Eviction]) -> list[Eviction]:
