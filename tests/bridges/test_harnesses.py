@@ -66,6 +66,37 @@ def test_lerobot_eval_runs_episodes(tmp_path, monkeypatch):
     assert successes == {"4": [False, False], "7": [False, False]}
 
 
+REPLAY_IN_LEROBOT = """
+from importlib.metadata import version
+import numpy as np
+from lerobot.envs.factory import make_env
+from robomem.bridges.lerobot_env.config import RobomemEnv
+
+def first(**options):
+    return next(iter(make_env(RobomemEnv(image_size=16, **options), 2, True).values()))[0]
+
+envs = first(task="25")
+envs.reset(seed=[3, 4])
+print(envs.call("task_description")[0])
+print([envs.step(np.stack([one, 0 * one]))[1].tolist() for one in np.load("actions.npy")][-2:])
+envs.close()
+if not version("lerobot").startswith("0.6"):
+    try:
+        first(task="where").reset(seed=0)
+        print("A prompt that changes was frozen.")
+    except RuntimeError as error:
+        assert "use_async_envs=false" in str(error), error
+"""
+
+
+@needs("LEROBOT_PYTHON")
+def test_lerobots_workers_reward_the_oracles_actions(solved, tmp_path):
+    np.save(tmp_path / "actions.npy", solved[2])
+    words = [os.environ["LEROBOT_PYTHON"], "-c", REPLAY_IN_LEROBOT]
+    printed = subprocess.check_output(words, cwd=tmp_path, text=True)
+    assert printed.splitlines() == [solved[1].instruction, "[[0.0, 0.0], [1.0, 0.0]]"]
+
+
 REPLAYING_SERVER = """
 import anyio
 import numpy as np

@@ -1,4 +1,4 @@
-"""Opt-in: set LEROBOT_PYTHON to an interpreter that has `lerobot[dataset]==0.6.1` and robomem."""
+"""Opt-in: set LEROBOT_PYTHON to an interpreter that has `lerobot[dataset]` and robomem."""
 
 import os
 import subprocess
@@ -31,6 +31,6 @@ def test_a_subclass_of_lerobots_robot_runs_and_lerobot_loads_its_trial(tmp_path,
     terminal = Terminal(*options, "--policy", f"{HERE / 'bench.py'}:Eager", python=PYTHON)
     terminal.after("press Enter", "\n")
     terminal.after("Enter saves", "\n")
-    terminal.after("On the robot elbow")
     assert terminal.exit_code() == 0
+    assert "elbow at 30 Hz" in Path("out/report.html").read_text()
     assert subprocess.check_output([PYTHON, "-c", LOAD], text=True) == "Up 5.0 (3, 48, 64)\n"

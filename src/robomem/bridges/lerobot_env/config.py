@@ -1,14 +1,14 @@
-"""Registers `--env.type=robomem`."""
+"""Registers `--env.type=robomem`, with LeRobot 0.6 and 0.7."""
 
 from dataclasses import dataclass
-from functools import partial
+from pathlib import Path
 from typing import Any
 
-from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, VectorEnv
+from gymnasium.vector import VectorEnv
 from lerobot.configs.types import FeatureType, PolicyFeature
 from lerobot.envs.configs import EnvConfig
 
-from robomem.bridges.lerobot_env.environment import LeRobotTask
+from robomem.bridges.lerobot_env import envhub
 from robomem.core.conventions import (
     ACTION_SIZE,
     CAMERA_PREFIX,
@@ -17,9 +17,7 @@ from robomem.core.conventions import (
     STATE_SIZE,
 )
 from robomem.core.errors import InputError
-from robomem.tasks.catalog import select_tasks, shared_arms
-from robomem.tasks.definition import Task
-from robomem.tasks.dials import parse_dials
+from robomem.tasks.catalog import shared_arms
 
 
 @EnvConfig.register_subclass("robomem")
@@ -35,7 +33,7 @@ class RobomemEnv(EnvConfig):
     def __post_init__(self) -> None:
         if self.fps != CONTROL_HZ:
             raise InputError(f"The tasks run at {CONTROL_HZ} steps a second, not at {self.fps}.")
-        arms = shared_arms(self._tasks())
+        arms = shared_arms(envhub.named_tasks(self.task, self.suite, self.dials).values())
         self.features = {
             "action": PolicyFeature(FeatureType.ACTION, (arms * ACTION_SIZE,)),
             "agent_pos": PolicyFeature(FeatureType.STATE, (arms * STATE_SIZE,)),
@@ -48,20 +46,28 @@ class RobomemEnv(EnvConfig):
 
     @property
     def gym_kwargs(self) -> dict[str, Any]:
-        return {"image_size": self.image_size, "max_steps": self.max_steps}
+        names = ("task", "suite", "dials", "image_size", "max_steps")
+        return {name: getattr(self, name) for name in names}
 
-    def create_envs(
-        self, n_envs: int, use_async_envs: bool = False
-    ) -> dict[str, dict[int, VectorEnv]]:
-        """Each task is a group of its own, so that LeRobot reports it by its id."""
-        in_processes = use_async_envs and n_envs > 1
-        vector = partial(AsyncVectorEnv, context="spawn") if in_processes else SyncVectorEnv
-        groups: dict[str, dict[int, VectorEnv]] = {}
-        for task in self._tasks():
-            makers = [partial(LeRobotTask, task, **self.gym_kwargs)] * n_envs
-            groups[task.id] = {0: vector(makers, autoreset_mode=AutoresetMode.SAME_STEP)}
-        return groups
+    def sim_settings(self) -> dict[str, Any]:
+        """LeRobot 0.7 takes others' simulators as EnvHub files. This one is robomem's own."""
+        file = Path(envhub.__file__)
+        source = {"hub_path": f"{file.parent}:{file.name}", "trust_remote_code": True}
+        options = self.gym_kwargs | {"workers_freeze_prompt": True}
+        return {
+            "type": "envhub",
+            "task": self.task,
+            "fps": self.fps,
+            "control_mode": "delta",
+            "semantics": "robomem-delta-v1",
+            "kwargs": source | {"make_env_kwargs": options},
+        }
 
-    def _tasks(self) -> list[Task]:
-        names = [name.strip() for name in (self.task or "").split(",") if name.strip()]
-        return select_tasks(self.suite, names, parse_dials(self.dials))
+    if not hasattr(EnvConfig, "sim_settings"):  # LeRobot 0.7 refuses a config with this method
+
+        def create_envs(
+            self, n_envs: int, use_async_envs: bool = False
+        ) -> dict[str, dict[int, VectorEnv]]:
+            tasks = envhub.named_tasks(self.task, self.suite, self.dials)
+            groups = envhub.make_env(n_envs, use_async_envs, **self.gym_kwargs)
+            return {tasks[name].id: group for name, group in groups.items()}

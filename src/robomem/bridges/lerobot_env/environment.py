@@ -1,5 +1,6 @@
 """A task under the names that LeRobot's evaluation reads."""
 
+import multiprocessing
 from typing import Any
 
 import gymnasium
@@ -15,18 +16,29 @@ from robomem.core.conventions import (
     Image,
     Observation,
 )
+from robomem.core.errors import InputError
 from robomem.evaluation.episode import CurrentEnv
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
 
 class LeRobotTask(gymnasium.Env[Observation, Any]):
-    """Its scene is built at the first reset, because LeRobot makes every task's batch at once."""
+    """Its scene is built at the first reset, because LeRobot makes every task's batch at once.
+
+    `workers_freeze_prompt` says that LeRobot reads a worker process's prompt only at a reset.
+    """
 
     metadata = TaskEnv.metadata
     render_mode = "rgb_array"
 
-    def __init__(self, task: Task, image_size: int, max_steps: int | None) -> None:
+    def __init__(
+        self,
+        task: Task,
+        image_size: int,
+        max_steps: int | None,
+        workers_freeze_prompt: bool = False,
+    ) -> None:
+        self._is_frozen = workers_freeze_prompt and multiprocessing.parent_process() is not None
         self._task, self._image_size, self._envs = task, image_size, CurrentEnv(max_steps)
         self._cameras = CAMERAS_BY_ARMS[task.arms]
         self.task, self.task_description = task.id, ""
@@ -41,7 +53,13 @@ class LeRobotTask(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._envs.of(self._task).reset(seed=seed)
+        env = self._envs.of(self._task)
+        env.reset(seed=seed)
+        if self._is_frozen and len(env.episode.prompts) > 1:
+            raise InputError(
+                f"The prompt of task {self.task} changes during an episode, and LeRobot would keep "
+                "showing the first. Give --eval.use_async_envs=false."
+            )
         return self._observe(), {"is_success": False}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
