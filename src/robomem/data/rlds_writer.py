@@ -1,15 +1,22 @@
 """Writing RLDS as RoboMemArena does, with TensorFlow Datasets: each segment is one episode."""
 
 import os
-from collections.abc import Iterator, Sequence
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
+import msgpack
 import numpy as np
 from PIL import Image as Pillow
 
 from robomem.core.conventions import ACTION_SIZE, STATE_SIZE, Image
+from robomem.core.errors import RobomemError
 from robomem.core.extras import require_extra
 from robomem.core.files import atomic_path
 from robomem.core.rotation import Rotation
@@ -44,22 +51,15 @@ class RldsWriter(Writer):
         self._segment_counts.append(len(episode.segments))
 
     def write(self, number: int) -> list[Path]:
-        tf, _ = _libraries()
-        features, path = self._features(), self._shard(number)
-        with atomic_path(path) as scratch, tf.io.TFRecordWriter(str(scratch.absolute())) as file:
-            for example in self._examples(number):
-                file.write(features.serialize_example(example))
+        path = self._shard(number)
+        with atomic_path(path) as scratch:
+            self._ask_tensorflow({"shard": os.fsencode(scratch.absolute())}, self._examples(number))
         return [path]
 
     def finish(self) -> None:
-        _, tfds = _libraries()
         size = sum(self._shard(number).stat().st_size for number in range(len(self.indices)))
-        tfds.folder_dataset.write_metadata(
-            data_dir=str(self._shard(0).parent.absolute()),
-            features=self._features(),
-            split_infos=[tfds.core.SplitInfo("train", self._segment_counts, size)],
-            check_data=False,
-        )
+        folder = os.fsencode(self._shard(0).parent.absolute())
+        self._ask_tensorflow({"folder": folder, "counts": self._segment_counts, "size": size}, [])
 
     def _examples(self, number: int) -> Iterator[dict[str, Any]]:
         episode, index = self.episode(number), self.indices[number]
@@ -70,14 +70,14 @@ class RldsWriter(Writer):
                 seen: dict[str, Any] = {"state": episode.states[step]}
                 seen |= dict(zip(_IMAGE_KEYS, map(next, streams), strict=True))
                 seen |= {"joint_state": episode.joints[step]} if self._joint_count else {}
-                is_last = step == stop - 1
+                is_last = bool(step == stop - 1)
                 steps.append(
                     {
                         "observation": seen,
                         "action": episode.actions[step],
                         "discount": 1.0,
                         "reward": float(is_last),
-                        "is_first": step == start,
+                        "is_first": bool(step == start),
                         "is_last": is_last,
                         "is_terminal": is_last,
                         "language_instruction": label or episode.prompt_at(step),
@@ -86,28 +86,26 @@ class RldsWriter(Writer):
             source = segment_path(episode, order, label).as_posix()
             yield {"steps": steps, "episode_metadata": {"file_path": source}}
 
-    def _features(self) -> Any:
-        kinds = _libraries()[1].features
-
-        def vector(size: int) -> Any:
-            return kinds.Tensor(shape=(size,), dtype=np.float32)
-
-        seen = {
-            key: kinds.Image(shape=self.image_shapes[camera], encoding_format="jpeg")
-            for key, camera in zip(_IMAGE_KEYS, self.cameras, strict=True)
-        }
-        seen["state"] = vector(STATE_SIZE)
-        seen |= {"joint_state": vector(self._joint_count)} if self._joint_count else {}
-        step = {
-            "observation": seen,
-            "action": vector(ACTION_SIZE),
-            **{name: kinds.Scalar(np.float32) for name in ("discount", "reward")},
-            **{name: kinds.Scalar(np.bool_) for name in ("is_first", "is_last", "is_terminal")},
-            "language_instruction": kinds.Text(),
-        }
-        return kinds.FeaturesDict(
-            {"steps": kinds.Dataset(step), "episode_metadata": {"file_path": kinds.Text()}}
-        )
+    def _ask_tensorflow(self, job: dict[str, Any], examples: Iterable[dict[str, Any]]) -> None:
+        """In a process of its own: beside Mesa's LLVM, TensorFlow's crashes or spins for ever."""
+        images = dict(zip(_IMAGE_KEYS, map(self.image_shapes.get, self.cameras), strict=True))
+        vectors = {"state": STATE_SIZE, "joint_state": self._joint_count}
+        shapes = {"images": images, "vectors": vectors, "action_size": ACTION_SIZE}
+        words = [sys.executable, "-P", str(Path(__file__).with_name("rlds_records.py"))]
+        with TemporaryFile() as log:
+            child = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=log, stderr=log)
+            assert child.stdin
+            try:
+                with suppress(BrokenPipeError), child.stdin:  # its log then says why it ended
+                    for message in chain([job | {"shapes": shapes}], examples):
+                        child.stdin.write(msgpack.packb(message, default=np.ndarray.tolist))
+            finally:
+                code = child.wait()
+            if code:
+                log.seek(0)
+                lines = log.read().decode(errors="replace").strip().splitlines()
+                cause = lines[-1] if lines else f"exit code {code}"
+                raise RobomemError(f"TensorFlow could not write to {self.out}: {cause}")
 
     def _shard(self, number: int) -> Path:
         name = f"{NAME}-train.tfrecord-{number:05d}-of-{len(self.indices):05d}"
@@ -118,12 +116,3 @@ def _jpeg(image: Image) -> bytes:
     content = BytesIO()
     Pillow.fromarray(image).save(content, "jpeg", quality=_JPEG_QUALITY)
     return content.getvalue()
-
-
-def _libraries() -> tuple[Any, Any]:
-    os.environ.setdefault("NO_GCE_CHECK", "true")  # or TensorFlow may ask a cloud's metadata host
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
-    import tensorflow as tf
-    import tensorflow_datasets as tfds
-
-    return tf, tfds
