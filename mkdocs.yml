@@ -14,6 +14,7 @@ nav:
   - Test your idea:
       - own-memory.md
       - evaluating.md
+      - batching.md
       - results.md
       - reinforcement-learning.md
   - Choose the tasks:

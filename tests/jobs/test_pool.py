@@ -10,6 +10,7 @@ import pytest
 from jobs import sample_jobs
 
 from robomem.core.errors import RobomemError
+from robomem.jobs import cores
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 
@@ -22,6 +23,14 @@ def test_a_worker_keeps_its_state_uses_one_thread_and_closes(tmp_path, monkeypat
     assert results == [(None, 1), (0, 2), ("threads", ("3", "0"))]
     assert (tmp_path / "farewell").exists()
     assert "LP_NUM_THREADS" not in os.environ
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system has no affinity")
+def test_the_default_number_of_workers_respects_affinity():
+    code = """import os, runpy, sys
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+print(runpy.run_path(sys.argv[1])["DEFAULT_WORKERS"])"""
+    assert subprocess.check_output([sys.executable, "-c", code, cores.__file__]) == b"1\n"
 
 
 def test_a_worker_that_ran_out_of_memory_is_replaced():

@@ -36,6 +36,26 @@ class Policy:
             signal.pause()
         return SPEED * np.random.uniform(-1, 1, (10, 7))
 """
+BATCHED = """
+import os, pathlib, signal
+import numpy as np
+
+class Policy:
+    cameras = ()
+
+    def __init__(self, marks=""):
+        self.marks, self.episodes = marks, 0
+
+    def act_batch(self, observations, states):
+        self.episodes += sum("subtask" not in state for state in states)
+        if self.marks and self.episodes > 2 and not pathlib.Path(self.marks).exists():
+            pathlib.Path(self.marks).write_text(os.environ["CUDA_VISIBLE_DEVICES"])
+            os.kill(os.getppid(), signal.SIGKILL)
+            signal.pause()
+        for state in states:
+            state["subtask"] = "wander"
+        return [np.random.default_rng(one["seed"]).uniform(-0.3, 0.3, (10, 7)) for one in states]
+"""
 MEMORY = """
 class First:
     cameras = ()
@@ -59,7 +79,8 @@ def cluster():
         nodes = Cluster()
         try:
             for _ in range(2):
-                nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", no_monitor=True)
+                # Ray takes a node's word for its GPUs, so none need be there.
+                nodes.add_node(num_cpus=1, num_gpus=1, node_ip_address="127.0.0.1", no_monitor=True)
             patch.setenv("RAY_ADDRESS", nodes.address)
             yield nodes
         finally:
@@ -93,6 +114,20 @@ def test_a_killed_worker_changes_no_result_and_needs_no_shared_folder(tmp_path):
     assert Path("killed").read_text() != os.fspath(tmp_path)
     assert results("ray") == results("local")
     assert len({line["state_digest"] for line in results("ray")}) == 5
+
+
+def test_batches_on_workers_with_a_gpu_each_outlive_a_killed_worker(tmp_path, capfd):
+    Path("mine/batched.py").write_text(BATCHED)
+    options = ["--policy", "mine/batched.py:Policy", "--tasks", "7", "--episodes", 8]
+    options += ["--max-steps", 20]
+    assert start("eval", "local", *options).wait() == 0
+    marks = json.dumps({"marks": str(tmp_path / "killed")})
+    options += ["--backend", "ray", "--batch", 2, "--policy-kwargs", marks]
+    assert start("eval", "ray", *options, "--gpus", 1).wait() == 0
+    assert Path("killed").read_text() == "0"
+    assert results("ray") == results("local")
+    assert start("eval", "never", *options, "--gpus", 2).wait() == 2
+    assert "--gpus 2 fits on no node" in capfd.readouterr().err
 
 
 def test_a_users_planner_and_memory_travel_to_the_workers():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from robomem.agent.clock import PartThread
+from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import Senses, View
 from robomem.core.conventions import PROMPT_KEY, Array, Observation
@@ -31,6 +32,8 @@ class ActionLoop:
         self._queue: deque[Array] = deque()
         self._observing: deque[Future[None]] = deque()
         self._answer: Future[Array] | None = None
+        self._waits_for_batch = isinstance(policy, BatchMember) and policy.waits
+        self.question: Observation = {}  # for the driver that gathers a batch
 
     @property
     def subtask(self) -> str:
@@ -47,13 +50,24 @@ class ActionLoop:
         self._answer = None
 
     def step(self, senses: Senses, prompt: str | None) -> Array | None:
-        """The next action, or None if a policy on its own thread has none ready."""
+        """The next action, or None if a policy on its own thread has none ready.
+
+        For a member of a batch, None means that `question` awaits an answer, for `take`.
+        """
+        if self._waits_for_batch and not self._queue:
+            self.question = self._look(senses, prompt)
+            return None
         seen = None
         if self._observes:
             self._show(seen := self._look(senses, prompt))
         if not self._queue:
             self._queue.extend(self._next_chunk(senses, prompt, seen)[: self._replan])
         return self._queue.popleft() if self._queue else None
+
+    def take(self, answer: Any, action_size: int) -> Array:
+        """Finish the step that asked `question`."""
+        self._queue.extend(as_chunk(answer, action_size)[: self._replan])
+        return self._queue.popleft()
 
     def whole_chunk(self, senses: Senses, prompt: str | None) -> Array:
         """For a driver whose client takes the steps."""

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from robomem.agent.acting import as_chunk
 from robomem.agent.agent import Agent
+from robomem.agent.parts.batched_policy import BatchMember, act_together
 from robomem.agent.parts.privileged import ScriptedSkills
 from robomem.agent.settings.agent_settings import parse_agent, simulated_agent
 from robomem.agent.settings.user_code import NamedCode, parse_code, seed_global_generators
@@ -22,6 +24,7 @@ from robomem.tasks.env import TaskEnv
 
 _TASKS, _SEED, _STEPS, _STRIDE = ("7", "10"), 50, 400, 10
 _CAPACITY = 4
+_ROUNDING = 0.02  # by which a batch's size can move an action in bfloat16
 
 
 def check(part: Any) -> None:
@@ -29,7 +32,8 @@ def check(part: Any) -> None:
 
     It plays one episode, then the other, and then the first again, which must go as it did before.
     That finds state that survives `reset`. It also finds missing methods, misshapen actions,
-    replies that are no text, and memories that overrun their capacity or invent frames.
+    replies that are no text, memories that overrun their capacity or invent frames, and an
+    `act_batch` that answers two episodes together otherwise than each alone.
 
     Args:
         part: An object, its class, or `"FILE.py:FACTORY"`. A memory's class gets the capacity 4.
@@ -50,7 +54,9 @@ def check(part: Any) -> None:
     with closing(agent):
         size = max((view.image_size or IMAGE_SIZE for view in agent.views), default=96)
         first, other = (_demonstration(task, size) for task in _TASKS)
-        before, _, again = (_play(agent, episode) for episode in (first, other, first))
+        before, between, again = (_play(agent, episode) for episode in (first, other, first))
+        is_batched = agent.acting and hasattr(made, "act_batch")
+        together = _play_together(made, [first, other]) if is_batched else []
     for step, (one, two) in enumerate(zip(before, again, strict=True)):
         if not np.array_equal(one, two):
             raise InputError(
@@ -58,6 +64,14 @@ def check(part: Any) -> None:
                 f"{two!r:.60} when the episode was played again. Either some state survives its "
                 "`reset`, or it has a random generator of its own that `reset` does not seed."
             )
+    for step, (chunks, *alone) in enumerate(zip(together, before, between, strict=False)):
+        for one, two in zip(chunks, alone, strict=True):
+            if one.shape != two.shape or not np.allclose(one, two, rtol=0, atol=_ROUNDING):
+                raise InputError(
+                    f"{code.name} gave {two!r:.60} at step {step * _STRIDE} of an episode alone, "
+                    f"and {one!r:.60} in a batch. Keep all that an episode remembers in its dict "
+                    "among act_batch's states, and draw random numbers from that dict's seed."
+                )
     if settings.memory and set(before) == {_Reader.NOTHING}:
         raise InputError(
             f"{code.name} never recalled a frame from before the window. Note that `nominated` is "
@@ -73,7 +87,7 @@ def _role_of(part: Any, name: str, capacity: dict[str, int]) -> dict[str, Any]:
         return {"planner": _Reader(), "memory": {"strategy": part, "window": 4, **capacity}}
     if hasattr(part, "plan"):
         return {"planner": part}
-    if hasattr(part, "act") or hasattr(part, "infer_actions"):
+    if any(hasattr(part, method) for method in ("act", "act_batch", "infer_actions")):
         return {"policy": part}
     raise InputError(
         f"{name} is no policy, planner or memory. It has none of the methods act, plan and recall."
@@ -109,6 +123,19 @@ def _demonstration(task: str, size: int) -> list[Observation]:
                 observations.append(oracle.senses.observe(view))
             env.step(oracle.act())
     return observations
+
+
+def _play_together(policy: Any, episodes: Sequence[Sequence[Observation]]) -> list[list[Any]]:
+    """At each step, every episode's chunk."""
+    seed_global_generators(0)
+    members, view = [BatchMember(policy) for _ in episodes], View.of(policy, None)
+    for member in members:
+        member.reset()
+    steps = (
+        [GivenObservation(one).observe(view) for one in step]
+        for step in zip(*episodes, strict=True)
+    )
+    return [[as_chunk(row, 7) for row in act_together(members, seen)] for seen in steps]
 
 
 def _play(agent: Agent, episode: Sequence[Observation]) -> list[Any]:

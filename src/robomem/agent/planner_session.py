@@ -57,7 +57,7 @@ class PlannerSession:
         surroundings: Surroundings,
         understands: Callable[[str], bool],
     ) -> None:
-        self.planner, self._memory, self._understands = planner, memory, understands
+        self.planner, self.memory, self._understands = planner, memory, understands
         self._control_hz = surroundings.control_hz
         self.view = replace(View.of(planner, surroundings.cameras), subtasks=True)
         self.frame_view = View(cameras=())
@@ -66,10 +66,11 @@ class PlannerSession:
 
     def reset(self) -> None:
         self._encoded: tuple[dict[str, Image], Any] | None = None
+        self.tokens_used = np.zeros(2, int)  # in and out. Other agents may share the model's count
         if hasattr(self.planner, "reset"):
             self.planner.reset()
-        if self._memory:
-            self._memory.reset()
+        if self.memory:
+            self.memory.reset()
 
     def sight(self, senses: Senses, step: int) -> Sighting:
         seen = senses.observe(self.view)
@@ -80,7 +81,7 @@ class PlannerSession:
         return Sighting(step, seen, images_in(seen if is_same else senses.observe(self.frame_view)))
 
     def call(self, unseen: list[Sighting], fallback: str) -> PlannerCall:
-        start, memory = time.perf_counter(), self._memory
+        start, memory = time.perf_counter(), self.memory
         for step, observation, images in unseen:
             if hasattr(self.planner, "observe"):
                 self.planner.observe(observation)
@@ -110,7 +111,10 @@ class PlannerSession:
             self.planner.close()
 
     def _plan(self, observation: Observation) -> str | None:
+        before = tuple(getattr(self.planner, "tokens_used", ()))
         reply = self.planner.plan(observation)
+        if before:
+            self.tokens_used += np.subtract(self.planner.tokens_used, before)
         if reply is not None and not isinstance(reply, str):
             raise InputError(
                 f"{type(self.planner).__name__}.plan returned {reply!r:.60} instead of a subtask's "

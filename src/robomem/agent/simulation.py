@@ -2,7 +2,8 @@
 
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -73,12 +74,17 @@ class SimulationDriver:
 
     def act(self) -> Array:
         """The action for the environment's present state."""
-        if self.settings.is_traced and self.agent.wants_images:
-            self.evidence.observe()
-            self.on_frame()
-        action = self.agent.step(self.senses)
+        action = self._step()
         assert not isinstance(action, Hold)
         return action
+
+    def act_in_batch(self) -> Generator[Observation, Any, Array]:
+        """`act`. If the policy waits for a batch, it yields the observation to be answered."""
+        action, acting = self._step(), self.agent.acting
+        if not isinstance(action, Hold):
+            return action
+        assert acting
+        return acting.take((yield acting.question), self.env.action_size)
 
     def hold(self, action: ArrayLike) -> int:
         """Repeat `action` through the steps of a wait at which no part could answer otherwise.
@@ -96,6 +102,12 @@ class SimulationDriver:
 
     def close(self) -> None:
         self.agent.close()
+
+    def _step(self) -> Array | Hold:
+        if self.settings.is_traced and self.agent.wants_images:
+            self.evidence.observe()
+            self.on_frame()
+        return self.agent.step(self.senses)
 
 
 def policy_seed(env: TaskEnv) -> int:

@@ -11,6 +11,7 @@ from typing import Any
 from robomem.agent.settings.agent_settings import AgentSettings, simulated_agent
 from robomem.api.options import TaskNames, next_unused_folder, task_names
 from robomem.core.conventions import EVALUATION_SEEDS
+from robomem.core.errors import InputError
 from robomem.evaluation.diagnosis import cannot_say
 from robomem.evaluation.evaluate import claim_run, plan_run, play_run, require_at_least
 from robomem.evaluation.results import EpisodeResult, Run
@@ -50,7 +51,9 @@ def evaluate(
     grasp_noise: tuple[float, float] = (0.0, 0.0),
     stalls: float = 0.0,
     workers: int | None = None,
+    batch: int = 1,
     backend: Backend = "local",
+    gpus: float | None = None,
     videos: int = 6,
     watchdog: float | None = None,
 ) -> Run:
@@ -90,7 +93,9 @@ def evaluate(
         grasp_noise: Millimetres and degrees by which the grasps of `skills` are off.
         stalls: Freeze `skills` about every 8 seconds, for up to this many.
         workers: Processes. By default 1 for your own policy or model, and else one a core, up to 8.
+        batch: Episodes that a worker plays at once, for a policy or executor with `act_batch`.
         backend: `"local"` runs them here, and `"ray"` on a Ray cluster.
+        gpus: GPUs for each Ray worker, such as 1 or 0.5. By default as many workers start as fit.
         videos: How many episodes to film, failures first.
         watchdog: Seconds that one step may take before its episode ends as an error: 300.
 
@@ -101,7 +106,7 @@ def evaluate(
         InputError: An argument is wrong, a part does not load, or `out` holds something else.
         StopRun: A part met a fault that every episode would, such as a refused key.
     """
-    require_at_least(1, workers=workers, watchdog=watchdog)
+    require_at_least(1, workers=workers, batch=batch, watchdog=watchdog)
     require_at_least(0, videos=videos)
     chosen = select_tasks(suite, task_names(tasks), dials)
     agent = simulated_agent(
@@ -120,26 +125,33 @@ def evaluate(
     )
     conditions = Conditions.parse(split if isinstance(split, Conditions) else str(split), detail)
     settings = plan_run(agent, chosen, episodes, seed, max_steps, conditions)
-    runner, workers = _choose_workers(agent, backend, workers, watchdog)
+    runner, workers = _choose_workers(agent, backend, gpus, workers, watchdog)
+    if batch > 1 and agent.policy and not agent.policy.code:
+        raise InputError(f"--batch is for your own policy or executor, not {agent.policy.name}.")
     _warn_of_unsayable(agent, chosen)
     folder = next_unused_folder("eval") if out is None else Path(out).expanduser()
     with claim_run(settings, folder) as run:
         if run.results:
             done, total = len(run.results), len(settings.planned)
             print(f"Resuming {folder}: {done} of {total} episodes are done.", file=sys.stderr)
-        run = play_run(run, agent, workers, watchdog or WATCHDOG_SECONDS, _FirstError(), runner)
+        watchdog = watchdog or WATCHDOG_SECONDS
+        run = play_run(run, agent, workers, watchdog, _FirstError(), runner, batch)
         problems = make_videos(run, videos, min(workers, DEFAULT_WORKERS))
         write_report([run])
     return replace(run, problems=(*problems, *_problems(run.results)))
 
 
 def _choose_workers(
-    agent: AgentSettings, backend: Backend, workers: int | None, watchdog: float | None
+    agent: AgentSettings,
+    backend: Backend,
+    gpus: float | None,
+    workers: int | None,
+    watchdog: float | None,
 ) -> tuple[JobRunner, int]:
-    if agent.has_objects and (backend, workers, watchdog) == ("local", None, None):
+    if agent.has_objects and (backend, gpus, workers, watchdog) == ("local", None, None, None):
         return run_jobs_here, 1
-    runner, cores = choose_backend(backend, agent.files, DEFAULT_WORKERS)
-    return runner, workers or (cores if agent.is_light else 1)
+    runner, cores = choose_backend(backend, agent.files, DEFAULT_WORKERS, gpus)
+    return runner, workers or (cores if agent.is_light or gpus else 1)
 
 
 def _warn_of_unsayable(agent: AgentSettings, tasks: Sequence[Task]) -> None:

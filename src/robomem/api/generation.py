@@ -40,6 +40,7 @@ def generate(
     max_attempts: int | None = None,
     workers: int | None = None,
     backend: Backend = "local",
+    gpus: float | None = None,
 ) -> Store:
     """Play tasks with the oracle, and store the episodes that pass the evaluation scorer.
 
@@ -77,6 +78,7 @@ def generate(
         max_attempts: The most seeds to try for a task. By default, twice `episodes` plus 10.
         workers: Processes that simulate. By default one a core, and up to 8 on this machine.
         backend: `"local"` runs them here, and `"ray"` on a Ray cluster.
+        gpus: GPUs for each Ray worker, such as 0.25, for a grasp estimator that needs one.
 
     Returns:
         The store, as `robomem.data.open_dataset(out)` gives it. Its `summary` has the totals, and
@@ -97,10 +99,10 @@ def generate(
     settings = GenerationSettings(
         seed, grasps, action_noise, pause, recoveries, learner, conditions, agent
     )
-    runner, cores = choose_backend(backend, settings.files(), DEFAULT_WORKERS)
+    runner, cores = choose_backend(backend, settings.files(), DEFAULT_WORKERS, gpus)
     folder = Path(out).expanduser()
     if workers is None:
-        workers = cores if agent is None or agent.is_light else 1
+        workers = cores if agent is None or agent.is_light or gpus else 1
     summary = fill_store(chosen, episodes, folder, settings, workers, max_attempts, runner)
     if summary["episodes"]:
         write_dataset_page(folder, summary)

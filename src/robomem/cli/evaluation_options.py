@@ -51,8 +51,12 @@ class EvaluationOptions:
     workers: int | None = None
     """Worker processes. If left out: 1 for your own policy or model, and else one a core (up to 8
     on this machine)."""
+    batch: int = 1
+    """Episodes that each worker plays at once, for a policy or executor that has act_batch."""
     backend: Backend = "local"
     """Run them here, or on a Ray cluster."""
+    gpus: float | None = None
+    """GPUs for each Ray worker, such as 1 or 0.5. As many workers then start as fit."""
     watchdog: Seconds = None
     """An episode whose next step takes longer ends as an error. If left out, 300."""
 

@@ -36,6 +36,7 @@ def main(
     max_attempts: int | None = None,
     workers: int | None = None,
     backend: Backend = "local",
+    gpus: float | None = None,
 ) -> int:
     """Make demonstrations. Repeat the command to resume, or with more --episodes to add some.
 
@@ -64,6 +65,7 @@ def main(
         max_attempts: The most seeds to try for a task. By default, twice --episodes plus 10.
         workers: Processes that simulate. If left out, one a core; up to 8 on this machine.
         backend: Run them here, or on a Ray cluster.
+        gpus: GPUs for each Ray worker, such as 0.25, for a grasp estimator that needs one.
     """
     try:
         store = generate(
@@ -87,6 +89,7 @@ def main(
             max_attempts=max_attempts,
             workers=workers,
             backend=backend,
+            gpus=gpus,
         )
     except ShortfallError as error:
         _print_summary(out, error.summary)

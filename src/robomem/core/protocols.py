@@ -87,6 +87,10 @@ class Policy(Protocol):
     Optional members:
 
     - `reset()` is called before each episode, and `close()` after the last.
+    - `act_batch(observations, states)`, beside `act` or in its place, answers a list of
+      observations with an action or a chunk for each. `states` has a dict for each one's episode,
+      which holds its `seed` and whatever you put there. `evaluate(batch=16)` then plays 16 episodes
+      against one copy of the policy.
     - `cameras` is a tuple of names (by default, all) and `image_size` their side in pixels (256).
     - `state_rotation = "canonical"` writes the rotation vector as RoboMemArena's evaluator does.
     - `subtask` is text that says what it is doing, for timelines and videos.

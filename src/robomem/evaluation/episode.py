@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from robomem.agent.simulation import SimulationDriver
 from robomem.core.errors import StopRun
+from robomem.evaluation.batching import Playing, Result
 from robomem.evaluation.results import EpisodeResult
 from robomem.jobs.worker import JobFailure, heartbeat
 from robomem.sim.drawing.opengl import renderer_name
@@ -44,13 +45,29 @@ def play_episode(
     env: TaskEnv, driver: SimulationDriver, seed: int
 ) -> tuple[EpisodeResult, NDArray[np.float32]]:
     """Return the result and the actions taken. Whatever the agent raises becomes an error."""
+    return play_alone(episode_in_batch(env, driver, seed))
+
+
+def play_alone(playing: Playing[Result]) -> Result:
+    """Finish an episode whose policy waits for no batch."""
+    try:
+        next(playing)
+    except StopIteration as end:
+        return end.value
+    raise AssertionError("The policy waits for a batch.")
+
+
+def episode_in_batch(
+    env: TaskEnv, driver: SimulationDriver, seed: int
+) -> Playing[tuple[EpisodeResult, NDArray[np.float32]]]:
+    """`play_episode`, pausing wherever the policy waits for a batch."""
     env.reset(seed=seed)
     actions = bytearray()  # a list of arrays would take six times the memory
     timeline: list[tuple[int, str]] = []
     try:
         driver.reset(env)
         while env.is_running:
-            action = driver.act().astype(np.float32)
+            action = (yield from driver.act_in_batch()).astype(np.float32)
             if (subtask := driver.subtask) != (timeline[-1][1] if timeline else ""):
                 timeline.append((env.steps, subtask))
             env.advance(action)

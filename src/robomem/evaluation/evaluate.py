@@ -1,18 +1,20 @@
 """Evaluate an agent on many episodes, saving each as it finishes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from robomem.agent.batch import Batch
 from robomem.agent.settings.agent_settings import AgentSettings
 from robomem.agent.simulation import SimulationDriver
 from robomem.core.errors import InputError, StopRun
 from robomem.core.files import write_text
-from robomem.evaluation.episode import CurrentEnv, describe_error, play_episode
+from robomem.evaluation.batching import BatchPlayer, Playing, Slot, run_in_batches
+from robomem.evaluation.episode import CurrentEnv, describe_error, episode_in_batch, play_alone
 from robomem.evaluation.results import FOLDER_KIND, EpisodeResult, Run, RunSettings, load_run
 from robomem.evaluation.summary import write_summary
 from robomem.evaluation.tracer import Tracer
@@ -75,11 +77,18 @@ def play_run(
     watchdog: float = WATCHDOG_SECONDS,
     on_result: Callable[[EpisodeResult], None] = lambda result: None,
     runner: JobRunner = run_jobs,
+    batch: int = 1,
 ) -> Run:
     """Play the episodes that a claimed run still lacks, and write its summary."""
     settings, folder = run.settings, OutputFolder(run.path)
-    setup = partial(episode_player, settings, agent)
-    with closing(runner(setup, run.missing, workers, watchdog)) as finished:
+    if batch == 1:
+        finished = runner(partial(episode_player, settings, agent), run.missing, workers, watchdog)
+    else:
+        setup = partial(_batch_player, settings, agent, batch)
+        finished = run_in_batches(
+            lambda groups: runner(setup, groups, workers, watchdog), run.missing, workers, batch
+        )
+    with closing(finished):
         total, done = len(settings.planned), len(run.results)
         for (task, seed), played in track(finished, settings.policy.label, total, done):
             if isinstance(played, JobFailure):
@@ -102,18 +111,33 @@ def episode_player(
     settings: RunSettings, agent: AgentSettings
 ) -> Iterator[Callable[[tuple[str, int]], Played]]:
     """Yield a worker's function, which plays the episode of a task's id and a seed."""
-
-    def play(job: tuple[str, int]) -> Played:
-        tracer = Tracer(driver) if agent.is_traced else None
-        result, actions = play_episode(envs.of(settings.tasks[job[0]]), driver, job[1])
-        if tracer is None or result.is_error:
-            return result, actions, None
-        result, trace = tracer.finish(result)
-        return result, actions, trace
-
     envs = CurrentEnv(settings.max_steps, settings.conditions)
     with closing(SimulationDriver(agent)) as driver, closing(envs):
-        yield play
+        yield lambda job: play_alone(_play(settings, driver, envs, job))
+
+
+@contextmanager
+def _batch_player(
+    settings: RunSettings, agent: AgentSettings, size: int
+) -> Iterator[BatchPlayer[tuple[str, int], Played]]:
+    with closing(Batch(agent, size)) as batch, ExitStack() as stack:
+        slots = []
+        for driver in batch.drivers:
+            assert driver.agent.acting
+            envs = stack.enter_context(closing(CurrentEnv(settings.max_steps, settings.conditions)))
+            slots.append(Slot(driver.agent.acting.policy, partial(_play, settings, driver, envs)))
+        yield BatchPlayer(slots)
+
+
+def _play(
+    settings: RunSettings, driver: SimulationDriver, envs: CurrentEnv, job: tuple[str, int]
+) -> Playing[Played]:
+    tracer = Tracer(driver) if driver.settings.is_traced else None
+    result, actions = yield from episode_in_batch(envs.of(settings.tasks[job[0]]), driver, job[1])
+    if tracer is None or result.is_error:
+        return result, actions, None
+    result, trace = tracer.finish(result)
+    return result, actions, trace
 
 
 def _lost_episode(settings: RunSettings, task: str, seed: int, failure: JobFailure) -> Played:

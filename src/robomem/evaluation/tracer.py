@@ -15,8 +15,8 @@ class Tracer:
 
     def __init__(self, driver: SimulationDriver) -> None:
         assert driver.agent.planning
-        self._driver, self._planner = driver, driver.agent.planning.session.planner
-        self._log, self._tokens_before = CallLog(), self._tokens()
+        self._driver, self._session = driver, driver.agent.planning.session
+        self._log = CallLog()
         self._needed: list[Segment] = []
         self._most_shown = self._most_held = 0
         # Where mistakes are forgiven, the first is explained. These stop there.
@@ -52,8 +52,8 @@ class Tracer:
             "most_frames_held": self._most_held,
             "evidence_decisions": len(judged),
             "evidence_kept": sum(judged),
-            "input_tokens": self._tokens()[0] - self._tokens_before[0],
-            "output_tokens": self._tokens()[1] - self._tokens_before[1],
+            "input_tokens": int(self._session.tokens_used[0]),
+            "output_tokens": int(self._session.tokens_used[1]),
         }
         return result.model_copy(update=figures), trace.to_json(self._log)
 
@@ -86,8 +86,5 @@ class Tracer:
         needed = [one.label for one in begun[:-1] if calls and one.stop > calls[0].step]
         done = self._driver.env.scorer.done
         previous = str(done[self._position - 1] if self._position else WAIT)
-        vocabulary = getattr(self._planner, "vocabulary", ())
+        vocabulary = getattr(self._session.planner, "vocabulary", ())
         return diagnose(calls, [*needed, begun[-1].label], previous, decision, vocabulary)
-
-    def _tokens(self) -> tuple[int, int]:
-        return getattr(self._planner, "tokens_used", (0, 0))

@@ -15,17 +15,26 @@ JobRunner: TypeAlias = Callable[..., Generator[tuple[Any, Any], None, None]]  # 
 _MOST_MIB = 512
 
 
-def choose_backend(backend: Backend, needs: Iterable[Path], cores: int) -> tuple[JobRunner, int]:
-    """The runner, and how many cores it has. `needs` are the user's files that the jobs read."""
+def choose_backend(
+    backend: Backend, needs: Iterable[Path], cores: int, gpus: float | None = None
+) -> tuple[JobRunner, int]:
+    """The runner, and how many workers it has room for.
+
+    `needs` are the user's files that the jobs read, and `gpus` what each Ray worker asks for.
+    """
     if backend not in get_args(Backend):
         raise unknown_choice("backend", backend, get_args(Backend))
+    if gpus is not None and backend != "ray":
+        raise InputError("--gpus is for --backend ray. Local workers see every GPU.")
+    if gpus is not None and not (0 < gpus < 1 or (gpus >= 1 and float(gpus).is_integer())):
+        raise InputError(f"--gpus must be a fraction below 1, or a whole number, not {gpus}.")
     if backend == "local":
         return run_jobs, cores
     files = _read_for_travel(needs)
     require_extra("ray", "--backend ray")
     from robomem.jobs.ray_pool import join_cluster, run_jobs_on_ray
 
-    return partial(run_jobs_on_ray, files=files), join_cluster()
+    return partial(run_jobs_on_ray, files=files, gpus=gpus or 0), join_cluster(gpus or 0)
 
 
 def _read_for_travel(needs: Iterable[Path]) -> dict[Path, bytes]:

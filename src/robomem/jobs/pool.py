@@ -18,7 +18,7 @@ from typing import Any
 import cloudpickle
 
 from robomem.core.errors import InputError, RobomemError
-from robomem.jobs.worker import Job, JobFailure, Result, Setup, serve
+from robomem.jobs.worker import Job, JobFailure, Part, Result, Setup, outcomes, serve
 
 WATCHDOG_SECONDS = 300.0
 _CLOSING_SECONDS = 10.0
@@ -70,11 +70,8 @@ def run_jobs_here(
     """`run_jobs` in this process, one job at a time and with no watchdog."""
     with setup() as work:
         for job in jobs:
-            try:
-                result: Result | JobFailure = work(job)
-            except Exception as error:
-                result = JobFailure.from_exception(error)
-            yield job, result
+            for outcome in outcomes(work, job):
+                yield job, outcome
 
 
 class SingleWorker:
@@ -85,6 +82,7 @@ class SingleWorker:
         self._worker: _Worker | None = None
 
     def do(self, job: Any) -> Any:
+        """After a `Part`, call it again with the same job."""
         if self._worker is None or self._worker.channel.closed:
             with _inherited_by_workers():
                 self._worker = _Worker(self._setup)
@@ -124,7 +122,7 @@ class _Worker:
             self.channel.send(self.job)
 
     def collect(self, watchdog: float) -> tuple[Any, Any] | None:
-        """Return the job and its result if it has ended, in whatever way."""
+        """Return the job and its result if it has ended, in whatever way, or its next part."""
         message = self._receive(watchdog)
         if not message:
             return None
@@ -132,6 +130,8 @@ class _Worker:
             if failure := message[0]:
                 raise RobomemError(f"{failure.reason}\n{failure.traceback}".strip())
             self.ready = True
+        if isinstance(message[0], Part):
+            return self.job[0], message[0]
         job, self.job = self.job, ()
         if isinstance(message[0], JobFailure) and message[0].spoils_worker:
             self.kill()

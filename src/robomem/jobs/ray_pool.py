@@ -14,21 +14,38 @@ from ray.exceptions import RayError
 
 from robomem.core.errors import RobomemError
 from robomem.jobs.pool import WATCHDOG_SECONDS, SingleWorker
-from robomem.jobs.worker import Job, JobFailure, Result, Setup
+from robomem.jobs.worker import Job, JobFailure, Part, Result, Setup
 
 _TRIES = 3
 _CLOSING_SECONDS = 15.0
 
 
-def join_cluster() -> int:
-    """Connect to RAY_ADDRESS, or else to this machine's cluster, and count its cores."""
+def join_cluster(gpus: float = 0) -> int:
+    """Connect to RAY_ADDRESS, or else to this machine's cluster, and count the workers that fit.
+
+    Each takes a core and `gpus` GPUs of one node.
+    """
     if not ray.is_initialized():
         try:
             ray.init(os.environ.get("RAY_ADDRESS", "auto"), logging_level="warning")
         except ConnectionError as error:
             advice = "Start one with `ray start --head`, or set RAY_ADDRESS."
             raise RobomemError(f"No Ray cluster was found. {advice}") from error
-    return max(1, int(ray.cluster_resources().get("CPU", 0)))
+    if not gpus:
+        return max(1, int(ray.cluster_resources().get("CPU", 0)))
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    fitting = sum(int(min(one.get("CPU", 0), _sharing(one.get("GPU", 0), gpus))) for one in nodes)
+    if not fitting:  # Ray would wait for ever
+        most = max(one.get("GPU", 0) for one in nodes)
+        raise RobomemError(
+            f"--gpus {gpus:g} fits on no node of the Ray cluster. They have at most {most:g} each."
+        )
+    return fitting
+
+
+def _sharing(there: float, each: float) -> float:
+    """Ray gives no worker fractions of two GPUs."""
+    return there * int(1 / each) if each < 1 else there // each
 
 
 def run_jobs_on_ray(
@@ -38,17 +55,20 @@ def run_jobs_on_ray(
     watchdog: float = WATCHDOG_SECONDS,
     *,
     files: Mapping[Path, bytes],
+    gpus: float = 0,
 ) -> Generator[tuple[Job, Result | JobFailure], None, None]:
     """A job that raises, hangs or crashes fails as it would locally. One whose actor or node is
-    lost runs again. `files` are written to each worker's own working directory."""
+    lost runs again, unless it has given parts. `files` are written to each worker's own working
+    directory."""
     waiting, cargo = deque(enumerate(jobs)), ray.put((setup, dict(files)))
     actors: list[Any] = []
     calls: dict[Any, tuple[Any, tuple[int, Job] | None]] = {}  # with None while the actor starts
     losses: Counter[int] = Counter()  # of each job
     failed_starts = 0  # in a row
+    with_parts: set[int] = set()
 
     def hire() -> None:
-        actors.append(ray.remote(num_cpus=1)(_Host).remote())
+        actors.append(ray.remote(num_cpus=1, num_gpus=gpus)(_Host).remote())
         calls[actors[-1].start.remote(cargo, watchdog, _versions())] = (actors[-1], None)
 
     def employ(actor: Any) -> None:
@@ -77,7 +97,9 @@ def run_jobs_on_ray(
                 else:
                     number, job = held
                     losses[number] += 1
-                    if losses[number] < _TRIES:
+                    if number in with_parts:  # only the caller knows what is left of it
+                        yield job, JobFailure("Its Ray worker was lost.", str(error))
+                    elif losses[number] < _TRIES:
                         waiting.appendleft(held)
                     else:
                         reason = f"Its Ray worker was lost {_TRIES} times."
@@ -89,7 +111,11 @@ def run_jobs_on_ray(
             failed_starts = 0
             if held:
                 yield held[1], answer
-            employ(actor)
+            if held and isinstance(answer, Part):
+                with_parts.add(held[0])
+                calls[actor.do.remote(held[1])] = (actor, held)
+            else:
+                employ(actor)
     finally:
         for actor in actors:
             ray.kill(actor)

@@ -7,12 +7,12 @@ import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from ctypes import c_double
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import cloudpickle
 
@@ -43,6 +43,24 @@ class JobFailure:
         return cls(
             f"{name}{error}", lines, isinstance(error, StopRun), isinstance(error, MemoryError)
         )
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a job that is a generator yields. Each is passed on at once, and None follows."""
+
+    value: Any
+
+
+def outcomes(work: Callable[[Job], Any], job: Job) -> Iterator[Any]:
+    """A job's parts, if it has any, and then its result or its failure."""
+    try:
+        result = work(job)
+        if isinstance(result, Generator):
+            result = yield from result
+    except Exception as error:
+        result = JobFailure.from_exception(error)
+    yield result
 
 
 def heartbeat() -> None:
@@ -76,8 +94,9 @@ def serve(
             channel.send(None)
             while message := channel.recv():
                 try:
-                    channel.send(work(*message))
-                except Exception as error:
+                    for outcome in outcomes(work, *message):
+                        channel.send(outcome)
+                except Exception as error:  # such as a result that cannot be pickled
                     channel.send(JobFailure.from_exception(error))
 
 

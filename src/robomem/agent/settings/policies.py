@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from robomem.agent.parts.baselines import IdlePolicy, RandomPolicy
+from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.parts.privileged import ScriptedSkills
 from robomem.agent.parts.remote_policy import RemoteOptions, RemotePolicy
 from robomem.agent.settings.choice import Choice
@@ -136,13 +137,20 @@ class OwnPolicy(PolicyChoice):
         assert self.code
         policy = self.code.make(**self.arguments)
         require_methods(policy, self.name)
-        if not hasattr(policy, "infer_actions") and not hasattr(policy, "act"):
+        if hasattr(policy, "infer_actions") or hasattr(policy, "act"):
+            return policy
+        if not hasattr(policy, "act_batch"):
             advice = " It has `plan`, so give it as --planner." if hasattr(policy, "plan") else ""
             raise InputError(
                 f"{self.name} returned a {type(policy).__name__}, which has neither "
                 f"act(observation) nor infer_actions(obs, prompt, resize_size).{advice}"
             )
-        return policy
+        if hasattr(policy, "reset"):
+            raise InputError(
+                f"{self.name} has act_batch and no act, so its reset would never be called. Keep "
+                "what an episode remembers in its dict among act_batch's states."
+            )
+        return BatchMember(policy)
 
 
 def parse_policy(

@@ -14,7 +14,7 @@ from importlib.util import find_spec, module_from_spec, spec_from_loader
 from inspect import isclass, isroutine
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -127,6 +127,33 @@ def seed_global_generators(seed: int) -> None:
     np.random.seed(seed)
     if torch := sys.modules.get("torch"):
         torch.manual_seed(seed)
+
+
+@dataclass(frozen=True)
+class GlobalGenerators:
+    """The state of those that `seed_global_generators` seeds, less any GPU's."""
+
+    python: tuple[Any, ...]
+    numpy: tuple[Any, ...]
+    torch: bytes | None
+
+    @classmethod
+    def save(cls) -> Self:
+        kind, key, *rest = np.random.get_state()
+        torch = sys.modules.get("torch")
+        return cls(
+            random.getstate(),
+            (kind, np.asarray(key).tobytes(), *rest),
+            torch.get_rng_state().numpy().tobytes() if torch else None,
+        )
+
+    def restore(self) -> None:
+        random.setstate(self.python)
+        kind, key, *rest = self.numpy
+        np.random.set_state((kind, np.frombuffer(key, np.uint32).tolist(), *rest))
+        if self.torch:
+            torch = sys.modules["torch"]
+            torch.set_rng_state(torch.frombuffer(bytearray(self.torch), dtype=torch.uint8))
 
 
 def _source_file(name: str) -> Path | None:
