@@ -1,4 +1,8 @@
 import copy
+import inspect
+import os
+import subprocess
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -11,13 +15,9 @@ from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.env import TaskEnv
 
 ALL = [
-    wrappers.StageReward,
-    wrappers.ShapedReward,
-    wrappers.TrueState,
-    wrappers.ExpertAction,
-    wrappers.SubtaskActions,
-    wrappers.PromptTokens,
-    wrappers.WithoutPrompt,
+    one
+    for name, one in inspect.getmembers(wrappers, inspect.isclass)
+    if one.__module__ == wrappers.__name__ and not name.startswith("_")
 ]
 
 
@@ -28,6 +28,44 @@ def test_gymnasiums_checker_passes(wrapper):
         check_env(env, skip_render_check=True)
         is_privileged = wrapper not in (wrappers.PromptTokens, wrappers.WithoutPrompt)
         assert env.reset(seed=0)[1].get("privileged", ()) == (wrapper.__name__,) * is_privileged
+
+
+@pytest.mark.filterwarnings("error", "ignore:.*different from the unwrapped")
+def test_whole_subtasks_end_at_rest_and_pass_the_checker():
+    env = wrappers.StageReward(gymnasium.make("robomem/Arena-07-v1", image_size=16))
+    with wrappers.PromptTokens(wrappers.SubtaskActions(env, seconds=None)) as env:
+        check_env(env, skip_render_check=True)
+        inner, info = env.unwrapped, env.reset(seed=50)[1]
+        for subtask in inner.episode.plan:
+            observation, _, _, _, info = env.step(inner.subtasks.index(str(subtask)))
+            assert "outcome" in info or inner.sim.distance_from_rest < 0.02
+            drawn = inner.observe(16, ["scene"])["observation/image"]
+            np.testing.assert_array_equal(observation["observation/image"], drawn)
+    assert info["is_success"]
+
+
+COUNT_AND_TRAIN = """
+import runpy, sys
+
+example = runpy.run_path(sys.argv[1])
+with example["Pouring"]() as env:
+    for extra in (0, 1):
+        pours = 1 + int(env.reset(seed=51)[0][:4].argmax()) + extra
+        actions, info = iter([0, *[1] * pours, 2]), {}
+        while "outcome" not in info:
+            info = env.step(next(actions))[4]
+        print(info["is_success"])
+example["main"](minutes=0.001, episodes=2)
+"""
+
+
+@pytest.mark.skipif("SB3_PYTHON" not in os.environ, reason="SB3_PYTHON is not set")
+def test_the_recurrent_ppo_example_rewards_counting_and_trains():
+    example = Path(__file__).parents[2] / "examples/recurrent_ppo.py"
+    words = [os.environ["SB3_PYTHON"], "-c", COUNT_AND_TRAIN, example]
+    printed = subprocess.check_output(words, text=True)
+    assert printed.startswith("True\nFalse\n")
+    assert "steps: " in printed and " of 2 (" in printed and "Chance is 37.6%" in printed
 
 
 def test_the_due_subtask_as_an_action_earns_each_stage():

@@ -6,7 +6,7 @@ score made with it can say so.
 
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, SupportsFloat, TypeAlias
 
@@ -17,6 +17,7 @@ from gymnasium.utils import RecordConstructorArgs
 
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, Observation
 from robomem.core.errors import InputError
+from robomem.core.subtask import WAIT
 from robomem.sim.geometry import length
 from robomem.sim.things import Item
 from robomem.skills.executor import SkillsExecutor
@@ -139,19 +140,20 @@ class SubtaskActions(_Privileged):
 
     Args:
         env: The environment.
-        seconds: How long each step lasts. Its reward is the sum over that time.
+        seconds: How long each step lasts. Its reward is the sum over that time. With None, a
+            step lasts until the subtask is done and the hand has rested, and at least a second.
     """
 
-    def __init__(self, env: gymnasium.Env[Observation, Any], seconds: float = 1.0) -> None:
+    def __init__(self, env: gymnasium.Env[Observation, Any], seconds: float | None = 1.0) -> None:
         super().__init__(env, seconds=seconds)
-        if not 1 / CONTROL_HZ <= seconds <= 1:
+        if seconds is not None and not 1 / CONTROL_HZ <= seconds <= 1:
             raise InputError(
                 f"A step lasts from {1 / CONTROL_HZ} to 1 second, not {seconds}: a subtask that "
-                "stood through the second at rest would be a memory."
+                "stood through the second at rest would be a memory. None runs each to its end."
             )
         self.subtasks, self._executor = self._task_env.subtasks, SkillsExecutor()
         self.action_space = spaces.Discrete(len(self.subtasks))
-        self._steps = round(seconds * CONTROL_HZ)
+        self._seconds = seconds
 
     def _begin(self) -> None:
         self._executor.reset(self._task_env.sim, self._task_env.episode.seed)
@@ -160,15 +162,31 @@ class SubtaskActions(_Privileged):
         if not self.action_space.contains(action):
             raise InputError(f"An action is from 0 to {len(self.subtasks) - 1}, not {action!r}.")
         total = 0.0
-        for left in reversed(range(self._steps)):
-            self._task_env.skips_images = left > 0
-            moved = self._executor.act(self.subtasks[int(action)])
-            observation, reward, terminated, truncated, info = self.env.step(moved)
+        for text, is_last in self._commands(self.subtasks[int(action)]):
+            self._task_env.skips_images = not is_last
+            observation, reward, terminated, truncated, info = self.env.step(
+                self._executor.act(text)
+            )
             total += float(reward)
             if terminated or truncated:
                 break
         self._task_env.skips_images = False
         return observation, total, terminated, truncated, info
+
+    def _commands(self, subtask: str) -> Iterator[tuple[str, bool]]:
+        """What the executor is told at each control step, and whether that step is the last."""
+        if self._seconds is not None:
+            steps = round(self._seconds * CONTROL_HZ)
+            yield from ((subtask, step == steps - 1) for step in range(steps))
+            return
+        earliest_end = self._task_env.steps + CONTROL_HZ - 1
+        for text in (subtask, str(WAIT)):  # `wait` takes the hand to its rest pose
+            yield text, False
+            while not self._executor.is_steady:
+                yield text, False
+        while self._task_env.steps < earliest_end:
+            yield str(WAIT), False
+        yield str(WAIT), True
 
 
 class PromptTokens(
