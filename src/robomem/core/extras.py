@@ -1,5 +1,7 @@
 """The optional packages that learned planners and clusters need."""
 
+import re
+from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Literal
 
@@ -13,6 +15,9 @@ _PACKAGES = {
     "ray": ("ray",),
     "rlds": ("tensorflow", "tensorflow_datasets"),
 }
+# As pinned in pyproject.toml. LeRobot installs an older one, which ignores arguments that it does
+# not know, and so gives wrong replies and no error.
+_OLDEST_TRANSFORMERS = (5, 27)
 
 
 def missing_packages(extra: Extra) -> list[str]:
@@ -26,3 +31,16 @@ def install_advice(extra: Extra) -> str:
 def require_extra(extra: Extra, purpose: str) -> None:
     if missing := missing_packages(extra):
         raise RobomemError(f"{purpose} needs {', '.join(missing)}. {install_advice(extra)}")
+    if extra == "vlm":
+        _require_recent_transformers(purpose)
+
+
+def _require_recent_transformers(purpose: str) -> None:
+    installed = version("transformers")
+    if tuple(map(int, re.findall(r"\d+", installed)[:2])) < _OLDEST_TRANSFORMERS:
+        oldest = ".".join(map(str, _OLDEST_TRANSFORMERS))
+        raise RobomemError(
+            f"{purpose} needs transformers {oldest} or later, and {installed} is installed. "
+            f"{install_advice('vlm')}. If a policy needs the older one, serve that policy from an "
+            "environment of its own."
+        )
