@@ -21,6 +21,7 @@ def test_a_baseline_learns_and_is_scored_in_a_batch(capacity, tmp_path, capsys):
     options = {"tasks": "25", "episodes": 2, "max_steps": 30, "videos": 0, "out": tmp_path / "run"}
     run = robomem.evaluate(example["load"](tmp_path / "weights"), batch=2, **options)
     assert [(one.outcome, one.steps) for one in run.episodes] == [("timeout", 30)] * 2
+    assert run.csr_ci[0] <= run.csr < run.csr_ci[1]  # which benchmarks/baselines.py prints
 
 
 def test_evaluation_shows_the_history_that_training_did():

@@ -162,6 +162,11 @@ class Run:
         return self._score(lambda one: one.stages_done / one.stages_total)[0]
 
     @property
+    def csr_ci(self) -> tuple[float, float]:
+        """The 95% interval of `csr`."""
+        return self._score(lambda one: one.stages_done / one.stages_total)[1]
+
+    @property
     def evidence_kept(self) -> float | None:
         """The percentage of memory decisions at which the frames shown had all the evidence.
 
