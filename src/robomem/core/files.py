@@ -72,6 +72,9 @@ class _StrictLoader(yaml.SafeLoader):
             kind = node.tag.removeprefix(_TAG)
             raise _problem(node, f"{reprlib.repr(node.value)} is not a valid {kind}") from error
 
+    def construct_text(self, node: Any) -> Any:
+        return self.construct_scalar(node)
+
     def construct_number(self, node: Any) -> Any:
         text = self.construct_scalar(node)
         if ":" in text:  # 10:30 would be 630
@@ -106,9 +109,7 @@ class _StrictLoader(yaml.SafeLoader):
 
 _StrictLoader.add_constructor(_TAG + "int", _StrictLoader.construct_number)
 _StrictLoader.add_constructor(_TAG + "float", _StrictLoader.construct_number)
-_StrictLoader.add_constructor(
-    _TAG + "timestamp", lambda loader, node: loader.construct_scalar(node)
-)
+_StrictLoader.add_constructor(_TAG + "timestamp", _StrictLoader.construct_text)
 
 
 def _problem(where: Any, problem: str) -> yaml.MarkedYAMLError:

@@ -47,7 +47,7 @@ def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
         for episode in store:
             lengths[episode.task].append(len(episode))
             decisions[episode.task] += len(episode.decisions)
-        tasks = []
+        tasks: list[dict[str, Any]] = []
         for index in store.select(episodes=1):
             episode = store.episode(index)
             tasks.append(
