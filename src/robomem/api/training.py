@@ -12,8 +12,9 @@ from robomem.core.extras import require_extra
 from robomem.evaluation.evaluate import require_at_least
 from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.jobs.folder import OutputFolder
-from robomem.models.checkpoint import checkpoint_folder
+from robomem.models.checkpoint import read_description
 from robomem.models.flow.checkpoint import FLOW
+from robomem.models.shipped import SHIPPED, checkpoint_folder
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
 from robomem.training.provenance import record_provenance
@@ -27,7 +28,7 @@ PLANNER_RECIPES: dict[str, CompactRecipe | VlmRecipe] = {**RECIPES, **VLM_RECIPE
 
 
 def train_planner(
-    data: AnyPath,
+    data: AnyPath | Sequence[AnyPath],
     *,
     out: AnyPath,
     recipe: str | None = None,
@@ -49,11 +50,12 @@ def train_planner(
 
     Args:
         data: A robomem store, a LeRobot dataset or a folder of RoboMemArena HDF5 files, with a
-            subtask at each step.
+            subtask at each step. A compact planner can learn from several.
         out: The folder for the checkpoint and its loss curves.
         recipe: For a compact planner from nothing, `"base"` or `"tutorial"`. To fine-tune `base`,
-            the name of a shipped planner. Or a vision-language recipe. With a `memory` it may be
-            left out, and is then `"uniform"` if there is a `base`, and else `"tutorial"`.
+            the name of a shipped planner. Or a vision-language recipe. If it is left out, a
+            `base` goes on with its own. With a `memory` it is then `"uniform"` if there is a
+            `base`, and else `"tutorial"`.
         base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
         memory: A `Memory`, a strategy's name or a dict of settings, in place of the recipe's.
         seed: The seed of the first weights and of the examples drawn. By default, the recipe's.
@@ -67,6 +69,10 @@ def train_planner(
     Returns:
         The checkpoint folder, which `evaluate` and `Agent` take as a planner.
     """
+    base_folder = base and checkpoint_folder(base if isinstance(base, str) else Path(base)) or None
+    if recipe is None and not memory and base_folder and base_folder.is_dir():
+        own = read_description(base_folder).recipe
+        recipe = own if own in SHIPPED else None
     if recipe is None and not memory:
         raise InputError(f"A planner needs --recipe, one of: {', '.join(PLANNER_RECIPES)}.")
     recipe = recipe or ("uniform" if base else "tutorial")
@@ -74,22 +80,21 @@ def train_planner(
     # A recipe is the user's own, so unlike a checkpoint it may name code.
     kept = parse_memory(memory, chosen.memory, trusts_own=True)
     chosen = chosen.with_memory(kept.settings)
-    source = _training_data(data, cache, tasks, episodes, workers, rules=rules, memory=kept)
-    folder, base_folder = Path(out).expanduser(), None
+    sources = _sources(data, cache, tasks, episodes, workers, rules=rules, memory=kept)
+    folder = Path(out).expanduser()
     require_extra("vlm" if isinstance(chosen, VlmRecipe) else "learn", "Training")
     trained: OutputFolder | None
     if isinstance(chosen, VlmRecipe):
         from robomem.training.vlm.train import train_vlm
 
-        model = str(base or chosen.model)
-        trained = train_vlm(chosen.model_copy(update={"model": model}), source, folder)
+        if len(sources) > 1:
+            raise InputError(f"The recipe {recipe!r} learns from one dataset, not {len(sources)}.")
+        model, base_folder = str(base or chosen.model), None
+        trained = train_vlm(chosen.model_copy(update={"model": model}), sources[0], folder)
     else:
         from robomem.training.planner.train import train_compact
 
-        base_folder = (
-            checkpoint_folder(base if isinstance(base, str) else Path(base)) if base else None
-        )
-        trained = train_compact(chosen, source, base_folder, folder)
+        trained = train_compact(chosen, sources, base_folder, folder)
     if trained:  # of several processes, the main one
         record_provenance(trained, base_folder)
         write_training_page(trained, recipe)
@@ -127,10 +132,7 @@ def train_executor(
         The checkpoint folder, which `evaluate` and `Agent` take as an executor.
     """
     chosen = choose_recipe(EXECUTOR_RECIPES, recipe, changes, bool(base), seed)
-    datasets = [data] if isinstance(data, str | PathLike) else data
-    sources = [_training_data(one, cache, tasks, episodes, workers) for one in datasets]
-    if not sources:
-        raise InputError("Name a dataset to learn from.")
+    sources = _sources(data, cache, tasks, episodes, workers)
     require_extra("learn", "Training")
     from robomem.training.executor import train
 
@@ -140,16 +142,19 @@ def train_executor(
     return folder
 
 
-def _training_data(
-    data: AnyPath,
+def _sources(
+    data: AnyPath | Sequence[AnyPath],
     cache: AnyPath,
     tasks: TaskNames | None,
     episodes: int | None,
     workers: int,
     rules: AnyPath | None = None,
     **others: Any,
-) -> TrainingData:
+) -> list[TrainingData]:
     require_at_least(1, episodes=episodes, workers=workers)
-    source, cache = Path(data).expanduser(), Path(cache).expanduser()
+    paths = [Path(one).expanduser() for one in ([data] if isinstance(data, str | PathLike) else data)]
+    if not paths:
+        raise InputError("Name a dataset to learn from.")
     rule_file = Path(rules).expanduser() if rules else None
-    return TrainingData(source, cache, task_names(tasks), episodes, rule_file, workers, **others)
+    shared = Path(cache).expanduser(), task_names(tasks), episodes, rule_file, workers
+    return [TrainingData(path, *shared, **others) for path in paths]

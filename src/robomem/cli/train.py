@@ -35,13 +35,13 @@ def main(
 
     Args:
         model: What to train.
-        sources: A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files. An
-            executor can learn from several.
+        sources: A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files. A
+            compact planner or an executor can learn from several.
         out: The folder for the checkpoint and its loss curves.
         recipe: For a compact planner from nothing: base or tutorial. For one fine-tuned from
-            --base: no-history, short-history, long-history, uniform, memer or predimem. For a
-            vision-language model: memer-vlm, predimem-vlm, smolvlm-warm-up, smolvlm, memer-7b,
-            memer-7b-lora or predimem-8b. For an executor: flow, the default.
+            --base: the name of a shipped planner, by default the base's own. For a vision-language
+            model: memer-vlm, predimem-vlm, smolvlm-warm-up, smolvlm, memer-7b, memer-7b-lora or
+            predimem-8b. For an executor: flow, the default.
         base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
         memory: The planner's memory, as in `robomem eval`. With it, --recipe may be left out: it is
             then uniform if there is a --base, and else tutorial.
@@ -71,12 +71,8 @@ def main(
                 "--rules and --memory are for a planner's keyframes, and an executor has none."
             )
         train_executor(sources, recipe=recipe or FLOW, **shared)
-    elif len(sources) > 1:
-        raise InputError(f"A planner learns from one dataset, and {len(sources)} were named.")
     else:
-        train_planner(
-            sources[0], recipe=recipe, memory=memory_option(memory), rules=rules, **shared
-        )
+        train_planner(sources, recipe=recipe, memory=memory_option(memory), rules=rules, **shared)
     if (out / CURVES_FILE).exists():  # of several processes, the main one writes it
         print(f"Checkpoint: {out.resolve()}\nLoss curves: {(out / CURVES_FILE).resolve()}")
         if (out / DESCRIPTION_FILE).exists() and not (

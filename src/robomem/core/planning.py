@@ -1,7 +1,7 @@
 """What a learned planner is shown, and what it answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
 from robomem.core.conventions import Image
@@ -11,11 +11,14 @@ Encoding = TypeVar("Encoding")
 
 @dataclass(frozen=True)
 class Context(Generic[Encoding]):
-    """Frames and earlier subtasks, oldest first. They carry their order, and no times."""
+    """Frames and earlier subtasks, oldest first. Nothing tells the time since the start."""
 
     keyframes: Sequence[Encoding]
     window: Sequence[Encoding]
     said: Sequence[str] = ()
+    # Each frame's age in seconds, and the observation's `subtasks`, for a planner that reads them.
+    ages: Sequence[float] = field(default=(), compare=False)
+    subtasks: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

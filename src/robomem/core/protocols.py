@@ -1,13 +1,15 @@
 """The parts that anyone can write: a policy, a planner and a memory. None has a base class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robomem.core.conventions import Image, Observation
+
+Vocabulary: TypeAlias = Collection[str] | Callable[[str], bool]
 
 
 @dataclass(eq=False)
@@ -67,7 +69,8 @@ class Planner(Protocol):
     - `reset()` is called before each episode, and `close()` after the last.
     - `observe(observation)` is called twice a second, before any `plan` of that step.
     - `cameras`, `image_size` and the other attributes of a `Policy` choose what it sees.
-    - `vocabulary` lists all that it can say, so that robomem can warn of what a task needs besides.
+    - `vocabulary` lists all that it can say, or is a function that tells whether it can say a
+      subtask, so that robomem can warn of what a task needs besides.
     - `encode(images)` maps images by camera to the `encoding` of a memory's frames.
     """
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from robomem.agent.planner_session import PlannerCall
 from robomem.core.errors import InputError
+from robomem.core.protocols import Vocabulary
 from robomem.core.subtask import Subtask
 from robomem.data.episode import MemoryDecision
 
@@ -45,8 +46,10 @@ def missing_evidence(decision: MemoryDecision, call: PlannerCall) -> list[str]:
     return [name if count == 1 else f"{name} ({count} times)" for name, count in names.items()]
 
 
-def cannot_say(vocabulary: Collection[str], subtasks: Collection[str]) -> list[str]:
+def cannot_say(vocabulary: Vocabulary, subtasks: Collection[str]) -> list[str]:
     """Those of `subtasks` whose motion is not in a vocabulary. An empty one allows any."""
+    if callable(vocabulary):
+        return [one for one in subtasks if not vocabulary(one)]
     sayable = set(map(_motion, vocabulary))
     return [one for one in subtasks if sayable and _motion(one) not in sayable]
 
@@ -56,7 +59,7 @@ def diagnose(
     needed: Sequence[str],
     previous: str,
     decision: MemoryDecision | None,
-    vocabulary: Collection[str] = (),
+    vocabulary: Vocabulary = (),
 ) -> Diagnosis:
     """Explain a failure from the calls made since the last subtask that succeeded, `previous`.
 

@@ -13,6 +13,8 @@ from robomem.memory.uniform import UniformMemory
 from robomem.memory.window_only import WindowOnly
 
 _WINDOWS = {"none": 1, "short": 8, "long": 32, "uniform": 8, "keyframes": 8}
+_WINDOWS |= {"curator": 5, "retrieval": 5}
+LEARNED = ("curator", "retrieval")  # they need weights, so `agent` builds them
 _WINDOW_ONLY = ("none", "short", "long")
 _CAPACITY = 8
 
@@ -28,6 +30,8 @@ class MemorySettings(BaseModel):
     merge_distance: int = Field(default=5, ge=0)
     text: bool = False  # also show the subtasks said so far
     frame_hz: float = Field(default=2.0, gt=0, allow_inf_nan=False)
+    # For a learned memory: whose weights it uses, if not the planner's own or the shipped ones.
+    checkpoint: str | None = Field(default=None, min_length=1, exclude_if=lambda one: not one)
     # For a user's memory: its factory's other arguments, and whether the planner nominates for it.
     arguments: dict[str, Any] = Field(default={}, exclude_if=lambda arguments: not arguments)
     nominations: bool = Field(default=False, exclude_if=lambda nominations: not nominations)
@@ -39,8 +43,10 @@ class MemorySettings(BaseModel):
             raise unknown_choice("memory", self.strategy, choices)
         if self.is_built_in and (self.arguments or self.nominations):
             raise ValueError("arguments and nominations are for a memory of your own")
-        if self.strategy == "uniform" and self.capacity is None:
-            raise ValueError("uniform memory needs a capacity")
+        if self.strategy in ("uniform", *LEARNED) and self.capacity is None:
+            raise ValueError(f"{self.strategy} memory needs a capacity")
+        if self.checkpoint and self.strategy not in LEARNED:
+            raise ValueError(f"a checkpoint is for the memory {' or '.join(LEARNED)}")
         if self.takes_nominations and self.window_length < 2:
             raise ValueError("keyframe memory needs a window of 2 or more to nominate from")
         return self
@@ -75,7 +81,7 @@ class MemorySettings(BaseModel):
             fields["window"] = None if is_built_in else self.window_length
             fields["capacity"] = _CAPACITY if self.capacity is None else self.capacity
             fields["nominations"] = self.takes_nominations and not is_built_in
-            fields["arguments"] = {}
+            fields["arguments"], fields["checkpoint"] = {}, None
         settings = validated(_Change, {"memory": fields | dict(changes)}, source).memory
         if "capacity" in changes and strategy in _WINDOW_ONLY and settings.capacity != 0:
             raise InputError(
@@ -93,7 +99,7 @@ class MemorySettings(BaseModel):
             return UniformMemory(self.capacity or 0)
         if self.strategy in _WINDOW_ONLY:
             return WindowOnly()
-        raise InputError(f"Only a built-in memory will do here, not {self.strategy}.")
+        raise InputError(f"Only a memory with no code or weights will do here, not {self.strategy}.")
 
 
 class _Change(BaseModel):

@@ -23,7 +23,7 @@ def stack_views(images: Sequence[Image], size: int) -> Image:
 
 def save_tensors(model: nn.Module, path: Path) -> None:
     halved = {
-        name: tensor.half() if tensor.is_floating_point() else tensor
+        name: tensor.half().contiguous() if tensor.is_floating_point() else tensor
         for name, tensor in model.state_dict().items()
     }
     with atomic_path(path) as scratch:
@@ -36,10 +36,11 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
     return {re.sub(r"\beyes\.", "vision_encoder.", name): tensors[name] for name in tensors}
 
 
-def load_tensors(model: nn.Module, path: Path, description_file: str) -> None:
+def load_tensors(model: nn.Module, paths: Path | Sequence[Path], description_file: str) -> None:
+    files = [paths] if isinstance(paths, Path) else paths
     try:
-        model.load_state_dict(read_tensors(path))
+        model.load_state_dict({k: v for file in files for k, v in read_tensors(file).items()})
     except (SafetensorError, RuntimeError) as error:
         raise InputError(
-            f"{path} is damaged, or does not fit {description_file}: {error}"
+            f"{files[0]} is damaged, or does not fit {description_file}: {error}"
         ) from error

@@ -1,20 +1,15 @@
-"""How the compact planner reads a text: word by word, into one vector."""
+"""How `flow` and the planners of format 1 read a text: word by word, into one vector."""
 
-import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from robomem.models.compact.lexicon import split_words
+
 _TEXTS_REMEMBERED = 4096
-
-
-def split_words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
 
 
 def phrases_of(text: str, longest: int) -> list[str]:
@@ -22,18 +17,6 @@ def phrases_of(text: str, longest: int) -> list[str]:
     words = split_words(text)
     lengths = range(1, longest + 1)
     return [" ".join(words[at : at + n]) for n in lengths for at in range(len(words) - n + 1)]
-
-
-def telling_phrases(texts: Collection[str], longest: int) -> list[str]:
-    """The runs of words that sort `texts` in a way that no shorter or earlier run does."""
-    users: dict[str, set[str]] = defaultdict(set)
-    for text in texts:
-        for phrase in phrases_of(text, longest):
-            users[phrase].add(text)
-    chosen: dict[frozenset[str], str] = {}
-    for phrase in sorted(users, key=lambda phrase: (phrase.count(" "), phrase)):
-        chosen.setdefault(frozenset(users[phrase]), phrase)
-    return [phrase for phrase in chosen.values() if " " in phrase]
 
 
 class TextEncoder(nn.Module):
@@ -47,12 +30,6 @@ class TextEncoder(nn.Module):
         self.embedding = nn.Embedding(len(words) + 1, width, padding_idx=0)
         self.phrases = nn.Conv1d(width, width, 5, padding=2)
         self.register_buffer("rarity", torch.ones(len(words) + 1))
-
-    def weigh_words(self, texts: Collection[str]) -> None:
-        """Mute the words that all `texts` share, which would drown the one that gives a count."""
-        uses = Counter(word for text in texts for word in set(phrases_of(text, self._longest)))
-        for word, number in self._ids.items():
-            self.rarity[number] = math.log((len(texts) + 1) / (uses[word] + 1))
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         """(texts, width). A text that repeats is read once."""

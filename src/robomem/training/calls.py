@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robomem.core.conventions import Image
 from robomem.core.planning import Context
@@ -41,11 +42,17 @@ def draw_calls(
         for at in random.permutation(len(episodes))[:_EPISODES_A_ROUND]
         for context in replay(episodes[at], recipe.memory, recipe.mistakes, random, feed)
     ]
-    decisive = [episodes[at].is_decisive[context.window[-1]] for at, context in calls]
-    nominates = [episodes[at].is_keyframe[list(seen.window[:-1])].any() for at, seen in calls]
-    odds = np.where(decisive, recipe.decision_weight, 1.0)
-    odds *= np.where(nominates, recipe.nomination_weight, 1.0)
+    weights = {at: call_weights(episodes[at], recipe) for at in {call.episode for call in calls}}
+    odds = np.array([weights[at][context.window[-1]] for at, context in calls])
+    if recipe.nomination_weight != 1:
+        nominates = [episodes[at].is_keyframe[list(seen.window[:-1])].any() for at, seen in calls]
+        odds *= np.where(nominates, recipe.nomination_weight, 1.0)
     return [calls[at] for at in random.choice(len(odds), count, p=odds / odds.sum())]
+
+
+def call_weights(episode: LabelledEpisode, recipe: Recipe) -> NDArray[np.float64]:
+    """How often each frame is drawn as a call's newest."""
+    return np.where(episode.is_decisive, recipe.decision_weight, episode.balance)
 
 
 def replay(

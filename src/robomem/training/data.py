@@ -34,10 +34,12 @@ class TrainingData:
     workers: int = 1  # that draw frames
     memory: MemoryChoice | None = None  # of a planner
 
-    def labelled(self, dataset: Dataset, recipe: Recipe) -> list[LabelledEpisode]:
+    def labelled(
+        self, dataset: Dataset, recipe: Recipe, with_scene: bool = True
+    ) -> list[LabelledEpisode]:
         stride, rule = recipe.memory.stride(dataset.fps), self._keyframe_rule(recipe)
         episodes = [
-            label_episode(index, dataset.episode(index), dataset.fps, stride, rule)
+            label_episode(index, dataset.episode(index), dataset.fps, stride, rule, with_scene)
             for index in dataset.select(self.tasks, self.episodes)
         ]
         if rule and not any(episode.is_keyframe.any() for episode in episodes):

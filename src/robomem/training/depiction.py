@@ -18,7 +18,10 @@ from robomem.training.labelled_episode import LabelledEpisode
 _LEAST_SPREAD = 0.03  # keeps the jitter of a layout from being scaled up into a target
 _HIDDEN = 256
 _NO_TARGET = -1
-_ORDINAL = re.compile(r" \d+(st|nd|rd|th)$")
+
+
+def without_ordinal(subtask: str) -> str:
+    return re.sub(r" \d+(st|nd|rd|th)\b", "", subtask)
 
 
 class Depicted(NamedTuple):
@@ -33,8 +36,8 @@ class DepictionTargets:
     def __init__(self, episodes: Sequence[LabelledEpisode]) -> None:
         self.tasks = sorted({episode.task for episode in episodes})
         labels = {label for episode in episodes for label in episode.subtasks}
-        self.motions = sorted({_ORDINAL.sub("", label) for label in labels})
-        self._motion_of = {label: self.motions.index(_ORDINAL.sub("", label)) for label in labels}
+        self.motions = sorted({without_ordinal(label) for label in labels})
+        self._motion_of = {label: self.motions.index(without_ordinal(label)) for label in labels}
         self.truth_size = max(1, *(episode.truth.shape[1] for episode in episodes))
         self._scales = {}
         for task in self.tasks:

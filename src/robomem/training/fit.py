@@ -108,6 +108,7 @@ def fit(
         stop = min(start + schedule.save_every, schedule.steps)
         totals: dict[str, float] = defaultdict(float)
         random = np.random.default_rng([seed, start])
+        torch.manual_seed(seed * 2**32 + start)  # for an objective that draws noise of its own
         for step, batch in enumerate(batches(random, stop - start), start):
             for name, value in trainer.step(batch, _learning_rate(schedule, step)).items():
                 totals[name] += value / (stop - start)

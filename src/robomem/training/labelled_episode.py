@@ -1,6 +1,7 @@
 """An episode's labels, at the frames that memory takes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ _FRAMES_UNTIL_A_CHOICE_SHOWS = 8  # the pause at rest, and the start of the moti
 # In frames. With only the nearest frame to nominate, a keyframe that fell midway between two would
 # be a doubtful case for both, and be missed.
 _NOMINATION_REACH = 0.8
+_LONGEST_MOTION = 20  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class LabelledEpisode:
     to_nominate: NDArray[np.bool_]
     is_decisive: NDArray[np.bool_]  # near a change of subtask or a memory decision
     is_evident: NDArray[np.bool_]  # the frame alone tells the subtask, but for its ordinal
+    is_event: NDArray[np.bool_]  # a demonstrator acts
     shows: NDArray[np.bool_]  # a column for each piece of evidence
     truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
 
@@ -39,10 +42,23 @@ class LabelledEpisode:
     def changes(self) -> list[int]:
         return _changes(self.subtasks)
 
+    @cached_property
+    def balance(self) -> NDArray[np.float64]:
+        """Weights under which a long wait counts for no more than one motion."""
+        lengths = np.diff([*self.changes, len(self)])
+        weights = np.repeat(np.minimum(1.0, _LONGEST_MOTION / lengths), lengths)
+        return np.where(self.is_decisive, 1.0, weights)
+
 
 def label_episode(
-    index: int, episode: Episode, fps: float, stride: int, rule: KeyframeRule | None
+    index: int,
+    episode: Episode,
+    fps: float,
+    stride: int,
+    rule: KeyframeRule | None,
+    with_scene: bool = True,
 ) -> LabelledEpisode:
+    """`truth` is the robot's state and, `with_scene`, a demonstration's snapshot."""
     subtasks = planner_labels(episode)[::stride]
     if not all(subtasks):
         raise InputError(f"A planner needs a subtask at each step, and {episode.name} lacks some.")
@@ -61,11 +77,14 @@ def label_episode(
     pieces = [piece for decision in episode.decisions for piece in decision.evidence]
     shows = np.zeros((count, len(pieces)), bool)
     for column, piece in enumerate(pieces):
-        for start, stop in piece.visible:  # rounded outwards, so that a brief sight has a frame
-            shows[start // stride : -(-stop // stride) + 1, column] = True
+        for start, stop in piece.visible:
+            shows[-(-start // stride) : -(-stop // stride), column] = True
+        for start, _ in () if shows[:, column].any() else piece.visible:  # too brief for any frame
+            shows[start // stride : start // stride + 2, column] = True
+    is_event = np.isin(np.arange(count), np.round(np.array(episode.events) / stride))
 
     truth = episode.states[::stride].copy()
-    if isinstance(episode, Demonstration):
+    if with_scene and isinstance(episode, Demonstration):
         truth = np.hstack([truth, list(episode.scene.at(range(0, len(episode), stride)))])
     return LabelledEpisode(
         index=index,
@@ -76,6 +95,7 @@ def label_episode(
         to_nominate=is_keyframe | is_near,
         is_decisive=is_decisive,
         is_evident=is_evident,
+        is_event=is_event,
         shows=shows,
         truth=truth,
     )

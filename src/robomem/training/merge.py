@@ -18,14 +18,16 @@ from robomem.models.checkpoint import (
     ADAPTER_FILE,
     DESCRIPTION_FILE,
     WEIGHTS_FILE,
-    PlannerDescription,
-    checkpoint_folder,
     read_description,
+    weight_files,
 )
+from robomem.models.compact.description import CompactDescription
+from robomem.models.shipped import checkpoint_folder
 from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.provenance import set_provenance
 
-_PLANNER_IDENTITY = ("architecture", "cameras", "words", "subtasks")
+_PLANNER_IDENTITY = ("architecture", "camera_sets", "lexicon")
+_FORMAT_1_IDENTITY = ("architecture", "cameras", "words", "subtasks")
 _INDEX_FILE = f"{WEIGHTS_FILE}.index.json"
 _COMPANION_SUFFIXES = (".json", ".jinja", ".txt")  # settings, tokenizer and chat template
 
@@ -119,8 +121,9 @@ def _check_planners(pretrained: Path, finetuned: Path) -> None:
     if not all((folder / DESCRIPTION_FILE).exists() for folder in (pretrained, finetuned)):
         return
     first, second = read_description(pretrained), read_description(finetuned)
-    if isinstance(first, PlannerDescription) and isinstance(second, PlannerDescription):
-        for field in _PLANNER_IDENTITY:
+    if isinstance(first, CompactDescription) and isinstance(second, CompactDescription):
+        fields = _FORMAT_1_IDENTITY if first.format_version == 1 else _PLANNER_IDENTITY
+        for field in ("format_version", *fields):
             if getattr(first, field) != getattr(second, field):
                 raise InputError(
                     f"{pretrained} and {finetuned} differ in their {field}. Merge a planner with "
@@ -132,7 +135,7 @@ def _shards(checkpoint: Path) -> list[Path]:
     if (checkpoint / _INDEX_FILE).exists():
         names = set(_Index.read(checkpoint / _INDEX_FILE).weight_map.values())
         return [checkpoint / Path(name).name for name in sorted(names)]
-    return [checkpoint / WEIGHTS_FILE if checkpoint.is_dir() else checkpoint]
+    return weight_files(checkpoint) if checkpoint.is_dir() else [checkpoint]
 
 
 def _shapes(path: Path) -> dict[str, tuple[int, ...]]:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from robomem.core.files import write_json
 from robomem.jobs.folder import OutputFolder
-from robomem.models.checkpoint import DESCRIPTION_FILE, Provenance, read_description
+from robomem.models.checkpoint import DESCRIPTION_FILE, read_description
+from robomem.models.compact.description import Provenance
 from robomem.training.data import FOLDER_KIND
 
 

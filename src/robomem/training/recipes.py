@@ -11,7 +11,7 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import overlay, read_yaml
 from robomem.core.validation import validated
 from robomem.memory.settings import MemorySettings
-from robomem.models.checkpoint import Architecture
+from robomem.models.compact.description import Architecture
 from robomem.models.flow.checkpoint import FLOW, FlowArchitecture
 
 _OLD_VISION_ENCODER = "eyes"  # its name in stored settings, which users' files may use too
@@ -62,10 +62,41 @@ class Recipe(_Strict):
 
 
 class CompactRecipe(Recipe):
-    # A recipe with an encoder schedule starts from nothing. The others fine-tune a base.
+    planner: Schedule = Schedule(steps=600, batch_size=32, learning_rate=1e-3, save_every=50)
+    # A recipe with an encoder schedule starts from nothing. The others fine-tune a base, and tune
+    # its encoder only if the data has names that it has never seen.
     encoder: Schedule | None = None
+    new_names: Schedule = Schedule(steps=800, batch_size=48, learning_rate=1.5e-3)
     architecture: Architecture = Architecture()
+    # The encoder learns from this many frames of each episode, in this many tasks of each dataset.
+    encoder_frames: int = Field(default=96, ge=1)
+    encoder_tasks: int = Field(default=300, ge=1)
+    augmented_share: float = Field(default=0.7, ge=0, le=1)  # of the encoder's frames
+    splits: tuple[str, ...] = ()  # that a store's episodes take turns in. By default, its own
     feature_noise: float = Field(default=0.15, ge=0)
+    # The calls that its memory gives, random subsequences, or whole episodes for a recurrent one.
+    examples: Literal["memory", "subsequences", "episodes"] = "memory"
+    longer_rests: bool = True
+    curator: Schedule | None = None
+    # Which frames a curator learns to keep: the true evidence, or those that the base's loss needs.
+    teacher: Literal["evidence", "labels"] = "evidence"
+    bf16: bool = False  # about twice as fast on a GPU, or a CPU that has the instructions
+
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        if self.examples == "episodes" and self.memory.strategy != "none":
+            raise ValueError("a recurrent planner has no memory of frames")
+        if self.teacher == "labels" and not self.curator:
+            raise ValueError("a teacher is for a curator")
+        if held_out := set(self.splits) - {"standard", "varied"}:
+            raise ValueError(f"splits may be standard or varied, not {held_out.pop()!r}")
+        return self
+
+    def with_memory(self, memory: MemorySettings) -> Self:
+        """A memory that the user names is the one to train with."""
+        if memory.strategy == self.memory.strategy or self.examples == "episodes":
+            return super().with_memory(memory)
+        return super(CompactRecipe, self.model_copy(update={"examples": "memory"})).with_memory(memory)
 
 
 class ExecutorRecipe(_Strict):
@@ -87,29 +118,66 @@ _MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capaci
 # Physical keyframes come two seconds apart or less: a longer distance chains them into one.
 _PREDIMEM = MemorySettings(strategy="keyframes", window=5, merge_distance=1, capacity=None)
 
+_CURATOR = CompactRecipe(
+    name="curator",
+    memory=MemorySettings(strategy="curator"),
+    examples="subsequences",
+    curator=Schedule(steps=2000, batch_size=32, learning_rate=2e-3, save_every=250),
+)
+
+
+def _in_batches_of(size: int) -> Schedule:
+    """Long examples come in smaller batches, so that each recipe reads about as many frames."""
+    return CompactRecipe.model_fields["planner"].default.model_copy(update={"batch_size": size})
+
+
 RECIPES = {
     recipe.name: recipe
     for recipe in (
         CompactRecipe(
             name="base",
             memory=MemorySettings(strategy="short"),
-            encoder=Schedule(steps=7000, batch_size=64, learning_rate=3e-3, save_every=200),
-            planner=Schedule(steps=3000),
+            examples="subsequences",
+            encoder=Schedule(steps=7000, batch_size=64, learning_rate=4e-3, save_every=250),
+            encoder_frames=32,
+            planner=Schedule(steps=4000, batch_size=32, learning_rate=3e-3, save_every=200),
         ),
-        CompactRecipe(name="no-history", memory=MemorySettings(strategy="none")),
+        CompactRecipe(
+            name="no-history",
+            memory=MemorySettings(strategy="none"),
+            # With one frame it cannot time a rest, so it must lean to going on.
+            longer_rests=False,
+            mistakes=Mistakes(stall=0.6),
+        ),
         CompactRecipe(name="short-history", memory=MemorySettings(strategy="short")),
+        CompactRecipe(name="short-history-text", memory=MemorySettings(strategy="short", text=True)),
         CompactRecipe(name="long-history", memory=MemorySettings(strategy="long")),
         CompactRecipe(name="uniform", memory=MemorySettings(strategy="uniform")),
         CompactRecipe(name="memer", memory=_MEMER, keyframe_rule="subtask"),
         CompactRecipe(
             name="predimem", memory=_PREDIMEM, keyframe_rule="physical", predictive_weight=0.1
         ),
+        _CURATOR,
+        _CURATOR.model_copy(update={"name": "curator-from-labels", "teacher": "labels"}),
+        CompactRecipe(
+            name="whole-history",
+            memory=MemorySettings(strategy="uniform", capacity=120),
+            planner=_in_batches_of(12),
+        ),
+        CompactRecipe(
+            name="recurrent",
+            memory=MemorySettings(strategy="none"),
+            examples="episodes",
+            planner=_in_batches_of(6),
+        ),
+        CompactRecipe(name="retrieval", memory=MemorySettings(strategy="retrieval")),
         CompactRecipe(
             name="tutorial",
             memory=_MEMER,
             keyframe_rule="subtask",
-            encoder=Schedule(steps=400, learning_rate=3e-3),
-            planner=Schedule(steps=500),
+            encoder=Schedule(steps=600, learning_rate=4e-3),
+            augmented_share=0.0,
+            planner=Schedule(steps=600, batch_size=32, learning_rate=3e-3),
         ),
     )
 }

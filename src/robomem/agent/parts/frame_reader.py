@@ -1,20 +1,21 @@
 """A model that reads a memory's frames, as a `Planner`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, Image, Observation
+from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, SUBTASKS_KEY, Image, Observation
 from robomem.core.planning import Context, FramePlanner
+from robomem.core.protocols import Vocabulary
 from robomem.memory.settings import MemorySettings
 
 
 class FrameReader:
-    """The model gets the frames' order and no times. It may be shared, since it keeps nothing."""
+    """The model gets the frames' order and ages. It may be shared, since it keeps nothing."""
 
     resizes_images, reads_state = True, False
 
     def __init__(
-        self, model: FramePlanner[Any], memory: MemorySettings, vocabulary: Sequence[str] = ()
+        self, model: FramePlanner[Any], memory: MemorySettings, vocabulary: Vocabulary = ()
     ) -> None:
         self.model, self._memory, self.vocabulary = model, memory, vocabulary
         self.cameras, self.image_size = tuple(model.cameras), getattr(model, "image_size", None)
@@ -33,7 +34,13 @@ class FrameReader:
         frames = observation[FRAMES_KEY]
         window = [frame for frame in frames if frame.in_window]
         kept = [frame.encoding for frame in frames if not frame.in_window]
-        context = Context(kept, [frame.encoding for frame in window], tuple(self._said))
+        context = Context(
+            keyframes=kept,
+            window=[frame.encoding for frame in window],
+            said=tuple(self._said),
+            ages=[frames[-1].seconds - frame.seconds for frame in frames],
+            subtasks=tuple(observation.get(SUBTASKS_KEY, ())),
+        )
         reply = self.model.plan(observation[PROMPT_KEY], context)
         if reply is None:
             return None

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from robomem.agent.settings.user_code import UserCode, parse_code, require_methods
 from robomem.core.errors import InputError
+from robomem.core.extras import require_extra
 from robomem.core.protocols import Memory
-from robomem.memory.settings import MemorySettings
+from robomem.memory.settings import LEARNED, MemorySettings
+from robomem.models.shipped import checkpoint_folder
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class MemoryChoice:
     settings: MemorySettings
     changes: dict[str, Any]  # to the planner's own settings, as a run records them
     code: UserCode | None = None
+    own_weights: str | Path | None = None  # the planner's, if they can serve a learned memory
 
     @property
     def name(self) -> str:
@@ -24,7 +28,21 @@ class MemoryChoice:
     def is_thread_safe(self) -> bool:
         return self.code is None
 
+    @property
+    def weights(self) -> str | Path | None:
+        """The checkpoint of a learned memory."""
+        if self.name not in LEARNED:
+            return None
+        return self.settings.checkpoint or self.own_weights or self.name
+
     def build(self) -> Memory:
+        if self.weights:
+            require_extra("learn", f"The memory {self.name}")
+            from robomem.models.compact.memories import learned_memory
+            from robomem.models.compact.planner import CompactPlanner
+
+            model = CompactPlanner.load(checkpoint_folder(self.weights))
+            return learned_memory(self.settings, model, self.weights == self.own_weights)
         if self.code is None:
             return self.settings.built_in_memory()
         memory = self.code.make(self.settings.capacity, **self.settings.arguments)

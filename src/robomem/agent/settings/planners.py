@@ -1,7 +1,7 @@
 """The kinds of planner. Each can check, describe and build itself."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -21,16 +21,10 @@ from robomem.agent.settings.planner_sources import (
 from robomem.agent.settings.user_code import GivenCode, parse_code, require_methods
 from robomem.agent.surroundings import Embodiment
 from robomem.core.errors import InputError, unknown_choice
-from robomem.core.planning import FramePlanner
-from robomem.core.protocols import Planner
+from robomem.core.protocols import Planner, Vocabulary
 from robomem.memory.settings import MemorySettings
-from robomem.models.checkpoint import (
-    SHIPPED,
-    PlannerDescription,
-    Provenance,
-    is_shipped,
-    shipped_for,
-)
+from robomem.models.compact.description import CompactDescription, PlannerDescription, Provenance
+from robomem.models.shipped import SHIPPED, is_shipped
 
 PERFECT_READER = "perfect-reader"
 PRIVILEGED_PLANNERS: dict[str, Callable[[], Planner]] = {
@@ -52,7 +46,7 @@ class PlannerChoice(Choice):
         return False
 
     @property
-    def vocabulary(self) -> Sequence[str]:
+    def vocabulary(self) -> Vocabulary:
         """All that it can say, as far as that is known before it is built. Empty if anything."""
         return ()
 
@@ -91,16 +85,18 @@ class ModelPlanner(PlannerChoice):
 
     @property
     def is_light(self) -> bool:
-        return is_shipped(self.source) and isinstance(self.description, PlannerDescription)
+        return is_shipped(self.source) and isinstance(self.description, CompactDescription)
 
     @property
     def is_thread_safe(self) -> bool:
         """A vision-language model in this process keeps its last call's cache."""
         is_remote = bool(getattr(self.description, "endpoint", None))
-        return is_remote or isinstance(self.description, PlannerDescription)
+        return is_remote or isinstance(self.description, CompactDescription)
 
     @property
-    def vocabulary(self) -> Sequence[str]:
+    def vocabulary(self) -> Vocabulary:
+        if isinstance(self.description, PlannerDescription):
+            return self.description.lexicon.can_say
         return self.description.subtasks
 
     @property
@@ -114,20 +110,24 @@ class ModelPlanner(PlannerChoice):
                 raise InputError(f"{self.name} does not fit {robot.name}. {problem}")
 
     def build(self) -> Planner:
+        if getattr(self.description, "recurrent", False):
+            from robomem.models.compact.recurrent import RecurrentPlanner
+
+            return RecurrentPlanner(self._model)
         return FrameReader(self._model, self.description.memory, self.vocabulary)
 
     @cached_property
-    def _model(self) -> FramePlanner[Any]:
+    def _model(self) -> Any:
         """Loaded once, however many agents a server makes."""
         return load_planner(self.source, self.description)
 
 
 class OwnPlanner(PlannerChoice):
     @property
-    def vocabulary(self) -> Sequence[str]:
+    def vocabulary(self) -> Vocabulary:
         given = self.code.value if isinstance(self.code, GivenCode) else None
         listed = getattr(given, "vocabulary", ())
-        return listed if isinstance(listed, Sequence) else ()
+        return listed if isinstance(listed, Sequence) or callable(listed) else ()
 
     def build(self) -> Planner:
         assert self.code
@@ -143,7 +143,7 @@ def names_built_in_planner(name: str) -> bool:
 def parse_planner(
     source: Any, memory: Any, arguments: Mapping[str, Any], suites: set[str]
 ) -> PlannerChoice:
-    """A shipped planner's bare name stands for the one that was trained on the `suites`."""
+    """The `suites` of the tasks say which of its sets of cameras a planner is to use."""
     is_path = isinstance(source, PathLike)
     if not is_path and not (isinstance(source, str) and names_built_in_planner(source)):
         code = parse_code(source, "planner", PLANNER_FORMS)
@@ -162,9 +162,17 @@ def parse_planner(
         if memory:
             raise InputError(f"--memory needs a planner that reads frames, not {source!r}.")
         return PrivilegedPlanner(name=source)
-    source = Path(source) if is_path else shipped_for(source, suites)
-    description = describe_planner(source)
+    source = Path(source) if is_path else source
+    description = describe_planner(source, suites)
+    if getattr(description, "recurrent", False):
+        if memory:
+            raise InputError(f"--memory needs a planner that reads frames. {source} is recurrent.")
+        return ModelPlanner(name=str(source), source=source, description=description)
     chosen = parse_memory(memory, description.memory)
+    if isinstance(description, PlannerDescription) and (
+        description.has_curator or chosen.name != "curator"
+    ):
+        chosen = replace(chosen, own_weights=source)
     if hasattr(description, "recipe"):
         _refuse_untrained(source, description.memory, chosen.settings)
     description = description.model_copy(update={"memory": chosen.settings})

@@ -25,10 +25,10 @@ from robomem.data.store.scenes import Scenes
 from robomem.data.store.snapshots import SnapshotFiles, Snapshots
 
 if TYPE_CHECKING:  # reading arrays needs no simulator
-    from robomem.sim.cameras import Cameras
     from robomem.sim.looks.look import Look
     from robomem.tasks.conditions import Conditions
     from robomem.tasks.definition import Task
+    from robomem.tasks.env import TaskEnv
 
 DEFAULT_IMAGE_SIZE = 256
 
@@ -59,7 +59,8 @@ class Store(Dataset):
         self._paths: dict[int, Path] = {}
         self._draw, self._rewords = 0, False
         self._snapshots = SnapshotFiles()
-        self._last_look: tuple[tuple[int, int], Look] | None = None
+        self._looks: Conditions | None = None  # if not those of `conditions`
+        self._last_look: tuple[int, Look] | None = None
         if split is not None or detail is not None:
             self._choose_conditions(split, detail)
 
@@ -91,21 +92,45 @@ class Store(Dataset):
             raise unknown_choice("task", task_id, self._description.tasks)
         return self._description.task(task_id, self.root)
 
-    def redrawn(self, draw: int) -> Self:
-        """Return the same episodes, each under another look of the same split.
+    def redrawn(self, draw: int, split: str | Path | None = None) -> Self:
+        """Return the same episodes and prompts, each under another look.
 
         Args:
             draw: Which look. 0 is the one that the episode's seed drew.
+            split: The split to draw it from. By default, the present one.
         """
-        first, second = (self.conditions.look("", 0, number) for number in (0, draw))
-        if draw and first == second:
+        if draw and not self.has_many_looks(split):
             raise InputError(
-                f"The split {self.conditions.split} has only one look. Open {self.root} with "
+                f"The split {self._looks_of(split).split} has only one look. Open {self.root} with "
                 "another, such as split='varied'."
             )
         other = copy.copy(self)
-        other._draw = draw
+        other._draw, other._looks, other._last_look = draw, self._looks_of(split), None
         return other
+
+    def has_many_looks(self, split: str | Path | None = None) -> bool:
+        """Whether `redrawn` can give more than one look of a split, by default the present one."""
+        looks = self._looks_of(split)
+        return looks.look("", 0, 0) != looks.look("", 0, 1)
+
+    def posed(self, index: int, steps: Sequence[int]) -> Iterator["TaskEnv"]:
+        """Yield an environment whose cameras show each of an episode's ascending steps in turn."""
+        task, seed = self._keys[index]
+        if self._last_look is None or self._last_look[0] != index:
+            self._last_look = index, self._looks_of(None).look(task, seed, self._draw)
+        look = self._last_look[1]
+        for snapshot in self._snapshots[self._path(index)].at(steps):
+            # Each time, because another stream may have changed the scene or its look since.
+            env = self.scenes.env(task, self.conditions)
+            if len(snapshot) != self.scenes.snapshot_sizes[task]:
+                raise InputError(
+                    f"The scene of task {task} has other joints than when {self.root} was made. "
+                    f"Draw it with robomem {self._description.versions.get('robomem')}."
+                )
+            if env.sim.cameras.look != look:
+                env.sim.cameras.look = look
+            env.sim.cameras.show(snapshot.astype(float))
+            yield env
 
     def warn_if_held_out(self) -> None:
         if self.conditions.is_held_out:
@@ -120,14 +145,15 @@ class Store(Dataset):
         size = self.image_size or DEFAULT_IMAGE_SIZE
         views = {name: np.empty((len(steps), size, size, 3), np.uint8) for name in cameras}
         with drawing():  # once, since taking the context up costs a tenth of a small frame
-            for row, posed in enumerate(self._posed(index, self._checked_steps(index, steps))):
+            for row, env in enumerate(self.posed(index, self._checked_steps(index, steps))):
                 for name, images in views.items():
-                    images[row] = posed.draw(self.camera(name), size)
+                    images[row] = env.sim.cameras.draw(self.camera(name), size)
         return views
 
     def image_key(self, index: int) -> str:
         dials = self._description.tasks[self._keys[index][0]].get("dials")
-        look = "" if self.conditions.is_default else self.conditions.model_dump_json()
+        looks = self._looks_of(None)
+        look = "" if looks.is_default else looks.model_dump_json()
         return repr((look, self._draw, dials)) if look or dials else ""
 
     def close(self) -> None:
@@ -147,25 +173,12 @@ class Store(Dataset):
 
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
         size = self.image_size or DEFAULT_IMAGE_SIZE
-        return (cameras.colour(camera, size) for cameras in self._posed(index, steps))
+        return (env.sim.cameras.colour(camera, size) for env in self.posed(index, steps))
 
-    def _posed(self, index: int, steps: Sequence[int]) -> Iterator["Cameras"]:
-        task, seed = self._keys[index]
-        if self._last_look is None or self._last_look[0] != (index, self._draw):
-            self._last_look = (index, self._draw), self.conditions.look(task, seed, self._draw)
-        look = self._last_look[1]
-        for snapshot in self._snapshots[self._path(index)].at(steps):
-            # Each time, because another stream may have changed the scene or its look since.
-            sim = self.scenes.env(task, self.conditions).sim
-            if len(snapshot) != self.scenes.snapshot_sizes[task]:
-                raise InputError(
-                    f"The scene of task {task} has other joints than when {self.root} was made. "
-                    f"Draw it with robomem {self._description.versions.get('robomem')}."
-                )
-            if sim.cameras.look != look:
-                sim.cameras.look = look
-            sim.cameras.show(snapshot.astype(float))
-            yield sim.cameras
+    def _looks_of(self, split: str | Path | None) -> "Conditions":
+        if split is None:
+            return self._looks or self.conditions
+        return self.conditions.parse(split, self.conditions.detail)
 
     def _choose_conditions(
         self, split: "str | Path | Conditions | None", detail: str | None

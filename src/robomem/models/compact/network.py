@@ -1,8 +1,7 @@
-"""The compact planner's transformer. Each frame is one token, and sees only those before it."""
+"""The compact planner's network. It composes a subtask from a template and the names in view."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -10,131 +9,128 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.core.planning import Context
-from robomem.models.checkpoint import HUES, PlannerDescription
-from robomem.models.text_encoder import TextEncoder, split_words
+from robomem.models.compact.calls import Call, Features, Reading, perceptron, with_next
+from robomem.models.compact.description import PlannerDescription
+from robomem.models.compact.lexicon import SLOTS, Parsed
+from robomem.models.compact.tracker import State, Tracker
 
-Features: TypeAlias = NDArray[np.float32]  # (cameras, features)
-
-_TALLIES = 16
-_NEIGHBOURS = 3  # frames that a token's input mixes: its own and those just before
-
-
-@dataclass(frozen=True)
-class Reading:
-    """Each tensor is (batch, frames, ...): keyframes, then the window, then padding."""
-
-    hidden: Tensor
-    subtask_logits: Tensor  # at each frame, had it been the newest
-    nomination_logits: Tensor
-    is_newest: Tensor
-    can_nominate: Tensor  # the window, less its newest frame: a keyframe is known by what follows
+_NONE = -1  # of a template or a name, by its number
+_IMPOSSIBLE = -1e4
+_SAID_FADES = (1.0, 0.5, 0.0)  # with each later subtask: a count, the last few, and the last
 
 
 class PlannerNetwork(nn.Module):
     def __init__(self, description: PlannerDescription) -> None:
         super().__init__()
-        shape, width = description.architecture, description.architecture.width
-        inputs = len(description.cameras) * shape.frame_size
-        self.instruction = TextEncoder(description.words, width)
-        self.said = TextEncoder(description.words, width)
-        self.frame = _perceptron(inputs, 2 * width, width)
-        self.is_recent = nn.Embedding(2, width)
-        nn.init.normal_(self.is_recent.weight, std=0.2)
-        self.motion = nn.Linear(_NEIGHBOURS * width, width)
-        self.tally_gates = nn.Linear(width, _TALLIES)
-        nn.init.constant_(self.tally_gates.bias, -2.0)
-        self.tally = nn.Linear(_TALLIES, width)
-        self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(
-                width, shape.heads, 2 * width, 0.0, "gelu", batch_first=True, norm_first=True
-            )
-            for _ in range(shape.layers)
-        )
-        self.norm = nn.LayerNorm(width)
-        self.nomination = _perceptron(2 * width, width, 1)
+        self._lexicon, width = description.lexicon, description.architecture.width
+        templates = self._lexicon.templates
+        self.tracker = Tracker(description)
+        self.hidden_size, self.slot_size = width, self.tracker.slot_size
+        self.register_buffer("spelling", self.tracker.language.spelling(templates), persistent=False)
+        has_slot = torch.tensor([[slot in template for slot in SLOTS] for template in templates])
+        self.register_buffer("has_slot", has_slot, persistent=False)
+        # A template is its words and a vector of its own, so "open" teaches "close" something.
+        self.templates = nn.Embedding(len(templates), width)
+        nn.init.normal_(self.templates.weight, std=0.3)
+        self.keys = nn.Linear(width, (1 + len(SLOTS)) * width)
+        self.summary = perceptron(2 * width, 2 * width, width)
+        self.said = nn.Linear((1 + len(SLOTS)) * len(_SAID_FADES) * width, width, bias=False)
+        self.nomination = perceptron(2 * width, width, 1)
+        self._numbers = lru_cache(16384)(self._number)
+        self._choices = lru_cache(64)(self._choices_among)
 
-        # A subtask scores its own logit plus its words', so "open top drawer" teaches "close ...".
-        spelt = [split_words(subtask) for subtask in description.subtasks]
-        words = sorted({word for subtask in spelt for word in subtask})
-        spelling = torch.tensor([[float(word in subtask) for subtask in spelt] for word in words])
-        self.register_buffer("spelling", torch.cat([spelling, torch.eye(len(spelt))]), False)
-        self.subtask = nn.Linear(width, len(words) + len(spelt))
-        self.search = _Search(description) if shape.counts_colours else None
+    def forward(self, calls: Sequence[Call], state: State | None = None) -> Reading:
+        names = self.tracker.slots_for(calls)
+        said = self._said(calls, names) if any(call.said for call in calls) else None
+        reading = self.tracker(calls, names, said, state)
+        hidden = reading.hidden
+        strongest = (hidden * reading.is_present[..., None]).max(2).values
+        whole = hidden[:, :, 0] + self.summary(torch.cat([hidden[:, :, 0], strongest], -1))
+        hidden = torch.cat([whole[:, :, None], hidden[:, :, 1:]], 2)
+        return Reading(hidden, reading.is_present, names, reading.state)
 
-    def forward(
-        self, instructions: Sequence[str], contexts: Sequence[Context[Features]]
-    ) -> Reading:
-        device = self.spelling.device
-        features = pad_frames([[*one.keyframes, *one.window] for one in contexts]).to(device)
-        order = torch.arange(features.shape[1], device=device)
-        kept = torch.tensor([[len(one.keyframes)] for one in contexts], device=device)
-        newest = kept + torch.tensor([[len(one.window) - 1] for one in contexts], device=device)
-        is_recent, is_newest = order >= kept, order == newest
+    def errors(self, reading: Reading, labels: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
+        """By call and frame: the label's negative log-likelihood, and whether it would be said."""
+        numbers = np.full((*reading.hidden.shape[:2], 1 + len(SLOTS)), _NONE)
+        for row, own in enumerate(labels):
+            numbers[row, : len(own)] = [self._numbers(label) for label in own]
+        device, keys = reading.hidden.device, self._keys()
+        template = torch.from_numpy(numbers[..., 0]).to(device).clamp(min=0)
+        chances = (reading.hidden[:, :, 0] @ keys[:, 0].T).float().log_softmax(-1)
+        errors, is_right = -chances.gather(-1, template[..., None])[..., 0], chances.argmax(-1) == template
+        if not reading.names.size:
+            return errors, is_right
+        pointers = self._pointers(keys[template, 1:], reading.hidden, reading.is_present)
+        is_named = torch.from_numpy(numbers[..., 1:, None] == reading.names[:, None, None]).to(device)
+        is_named = is_named & reading.is_present[:, :, None, 1:]
+        is_hit = is_named.gather(-1, pointers.argmax(-1, keepdim=True))[..., 0]
+        errors = errors - torch.where(is_named, pointers, 0).sum((-1, -2))
+        return errors, is_right & (is_hit | ~self.has_slot[template]).all(-1)
 
-        tokens = self.frame(features.flatten(2)) + self.is_recent(is_recent.long())
-        instruction = self.instruction(instructions)[:, None]
-        if self.search:
-            tokens = tokens + self.search(instruction, features)
-        earlier = [_shifted(tokens, by) for by in range(_NEIGHBOURS)]
-        tokens = tokens + functional.gelu(self.motion(torch.cat(earlier, -1)))
-        # Attention averages, which makes it poor at counting. Running sums count.
-        tokens = tokens + self.tally(self.tally_gates(tokens).sigmoid().cumsum(1))
-        tokens = tokens + (instruction + _waves(order, tokens)) / 2
-        if any(one.said for one in contexts):
-            said = self.said([" ".join(reversed(one.said)) for one in contexts])
-            tokens = tokens + said[:, None] * is_newest[..., None]
+    def reply(self, reading: Reading, offered: tuple[str, ...]) -> str:
+        """The likeliest subtask at the only call's newest frame, of those `offered` if any are."""
+        hidden, is_present, keys = reading.hidden[0, -1], reading.is_present[0, -1], self._keys()
+        chances = (keys[:, 0] @ hidden[0]).log_softmax(-1).cpu().numpy()
+        # By template, slot and name. The last column is for a template that lacks the slot.
+        pointers = np.full((len(chances), len(SLOTS), len(self._lexicon.names) + 1), _IMPOSSIBLE)
+        if is_present[1:].any():
+            pointers[..., reading.names[0]] = self._pointers(keys[:, 1:], hidden, is_present).cpu()
+        pointers[~self.has_slot.cpu().numpy(), -1] = 0
+        pointers[~self.has_slot.cpu().numpy(), :-1] = _IMPOSSIBLE
+        choices = self._choices(offered)
+        if choices is None:
+            choices = np.column_stack([np.arange(len(chances)), pointers.argmax(-1)])
+        template, *names = choices.T
+        scores = chances[template] + sum(pointers[template, at, one] for at, one in enumerate(names))
+        best, thing, target = choices[scores.argmax()]
+        words = (*self._lexicon.names, "")
+        return str(Parsed(self._lexicon.templates[best], (words[thing], words[target])))
 
-        mask = nn.Transformer.generate_square_subsequent_mask(len(order), device)
-        for layer in self.layers:
-            tokens = layer(tokens, mask, is_causal=True)
-        hidden = self.norm(tokens)
-        return Reading(
-            hidden=hidden,
-            subtask_logits=self.subtask(hidden) @ self.spelling,
-            nomination_logits=self.nomination(torch.cat([hidden, _shifted(hidden, -1)], -1))[
-                ..., 0
-            ],
-            is_newest=is_newest,
-            can_nominate=is_recent & (order < newest),
-        )
+    def nomination_logits(self, reading: Reading) -> Tensor:
+        return self.nomination(with_next(reading.hidden[:, :, 0]))[..., 0].float()
 
+    def slot_features(self, reading: Reading, features: Sequence[Features]) -> Tensor:
+        """(calls, frames, slots, slot_size): what each slot is shown of these frames."""
+        scenes, things = self.tracker.by_slot(features, reading.names)
+        parts = (scenes[:, :, None], things)
+        return torch.cat([functional.pad(one, (0, self.slot_size - one.shape[-1])) for one in parts], 2)
 
-class _Search(nn.Module):
-    """How much each frame shows of the colours that the instruction asks for.
+    def _template_vectors(self) -> Tensor:
+        return self.templates.weight + self.tracker.language.phrases(self.spelling) / 4
 
-    That is a product of text and image, which the transformer's sums are slow to find.
-    """
+    def _keys(self) -> Tensor:
+        """(templates, 1 + slots, width): what the frame, and the name for each slot, must match."""
+        keys = self.keys(self._template_vectors()).float()
+        return keys.unflatten(-1, (1 + len(SLOTS), -1)) / 2
 
-    def __init__(self, description: PlannerDescription) -> None:
-        super().__init__()
-        width, self._first = description.architecture.width, description.architecture.features
-        self.wanted = nn.Linear(width, HUES + 1)
-        self.found = nn.Linear(len(description.cameras), width)
+    def _pointers(self, keys: Tensor, hidden: Tensor, is_present: Tensor) -> Tensor:
+        logits = (keys @ hidden[..., 1:, :].transpose(-1, -2)).float()
+        return logits.masked_fill(~is_present[..., None, 1:], _IMPOSSIBLE).log_softmax(-1)
 
-    def forward(self, instruction: Tensor, features: Tensor) -> Tensor:
-        wanted = self.wanted(instruction).softmax(-1)[..., None]
-        return self.found((features[..., self._first :] @ wanted)[..., 0])
+    def _said(self, calls: Sequence[Call], names: NDArray[np.int64]) -> Tensor:
+        """At each call's newest frame, the templates that were said, and said of each name."""
+        vectors, frames = self._template_vectors(), max(len(call.ages) for call in calls)
+        shape = (len(calls), 1 + names.shape[1], 1 + len(SLOTS), len(_SAID_FADES), len(vectors))
+        weights, is_newest = np.zeros(shape, np.float32), np.zeros((len(calls), frames), np.float32)
+        for row, call in enumerate(calls):
+            is_newest[row, len(call.ages) - 1] = 1
+            for later, (template, *own) in enumerate(map(self._numbers, reversed(call.said))):
+                fades = np.power(_SAID_FADES, later) * (template != _NONE)
+                weights[row, 0, 0, :, template] += fades
+                for part, name in enumerate(own, 1):
+                    for slot in np.flatnonzero(names[row] == name):
+                        weights[row, 1 + slot, part, :, template] += fades
+        said = self.said((torch.from_numpy(weights).to(vectors.device) @ vectors).flatten(2))
+        return said[:, None] * torch.from_numpy(is_newest).to(said.device)[..., None, None]
 
+    def _number(self, subtask: str) -> tuple[int, ...]:
+        if not (parsed := self._lexicon.parse(subtask)):
+            return (_NONE,) * (1 + len(SLOTS))
+        names = (self._lexicon.names.index(name) if name else _NONE for name in parsed.names)
+        return self._lexicon.templates.index(parsed.template), *names
 
-def pad_frames(rows: Sequence[Sequence[Features] | NDArray[np.generic]]) -> Tensor:
-    """Stack sequences of unequal length, with zeros after the shorter ones."""
-    tensors = [torch.from_numpy(np.asarray(row)) for row in rows]
-    return nn.utils.rnn.pad_sequence(tensors, batch_first=True)
-
-
-def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
-
-
-def _shifted(tokens: Tensor, by: int) -> Tensor:
-    """At each place, the token from `by` places before, or zeros where there is none."""
-    padded = functional.pad(tokens, (0, 0, max(by, 0), max(-by, 0)))
-    return padded[:, max(-by, 0) :][:, : tokens.shape[1]]
-
-
-def _waves(order: Tensor, tokens: Tensor) -> Tensor:
-    """Sinusoidal positions, which set no limit on the number of frames."""
-    rates = torch.logspace(0, -3, tokens.shape[-1] // 2, device=order.device)
-    angles = order[:, None] * rates
-    return torch.cat([angles.sin(), angles.cos()], -1)
+    def _choices_among(self, offered: tuple[str, ...]) -> NDArray[np.int64] | None:
+        """A row of numbers for each. A subtask that was learnt whole may always be said."""
+        rows = {numbers for numbers in map(self._numbers, offered) if numbers[1:] != (_NONE,) * 2}
+        whole = [(at, _NONE, _NONE) for at, slots in enumerate(self.has_slot) if not slots.any()]
+        return np.array(sorted(rows) + whole) if rows else None

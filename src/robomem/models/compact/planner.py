@@ -1,9 +1,13 @@
-"""The compact planner: a frozen frame encoder under a small transformer."""
+"""The compact planner: a frozen frame encoder under a small network."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -11,58 +15,101 @@ from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.core.planning import Context, Reply
-from robomem.models.checkpoint import (
-    DESCRIPTION_FILE,
-    WEIGHTS_FILE,
-    PlannerDescription,
-    read_description,
-)
-from robomem.models.compact.network import Features, PlannerNetwork
-from robomem.models.compact.vision_encoder import FrameEncoder, count_colours
+from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description, weight_files
+from robomem.models.compact.calls import Call, Features
+from robomem.models.compact.curator import CuratorNetwork
+from robomem.models.compact.description import Format1Description, PlannerDescription
+from robomem.models.compact.encoder import FrameEncoder
+from robomem.models.compact.format_1.encoder import Format1Encoder
+from robomem.models.compact.format_1.network import Format1Network
+from robomem.models.compact.network import PlannerNetwork
 from robomem.models.small_models import load_tensors, save_tensors, stack_views
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedFrame:
+    """A frame's features. A memory with the same encoder can use them, and need not look again."""
+
+    vector: Features
+    encoder: str
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.vector.shape
+
+    def __array__(self, *arguments: Any, **options: Any) -> Features:
+        return self.vector.__array__(*arguments, **options)
 
 
 class CompactPlanner(nn.Module):
     """A `FramePlanner`. Memory holds a frame's features, not its pixels."""
 
-    def __init__(self, description: PlannerDescription) -> None:
+    encoder: FrameEncoder | Format1Encoder
+    network: PlannerNetwork | Format1Network
+
+    def __init__(self, description: PlannerDescription | Format1Description) -> None:
         super().__init__()
         self.description = description
-        self.cameras = description.cameras
-        self.image_size = description.architecture.image_size
-        self.encoder = FrameEncoder(description.architecture, len(self.cameras))
-        self.network = PlannerNetwork(description)
+        self.cameras, self.image_size = description.cameras, description.image_size
+        self.curator: CuratorNetwork | None = None
+        if isinstance(description, Format1Description):
+            self.encoder, self.network = Format1Encoder(description), Format1Network(description)
+            return
+        self.encoder, self.network = FrameEncoder(description), PlannerNetwork(description)
+        if description.has_curator:
+            self.curator = CuratorNetwork(description)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, cameras: Sequence[str] | None = None) -> Self:
+        """`cameras` is one of the description's sets, in place of its first."""
         description = read_description(folder)
-        if not isinstance(description, PlannerDescription):
+        if not isinstance(description, PlannerDescription | Format1Description):
             raise InputError(f"{folder} holds a vision-language planner, not a compact one.")
-        planner = cls(description)
-        load_tensors(planner, folder / WEIGHTS_FILE, DESCRIPTION_FILE)
+        planner = cls(description.model_copy(update={"cameras": cameras or description.cameras}))
+        load_tensors(planner, weight_files(folder), DESCRIPTION_FILE)
         return planner.eval()
 
     def save(self, folder: Path) -> None:
         save_tensors(self, folder / WEIGHTS_FILE)
         write_json(folder / DESCRIPTION_FILE, self.description.model_dump(mode="json"))
 
-    def encode(self, images: Mapping[str, Image]) -> Features:
-        views = stack_views([images[name] for name in self.cameras], self.image_size)
-        return self.encode_batch(views[None])[0]
+    @property
+    def camera_sets(self) -> tuple[tuple[str, ...], ...]:
+        return getattr(self.description, "camera_sets", (self.cameras,))
 
-    def encode_batch(self, images: Image) -> Features:
-        """From (frames, cameras, height, width, 3) to (frames, cameras, features)."""
+    @cached_property
+    def encoder_digest(self) -> str:
+        """Ask only once the encoder is frozen."""
+        digest = hashlib.sha256()
+        for tensor in self.encoder.state_dict().values():
+            digest.update(tensor.cpu().numpy().tobytes())
+        digest.update(self.description.architecture.model_dump_json().encode())
+        return digest.hexdigest()[:24]
+
+    def encode(self, images: Mapping[str, Image]) -> EncodedFrame:
+        views = {name: stack_views([images[name]], self.image_size) for name in self.cameras}
+        return EncodedFrame(self.encode_batch(views)[0], self.encoder_digest)
+
+    def encode_batch(self, views: Mapping[str, Image]) -> Features:
+        """From (frames, height, width, 3) by camera to (frames, features)."""
         device = next(self.encoder.parameters()).device
         with torch.inference_mode():
-            pixels = torch.from_numpy(images).to(device)
-            features = self.encoder(pixels)
-            if self.description.architecture.counts_colours:
-                features = torch.cat([features, count_colours(pixels)], -1)
-            return features.cpu().numpy()
+            pixels = {name: torch.from_numpy(one).to(device) for name, one in views.items()}
+            return self.encoder.features(pixels).cpu().numpy()
 
-    def plan(self, instruction: str, context: Context[Features]) -> Reply:
+    def plan(self, instruction: str, context: Context[EncodedFrame]) -> Reply:
+        frames, kept = [*context.keyframes, *context.window], len(context.keyframes)
+        steps_back = np.arange(len(frames))[::-1] / self.description.memory.frame_hz
+        call = Call(
+            prompts=[instruction] * len(frames),
+            features=np.stack([frame.vector for frame in frames]),
+            ages=np.array(context.ages or steps_back, np.float32),
+            keyframes=kept,
+            said=context.said,
+            offered=context.subtasks,
+        )
         with torch.inference_mode():
-            reading = self.network([instruction], [context])
-        subtask = self.description.subtasks[int(reading.subtask_logits[0, -1].argmax())]
-        logits = reading.nomination_logits[reading.can_nominate].tolist()
+            reading = self.network([call])
+            subtask = self.network.reply(reading, call.offered)
+            logits = self.network.nomination_logits(reading)[0, kept:-1].tolist()
         return Reply(subtask, [at for at, logit in enumerate(logits, 1) if logit > 0])

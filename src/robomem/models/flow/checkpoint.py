@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile
-from robomem.models.checkpoint import SHIPPED_FOLDER, WEIGHTS_FILE, read_versioned
+from robomem.models.checkpoint import WEIGHTS_FILE, read_versioned
+from robomem.models.shipped import SHIPPED_FOLDER
 
 FLOW = "flow"  # the shipped one
 FORMAT_VERSION = 1

@@ -17,7 +17,7 @@ from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.models.flow.checkpoint import ExecutorDescription, Quantiles, executor_digest
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import motion_text
-from robomem.models.text_encoder import split_words
+from robomem.models.compact.lexicon import split_words
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
 from robomem.training.executor.chunks import check_episode, chunks_of
 from robomem.training.executor.objective import FlowBatches, FlowObjective, Rollout

@@ -1,69 +1,150 @@
 """The compact planner's training examples."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.planning import Context
-from robomem.models.compact.network import Features
+from robomem.core.subtask import REST, WAIT
+from robomem.models.compact.calls import Call, Features
+from robomem.models.compact.description import PROPERTIES, CompactDescription, PlannerDescription
 from robomem.training.calls import MemoryFeed, TrainingCall, draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.planner.loading import load_batches
+from robomem.training.planner.sequences import subsequence, whole_episode
 from robomem.training.recipes import CompactRecipe
 
-_BATCHES_SORTED_TOGETHER = 3  # by length, which saves padding
+_BATCHES_SORTED_TOGETHER = 4  # by size, which saves padding
+_THING_NOISE = 0.25  # of `feature_noise`
+_SEEN = 0.4
 
 
 @dataclass(frozen=True)
 class Example:
-    """Each array has a row for each frame of the context."""
+    """Each array has a row for each frame of the call."""
 
-    instruction: str
-    context: Context[Features]
-    subtasks: NDArray[np.int64]
-    is_asked: NDArray[np.bool_]  # the frame's subtask answers this instruction, not an earlier one
+    call: Call
+    subtasks: Sequence[str]
+    weights: NDArray[np.float32]  # of each frame's subtask in the loss
     to_nominate: NDArray[np.bool_]
     next_features: Features  # of the frame that follows in the episode
     has_next: NDArray[np.bool_]
 
 
-class ExampleBatches:
+class Frames:
+    """The episodes with their features, from which calls are made."""
+
     def __init__(
         self,
         episodes: Sequence[LabelledEpisode],
         features: Sequence[Features],
-        subtasks: Sequence[str],
+        description: CompactDescription,
         recipe: CompactRecipe,
-        feed: MemoryFeed | None = None,
     ) -> None:
-        self._episodes, self._features, self._recipe = episodes, features, recipe
-        self._feed = feed
-        numbers = {subtask: number for number, subtask in enumerate(subtasks)}
-        self._labels = [np.array([numbers[text] for text in one.subtasks]) for one in episodes]
+        self.episodes, self.features, self.recipe = episodes, features, recipe
+        has_things = isinstance(description, PlannerDescription)
+        self._scene_size = description.architecture.features if has_things else None  # type: ignore[attr-defined]
+        self.things = [int((self._things(one)[..., 0].max(0) > _SEEN).sum()) for one in features]
 
-    def __call__(self, random: np.random.Generator, count: int) -> Iterator[list[Example]]:
+    def call(
+        self, episode: int, frames: Sequence[int], random: np.random.Generator | None = None
+    ) -> Call:
+        """Under the newest frame's prompt, and with noise if there is a `random`."""
+        features = self.features[episode][frames].astype(np.float32)
+        if random:
+            self._blur(features, np.array(frames), random)
+        # A repeated frame stands for a stall, and is put one frame before its copy.
+        order = np.arange(len(frames))
+        times = np.minimum.accumulate((frames - order)[::-1])[::-1] + order
+        ages = ((times[-1] - times) / self.recipe.memory.frame_hz).astype(np.float32)
+        return Call([self.episodes[episode].prompts[frames[-1]]] * len(frames), features, ages)
+
+    def _things(self, features: Features) -> Features:
+        rest = features[:, self._scene_size :] if self._scene_size else features[:, :0]
+        return rest.reshape(len(features), -1, len(PROPERTIES))
+
+    def _blur(self, features: Features, frames: NDArray, random: np.random.Generator) -> None:
+        """Most of it lasts for the whole call, as the effect of a light or a camera does."""
+        spread, scene = self.recipe.feature_noise, features[:, : self._scene_size]
+        things = self._things(features)
+        seen = np.flatnonzero(things[..., 0].max(0) > _SEEN)
+        lasting = random.uniform(0, 1.5) * spread
+        scene += lasting * random.standard_normal(scene.shape[1], np.float32)
+        scene += spread / 2 * random.standard_normal(scene.shape, np.float32)
+        noise = random.standard_normal((1 + len(frames), len(seen), len(PROPERTIES) - 1), np.float32)
+        noise = _THING_NOISE * (lasting * noise[0] + spread / 2 * noise[1:])
+        things[:, seen, 1:] += things[:, seen, :1] * noise
+
+
+class ExampleBatches:
+    def __init__(self, frames: Frames, feed: MemoryFeed | None = None, workers: int = 0) -> None:
+        self._frames, self._feed, self._workers = frames, feed, workers
+        self._recipe = frames.recipe
+
+    def __call__(self, random: np.random.Generator, count: int) -> Iterable[list[Example]]:
         size = self._recipe.planner.batch_size
-        drawn = draw_calls(self._episodes, self._recipe, random, count * size, self._feed)
-        for start in range(0, len(drawn), _BATCHES_SORTED_TOGETHER * size):
-            group = drawn[start : start + _BATCHES_SORTED_TOGETHER * size]
-            group.sort(key=lambda call: len(call.context.keyframes))
-            for part in random.permutation(len(group) // size):
-                yield [self._example(one, random) for one in group[part * size :][:size]]
+        drawn = self._draw(random, count * size)
+        orders = sorted_batches(drawn, size, self._frames, random)
+        return load_batches(self._batch, orders, random, self._workers)
 
-    def _example(self, call: TrainingCall, random: np.random.Generator) -> Example:
-        episode, features = self._episodes[call.episode], self._features[call.episode]
-        frames = np.array([*call.context.keyframes, *call.context.window])
-        noise = random.standard_normal((len(frames), *features.shape[1:]), np.float32)
-        seen = list(features[frames] + np.float32(self._recipe.feature_noise) * noise)
-        kept, prompt = len(call.context.keyframes), episode.prompts[frames[-1]]
+    def _draw(self, random: np.random.Generator, count: int) -> list[TrainingCall]:
+        episodes, features, recipe = self._frames.episodes, self._frames.features, self._recipe
+        if recipe.examples == "memory":
+            return draw_calls(episodes, recipe, random, count, self._feed)
+        chosen = random.integers(len(episodes), size=count).tolist()
+        if recipe.examples == "episodes":
+            return [TrainingCall(at, whole_episode(episodes[at], features[at], recipe, random)) for at in chosen]
+        return [TrainingCall(at, subsequence(episodes[at], recipe, random)) for at in chosen]
+
+    def _batch(self, calls: list[TrainingCall], random: np.random.Generator) -> list[Example]:
+        return [self._example(at, context, random) for at, context in calls]
+
+    def _example(self, at: int, context: Context[int], random: np.random.Generator) -> Example:
+        episode, recipe = self._frames.episodes[at], self._recipe
+        frames, kept = np.array([*context.keyframes, *context.window]), len(context.keyframes)
+        call = self._frames.call(at, frames, random)._replace(keyframes=kept, said=context.said)
+        prompts = [episode.prompts[frame] for frame in frames]
+        if recipe.examples == "episodes":
+            call = call._replace(prompts=prompts)
+        # No frame sees a later one, so each is a lesson of its own, above all after its neighbour.
+        follows = np.diff(frames, prepend=-1) <= 1
+        weights = np.where(follows, 1.0, 0.2) * np.equal(prompts, call.prompts)
+        if recipe.examples == "memory":
+            weights[:-1] /= max(weights[:-1].sum(), 1)
+        elif recipe.examples == "episodes":
+            weights = episode.balance[frames] * np.where(episode.is_decisive[frames], 3.0, 1.0)
+        following = np.minimum(frames + 1, len(episode) - 1)
         return Example(
-            instruction=prompt,
-            is_asked=np.array([episode.prompts[frame] == prompt for frame in frames]),
-            context=Context(seen[:kept], seen[kept:], call.context.said),
-            subtasks=self._labels[call.episode][frames],
+            call=call,
+            subtasks=[episode.subtasks[frame] for frame in frames],
+            weights=weights.astype(np.float32),
             # Of a frozen view, only the last copy is nominated.
             to_nominate=episode.to_nominate[frames] & (frames != np.append(frames[1:], -1)),
-            next_features=features[np.minimum(frames + 1, len(episode) - 1)],
+            next_features=self._frames.features[at][following if recipe.predictive_weight else []],
             has_next=frames + 1 < len(episode),
         )
+
+
+def sorted_batches(
+    calls: Sequence[TrainingCall], size: int, frames: Frames, random: np.random.Generator
+) -> list[list[TrainingCall]]:
+    """Calls of like length and with as many things go together."""
+    batches = []
+    for start in range(0, len(calls), _BATCHES_SORTED_TOGETHER * size):
+        group = list(calls[start : start + _BATCHES_SORTED_TOGETHER * size])
+        group.sort(key=lambda call: len(call.context.keyframes) + len(call.context.window))
+        for half in range(0, len(group), 2 * size):
+            pair = sorted(group[half : half + 2 * size], key=lambda call: frames.things[call.episode])
+            batches += [pair[at : at + size] for at in range(0, len(pair), size)]
+    return [batches[at] for at in random.permutation(len(batches))]
+
+
+def with_longer_rests(episode: LabelledEpisode) -> LabelledEpisode:
+    """Each rest or wait ends a frame later. To end one early loses the episode, and late does not."""
+    subtasks = list(episode.subtasks)
+    for change in episode.changes[1:]:
+        if episode.subtasks[change - 1] in (str(REST), str(WAIT)):
+            subtasks[change] = episode.subtasks[change - 1]
+    return replace(episode, subtasks=tuple(subtasks))

@@ -6,10 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.models.compact.network import pad_frames
+from robomem.models.compact.calls import pad_frames, perceptron
 from robomem.models.compact.planner import CompactPlanner
+from robomem.training.planner.encoder_pretraining import mean_where
 from robomem.training.planner.examples import Example
-from robomem.training.recipes import Recipe
+from robomem.training.recipes import CompactRecipe
 
 _MISSED_KEYFRAME_COST = 3.0  # a needless nomination is merged away; a missed one is gone for good
 
@@ -17,48 +18,43 @@ _MISSED_KEYFRAME_COST = 3.0  # a needless nomination is merged away; a missed on
 class PlannerObjective(nn.Module):
     """Holds the predictive head, which is thereby no part of the saved planner."""
 
-    def __init__(self, planner: CompactPlanner, recipe: Recipe) -> None:
+    def __init__(self, planner: CompactPlanner, recipe: CompactRecipe) -> None:
         super().__init__()
-        self.network = planner.network
-        self._predictive_weight = recipe.predictive_weight
-        self._nominates = recipe.memory.strategy == "keyframes"
-        shape = planner.description.architecture
-        self.predictor = nn.Sequential(
-            nn.Linear(shape.width, shape.width),
-            nn.GELU(),
-            nn.Linear(shape.width, len(planner.cameras) * shape.frame_size),
-            nn.Unflatten(-1, (len(planner.cameras), shape.frame_size)),
-        )
+        self.network, self._recipe = planner.network, recipe
+        width = self.network.hidden_size
+        self.predictor = perceptron(width, width, self.network.slot_size)
 
     def forward(self, batch: Sequence[Example]) -> dict[str, Tensor]:
-        reading = self.network([one.instruction for one in batch], [one.context for one in batch])
+        network, recipe = self.network, self._recipe
+        device = next(self.parameters()).device
+        with torch.autocast(device.type, torch.bfloat16, enabled=recipe.bf16):
+            reading = network([one.call for one in batch])
 
         def target(name: str) -> Tensor:
-            return pad_frames([getattr(one, name) for one in batch]).to(reading.hidden.device)
+            return pad_frames([getattr(one, name) for one in batch]).to(device)
 
-        logits, subtasks = reading.subtask_logits, target("subtasks")
-        errors = functional.cross_entropy(logits.transpose(1, 2), subtasks, reduction="none")
-        # No frame sees a later one, so each is a lesson of its own beside the newest.
-        figures = {
-            "subtask": (_mean(errors, reading.is_newest) + _mean(errors, target("is_asked")))
-        }
+        errors, is_right = network.errors(reading, [one.subtasks for one in batch])
+        weights = target("weights") / target("weights").sum()
+        figures = {"subtask": (weights * errors).sum()}
         loss = figures["subtask"]
-        if self._nominates:
+        if recipe.memory.takes_nominations:
             errors = functional.binary_cross_entropy_with_logits(
-                reading.nomination_logits,
+                network.nomination_logits(reading),
                 target("to_nominate").float(),
-                pos_weight=logits.new_tensor(_MISSED_KEYFRAME_COST),
+                pos_weight=errors.new_tensor(_MISSED_KEYFRAME_COST),
                 reduction="none",
             )
-            figures["nomination"] = _mean(errors, reading.can_nominate)
+            order = torch.arange(errors.shape[1], device=device)
+            ends = order.new_tensor([[one.call.keyframes, len(one.weights) - 1] for one in batch])
+            # The window, less its newest frame: a keyframe is known by what follows.
+            figures["nomination"] = mean_where(errors, (order >= ends[:, :1]) & (order < ends[:, 1:]))
             loss = loss + figures["nomination"]
-        if self._predictive_weight:
-            predicted = self.predictor(reading.hidden)
-            errors = prediction_error(predicted, target("next_features"))
-            figures["prediction"] = _mean(errors, target("has_next"))
-            loss = loss + self._predictive_weight * figures["prediction"]
-        accuracy = _mean((logits.argmax(-1) == subtasks).float(), reading.is_newest)
-        return {"loss": loss, **figures, "accuracy": accuracy}
+        if recipe.predictive_weight:
+            actual = network.slot_features(reading, [one.next_features for one in batch])
+            errors = prediction_error(self.predictor(reading.hidden)[..., None, :], actual[..., None, :])
+            figures["prediction"] = mean_where(errors, reading.is_present & target("has_next")[..., None])
+            loss = loss + recipe.predictive_weight * figures["prediction"]
+        return {"loss": loss, **figures, "accuracy": (weights * is_right).sum()}
 
 
 def prediction_error(predicted: Tensor, actual: Tensor) -> Tensor:
@@ -66,7 +62,3 @@ def prediction_error(predicted: Tensor, actual: Tensor) -> Tensor:
     actual = actual.detach()
     cosine = functional.cosine_similarity(predicted, actual, dim=-1)
     return ((predicted - actual).square().mean(-1) + 1 - cosine).mean(-1)
-
-
-def _mean(values: Tensor, where: Tensor) -> Tensor:
-    return torch.where(where, values, 0).sum() / where.sum().clamp(min=1)

@@ -1,119 +1,150 @@
-"""From demonstrations to a checkpoint: draw frames, pretrain the encoder, fit the planner."""
+"""From demonstrations to a checkpoint: the encoder, then the planner, then any curator."""
 
 import hashlib
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
 from robomem.core.errors import InputError
-from robomem.data.dataset import Dataset
-from robomem.data.formats import open_dataset
-from robomem.data.frame_cache import FrameCache
 from robomem.jobs.folder import OutputFolder, claim_folder
-from robomem.models.checkpoint import WEIGHTS_FILE, PlannerDescription
-from robomem.models.compact.planner import CompactPlanner
-from robomem.models.text_encoder import split_words, telling_phrases
+from robomem.memory.settings import LEARNED
+from robomem.models.checkpoint import WEIGHTS_FILE
+from robomem.models.compact.description import Architecture, PlannerDescription
+from robomem.models.compact.encoder import FrameEncoder
+from robomem.models.compact.memories import learned_memory
+from robomem.models.compact.network import PlannerNetwork
+from robomem.models.compact.planner import CompactPlanner, EncodedFrame
+from robomem.models.shipped import checkpoint_folder
+from robomem.training.calls import MemoryFeed
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
 from robomem.training.fit import find_accelerator, fit
-from robomem.training.frames import draw_frames, encode_frames
 from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.planner.attribution import with_attributed_evidence
+from robomem.training.planner.corpus import Corpus
+from robomem.training.planner.curating import CuratorObjective, HoldingBatches
+from robomem.training.planner.encoder_frames import draw_encoder_frames
 from robomem.training.planner.encoder_pretraining import EncoderObjective, FrameBatches
-from robomem.training.planner.examples import ExampleBatches
+from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests
+from robomem.training.planner.features import encode_episodes
 from robomem.training.planner.objective import PlannerObjective
-from robomem.training.recipes import CompactRecipe
+from robomem.training.planner.starting_point import starting_planner
+from robomem.training.recipes import CompactRecipe, Schedule
 
 
 def train_compact(
-    recipe: CompactRecipe, data: TrainingData, base: Path | None, out: Path
+    recipe: CompactRecipe, data: Sequence[TrainingData], base: Path | None, out: Path
 ) -> OutputFolder:
     """Begin or resume training. When this returns, `out` is a checkpoint folder."""
     if recipe.encoder is None and base is None:
         raise InputError(
-            f"The recipe {recipe.name!r} fine-tunes a base planner. Train one with --recipe base, "
-            "and give its folder as --base."
+            f"The recipe {recipe.name!r} fine-tunes a base planner. Give --base a shipped one, "
+            "such as predimem, or the folder of one that was trained with --recipe base."
         )
     if recipe.encoder is not None and base is not None:
         raise InputError(f"The recipe {recipe.name!r} starts from nothing. Leave out --base.")
     if find_accelerator().num_processes > 1:
         raise InputError("A compact planner trains in one process.")
     pretrained = CompactPlanner.load(base) if base else None
-    architecture = pretrained.description.architecture if pretrained else recipe.architecture
-    recipe = recipe.model_copy(update={"architecture": architecture})
+    if pretrained:
+        sizes = pretrained.description.architecture.model_dump(include=set(Architecture.model_fields))
+        recipe = recipe.model_copy(update={"architecture": Architecture(**sizes)})
 
-    with closing(open_dataset(data.source, architecture.image_size)) as dataset:
-        episodes = data.labelled(dataset, recipe)
-        cache = data.frame_cache(dataset, recipe.memory.stride(dataset.fps), out)
+    with closing(Corpus(data, recipe, out)) as corpus:
+        if recipe.curator and recipe.teacher == "evidence" and not _has_evidence(corpus.episodes):
+            raise InputError(
+                "This data does not say which frames are evidence, as a store does. Use "
+                "--recipe curator-from-labels."
+            )
         torch.manual_seed(recipe.seed)
-        if pretrained:
-            planner = _adopt(pretrained, recipe, dataset, episodes)
-        else:
-            planner = _new_planner(recipe, dataset, episodes)
+        planner = starting_planner(recipe, corpus, pretrained)
         digest = base and hashlib.sha256((base / WEIGHTS_FILE).read_bytes()).hexdigest()
-        settings = data.settings(recipe, episodes) | {"base_sha256": digest}
+        settings = corpus.settings(recipe) | {"base_sha256": digest}
         with claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE) as folder:
-            _run(planner, recipe, episodes, cache, folder, data)
+            has_new_names = pretrained is not None and _names(planner) != _names(pretrained)
+            if schedule := recipe.new_names if has_new_names else recipe.encoder:
+                _fit_encoder(planner, recipe, schedule, corpus, folder)
+            _fit_on_features(planner, recipe, corpus, folder, pretrained)
+            planner.save(folder.path)
     return folder
 
 
-def _run(
+def _fit_encoder(
     planner: CompactPlanner,
     recipe: CompactRecipe,
-    episodes: Sequence[LabelledEpisode],
-    cache: FrameCache,
+    schedule: Schedule,
+    corpus: Corpus,
     folder: OutputFolder,
-    data: TrainingData,
 ) -> None:
-    indices = [episode.index for episode in episodes]
-    draw_frames(cache, indices, planner.cameras, data.workers)
-    if recipe.encoder:
-        frames = FrameBatches(episodes, cache, planner.cameras, recipe.encoder.batch_size)
-        objective = EncoderObjective(planner, frames)
-        fit("encoder", objective, frames, recipe.encoder, folder, recipe.seed)
-        planner.encoder.half().float()  # as it will be saved, so that the features stay the same
-    features = encode_frames(cache, indices, planner)
-    by_index = dict(zip(indices, features, strict=True))
-    feed = data.memory_feed(cache, planner.cameras, lambda index, at: by_index[index][at].copy())
-    examples = ExampleBatches(episodes, features, planner.description.subtasks, recipe, feed)
-    fit("planner", PlannerObjective(planner, recipe), examples, recipe.planner, folder, recipe.seed)
-    planner.save(folder.path)
+    description, encoder = planner.description, planner.encoder
+    assert isinstance(description, PlannerDescription)
+    assert isinstance(encoder, FrameEncoder)
+    drawn = draw_encoder_frames(corpus, recipe.encoder_frames, recipe.encoder_tasks)
+    batches = FrameBatches(drawn, description, recipe, schedule.batch_size, corpus.data[0].workers)
+    objective = EncoderObjective(encoder, recipe.architecture.features, batches, recipe.bf16)
+    fit("encoder", objective, batches, schedule, folder, recipe.seed)
+    encoder.half().float()  # as it will be saved, so that the features stay the same
 
 
-def _new_planner(
-    recipe: CompactRecipe, dataset: Dataset, episodes: Sequence[LabelledEpisode]
-) -> CompactPlanner:
-    instructions = {prompt for episode in episodes for prompt in episode.prompts}
-    subtasks = {subtask for episode in episodes for subtask in episode.subtasks}
-    words = {word for text in instructions | subtasks for word in split_words(text)}
-    words.update(telling_phrases(instructions, recipe.architecture.phrase_length))
-    description = PlannerDescription(
-        recipe=recipe.name,
-        memory=recipe.memory,
-        architecture=recipe.architecture,
-        cameras=dataset.cameras,
-        words=tuple(sorted(words)),
-        subtasks=tuple(sorted(subtasks)),
-    )
-    planner = CompactPlanner(description)
-    planner.network.instruction.weigh_words(instructions)
-    return planner
-
-
-def _adopt(
+def _fit_on_features(
     planner: CompactPlanner,
     recipe: CompactRecipe,
-    dataset: Dataset,
-    episodes: Sequence[LabelledEpisode],
-) -> CompactPlanner:
-    for camera in planner.cameras:
-        dataset.camera(camera)
-    subtasks = {subtask for episode in episodes for subtask in episode.subtasks}
-    if new := sorted(subtasks - set(planner.description.subtasks)):
-        raise InputError(
-            f"The base planner cannot say {len(new)} of these subtasks, such as {new[0]!r}. "
-            "Train the base on data that has them all."
-        )
-    changes = {"recipe": recipe.name, "memory": recipe.memory, "training": None}
-    planner.description = planner.description.model_copy(update=changes)
-    return planner
+    corpus: Corpus,
+    folder: OutputFolder,
+    base: CompactPlanner | None,
+) -> None:
+    features = encode_episodes(corpus, planner, recipe.augmented_share)
+    episodes = [with_longer_rests(one) if recipe.longer_rests else one for one in corpus.episodes]
+    frames, workers = Frames(episodes, features, planner.description, recipe), corpus.data[0].workers
+    if planner.curator and recipe.curator:
+        assert isinstance(planner.network, PlannerNetwork)
+        if recipe.teacher == "labels":
+            frames.episodes = with_attributed_evidence(frames, planner.network)
+        if not (base and base.curator):
+            planner.curator.tracker.load_state_dict(planner.network.tracker.state_dict())
+        holdings = HoldingBatches(frames, recipe.curator.batch_size, workers)
+        objective = CuratorObjective(planner.curator, recipe.bf16)
+        fit("curator", objective, holdings, recipe.curator, folder, recipe.seed)
+    examples = ExampleBatches(frames, _memory_feed(planner, corpus, frames), workers)
+    fit("planner", PlannerObjective(planner, recipe), examples, recipe.planner, folder, recipe.seed)
+
+
+def _memory_feed(planner: CompactPlanner, corpus: Corpus, frames: Frames) -> MemoryFeed | None:
+    """For a memory that looks at its frames: a learned one, or a user's."""
+    settings = frames.recipe.memory
+
+    def encoding(index: int, frame: int) -> EncodedFrame:
+        return EncodedFrame(frames.features[index][frame].astype("f4"), planner.encoder_digest)
+
+    if settings.strategy in LEARNED:
+        is_own = not settings.checkpoint and (planner.curator or settings.strategy != "curator")
+        name = settings.checkpoint or settings.strategy
+        model = planner if is_own else CompactPlanner.load(checkpoint_folder(name))
+        if model.encoder_digest != planner.encoder_digest:
+            raise InputError(f"The memory of {name} has another encoder. Use --recipe curator.")
+        memory = learned_memory(settings, model, is_planner=True)
+        return MemoryFeed(memory, lambda episode, frame: ({}, encoding(episode.index, frame)))
+    feeds = [
+        data.memory_feed(source.frames, planner.cameras, lambda index, frame: None)
+        for data, source in zip(corpus.data, corpus.sources, strict=True)
+    ]
+
+    def content(episode: LabelledEpisode, frame: int) -> tuple:
+        source, index = corpus.origin(episode)
+        feed = feeds[corpus.sources.index(source)]
+        assert feed
+        images, _ = feed.content(replace(episode, index=index), frame)
+        return images, encoding(episode.index, frame)
+
+    return feeds[0] and MemoryFeed(feeds[0].memory, content)
+
+
+def _names(planner: CompactPlanner) -> tuple[str, ...]:
+    description = planner.description
+    return description.lexicon.names if isinstance(description, PlannerDescription) else ()
+
+
+def _has_evidence(episodes: Sequence[LabelledEpisode]) -> bool:
+    return any(episode.shows.any() for episode in episodes)

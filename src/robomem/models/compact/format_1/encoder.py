@@ -1,23 +1,29 @@
-"""The compact planner's vision encoder: a small convolutional network for each camera."""
+"""Format 1's vision encoder: a small convolutional network for each camera."""
 
 import math
+from collections.abc import Mapping
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
-from robomem.models.checkpoint import HUES, Architecture
+from robomem.models.compact.description import HUES, Format1Architecture, Format1Description
 
 
-class FrameEncoder(nn.Module):
-    def __init__(self, architecture: Architecture, cameras: int) -> None:
+class Format1Encoder(nn.Module):
+    def __init__(self, description: Format1Description) -> None:
         super().__init__()
-        self.towers = nn.ModuleList(_tower(architecture) for _ in range(cameras))
+        self._cameras, shape = description.cameras, description.architecture
+        self._counts_colours = shape.counts_colours
+        self.towers = nn.ModuleList(_tower(shape) for _ in self._cameras)
 
-    def forward(self, images: Tensor) -> Tensor:
-        """From uint8 (batch, cameras, height, width, 3) to (batch, cameras, features)."""
-        views = (view.permute(0, 3, 1, 2) / 127.5 - 1 for view in images.unbind(1))
-        return torch.stack([tower(view) for tower, view in zip(self.towers, views, strict=True)], 1)
+    def features(self, views: Mapping[str, Tensor]) -> Tensor:
+        """From uint8 (frames, height, width, 3) by camera, to (frames, features)."""
+        parts = []
+        for tower, camera in zip(self.towers, self._cameras, strict=True):
+            parts.append(tower(views[camera].permute(0, 3, 1, 2) / 127.5 - 1))
+            parts += [count_colours(views[camera])] if self._counts_colours else []
+        return torch.cat(parts, -1)
 
 
 def count_colours(images: Tensor) -> Tensor:
@@ -32,7 +38,7 @@ def count_colours(images: Tensor) -> Tensor:
     return counts.log1p() - 1
 
 
-def _tower(architecture: Architecture) -> nn.Module:
+def _tower(architecture: Format1Architecture) -> nn.Module:
     first = architecture.channels
     widths = (first, 2 * first, 3 * first, 2 * first)
     layers = [nn.Conv2d(3, first, 4, stride=4, bias=False), nn.BatchNorm2d(first), nn.ReLU()]
