@@ -13,6 +13,7 @@ from robomem.core.extras import require_extra
 from robomem.models.compact.description import FLAGS, PROPERTIES, Architecture, PlannerDescription
 
 PIXELS_A_CELL = 8
+_PATCH_SIDE = 4
 _PATCH = 14  # pixels, of a pretrained transformer that does not say
 _IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -92,8 +93,8 @@ class FrameEncoder(nn.Module):
         seen = {}
         for number, tower in enumerate(self.towers):
             if cameras := [one for one in views if self._tower_of[one] == number]:
-                pixels = torch.cat([views[one].images for one in cameras]).permute(0, 3, 1, 2)
-                inputs = self._backbone(pixels) if self._backbone else pixels / 127.5 - 1
+                pixels = torch.cat([views[one].images for one in cameras])
+                inputs = (self._backbone or _patches)(pixels)
                 counts = [len(views[one].rows) for one in cameras]
                 parts = zip(*(part.split(counts) for part in tower(inputs)), strict=True)
                 seen |= dict(zip(cameras, parts, strict=True))
@@ -107,11 +108,11 @@ class _Tower(nn.Module):
         super().__init__()
         channels, side = shape.channels, shape.image_size // PIXELS_A_CELL
         half = channels // 2
-        from_pixels = [_layer(3, half, 4, 4), _layer(half, half, 1), _layer(half, channels, 3, 2)]
+        from_pixels = [_layer(3 * _PATCH_SIDE**2, half, 1), _layer(half, channels, 3, 2)]
         first = [_layer(inputs, channels, 1)] if inputs else from_pixels
         self.fine = nn.Sequential(*first, _layer(channels, channels, 3))
         self.coarse = nn.Sequential(_layer(channels, channels, 3, 2), _layer(channels, channels, 3))
-        self.position = nn.Parameter(torch.randn(channels, side, side) / 10)
+        self.position = nn.Parameter(torch.randn(side, side, channels) / 10)
         self.whole = nn.Sequential(
             _layer(channels, half, 1),
             nn.Flatten(),
@@ -120,15 +121,17 @@ class _Tower(nn.Module):
             nn.ReLU(),
         )
         self.spread = nn.Linear(2 * channels, channels)
-        self.mix = nn.Sequential(_layer(2 * channels, channels, 1), nn.Conv2d(channels, channels, 1))
+        self.mix = nn.Sequential(nn.Linear(channels, channels), nn.ReLU())
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         fine = self.fine(inputs)
         coarse = self.coarse(fine)
         whole = self.whole(coarse)
-        around = functional.interpolate(coarse + self.spread(whole)[..., None, None], scale_factor=2)
-        maps = self.mix(torch.cat([fine, around + self.position.to(around.dtype)], 1))
-        return maps.flatten(2).transpose(1, 2), whole
+        around = coarse.permute(0, 2, 3, 1) + self.spread(whole)[:, None, None]
+        cells = fine.permute(0, 2, 3, 1) + self.position.to(fine.dtype)
+        # Each coarse cell lies over two by two fine ones.
+        cells = cells.unflatten(2, (-1, 2)).unflatten(1, (-1, 2)) + around[:, :, None, :, None]
+        return self.mix(cells.flatten(1, 4)), whole
 
 
 class _FrozenTransformer:
@@ -154,7 +157,8 @@ class _FrozenTransformer:
             torch.tensor(one, device=pixels.device)[:, None, None]
             for one in (_IMAGENET_MEAN, _IMAGENET_SPREAD)
         )
-        scaled = functional.interpolate((pixels / 255 - mean) / spread, size, mode="bilinear")
+        colours = (pixels.permute(0, 3, 1, 2) / 255 - mean) / spread
+        scaled = functional.interpolate(colours, size, mode="bilinear")
         patches = self._model.to(pixels.device)(scaled).last_hidden_state[:, -(self._side**2) :]
         return patches.transpose(1, 2).unflatten(2, (self._side, self._side))
 
@@ -164,6 +168,18 @@ def cell_centres(image_size: int) -> Tensor:
     side = image_size // PIXELS_A_CELL
     steps = (torch.arange(side) + 0.5) / side
     return torch.cartesian_prod(steps, steps).flip(-1)
+
+
+def _patches(pixels: Tensor) -> Tensor:
+    """From uint8 (images, height, width, 3) to a channel for each number of a small square.
+
+    On a CPU, a layer over these is far quicker than a strided one over three colours.
+    """
+    count, _, width, _ = pixels.shape
+    # A square's row is 12 bytes, which move fastest as three words.
+    words = pixels.view(count, -1, _PATCH_SIDE, width * 3).view(torch.int32).unflatten(-1, (-1, 3))
+    squares = words.transpose(2, 3).flatten(3).view(torch.uint8)
+    return squares.float().mul_(2 / 255).sub_(1).permute(0, 3, 1, 2)
 
 
 def _kind(camera: str) -> str:
