@@ -27,7 +27,7 @@ from studies import (
 
 import robomem
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS
-from robomem.models.flow.checkpoint import EXECUTOR_FILE, FLOW
+from robomem.models.flow.checkpoint import EXECUTOR_FILE, FLOW, executor_folder
 from robomem.models.flow.executor import FlowExecutor
 from robomem.tasks.env import TaskEnv
 
@@ -47,7 +47,7 @@ def train(ship: bool = False) -> None:
     named = _generated("named", "pushes", episodes=40, seed=300, tasks=["18", "19", "25", "26"])
     second = _trained(1, [pushed, corrected, named], vision_steps=5000, base=first)
     if ship:
-        install(second, f"arena/{FLOW}", EXECUTOR_FILE)
+        install(second, executor_folder(FLOW), EXECUTOR_FILE)
 
 
 def _generated(

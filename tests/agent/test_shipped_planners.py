@@ -3,9 +3,11 @@
 import pytest
 from agents import simulated
 
-from robomem.agent.settings.agent_settings import simulated_agent
+import robomem
+from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.evaluation.episode import play_episode
-from robomem.tasks.catalog import select_tasks
+from robomem.models.compact.planner import CompactPlanner
+from robomem.models.shipped import SHIPPED, checkpoint_folder
 from robomem.tasks.env import TaskEnv
 
 
@@ -15,21 +17,37 @@ def successes(name, task, seeds, executor="skills"):
         return sum(play_episode(env, policy, seed)[0].success for seed in seeds)
 
 
-# `memer` miscounts in about four episodes of ten, so it is held to a sequence task instead.
 @pytest.mark.parametrize(
-    ("name", "task"), [("memer", "25"), ("memer", "12"), ("predimem", "7"), ("predimem", "12")]
+    ("name", "task"),
+    [
+        ("memer", "7"),
+        ("predimem", "12"),
+        ("predimem", "sampled-5000"),
+        ("curator", "25"),
+        ("memer/memer", "search"),
+        ("predimem", "transfer"),
+    ],
 )
-def test_keyframe_planners_remember(name, task):
+def test_planners_remember_in_every_suite(name, task):
     assert successes(name, task, range(60, 63)) >= 2
 
 
-@pytest.mark.parametrize(
-    ("name", "suite", "task"), [("memer", "memer", "search"), ("predimem", "two-arm", "transfer")]
-)
-def test_a_name_stands_for_the_weights_of_the_tasks_suite(name, suite, task):
-    (task,) = select_tasks(suite, [task])
-    assert simulated_agent(name, [task]).record().name == f"{suite}/{name}"
-    assert successes(name, task, range(60, 63)) >= 2
+def test_the_instruction_says_which_item_comes_first():
+    agent = robomem.Agent(planner="predimem")
+    with TaskEnv("2", image_size=96) as env:
+        observation, _ = env.reset(seed=60)
+    for first, second in (("butter", "popcorn"), ("popcorn", "butter")):
+        prompt = observation["prompt"].replace("butter", "{0}").replace("popcorn", "{1}")
+        agent.reset()
+        assert agent.plan(observation | {"prompt": prompt.format(first, second)}) == f"pick {first}"
+
+
+def test_a_suites_name_chooses_its_cameras():
+    assert robomem.DualLoop.load("two-arm/memer").cameras == CAMERAS_BY_ARMS[2]
+
+
+def test_the_shipped_planners_keep_one_encoder():
+    assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in SHIPPED}) == 1
 
 
 @pytest.mark.parametrize(("name", "task"), [("oracle", "12"), ("predimem", "7")])

@@ -15,7 +15,7 @@ from robomem.agent.simulation import SimulatedSenses
 from robomem.agent.views import GivenObservation, View
 from robomem.core.errors import InputError
 from robomem.evaluation.episode import play_episode
-from robomem.models.checkpoint import SHIPPED
+from robomem.models.shipped import SHIPPED
 from robomem.tasks.env import TaskEnv
 
 ADAPTER = """

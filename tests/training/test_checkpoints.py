@@ -28,7 +28,7 @@ def test_a_checkpoint_is_evaluated_and_inspected(workspace, tmp_path):
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("planner.json", '{"format_version": 2}', "format version 2"),
+        ("planner.json", '{"format_version": 3}', "format version 3"),
         ("model.safetensors", None, "it has no model.safetensors"),
         ("model.safetensors", "cut short", "is damaged"),
     ],

@@ -69,7 +69,7 @@ def test_training_gives_a_memory_the_frames_that_running_would(workspace, tmp_pa
         workspace / "demos",
         base=workspace / "base",
         memory=Spy,
-        changes={"planner": SCHEDULE},
+        changes={"planner": SCHEDULE, "augmented_share": 0},
         cache=workspace / "cache",
         out=tmp_path / "out",
     )
@@ -83,7 +83,7 @@ def test_training_gives_a_memory_the_frames_that_running_would(workspace, tmp_pa
 def test_examples_hold_what_the_memory_recalls_and_each_subtask_once():
     count, none = 12, np.zeros(12, bool)
     subtasks = ("pick jam",) * 6 + ("rest",) * 6
-    labels = ("Go.",) * count, subtasks, none, none, none, none, np.zeros((count, 0), bool), none
+    labels = ("Go.",) * count, subtasks, *[none] * 5, np.zeros((count, 0), bool), none
     changes = {"strategy": "a:b", "capacity": 2, "window": 3, "text": True}
     settings, feed = (
         RECIPES["uniform"].memory.changed(changes),

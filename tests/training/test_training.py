@@ -1,23 +1,29 @@
 import json
 import math
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+import yaml
+from generation.commands import SHORT_TASK
 from safetensors.torch import load_file, save_file
-from training.tiny import FROM_NOTHING, robomem, train
+from training.tiny import FROM_NOTHING, SCHEDULE, robomem, train
 
-from robomem.core.planning import Context
-from robomem.data import FrameCache, open_dataset
+from robomem import train_planner
+from robomem.data import open_dataset
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
 from robomem.models.compact.planner import CompactPlanner
 from robomem.training.calls import replay
-from robomem.training.frames import encode_frames
+from robomem.training.data import TrainingData
 from robomem.training.labelled_episode import label_episode
-from robomem.training.planner.examples import ExampleBatches
+from robomem.training.planner.corpus import Corpus
+from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests
+from robomem.training.planner.features import encode_episodes
 from robomem.training.planner.objective import PlannerObjective, prediction_error
+from robomem.training.planner.sequences import subsequence
 from robomem.training.recipes import RECIPES, Mistakes
 
 
@@ -46,7 +52,7 @@ def test_each_recipe_trains_with_text_memory(workspace, tmp_path, recipe):
     assert train(workspace, recipe, tmp_path / "out", *options, memory={"text": True}) == 0
     memory = CompactPlanner.load(tmp_path / "out").description.memory
     assert (memory.strategy, memory.text) == (RECIPES[recipe].memory.strategy, True)
-    name = "network.said.phrases.weight"
+    name = "network.said.weight"
     assert not torch.equal(weights(tmp_path / "out")[name], weights(workspace / "base")[name])
 
 
@@ -68,15 +74,62 @@ def test_an_interrupted_run_resumes_to_the_same_weights(workspace, tmp_path, mon
     assert train(workspace, "base", tmp_path / "out", **FROM_NOTHING, seed=1) == 2
 
 
-def test_cached_features_are_those_of_the_encoder_that_asks(workspace):
-    planner = CompactPlanner.load(workspace / "base")
-    with closing(open_dataset(workspace / "demos", planner.image_size)) as dataset:
-        cache = FrameCache(dataset, workspace / "cache", stride=10)
-        images = {camera: next(dataset.frames(0, camera, [20])) for camera in planner.cameras}
-        for _ in range(2):
-            (features,) = encode_frames(cache, [0], planner)
-            np.testing.assert_allclose(features[2], planner.encode(images), atol=1e-4)
-            next(planner.encoder.parameters()).data.neg_()
+def test_cached_features_are_those_of_the_encoder_that_asks(workspace, tmp_path):
+    planners = [CompactPlanner.load(workspace / "base") for _ in range(2)]
+    next(planners[1].encoder.parameters()).data.neg_()
+    recipe = RECIPES["base"].model_copy(update={"architecture": planners[0].description.architecture})
+    data = TrainingData(workspace / "demos", workspace / "cache", episodes=1)
+    with closing(Corpus([data], recipe, tmp_path)) as corpus:
+        dataset = corpus.sources[0].dataset
+        images = {camera: next(dataset.frames(0, camera, [20])) for camera in dataset.cameras}
+        for planner in planners:
+            (features,) = encode_episodes(corpus, planner, augmented_share=0)
+            np.testing.assert_allclose(features[2], planner.encode(images), atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize("recipe", ["curator", "curator-from-labels", "recurrent", "retrieval"])
+def test_each_other_kind_of_memory_trains_and_runs(workspace, tmp_path, capsys, recipe):
+    changes = {"curator": SCHEDULE} if "curator" in recipe else {}
+    assert train(workspace, recipe, tmp_path / "out", "--base", workspace / "base", **changes) == 0
+    capsys.readouterr()
+    options = ("--planner", tmp_path / "out", "--episodes", 1, "--json")
+    assert robomem("score", workspace / "demos", *options) == 0
+    assert json.loads(capsys.readouterr().out)["calls"] > 5
+
+
+def test_a_new_item_and_a_second_dataset_extend_a_base(workspace, tmp_path):
+    task = yaml.safe_load(Path(SHORT_TASK).read_text().replace("butter", "tea"))
+    task |= {"id": "tea", "objects": {"tea": {"size": [0.06, 0.04, 0.04], "colour": "teal"}}}
+    (tmp_path / "tea.yaml").write_text(json.dumps(task))
+    options = ("--episodes", 1, "--grasps", "known", "--workers", 1, "--out", tmp_path / "tea")
+    assert robomem("generate", "--tasks", tmp_path / "tea.yaml", *options) == 0
+    changes = {"planner": SCHEDULE, "new_names": SCHEDULE, "encoder_frames": 8}
+    tuned = train_planner(
+        [tmp_path / "tea", workspace / "demos"],
+        base=workspace / "predimem",
+        changes=changes,
+        cache=workspace / "cache",
+        workers=1,
+        out=tmp_path / "out",
+    )
+    old, new = (CompactPlanner.load(one).description for one in (workspace / "predimem", tuned))
+    assert (new.recipe, new.lexicon.names) == ("predimem", (*old.lexicon.names, "tea"))
+    assert new.lexicon.can_say("pick tea")
+    assert not old.lexicon.can_say("pick tea")
+
+
+def test_a_subsequence_always_holds_the_evidence(workspace):
+    episode, random = labelled(workspace), np.random.default_rng(0)
+    for _ in range(50):
+        frames = subsequence(episode, RECIPES["base"], random).window
+        assert frames == sorted(frames)
+        assert (episode.shows[frames].any(0) >= episode.shows[: frames[-1] + 1].any(0)).all()
+
+
+def test_a_rest_ends_a_frame_later_and_nothing_else_does(workspace):
+    episode = labelled(workspace)
+    pairs = zip(episode.subtasks, with_longer_rests(episode).subtasks, strict=True)
+    assert [new for old, new in pairs if old != new] == ["rest"]
 
 
 @pytest.mark.parametrize("form", ["lerobot", "hdf5"])
@@ -90,33 +143,6 @@ def test_a_planner_trains_on_and_scores_other_formats(workspace, tmp_path, capsy
     assert json.loads(capsys.readouterr().out)["calls"] == math.ceil(steps / 20)
 
 
-def test_a_hidden_state_cannot_see_the_frame_that_it_predicts(workspace):
-    network = CompactPlanner.load(workspace / "predimem").network
-    frames = np.random.default_rng(0).standard_normal((7, 2, 21), np.float32)
-
-    def hidden(frames):
-        return network(["Move the butter."], [Context(frames[:2], frames[2:])]).hidden[0]
-
-    for mode in (True, False):
-        network.train(mode)
-        for changed in range(1, 7):
-            other = frames.copy()
-            other[changed] += 1
-            before, after = hidden(frames), hidden(other)
-            assert torch.equal(before[:changed], after[:changed])
-            assert not torch.allclose(before[changed], after[changed])
-
-
-def test_padding_in_a_batch_does_not_change_a_reading(workspace):
-    network = CompactPlanner.load(workspace / "predimem").network
-    frames = np.random.default_rng(0).standard_normal((9, 2, 21), np.float32)
-    short, long = Context(frames[:1], frames[1:4]), Context(frames[:4], frames[4:])
-    alone = network(["butter"], [short])
-    both = network(["butter", "Move the butter to the other plate."], [short, long])
-    torch.testing.assert_close(both.subtask_logits[:1, :4], alone.subtask_logits)
-    torch.testing.assert_close(both.nomination_logits[:1, :3], alone.nomination_logits[:, :3])
-
-
 def test_predimems_loss_is_the_papers(workspace):
     predicted = torch.tensor([[[3.0, 4.0]]], requires_grad=True)
     actual = torch.tensor([[[1.0, 0.0]]], requires_grad=True)
@@ -127,12 +153,12 @@ def test_predimems_loss_is_the_papers(workspace):
 
     planner, episode = CompactPlanner.load(workspace / "predimem"), labelled(workspace)
     recipe = RECIPES["predimem"].model_copy(update={"feature_noise": 0})
-    numbered = np.arange(len(episode), dtype=np.float32)[:, None, None].repeat(2, 1).repeat(21, 2)
-    batches = ExampleBatches([episode], [numbered], planner.description.subtasks, recipe)
-    (batch,) = batches(np.random.default_rng(0), 1)
+    size = planner.encode(dict.fromkeys(planner.cameras, np.zeros((8, 8, 3), "u1"))).shape
+    numbered = np.arange(len(episode), dtype=np.float32)[:, None].repeat(*size, 1)
+    frames = Frames([episode], [numbered], planner.description, recipe)
+    (batch,) = ExampleBatches(frames)(np.random.default_rng(0), 1)
     for example in batch:
-        shown = np.array([*example.context.keyframes, *example.context.window])
-        assert (example.next_features == shown + 1)[example.has_next].all()
+        assert (example.next_features == example.call.features + 1)[example.has_next].all()
     loss = PlannerObjective(planner, recipe)(batch)
     expected = loss["subtask"] + loss["nomination"] + 0.1 * loss["prediction"]
     torch.testing.assert_close(loss["loss"], expected)

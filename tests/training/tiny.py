@@ -6,8 +6,7 @@ from robomem.cli.main import main
 
 SCHEDULE = {"steps": 12, "batch_size": 8, "save_every": 4}
 ARCHITECTURE = {"image_size": 32, "channels": 4, "features": 8, "width": 16, "layers": 1}
-ARCHITECTURE |= {"counts_colours": True, "phrase_length": 2}
-FROM_NOTHING = {"architecture": ARCHITECTURE, "encoder": SCHEDULE}
+FROM_NOTHING = {"architecture": ARCHITECTURE, "encoder": SCHEDULE, "encoder_frames": 24}
 
 
 def robomem(*arguments):

@@ -16,7 +16,7 @@ from robomem.agent.settings.choice import Choice
 from robomem.agent.settings.user_code import parse_code, require_methods
 from robomem.agent.surroundings import Embodiment, Surroundings
 from robomem.clients.openpi_client import check_address, is_address
-from robomem.core.conventions import SUITES
+from robomem.core.conventions import ARENA_SUITES, SUITES
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.core.protocols import Policy
@@ -83,7 +83,7 @@ class LearnedExecutor(PolicyChoice):
         return [] if self.source == FLOW else [Path(self.source)]
 
     def check(self, robot: Embodiment) -> None:
-        if self.source == FLOW and robot.suite in SUITES[1:]:
+        if self.source == FLOW and robot.suite in set(SUITES).difference(ARENA_SUITES):
             raise InputError(f"{FLOW} knows the arena's skills, and not the suite {robot.suite}.")
         cameras = self.description.cameras
         sizes = len(self.description.state), len(self.description.actions)

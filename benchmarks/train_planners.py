@@ -1,0 +1,111 @@
+"""Train every shipped planner: one encoder, one base, and one short fine-tuning for each.
+
+    python benchmarks/train_planners.py [--names predimem curator] [--ship] [--no-bf16]
+
+Every step resumes.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import tyro
+from safetensors.torch import load_file, save_file
+from studies import TRAINED, install
+
+import robomem
+from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
+from robomem.models.shipped import SHARED_ENCODER, SHIPPED, checkpoint_folder
+from robomem.training.merge import merge
+
+_DATASETS = Path("datasets/planners")
+_SHARED = {"split": "varied", "pause": 2, "grasps": "known"}
+
+
+def _endurance(delay: int, load: int, distractors: int, episodes: int, seed: int) -> dict:
+    dials = {"delay": delay, "load": load, "distractors": distractors}
+    return {"suite": "endurance", "dials": dials, "episodes": episodes, "seed": seed}
+
+
+_ENDURANCE = {
+    "endurance-20": _endurance(20, 3, 10, episodes=40, seed=100),
+    "endurance-120": _endurance(120, 3, 4, episodes=30, seed=200),
+    "endurance-60": _endurance(60, 6, 6, episodes=15, seed=300),
+    "endurance-240": _endurance(240, 2, 4, episodes=10, seed=400),
+}
+_FOR_ALL: dict[str, dict[str, Any]] = {
+    "arena": {"episodes": 16},
+    "sampled": {"tasks": "sampled-0..239", "episodes": 1},
+    "memer": {"suite": "memer", "episodes": 72},
+    "two-arm": {"suite": "two-arm", "episodes": 48},
+    "shell": {"tasks": "shell", "episodes": 72, "seed": 216},
+    **_ENDURANCE,
+}
+# More tasks teach more English, and nothing new to see.
+_FOR_READERS = _FOR_ALL | {"more-sampled": {"tasks": "sampled-240..899", "episodes": 1}}
+_MERGE_ALPHA = 0.8
+
+
+class Training:
+    def __init__(self, bf16: bool = True) -> None:
+        self._changes = {"splits": ["varied", "varied", "standard"], "bf16": bf16}
+
+    def encoder(self) -> Path:
+        schedules = {"encoder": {"steps": 9000}, "planner": {"steps": 1}}
+        return self._trained("encoder", "base", _FOR_ALL, None, schedules)
+
+    def base(self) -> Path:
+        changes = {"encoder": None, "planner": {"steps": 7000}}
+        return self._trained("base", "base", _FOR_READERS, self.encoder(), changes)
+
+    def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
+        """A shipped planner by its name, or a variant of a `recipe`."""
+        if name == "memer":
+            return self.merged(name, self.planner("memer-unmerged", "memer"))
+        return self._trained(name, recipe or name, _FOR_READERS, self.base(), changes)
+
+    def merged(self, name: str, tuned: Path) -> Path:
+        if not (TRAINED / name / DESCRIPTION_FILE).exists():
+            merge(str(self.base()), tuned, _MERGE_ALPHA, TRAINED / name)
+        return TRAINED / name
+
+    def _trained(
+        self, name: str, recipe: str, data: dict[str, dict], base: Path | None, changes: dict
+    ) -> Path:
+        if not (TRAINED / name / DESCRIPTION_FILE).exists():
+            stores = [_generated(one, options) for one, options in data.items()]
+            options = {"recipe": recipe, "base": base, "changes": self._changes | changes}
+            robomem.train_planner(stores, out=TRAINED / name, **options)
+        return TRAINED / name
+
+
+def _generated(name: str, options: dict[str, Any]) -> Path:
+    if not (_DATASETS / name / "index.html").exists():  # which is written last
+        robomem.generate(out=_DATASETS / name, **(_SHARED | options))
+    return _DATASETS / name
+
+
+def _ship(folder: Path, name: str) -> None:
+    """The encoder is the same in all, so it is kept once."""
+    install(folder, checkpoint_folder(name))
+    tensors = load_file(folder / WEIGHTS_FILE)
+    encoder = {key: tensors.pop(key) for key in list(tensors) if key.startswith("encoder.")}
+    save_file(tensors, checkpoint_folder(name) / WEIGHTS_FILE)
+    save_file(encoder, SHARED_ENCODER)
+
+
+def main(names: tuple[str, ...] = SHIPPED, ship: bool = False, bf16: bool = True) -> None:
+    """Make the demonstrations, and train on them.
+
+    Args:
+        names: The planners to train.
+        ship: Replace the package's weights with them.
+        bf16: Turn it off on a processor that has no bf16 instructions.
+    """
+    for name in names:
+        folder = Training(bf16).planner(name)
+        if ship:
+            _ship(folder, name)
+
+
+if __name__ == "__main__":
+    tyro.cli(main, description=__doc__)

@@ -1,0 +1,46 @@
+"""The memories `curator` and `retrieval`, with the shipped weights on validation seeds."""
+
+import json
+
+import pytest
+
+import robomem
+from robomem.cli.main import main
+
+ENDURANCE = {"suite": "endurance", "seed": 50, "videos": 0, "workers": 1}
+BUSY = {"delay": 40, "load": 2, "distractors": 12}
+
+
+@pytest.mark.parametrize("name", ["curator", "retrieval"])
+def test_each_passes_the_check_that_a_users_memory_must(name):
+    assert main(["check", name]) == 0
+
+
+def test_the_curator_serves_another_reader_with_little_room(tmp_path):
+    """Some ten distractors come after the two cues, so keeping the latest events would fail."""
+    memory = {"strategy": "curator", "capacity": 3}
+    options = {"tasks": ["where", "order"], "dials": BUSY, "episodes": 1, "out": tmp_path}
+    run = robomem.evaluate(planner="perfect-reader", memory=memory, **options, **ENDURANCE)
+    assert (run.tsr, run.evidence_kept) == (100, 100)
+    for path in tmp_path.glob("traces/*.json"):
+        assert json.loads(path.read_text())["calls"]
+    window = run.settings.policy.kwargs["memory"].get("window", 5)
+    assert max(episode.most_frames_held for episode in run.episodes) <= 3 + window
+
+
+@pytest.mark.parametrize(
+    ("memory", "message"),
+    [
+        ({"strategy": "curator", "capacity": None}, "needs a capacity"),
+        ({"strategy": "curator", "checkpoint": "memer"}, "has no curator"),
+        ({"strategy": "uniform", "checkpoint": "memer"}, "is for the memory curator"),
+    ],
+)
+def test_bad_settings_are_explained(memory, message):
+    with pytest.raises(robomem.InputError, match=message):
+        robomem.Agent(planner="uniform", memory=memory)
+
+
+def test_a_recurrent_planner_takes_no_memory():
+    with pytest.raises(robomem.InputError, match="is recurrent"):
+        robomem.Agent(planner="recurrent", memory="uniform")
