@@ -1,79 +1,58 @@
-"""The papers' ablations, on seven tasks.
+"""The papers' ablations, where a prior has something to give: on `unseen` and on `novel`.
 
-    python benchmarks/ablations.py NAME [--episodes 10]
+    python benchmarks/ablations.py predictive-head|merging [--seeds 3] [--episodes 2]
 
-A variant that needs other weights is first trained as benchmarks/planners.py trains the rest.
+Each variant is fine-tuned from the base of benchmarks/train_planners.py, once for each seed.
 """
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import tyro
-from studies import (
-    ARENA_V0,
-    CAUSE_HEADINGS,
-    evaluated,
-    failures,
-    print_table,
-    trained,
-    tsr,
-    variant,
-)
+from studies import SCORED, evaluated, print_table, tsr
+from train_planners import Training
 
-_TASKS = "2,4,7,12,20,22,25"
-_CLUMSY = {"stalls": 3, "grasp_noise": (15, 20)}
+import robomem
+from robomem.evaluation.statistics import wilson_interval
 
-Variant = tuple[str, str | Path, dict[str, Any]]  # a name, a planner, and options of `evaluate`
+_SETTINGS = {"unseen": {"split": "unseen"}, "novel": {"suite": "novel"}}
 
 
-def predictive_head() -> Iterator[Variant]:
-    yield "predimem", "predimem", {}
-    yield "predimem-no-head", trained("predimem-no-head", "predimem", predictive_weight=0), {}
-
-
-def keyframe_bank() -> Iterator[Variant]:
-    yield "predimem", "predimem", {}
-    yield "predimem-no-bank", trained("predimem-no-bank", "predimem", memory={"capacity": 0}), {}
-
-
-def capacity() -> Iterator[Variant]:
-    """The shipped weights under another capacity, with no new training."""
-    for policy, others in (("predimem", (2, 4, 8)), ("memer", (2, 4, None))):
-        yield policy, policy, {}
-        for frames in others:
-            name = f"{policy}-capacity-{frames or 'unlimited'}"
-            yield name, policy, {"memory": {"capacity": frames}}
-
-
-def merging() -> Iterator[Variant]:
-    for name, policy in (
-        ("memer", "memer"),
-        ("memer-unmerged", trained("memer-unmerged", "memer")),
-    ):
-        yield name, policy, {}
-        yield f"{name}-clumsy", policy, _CLUMSY
-    yield "oracle-clumsy", "oracle", _CLUMSY
-
-
-def text() -> Iterator[Variant]:
-    for name in ("short-history", "memer"):
-        yield name, name, {}
-        yield f"{name}-text", variant(f"{name}-text"), {}
+def _variants(ablation: str, seed: int) -> dict[str, Path]:
+    """Seed 0 gives the shipped planners."""
+    training, suffix = Training(), f"-{seed}" * bool(seed)
+    if ablation == "merging":
+        tuned = training.planner(f"memer-unmerged{suffix}", "memer", seed=seed)
+        return {"memer": training.merged(f"memer{suffix}", tuned), "memer-unmerged": tuned}
+    return {
+        name: training.planner(f"{name}{suffix}", "predimem", seed=seed, **changes)
+        for name, changes in (("predimem", {}), ("predimem-no-head", {"predictive_weight": 0}))
+    }
 
 
 def main(
-    ablation: tyro.conf.Positional[
-        Literal["predictive-head", "keyframe-bank", "capacity", "merging", "text"]
-    ],
-    episodes: int = 10,
+    ablation: Literal["predictive-head", "merging"], /, seeds: int = 3, episodes: int = 2
 ) -> None:
-    rows = []
-    for name, policy, options in globals()[ablation.replace("-", "_")]():
-        chosen = {"suite": ARENA_V0, "tasks": _TASKS, "episodes": episodes}
-        summary = evaluated(f"ablations/{name}", policy, **chosen, **options)
-        rows.append([name, tsr(summary), f"{summary['csr']:.0f}", *failures(summary)])
-    print_table(["Variant", "TSR", "CSR", *CAUSE_HEADINGS], rows)
+    """Print TSR for each training seed, and over all of them with a 95% interval.
+
+    Args:
+        seeds: Training seeds.
+        episodes: Of each task, for each training seed.
+    """
+    by_seed, rows = [_variants(ablation, seed) for seed in range(seeds)], []
+    for name in by_seed[0]:
+        rows.append([name])
+        for setting, options in _SETTINGS.items():
+            runs = [f"ablations/{variants[name].name}-{setting}" for variants in by_seed]
+            for run, variants in zip(runs, by_seed, strict=True):
+                evaluated(run, variants[name], episodes=episodes, **options)
+            scored = [robomem.load_run(SCORED / run) for run in runs]
+            wins = [episode.success for run in scored for episode in run.episodes]
+            interval = wilson_interval(sum(wins) / len(wins), len(wins))
+            pooled = {"tsr": 100 * sum(wins) / len(wins), "tsr_ci": [100 * at for at in interval]}
+            rows[-1] += [", ".join(f"{run.tsr:.0f}" for run in scored), tsr(pooled)]
+    headings = [f"`{one}`, {part}" for one in _SETTINGS for part in ("by seed", "all")]
+    print_table(["Variant", *headings], rows)
 
 
 if __name__ == "__main__":

@@ -1,30 +1,18 @@
-"""Train the six shipped planners, and score them in closed loop and offline. Every step resumes.
+"""Score the shipped planners on the arena, in closed loop and offline. Every step resumes.
 
-python benchmarks/planners.py train [--ship]
-python benchmarks/planners.py table [--episodes 10]
-python benchmarks/planners.py causes [--episodes 2]
+python benchmarks/planners.py table [--names predimem memer] [--episodes 10]
+python benchmarks/planners.py offline [--names predimem memer]
 """
 
 from pathlib import Path
 
 import tyro
-from studies import (
-    ARENA_V0,
-    CATEGORIES,
-    CAUSE_HEADINGS,
-    SCORED,
-    evaluated,
-    failures,
-    install,
-    print_table,
-    tsr,
-    variant,
-)
+from studies import CATEGORIES, CAUSE_HEADINGS, evaluated, failures, print_table, tsr
 
 import robomem
 from robomem.api.scoring import score_planner
+from robomem.models.shipped import SHIPPED
 
-_PLANNERS = ("no-history", "short-history", "long-history", "uniform", "memer", "predimem")
 _HELD_OUT = Path("datasets/held-out")
 _OFFLINE = {
     "Trajectory %": "trajectory_accuracy",
@@ -34,50 +22,38 @@ _OFFLINE = {
 }
 
 
-def train(ship: bool = False) -> None:
-    """Train all six from one base.
+def table(names: tuple[str, ...] = SHIPPED, episodes: int = 10) -> None:
+    """Print TSR by category, and the causes of failure.
 
     Args:
-        ship: Replace the package's weights with them.
-    """
-    for name in _PLANNERS:
-        folder = variant(name)
-        if ship:
-            install(folder, f"arena/{name}")
-
-
-def table(episodes: int = 10) -> None:
-    """Score the shipped weights.
-
-    Args:
-        episodes: Closed-loop episodes of each task.
-    """
-    robomem.generate(suite=ARENA_V0, pause=2, episodes=2, seed=1000, out=_HELD_OUT)
-    scores, details = [], []
-    for name in _PLANNERS:
-        summary = evaluated(name, name, suite=ARENA_V0, episodes=episodes)
-        by_category = [tsr(summary["by_category"][category]) for category in CATEGORIES]
-        scores.append([f"`{name}`", *by_category, tsr(summary), f"{summary['csr']:.0f}"])
-        offline = score_planner(_HELD_OUT, name)
-        details.append([f"`{name}`", *(f"{offline[one]:.1f}" for one in _OFFLINE.values())])
-    print_table(["Planner", *map(str.title, CATEGORIES), "All", "CSR"], scores)
-    print_table(["Planner", *_OFFLINE], details)
-
-
-def causes(episodes: int = 2) -> None:
-    """Count the causes of failure of the weakest planner and of the papers' two.
-
-    Args:
+        names: The planners.
         episodes: Of each task.
     """
+    scores, causes = [], []
+    for name in names:
+        summary = evaluated(f"arena/{name}", name, episodes=episodes)
+        by_category = [tsr(summary["by_category"][category]) for category in CATEGORIES]
+        scores.append([f"`{name}`", summary["episodes"], *by_category, tsr(summary)])
+        scores[-1].append(f"{summary['csr']:.0f}")
+        causes.append([f"`{name}`", f"{summary['evidence_kept'] or 0:.0f}", *failures(summary)])
+    print_table(["Planner", "Episodes", *map(str.title, CATEGORIES), "All", "CSR"], scores)
+    print_table(["Planner", "Evidence kept %", *CAUSE_HEADINGS], causes)
+
+
+def offline(names: tuple[str, ...] = SHIPPED) -> None:
+    """Print accuracy along one unseen demonstration of each task, and the time of a call.
+
+    Args:
+        names: The planners.
+    """
+    robomem.generate(pause=2, episodes=1, seed=1000, out=_HELD_OUT)
     rows = []
-    for name in ("no-history", "memer", "predimem"):
-        summary = evaluated(f"causes/{name}", name, episodes=episodes)
-        kept = robomem.load_run(SCORED / "causes" / name).evidence_kept
-        rows.append([f"`{name}`", tsr(summary), f"{kept:.0f}", *failures(summary)])
-    print_table(["Planner", "TSR", "Evidence kept %", *CAUSE_HEADINGS], rows)
+    for name in names:
+        figures = score_planner(_HELD_OUT, name)
+        rows.append([f"`{name}`", *(f"{figures[one]:.1f}" for one in _OFFLINE.values())])
+    print_table(["Planner", *_OFFLINE], rows)
 
 
 if __name__ == "__main__":
-    commands = {"train": train, "table": table, "causes": causes}
+    commands = {"table": table, "offline": offline}
     tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)

@@ -48,7 +48,10 @@ def main(commit: str = "8fc3d4d", episodes: int = 1) -> None:
         for source in (Path(scratch, "src"), _CHECKOUT / "src"):  # as an installation does
             compileall.compile_dir(source, quiet=1)
         for planner, executor in _AGENTS:
-            options = "--policy", planner, "--executor", executor, "--episodes", episodes
+            # The release's own weights on both sides, so that only the code differs.
+            weights = Path(scratch, "src/robomem/models/weights/arena", planner)
+            policy = weights if weights.exists() else planner
+            options = "--policy", policy, "--executor", executor, "--episodes", episodes
             then, now = (Path(scratch, f"{when}-{planner}-{executor}") for when in ("then", "now"))
             sides = [
                 start(Path(scratch, "src"), then, *options),

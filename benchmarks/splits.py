@@ -1,40 +1,43 @@
-"""Score the shipped weights on every split: `python benchmarks/splits.py`. It resumes."""
+"""Score shipped weights on the arena under every split, and on the suite `novel`. It resumes.
 
-from typing import Any
+python benchmarks/splits.py [--names predimem] [--splits light unseen novel] [--episodes 10]
+python benchmarks/splits.py --names oracle --executor flow --tasks 2,25 --max-steps 800
+"""
 
 import tyro
 from studies import evaluated, print_table, tsr
 
 from robomem.tasks.conditions import SPLITS
 
-_ONE_OF_EACH_CATEGORY = {"tasks": ["2", "7", "12", "25"]}
-AGENTS: dict[tuple[str, str], dict[str, Any]] = {
-    ("predimem", "skills"): _ONE_OF_EACH_CATEGORY,
-    ("memer", "skills"): _ONE_OF_EACH_CATEGORY,
-    # `oracle` says the right subtask under any look, so this measures the executor alone. Its
-    # failures are slow, so it gets the two shortest tasks, which take it about 500 steps.
-    ("oracle", "flow"): {"tasks": ["2", "25"], "max_steps": 800},
-}
+_NOVEL = "novel"
 
 
-def main(episodes: int = 3) -> None:
+def main(
+    names: tuple[str, ...] = ("predimem", "no-history"),
+    splits: tuple[str, ...] = (*SPLITS, _NOVEL),
+    episodes: int = 10,
+    executor: str = "skills",
+    tasks: str | None = None,
+    max_steps: int | None = None,
+) -> None:
     """Print TSR in percent, with 95% intervals, and CSR.
 
     Args:
+        names: The planners.
+        splits: The rows.
         episodes: Of each task.
+        executor: What carries out the subtasks.
+        tasks: Some of the arena's, in place of all.
+        max_steps: A lower limit, which makes failures quicker.
     """
-    rows = []
-    for split in SPLITS:
-        row: list[object] = [f"`{split}`"]
-        for (planner, executor), chosen in AGENTS.items():
-            options = {"executor": executor, "split": split, "episodes": episodes, "workers": 1}
-            summary = evaluated(
-                f"splits/{planner}-{executor}-{split}", planner, **options, **chosen
-            )
-            row += [tsr(summary), f"{summary['csr']:.0f}"]
-        rows.append(row)
-    headings = [name for agent in AGENTS for name in ("`{}` with `{}`".format(*agent), "CSR")]
-    print_table(["Split", *headings], rows)
+    rows, shared = [], {"executor": executor, "episodes": episodes, "max_steps": max_steps}
+    for split in splits:
+        chosen = {"suite": _NOVEL} if split == _NOVEL else {"split": split, "tasks": tasks}
+        rows.append([f"`{split}`"])
+        for name in names:
+            summary = evaluated(f"splits/{name}-{executor}-{split}", name, **shared, **chosen)
+            rows[-1] += [tsr(summary), f"{summary['csr']:.0f}"]
+    print_table(["Split", *(one for name in names for one in (f"`{name}`", "CSR"))], rows)
 
 
 if __name__ == "__main__":

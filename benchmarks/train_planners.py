@@ -40,8 +40,18 @@ _FOR_ALL: dict[str, dict[str, Any]] = {
     "shell": {"tasks": "shell", "episodes": 72, "seed": 216},
     **_ENDURANCE,
 }
-# More tasks teach more English, and nothing new to see.
-_FOR_READERS = _FOR_ALL | {"more-sampled": {"tasks": "sampled-240..899", "episodes": 1}}
+# `flow` knows only the standard look. Its episodes are drawn under others afterwards.
+_FLOW = {"executor": "flow", "split": "standard"}
+# These teach more English and other motions, and nothing new to see.
+_FOR_READERS = _FOR_ALL | {
+    "more-sampled": {"tasks": "sampled-240..899", "episodes": 1},
+    "flow": _FLOW | {"episodes": 4, "seed": 300},
+}
+# DAgger: the base plays, and the oracle labels.
+_ROLLOUTS = {
+    "own-stalls": {"stalls": 2, "planner_delay": 1, "pause": 0, "episodes": 2, "seed": 400},
+    "own-flow": _FLOW | {"planner_delay": 0, "pause": 0, "episodes": 2, "seed": 500},
+}
 _MERGE_ALPHA = 0.8
 
 
@@ -61,7 +71,8 @@ class Training:
         """A shipped planner by its name, or a variant of a `recipe`."""
         if name == "memer":
             return self.merged(name, self.planner("memer-unmerged", "memer"))
-        return self._trained(name, recipe or name, _FOR_READERS, self.base(), changes)
+        rollouts = {key: one | {"planner": self.base()} for key, one in _ROLLOUTS.items()}
+        return self._trained(name, recipe or name, _FOR_READERS | rollouts, self.base(), changes)
 
     def merged(self, name: str, tuned: Path) -> Path:
         if not (TRAINED / name / DESCRIPTION_FILE).exists():

@@ -59,12 +59,14 @@ def test_tasks_lists_the_arena_as_a_table_and_as_json(capsys):
 def test_the_demo_compares_two_policies_in_a_folder_of_its_own(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(demo, "_VIDEOS", 0)
+    monkeypatch.setattr(demo, "_DELAYS", (10,))
     (tmp_path / "runs/demo-1").mkdir(parents=True)
     assert main(["demo", "--episodes", "1"]) == 0
     report = tmp_path / "runs/demo-2/predimem/comparison.html"
     output = capsys.readouterr().out
     assert f"Report: {report}" in output
     assert "On 4 shared episodes" in output
+    assert "curator" in (tmp_path / "runs/demo-2/curve/curve.csv").read_text()
     summary = json.loads((tmp_path / "runs/demo-2/oracle/summary.json").read_text())
     assert len(summary["by_category"]) == 4
     assert summary["tsr"] == 100

@@ -5,15 +5,18 @@ import json
 import pytest
 
 import robomem
-from robomem.cli.main import main
+from robomem.models.compact.memories import CuratorMemory, RetrievalMemory
+from robomem.models.compact.planner import CompactPlanner
+from robomem.models.shipped import checkpoint_folder
 
 ENDURANCE = {"suite": "endurance", "seed": 50, "videos": 0, "workers": 1}
 BUSY = {"delay": 40, "load": 2, "distractors": 12}
 
 
-@pytest.mark.parametrize("name", ["curator", "retrieval"])
-def test_each_passes_the_check_that_a_users_memory_must(name):
-    assert main(["check", name]) == 0
+@pytest.mark.parametrize("kind", [CuratorMemory, RetrievalMemory])
+def test_each_passes_the_check_that_a_users_memory_must(kind):
+    memory = kind(4, CompactPlanner.load(checkpoint_folder("curator")))
+    assert robomem.check(memory) is None
 
 
 def test_the_curator_serves_another_reader_with_little_room(tmp_path):

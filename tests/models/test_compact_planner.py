@@ -70,7 +70,21 @@ def test_new_pairings_can_be_said_and_new_words_cannot():
 
 
 def test_the_longest_name_is_the_one_mentioned():
-    words = "put the cream cheese on the left mat and not the other mat".split()
+    words = [
+        "put",
+        "the",
+        "cream",
+        "cheese",
+        "on",
+        "the",
+        "left",
+        "mat",
+        "and",
+        "not",
+        "the",
+        "other",
+        "mat",
+    ]
     found = [tuple(one) for one in find_mentions(words, NAMES)]
     assert found == [("cream cheese", 2, 4), ("left mat", 6, 8), ("mat", 12, 13)]
 
@@ -108,6 +122,7 @@ def test_the_reply_is_the_likeliest_of_the_subtasks_on_offer():
     offered = ("pick butter", "pick cream cheese", *(f"place butter on {one}" for one in NAMES[2:]))
     for seed in range(12):
         call = call_of("Move the butter.", 3, seed)._replace(offered=offered)
+        call.features[:, SCENE :: len(PROPERTIES)] = 1
         with torch.inference_mode():
             choices = [*offered, "rest", "wipe the sink"]
             best = min(choices, key=lambda label: loss(network, call, label)[0, -1])

@@ -25,7 +25,9 @@ def test_a_thing_is_where_the_picture_changes_without_it(scene):
     row = facts.names.index("butter")
     np.testing.assert_allclose(96 * facts.points[row, 0], [across.mean(), down.mean()], atol=1)
     place = facts.properties[row, [PROPERTIES.index(axis) for axis in "xy"]]
-    np.testing.assert_allclose(METRES_A_UNIT * place, env.sim.items["butter"].position[:2], atol=1e-4)
+    np.testing.assert_allclose(
+        METRES_A_UNIT * place, env.sim.items["butter"].position[:2], atol=1e-4
+    )
 
 
 def test_nothing_is_taught_of_what_a_shut_drawer_hides(scene):

@@ -1,6 +1,7 @@
 import json
 import math
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +78,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(workspace, tmp_path, mon
 def test_cached_features_are_those_of_the_encoder_that_asks(workspace, tmp_path):
     planners = [CompactPlanner.load(workspace / "base") for _ in range(2)]
     next(planners[1].encoder.parameters()).data.neg_()
-    recipe = RECIPES["base"].model_copy(update={"architecture": planners[0].description.architecture})
+    recipe = RECIPES["base"].model_copy(
+        update={"architecture": planners[0].description.architecture}
+    )
     data = TrainingData(workspace / "demos", workspace / "cache", episodes=1)
     with closing(Corpus([data], recipe, tmp_path)) as corpus:
         dataset = corpus.sources[0].dataset
@@ -128,8 +131,19 @@ def test_a_subsequence_always_holds_the_evidence(workspace):
 
 def test_a_rest_ends_a_frame_later_and_nothing_else_does(workspace):
     episode = labelled(workspace)
-    pairs = zip(episode.subtasks, with_longer_rests(episode).subtasks, strict=True)
-    assert [new for old, new in pairs if old != new] == ["rest"]
+    rest = ["pick milk"] * (len(episode) - 7)
+    labels = ("open bin", "open bin", "rest", "rest", "close bin", "close bin", "close bin", *rest)
+    longer = with_longer_rests(replace(episode, subtasks=labels)).subtasks
+    assert longer == (
+        "open bin",
+        "open bin",
+        "rest",
+        "rest",
+        "rest",
+        "close bin",
+        "close bin",
+        *rest,
+    )
 
 
 @pytest.mark.parametrize("form", ["lerobot", "hdf5"])

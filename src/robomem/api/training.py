@@ -69,7 +69,7 @@ def train_planner(
     Returns:
         The checkpoint folder, which `evaluate` and `Agent` take as a planner.
     """
-    base_folder = base and checkpoint_folder(base if isinstance(base, str) else Path(base)) or None
+    base_folder = checkpoint_folder(base if isinstance(base, str) else Path(base)) if base else None
     if recipe is None and not memory and base_folder and base_folder.is_dir():
         own = read_description(base_folder).recipe
         recipe = own if own in SHIPPED else None
@@ -152,7 +152,9 @@ def _sources(
     **others: Any,
 ) -> list[TrainingData]:
     require_at_least(1, episodes=episodes, workers=workers)
-    paths = [Path(one).expanduser() for one in ([data] if isinstance(data, str | PathLike) else data)]
+    paths = [
+        Path(one).expanduser() for one in ([data] if isinstance(data, str | PathLike) else data)
+    ]
     if not paths:
         raise InputError("Name a dataset to learn from.")
     rule_file = Path(rules).expanduser() if rules else None

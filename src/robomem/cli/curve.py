@@ -10,14 +10,10 @@ from robomem.api.curve import curve
 from robomem.cli.common import (
     conclude,
     memory_option,
-    new_table,
-    print_table,
 )
 from robomem.cli.evaluation_options import DEFAULT_OPTIONS, Shared
+from robomem.cli.scores import print_curve
 from robomem.core.errors import InputError
-from robomem.report.curves.page import curve_facts
-from robomem.report.curves.points import Curve, point_grid
-from robomem.report.tables.formats import plain
 
 Several = Annotated[UseAppendAction[tuple[str, ...]], tyro.conf.arg(help_behavior_hint="")]
 
@@ -53,7 +49,7 @@ def main(
         videos=videos,
         **evaluation.arguments(),
     )
-    _print(result)
+    print_curve(result)
     return conclude(result.report, result.problems)
 
 
@@ -69,15 +65,3 @@ def _names(options: tuple[str, ...]) -> list[str]:
     """Commas part names, but not the fields of a JSON object."""
     parts = ([one] if one.lstrip().startswith("{") else one.split(",") for one in options)
     return [name.strip() for names in parts for name in names]
-
-
-def _print(result: Curve) -> None:
-    print()
-    for name, value in curve_facts(result).items():
-        print(f"{name}: {value}")
-    policies, *numbers = point_grid(result).columns
-    table = new_table(policies.heading, numbers=tuple(column.heading for column in numbers))
-    for row in zip(*(column.cells for column in (policies, *numbers)), strict=True):
-        table.add_row(*map(plain, row))
-    print_table(table)
-    print("Figures:", *(result.report.with_suffix(suffix) for suffix in (".svg", ".pdf")))

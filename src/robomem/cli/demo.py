@@ -2,22 +2,26 @@
 
 from pathlib import Path
 
+from robomem.api.curve import curve
 from robomem.api.evaluation import evaluate
 from robomem.api.options import next_unused_folder
 from robomem.cli.common import conclude
-from robomem.cli.scores import print_scores
+from robomem.cli.scores import print_curve, print_scores
 from robomem.core.extras import install_advice, missing_packages
+from robomem.report.curves.points import Curve
 from robomem.report.evaluation_report import write_report
 
 _ONE_TASK_OF_EACH_CATEGORY = "2,12,7,25"
 _LEARNED, _SCRIPTED = ("predimem", "no-history"), ("oracle", "blind")
 _VIDEOS = 2
+_DELAYS = (10, 60, 240)
 
 
 def main(out: Path | None = None, episodes: int = 4) -> int:
     """Score policies that remember beside policies that cannot, on a task of each category.
 
     `predimem` and `no-history` see only pixels. `oracle` and `blind` read the true state.
+    Last comes a small forgetting curve, of `curator` and `uniform`, which each keep eight frames.
 
     Args:
         out: The folder for the runs. If left out, the next unused runs/demo-N.
@@ -36,9 +40,18 @@ def main(out: Path | None = None, episodes: int = 4) -> int:
         for pair in pairs
         for name in pair
     }
+    forgetting = _forgetting_curve(out / "curve", episodes) if _LEARNED in pairs else None
     for pair in reversed(pairs):
         print_scores([runs[name] for name in pair])
-    if _LEARNED not in pairs:
-        print(f"The learned planners were left out. {install_advice('learn')}")
     problems = [problem for run in runs.values() for problem in run.problems]
+    if forgetting:
+        print_curve(forgetting)
+        problems += forgetting.problems
+    else:
+        print(f"The learned planners were left out. {install_advice('learn')}")
     return conclude(write_report(list(runs.values())), problems)
+
+
+def _forgetting_curve(out: Path, episodes: int) -> Curve:
+    chosen = {"suite": "endurance", "tasks": "order", "episodes": episodes}
+    return curve({"delay": _DELAYS}, planner=["curator", "uniform"], out=out, **chosen)

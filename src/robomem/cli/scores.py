@@ -7,8 +7,11 @@ from robomem.cli.common import new_table, print_table
 from robomem.evaluation.results import Run
 from robomem.evaluation.skill_scores import score_skills
 from robomem.evaluation.summary import Score, renderers, score_run
+from robomem.report.curves.page import curve_facts
+from robomem.report.curves.points import Curve, point_grid
 from robomem.report.evaluation_report import named_comparisons
 from robomem.report.facts import EXECUTOR, memory_facts, run_names, stated_facts
+from robomem.report.tables.formats import plain
 
 
 def print_scores(runs: Sequence[Run]) -> None:
@@ -80,3 +83,15 @@ def _cells(score: Score) -> list[str]:
         f"{score.episodes}",
         f"{score.errors}",
     ]
+
+
+def print_curve(result: Curve) -> None:
+    print()
+    for name, value in curve_facts(result).items():
+        print(f"{name}: {value}")
+    policies, *numbers = point_grid(result).columns
+    table = new_table(policies.heading, numbers=tuple(column.heading for column in numbers))
+    for row in zip(*(column.cells for column in (policies, *numbers)), strict=True):
+        table.add_row(*map(plain, row))
+    print_table(table)
+    print("Figures:", *(result.report.with_suffix(suffix) for suffix in (".svg", ".pdf")))

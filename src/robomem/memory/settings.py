@@ -99,7 +99,9 @@ class MemorySettings(BaseModel):
             return UniformMemory(self.capacity or 0)
         if self.strategy in _WINDOW_ONLY:
             return WindowOnly()
-        raise InputError(f"Only a memory with no code or weights will do here, not {self.strategy}.")
+        raise InputError(
+            f"Only a memory with no code or weights will do here, not {self.strategy}."
+        )
 
 
 class _Change(BaseModel):

@@ -44,7 +44,9 @@ def read_description(folder: Path) -> PlannerDescription | Format1Description | 
     content = read_versioned(path, FORMAT_VERSION)
     if content.get("kind") != "vlm":
         _required(folder / WEIGHTS_FILE)
-        return (Format1Description if content["format_version"] == 1 else PlannerDescription).read(path)
+        return (Format1Description if content["format_version"] == 1 else PlannerDescription).read(
+            path
+        )
     description = validated(VlmDescription, content, path)
     _required(folder / (ADAPTER_FILE if description.lora_base else "config.json"))
     return description

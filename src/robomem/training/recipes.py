@@ -96,7 +96,9 @@ class CompactRecipe(Recipe):
         """A memory that the user names is the one to train with."""
         if memory.strategy == self.memory.strategy or self.examples == "episodes":
             return super().with_memory(memory)
-        return super(CompactRecipe, self.model_copy(update={"examples": "memory"})).with_memory(memory)
+        return super(CompactRecipe, self.model_copy(update={"examples": "memory"})).with_memory(
+            memory
+        )
 
 
 class ExecutorRecipe(_Strict):
@@ -150,7 +152,9 @@ RECIPES = {
             mistakes=Mistakes(stall=0.6),
         ),
         CompactRecipe(name="short-history", memory=MemorySettings(strategy="short")),
-        CompactRecipe(name="short-history-text", memory=MemorySettings(strategy="short", text=True)),
+        CompactRecipe(
+            name="short-history-text", memory=MemorySettings(strategy="short", text=True)
+        ),
         CompactRecipe(name="long-history", memory=MemorySettings(strategy="long")),
         CompactRecipe(name="uniform", memory=MemorySettings(strategy="uniform")),
         CompactRecipe(name="memer", memory=_MEMER, keyframe_rule="subtask"),

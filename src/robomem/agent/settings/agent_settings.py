@@ -84,7 +84,7 @@ class AgentSettings:
             "executor": policy.arguments,
         }
         digests = [planner.digest]
-        digests += [self.memory.code.digest] if self.memory and self.memory.code else []
+        digests += self.memory.digests if self.memory else []
         digests += [] if isinstance(policy, Skills) else [policy.digest]
         joint = hashlib.sha256(" ".join(map(str, digests)).encode()).hexdigest()
         skills, training = policy if isinstance(policy, Skills) else Skills(), planner.provenance

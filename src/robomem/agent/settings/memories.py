@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from robomem.agent.settings.planner_sources import describe_planner, planner_digest
 from robomem.agent.settings.user_code import UserCode, parse_code, require_methods
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
@@ -34,6 +35,13 @@ class MemoryChoice:
         if self.name not in LEARNED:
             return None
         return self.settings.checkpoint or self.own_weights or self.name
+
+    @property
+    def digests(self) -> list[str]:
+        """Of its code, or of weights that are not the planner's."""
+        if self.weights and self.weights != self.own_weights:
+            return [planner_digest(self.weights, describe_planner(self.weights))]
+        return [self.code.digest] if self.code else []
 
     def build(self) -> Memory:
         if self.weights:

@@ -42,6 +42,11 @@ def perceptron(inputs: int, hidden: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
 
 
+def strongest_of(slots: Tensor, is_present: Tensor) -> Tensor:
+    """The greatest of each number over the slots. It is at least 0, as an absent slot's is."""
+    return (slots * is_present[..., None].to(slots.dtype)).max(2).values.relu()
+
+
 def with_next(rows: Tensor) -> Tensor:
-    """Each of (calls, frames, width) beside the one after it: a keyframe is known by what follows."""
+    """Each of (calls, frames, width) beside the next: a keyframe is known by what follows."""
     return torch.cat([rows, nn.functional.pad(rows[:, 1:], (0, 0, 0, 1))], -1)

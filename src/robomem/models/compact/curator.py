@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from robomem.models.compact.calls import Call, perceptron
+from robomem.models.compact.calls import Call, perceptron, strongest_of
 from robomem.models.compact.description import PlannerDescription
 from robomem.models.compact.tracker import Tracker
 
@@ -23,5 +23,5 @@ class CuratorNetwork(nn.Module):
     def forward(self, calls: Sequence[Call]) -> Tensor:
         """(calls, frames), as logits."""
         reading = self.tracker(calls, self.tracker.slots_for(calls))
-        strongest = (reading.hidden * reading.is_present[..., None]).max(2).values
+        strongest = strongest_of(reading.hidden, reading.is_present)
         return self.worth(torch.cat([reading.hidden[:, :, 0], strongest], -1))[..., 0].float()

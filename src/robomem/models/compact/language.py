@@ -59,7 +59,9 @@ class Language(nn.Module):
 
     def phrases(self, spelling: Tensor) -> Tensor:
         """(phrases, width): the sum of each one's words."""
-        return (self.from_english(self.english[spelling[..., 0]]) + self.words(spelling[..., 1])).sum(1)
+        return (
+            self.from_english(self.english[spelling[..., 0]]) + self.words(spelling[..., 1])
+        ).sum(1)
 
     def read(self, instructions: Sequence[Instruction]) -> Tensor:
         """(instructions, tokens, width): each token in its context."""
@@ -103,7 +105,9 @@ class Language(nn.Module):
 
     def _parse(self, text: str) -> Instruction:
         names, words = self._lexicon.names, split_words(text) or [""]
-        mentions = {at: one for one in find_mentions(words, names) for at in range(one.start, one.stop)}
+        mentions = {
+            at: one for one in find_mentions(words, names) for at in range(one.start, one.stop)
+        }
         tokens, name_at, stems, items = [], [], [], list[str]()
         for at, word in enumerate(words):
             mention = mentions.get(at)
@@ -121,7 +125,11 @@ class Language(nn.Module):
             stems.append(self._stems.get(_stem(word), -1) if is_free else -1)
         mentioned = np.isin(np.arange(len(names)), name_at)
         return Instruction(
-            torch.tensor(tokens), mentioned, np.array(name_at), np.array(stems), stated_seconds(text)
+            torch.tensor(tokens),
+            mentioned,
+            np.array(name_at),
+            np.array(stems),
+            stated_seconds(text),
         )
 
     def _rows(self, word: str) -> tuple[int, int]:

@@ -44,7 +44,9 @@ class _Seeing:
         if isinstance(encoding, EncodedFrame) and encoding.encoder == self._model.encoder_digest:
             if not (previous and np.array_equal(encoding.vector, previous.encoding.vector)):
                 self._features[frame] = encoding.vector
-        elif not (previous and all(map(np.array_equal, frame.images.values(), previous.images.values()))):
+        elif not (
+            previous and all(map(np.array_equal, frame.images.values(), previous.images.values()))
+        ):
             self._features[frame] = self._model.encode_batch(self._views(frame))[0]
 
     def _views(self, frame: Frame) -> dict[str, np.ndarray]:
@@ -77,7 +79,9 @@ class CuratorMemory(_Seeing):
             evicted = [frame for frame in candidates if worth[frame] < _WORTHLESS]
             if len(candidates) - len(evicted) > self.capacity:
                 # One at a time: of two that show the same, either alone is worth more.
-                evicted.append(min(worth.keys() - evicted, key=lambda one: (worth[one], one.number)))
+                evicted.append(
+                    min(worth.keys() - evicted, key=lambda one: (worth[one], one.number))
+                )
             for frame in evicted:
                 candidates.remove(frame)
                 del self._features[frame]

@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.models.compact.calls import Call, Features, Reading, perceptron, with_next
+from robomem.models.compact.calls import (
+    Call,
+    Features,
+    Reading,
+    perceptron,
+    strongest_of,
+    with_next,
+)
 from robomem.models.compact.description import PlannerDescription
 from robomem.models.compact.lexicon import SLOTS, Parsed
 from robomem.models.compact.tracker import State, Tracker
@@ -26,7 +33,9 @@ class PlannerNetwork(nn.Module):
         templates = self._lexicon.templates
         self.tracker = Tracker(description)
         self.hidden_size, self.slot_size = width, self.tracker.slot_size
-        self.register_buffer("spelling", self.tracker.language.spelling(templates), persistent=False)
+        self.register_buffer(
+            "spelling", self.tracker.language.spelling(templates), persistent=False
+        )
         has_slot = torch.tensor([[slot in template for slot in SLOTS] for template in templates])
         self.register_buffer("has_slot", has_slot, persistent=False)
         # A template is its words and a vector of its own, so "open" teaches "close" something.
@@ -44,7 +53,7 @@ class PlannerNetwork(nn.Module):
         said = self._said(calls, names) if any(call.said for call in calls) else None
         reading = self.tracker(calls, names, said, state)
         hidden = reading.hidden
-        strongest = (hidden * reading.is_present[..., None]).max(2).values
+        strongest = strongest_of(hidden, reading.is_present)
         whole = hidden[:, :, 0] + self.summary(torch.cat([hidden[:, :, 0], strongest], -1))
         hidden = torch.cat([whole[:, :, None], hidden[:, :, 1:]], 2)
         return Reading(hidden, reading.is_present, names, reading.state)
@@ -57,11 +66,16 @@ class PlannerNetwork(nn.Module):
         device, keys = reading.hidden.device, self._keys()
         template = torch.from_numpy(numbers[..., 0]).to(device).clamp(min=0)
         chances = (reading.hidden[:, :, 0] @ keys[:, 0].T).float().log_softmax(-1)
-        errors, is_right = -chances.gather(-1, template[..., None])[..., 0], chances.argmax(-1) == template
+        errors, is_right = (
+            -chances.gather(-1, template[..., None])[..., 0],
+            chances.argmax(-1) == template,
+        )
         if not reading.names.size:
             return errors, is_right
         pointers = self._pointers(keys[template, 1:], reading.hidden, reading.is_present)
-        is_named = torch.from_numpy(numbers[..., 1:, None] == reading.names[:, None, None]).to(device)
+        is_named = torch.from_numpy(numbers[..., 1:, None] == reading.names[:, None, None]).to(
+            device
+        )
         is_named = is_named & reading.is_present[:, :, None, 1:]
         is_hit = is_named.gather(-1, pointers.argmax(-1, keepdim=True))[..., 0]
         errors = errors - torch.where(is_named, pointers, 0).sum((-1, -2))
@@ -81,7 +95,9 @@ class PlannerNetwork(nn.Module):
         if choices is None:
             choices = np.column_stack([np.arange(len(chances)), pointers.argmax(-1)])
         template, *names = choices.T
-        scores = chances[template] + sum(pointers[template, at, one] for at, one in enumerate(names))
+        scores = chances[template] + sum(
+            pointers[template, at, one] for at, one in enumerate(names)
+        )
         best, thing, target = choices[scores.argmax()]
         words = (*self._lexicon.names, "")
         return str(Parsed(self._lexicon.templates[best], (words[thing], words[target])))
@@ -93,7 +109,9 @@ class PlannerNetwork(nn.Module):
         """(calls, frames, slots, slot_size): what each slot is shown of these frames."""
         scenes, things = self.tracker.by_slot(features, reading.names)
         parts = (scenes[:, :, None], things)
-        return torch.cat([functional.pad(one, (0, self.slot_size - one.shape[-1])) for one in parts], 2)
+        return torch.cat(
+            [functional.pad(one, (0, self.slot_size - one.shape[-1])) for one in parts], 2
+        )
 
     def _template_vectors(self) -> Tensor:
         return self.templates.weight + self.tracker.language.phrases(self.spelling) / 4

@@ -11,7 +11,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from robomem.models.compact.calls import Call, Features, Reading, pad_frames, perceptron
+from robomem.models.compact.calls import (
+    Call,
+    Features,
+    Reading,
+    pad_frames,
+    perceptron,
+    strongest_of,
+)
 from robomem.models.compact.description import METRES_A_UNIT, PROPERTIES, PlannerDescription
 from robomem.models.compact.language import Instruction, Language, run_over_time
 from robomem.models.compact.lexicon import parse_subtask
@@ -78,7 +85,9 @@ class Tracker(nn.Module):
                 matters[row] |= self.language.parse(prompt).mentioned
         return np.argsort(~matters, kind="stable")[:, : matters.sum(1).max()]
 
-    def by_slot(self, features: Sequence[Features], names: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
+    def by_slot(
+        self, features: Sequence[Features], names: NDArray[np.int64]
+    ) -> tuple[Tensor, Tensor]:
         """The frames as wholes, (calls, frames, features), and their `names`' properties."""
         device, size = self.spelling.device, self._scene_size
         scenes = pad_frames([one[:, :size] for one in features])
@@ -116,14 +125,16 @@ class Tracker(nn.Module):
         slots = torch.cat([wholes, self.thing(_with_changes(things)) + place_names[:, None] / 2], 2)
         slots = slots + roles + self.gap(_gaps(ages, durations))[:, :, None]
         slots = slots if extra is None else slots + extra
-        neighbours = _neighbours(things)
+        neighbours = _neighbours(things * is_present[..., 1:, None])
         if state:
             slots, neighbours, is_present = slots[:, 1:], neighbours[:, 1:], is_present[:, 1:]
 
         lengths = torch.tensor([len(call.ages) for call in calls], device=device)
         cells = []
         for number, layer in enumerate(self.layers):
-            slots, cell = layer(slots, neighbours, is_present, lengths, state and state.cells[number])
+            slots, cell = layer(
+                slots, neighbours, is_present, lengths, state and state.cells[number]
+            )
             cells.append(cell)
             if number == 0 and not self._is_recurrent and durations.any():
                 slots = slots + self._echoes(slots, ages, durations)
@@ -133,14 +144,16 @@ class Tracker(nn.Module):
     def _read(
         self, calls: Sequence[Call], names: NDArray[np.int64], frames: int
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """By call and frame: the slots' roles, which names are mentioned, and the stated seconds."""
+        """By call and frame: the slots' roles, the names mentioned, and the stated seconds."""
         rows: dict[tuple[int, str], int] = {}
         row_of = [
             [rows.setdefault((number, prompt), len(rows)) for prompt in call.prompts]
             for number, call in enumerate(calls)
         ]
         is_one_each = len(rows) == len(calls)  # then a column serves all frames
-        padded = [row[:1] if is_one_each else row + row[-1:] * (frames - len(row)) for row in row_of]
+        padded = [
+            row[:1] if is_one_each else row + row[-1:] * (frames - len(row)) for row in row_of
+        ]
         parsed: list[Instruction] = [self.language.parse(prompt) for _, prompt in rows]
         own = names[[number for number, _ in rows]]
         if self.training:
@@ -153,7 +166,9 @@ class Tracker(nn.Module):
             torch.from_numpy(mentioned),
             torch.tensor([one.seconds for one in parsed]),
         )
-        roles, is_mentioned, durations = (part[torch.tensor(padded)].to(text.device) for part in parts)
+        roles, is_mentioned, durations = (
+            part[torch.tensor(padded)].to(text.device) for part in parts
+        )
         return roles, is_mentioned, durations
 
     def _read_one(self, prompt: str) -> Tensor:
@@ -176,7 +191,7 @@ class Tracker(nn.Module):
 
 
 class _Layer(nn.Module):
-    """Within a frame each slot hears its neighbours and the strongest of all. Then each remembers."""
+    """In a frame each slot hears its neighbours and the strongest of all. Then each remembers."""
 
     def __init__(self, width: int, backwards: bool) -> None:
         super().__init__()
@@ -201,7 +216,7 @@ class _Layer(nn.Module):
         calls, frames, count, width = slots.shape
         own = functional.layer_norm(slots, (width,))
         announced = self.announce(own)
-        loudest = (announced * is_present[..., None].to(announced.dtype)).max(2).values.relu()
+        loudest = strongest_of(announced, is_present)
         near = (neighbours @ own).view(calls, frames, count, -1)
         heard = self.hear(torch.cat([own.to(near.dtype), near], -1))
         heard = heard + self.broadcast(torch.cat([loudest, own[:, :, 0]], -1))[:, :, None]
@@ -234,6 +249,8 @@ def _neighbours(things: Tensor) -> Tensor:
     places = functional.pad(things[..., _POSITION], (0, 0, 1, 0)) / seen.clamp(min=0.05)[..., None]
     squares = (places[:, :, :, None] - places[:, :, None]).square()
     rates = -0.5 * (METRES_A_UNIT / things.new_tensor(_REACHES)).square()
-    others = seen[..., None] * seen[:, :, None] * (1 - torch.eye(seen.shape[-1], device=seen.device))
+    others = (
+        seen[..., None] * seen[:, :, None] * (1 - torch.eye(seen.shape[-1], device=seen.device))
+    )
     nearness = (squares @ rates.T).clamp(min=-20).exp() * others[..., None]
     return nearness.transpose(-1, -2).flatten(2, 3)

@@ -23,7 +23,7 @@ _EVIDENCE_WEIGHT, _EVENT_WEIGHT = 3.0, 4.0
 
 
 class Holding(NamedTuple):
-    """The frames that a curator might hold, those that have just left the window, and the window."""
+    """The frames that a curator might hold, those just out of the window, and the window."""
 
     call: Call
     shows: NDArray[np.bool_]  # (frames, pieces)
@@ -35,7 +35,9 @@ class HoldingBatches:
         self._distinct = [np.flatnonzero(is_distinct(one)) for one in frames.features]
         # A still frame is never judged, so the one that began its stillness stands for it.
         self._shows = [
-            np.logical_or.reduceat(episode.shows, distinct) if episode.shows.size else episode.shows[distinct]
+            np.logical_or.reduceat(episode.shows, distinct)
+            if episode.shows.size
+            else episode.shows[distinct]
             for episode, distinct in zip(frames.episodes, self._distinct, strict=True)
         ]
 
@@ -53,7 +55,9 @@ class HoldingBatches:
         odds = np.where(shows.any(1), _EVIDENCE_WEIGHT, 1.0) * np.where(halts, _EVENT_WEIGHT, 1.0)
         leaving = int(random.choice(len(odds), p=odds / odds.sum()))
         first = max(0, leaving - random.integers(2))
-        stop = np.searchsorted(distinct, distinct[first] + memory.window_length + random.integers(1, 3))
+        stop = np.searchsorted(
+            distinct, distinct[first] + memory.window_length + random.integers(1, 3)
+        )
         chosen = set(range(first, max(stop, leaving + 1)))
         if first:
             others = random.integers((memory.capacity or 0) + 1)

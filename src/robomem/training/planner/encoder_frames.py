@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,6 @@ from robomem.models.compact.description import PROPERTIES
 from robomem.training.frames import fill_cache
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner.corpus import Corpus, Source
-
-if TYPE_CHECKING:  # another format needs no simulator
-    from robomem.training.planner.scene_facts import SceneFacts
 
 _FRAMES_A_LOOK = 8
 _EVIDENCE_WEIGHT, _EVENT_WEIGHT = 2.0, 3.0
@@ -121,7 +118,7 @@ def _records(
                 "rest": np.zeros(2, np.float32),
             }
         return
-    from robomem.training.planner.scene_facts import SceneFacts
+    from robomem.training.planner.scene_facts import SceneFacts  # it needs the simulator
 
     scene: SceneFacts | None = None
     for frame, env in zip(frames, dataset.posed(index, steps), strict=True):

@@ -139,22 +139,30 @@ class EncoderObjective(nn.Module):
 
     def forward(self, batch: FrameBatch) -> dict[str, Tensor]:
         device = self.robot.weight.device
-        views = {name: Views(*(part.to(device) for part in one)) for name, one in batch.views.items()}
+        views = {
+            name: Views(*(part.to(device) for part in one)) for name, one in batch.views.items()
+        }
         names, properties, is_described, is_sought, robot, motions = (
             part.to(device) for part in batch[2:]
         )
         with torch.autocast(device.type, torch.bfloat16, enabled=self._bf16):
             percept = self.encoder(views, names)
         finding = [
-            mean_where(self._search_error(attention, batch.points[camera]), is_sought[views[camera].rows])
+            mean_where(
+                self._search_error(attention, batch.points[camera]), is_sought[views[camera].rows]
+            )
             for camera, attention in percept.attention.items()
         ]
         (flags, amounts), (true_flags, true_amounts) = (
             one.tensor_split([len(FLAGS)], -1) for one in (percept.things, properties)
         )
         is_seen = is_described & (true_flags[..., 0] > 0)
-        flag_errors = functional.binary_cross_entropy_with_logits(flags, true_flags, reduction="none")
-        amount_errors = functional.smooth_l1_loss(amounts, true_amounts, beta=0.05, reduction="none")
+        flag_errors = functional.binary_cross_entropy_with_logits(
+            flags, true_flags, reduction="none"
+        )
+        amount_errors = functional.smooth_l1_loss(
+            amounts, true_amounts, beta=0.05, reduction="none"
+        )
         robot_errors = functional.smooth_l1_loss(
             self.robot(percept.scene), robot.nan_to_num(), beta=0.2, reduction="none"
         )

@@ -73,7 +73,9 @@ class Frames:
         lasting = random.uniform(0, 1.5) * spread
         scene += lasting * random.standard_normal(scene.shape[1], np.float32)
         scene += spread / 2 * random.standard_normal(scene.shape, np.float32)
-        noise = random.standard_normal((1 + len(frames), len(seen), len(PROPERTIES) - 1), np.float32)
+        noise = random.standard_normal(
+            (1 + len(frames), len(seen), len(PROPERTIES) - 1), np.float32
+        )
         noise = _THING_NOISE * (lasting * noise[0] + spread / 2 * noise[1:])
         things[:, seen, 1:] += things[:, seen, :1] * noise
 
@@ -95,7 +97,10 @@ class ExampleBatches:
             return draw_calls(episodes, recipe, random, count, self._feed)
         chosen = random.integers(len(episodes), size=count).tolist()
         if recipe.examples == "episodes":
-            return [TrainingCall(at, whole_episode(episodes[at], features[at], recipe, random)) for at in chosen]
+            return [
+                TrainingCall(at, whole_episode(episodes[at], features[at], recipe, random))
+                for at in chosen
+            ]
         return [TrainingCall(at, subsequence(episodes[at], recipe, random)) for at in chosen]
 
     def _batch(self, calls: list[TrainingCall], random: np.random.Generator) -> list[Example]:
@@ -136,13 +141,15 @@ def sorted_batches(
         group = list(calls[start : start + _BATCHES_SORTED_TOGETHER * size])
         group.sort(key=lambda call: len(call.context.keyframes) + len(call.context.window))
         for half in range(0, len(group), 2 * size):
-            pair = sorted(group[half : half + 2 * size], key=lambda call: frames.things[call.episode])
+            pair = sorted(
+                group[half : half + 2 * size], key=lambda call: frames.things[call.episode]
+            )
             batches += [pair[at : at + size] for at in range(0, len(pair), size)]
     return [batches[at] for at in random.permutation(len(batches))]
 
 
 def with_longer_rests(episode: LabelledEpisode) -> LabelledEpisode:
-    """Each rest or wait ends a frame later. To end one early loses the episode, and late does not."""
+    """Each rest or wait ends a frame later, since only to end one early loses the episode."""
     subtasks = list(episode.subtasks)
     for change in episode.changes[1:]:
         if episode.subtasks[change - 1] in (str(REST), str(WAIT)):

@@ -31,7 +31,10 @@ def load_batches(
 
 class _Batches(Dataset[Batch], Generic[Order, Batch]):
     def __init__(
-        self, make: Callable[[Order, np.random.Generator], Batch], orders: Sequence[Order], seed: int
+        self,
+        make: Callable[[Order, np.random.Generator], Batch],
+        orders: Sequence[Order],
+        seed: int,
     ) -> None:
         self._make, self._orders, self._seed = make, orders, seed
 

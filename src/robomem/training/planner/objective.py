@@ -47,12 +47,18 @@ class PlannerObjective(nn.Module):
             order = torch.arange(errors.shape[1], device=device)
             ends = order.new_tensor([[one.call.keyframes, len(one.weights) - 1] for one in batch])
             # The window, less its newest frame: a keyframe is known by what follows.
-            figures["nomination"] = mean_where(errors, (order >= ends[:, :1]) & (order < ends[:, 1:]))
+            figures["nomination"] = mean_where(
+                errors, (order >= ends[:, :1]) & (order < ends[:, 1:])
+            )
             loss = loss + figures["nomination"]
         if recipe.predictive_weight:
             actual = network.slot_features(reading, [one.next_features for one in batch])
-            errors = prediction_error(self.predictor(reading.hidden)[..., None, :], actual[..., None, :])
-            figures["prediction"] = mean_where(errors, reading.is_present & target("has_next")[..., None])
+            errors = prediction_error(
+                self.predictor(reading.hidden)[..., None, :], actual[..., None, :]
+            )
+            figures["prediction"] = mean_where(
+                errors, reading.is_present & target("has_next")[..., None]
+            )
             loss = loss + recipe.predictive_weight * figures["prediction"]
         return {"loss": loss, **figures, "accuracy": (weights * is_right).sum()}
 

@@ -67,7 +67,6 @@ def _stalled(
     episode: LabelledEpisode,
     recipe: Recipe,
     random: np.random.Generator,
-
 ) -> list[int]:
     starts = {change + 1 for change in episode.changes if random.random() < recipe.mistakes.stall}
     repeats = [1 + random.integers(1, _LONGEST_STALL) * (frame in starts) for frame in frames]

@@ -49,7 +49,9 @@ def train_compact(
         raise InputError("A compact planner trains in one process.")
     pretrained = CompactPlanner.load(base) if base else None
     if pretrained:
-        sizes = pretrained.description.architecture.model_dump(include=set(Architecture.model_fields))
+        sizes = pretrained.description.architecture.model_dump(
+            include=set(Architecture.model_fields)
+        )
         recipe = recipe.model_copy(update={"architecture": Architecture(**sizes)})
 
     with closing(Corpus(data, recipe, out)) as corpus:
@@ -97,7 +99,10 @@ def _fit_on_features(
 ) -> None:
     features = encode_episodes(corpus, planner, recipe.augmented_share)
     episodes = [with_longer_rests(one) if recipe.longer_rests else one for one in corpus.episodes]
-    frames, workers = Frames(episodes, features, planner.description, recipe), corpus.data[0].workers
+    frames, workers = (
+        Frames(episodes, features, planner.description, recipe),
+        corpus.data[0].workers,
+    )
     if planner.curator and recipe.curator:
         assert isinstance(planner.network, PlannerNetwork)
         if recipe.teacher == "labels":

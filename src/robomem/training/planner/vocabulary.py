@@ -24,7 +24,9 @@ def lexicon_for(corpus: Corpus, known: Lexicon | None) -> Lexicon:
         for prompt, label in set(zip(episode.prompts, episode.subtasks, strict=True)):
             parsed = parse_subtask(label)
             own = sorted(set(filter(None, parsed.names)))
-            if store or own == sorted({one.name for one in find_mentions(split_words(prompt), own)}):
+            if store or own == sorted(
+                {one.name for one in find_mentions(split_words(prompt), own)}
+            ):
                 names.update(own)
                 templates.add(parsed.template)
             else:
