@@ -5,6 +5,7 @@
 Every step resumes.
 """
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,10 @@ import robomem
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 from robomem.models.shipped import SHARED_ENCODER, SHIPPED, checkpoint_folder
 from robomem.training.merge import merge
+
+# Batches come in hundreds of shapes. With oneDNN's usual cache, a third of a step is recompiling.
+for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "30000")
 
 _DATASETS = Path("datasets/planners")
 _SHARED = {"split": "varied", "pause": 2, "grasps": "known"}

@@ -19,10 +19,10 @@ class Relighting:
     def __init__(self, random: np.random.Generator) -> None:
         gains = np.exp(random.uniform(-0.7, 0.45) + random.normal(0, 0.11, (3, 1)))
         levels = gains * _LEVELS ** math.exp(random.normal(0, 0.12))
-        self._table = (255 * levels).clip(0, 255).astype(int).ravel().tolist()
+        self._table = (255 * levels).clip(0, 255).astype(np.uint8)
 
     def __call__(self, image: Image) -> Image:
-        return np.asarray(Pillow.fromarray(image).point(self._table))
+        return np.stack([row.take(image[..., at]) for at, row in enumerate(self._table)], -1)
 
 
 class Warp:
@@ -63,7 +63,7 @@ def repainted(image: Image, regions: NDArray[np.uint8], random: np.random.Genera
     cover = (regions == BACKGROUND) * np.uint8(random.integers(100, 256))
     picture.paste(backdrop, mask=Pillow.fromarray(cover))
     if random.random() < 0.6:
-        tint = np.outer(random.uniform(0.45, 1.6, 3), np.arange(256)).clip(0, 255).astype(int)
-        painted = picture.convert("L").convert("RGB").point(tint.ravel().tolist())
+        tint = np.outer(np.arange(256), random.uniform(0.45, 1.6, 3)).clip(0, 255).astype(np.uint8)
+        painted = Pillow.fromarray(tint.take(np.asarray(picture.convert("L")), axis=0))
         picture.paste(painted, mask=Pillow.fromarray(regions == FURNITURE))
     return np.asarray(picture)

@@ -41,8 +41,9 @@ class DrawnFrames:
 
     def record(self, row: int) -> np.void:
         """No file is left open, since there may be thousands."""
-        offset = self._offset + row * self._dtype.itemsize
-        return np.fromfile(self._path, self._dtype, count=1, offset=offset)[0]
+        with self._path.open("rb", buffering=0) as file:
+            file.seek(self._offset + row * self._dtype.itemsize)
+            return np.frombuffer(file.read(self._dtype.itemsize), self._dtype)[0]
 
 
 def draw_encoder_frames(corpus: Corpus, count: int, tasks_at_most: int) -> list[DrawnFrames]:
