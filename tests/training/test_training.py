@@ -10,7 +10,7 @@ import torch
 import yaml
 from generation.commands import SHORT_TASK
 from safetensors.torch import load_file, save_file
-from training.tiny import FROM_NOTHING, SCHEDULE, robomem, train
+from training.tiny import ARCHITECTURE, FROM_NOTHING, SCHEDULE, robomem, train
 
 from robomem import train_planner
 from robomem.data import open_dataset
@@ -230,3 +230,23 @@ def test_training_learns_the_demonstrations(workspace, tmp_path, capsys):
     score = json.loads(capsys.readouterr().out)
     assert score["episodes"] == 2
     assert score["trajectory_accuracy"] > 75
+
+
+def test_a_pretrained_encoder_is_used_and_stays_out_of_the_checkpoint(workspace, tmp_path):
+    from transformers import Dinov2Config, Dinov2Model
+
+    sizes = {"hidden_size": 12, "num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 56}
+    Dinov2Model(Dinov2Config(**sizes)).save_pretrained(tmp_path / "dino")
+    architecture = ARCHITECTURE | {"pretrained_encoder": str(tmp_path / "dino")}
+    changes = FROM_NOTHING | {"architecture": architecture}
+    assert train(workspace, "tutorial", tmp_path / "out", **changes) == 0
+    assert not any("patch_embeddings" in name for name in weights(tmp_path / "out"))
+
+    def encoded():
+        images = dict.fromkeys(("scene", "wrist"), np.full((32, 32, 3), 90, np.uint8))
+        return CompactPlanner.load(tmp_path / "out").encode(images).vector
+
+    before = encoded()
+    np.testing.assert_array_equal(encoded(), before)
+    Dinov2Model(Dinov2Config(**sizes)).save_pretrained(tmp_path / "dino")
+    assert not np.allclose(encoded(), before)
