@@ -53,5 +53,5 @@ def main(out: Path | None = None, episodes: int = 4) -> int:
 
 
 def _forgetting_curve(out: Path, episodes: int) -> Curve:
-    chosen = {"suite": "endurance", "tasks": "order", "episodes": episodes}
-    return curve({"delay": _DELAYS}, planner=["curator", "uniform"], out=out, **chosen)
+    planners = ["curator", "uniform"]
+    return curve({"delay": _DELAYS}, planner=planners, tasks="order", episodes=episodes, out=out)

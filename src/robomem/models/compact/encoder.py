@@ -90,7 +90,7 @@ class FrameEncoder(nn.Module):
 
     def _look(self, views: Mapping[str, Views]) -> dict[str, tuple[Tensor, Tensor]]:
         """Cameras of one kind pass their tower together, so that they share its statistics."""
-        seen = {}
+        seen: dict[str, tuple[Tensor, Tensor]] = {}
         for number, tower in enumerate(self.towers):
             if cameras := [one for one in views if self._tower_of[one] == number]:
                 pixels = torch.cat([views[one].images for one in cameras])

@@ -124,7 +124,7 @@ class RetrievalMemory(_Seeing):
         to_prompt = np.square(earlier - np.median(earlier, 0))[:, size:].sum(1)
         to_present = -np.square(earlier - table[-1]).sum(1)
         seconds = np.array([frame.seconds for frame in frames])
-        chosen, is_free = [], np.ones(len(frames), bool)
+        chosen, is_free = list[int](), np.ones(len(frames), bool)
         while len(chosen) < self.capacity and is_free.any():
             scores = to_present if len(chosen) % 4 == 3 else to_prompt
             chosen.append(best := int(np.where(is_free, scores, -np.inf).argmax()))

@@ -1,11 +1,13 @@
 """The planner `recurrent`: a gated state, and no frames."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
 from robomem.core.conventions import PROMPT_KEY, SUBTASKS_KEY, Observation
 from robomem.core.observations import images_in
-from robomem.models.compact.calls import Call
+from robomem.models.compact.calls import Call, Reading
 from robomem.models.compact.description import PlannerDescription
 from robomem.models.compact.network import PlannerNetwork
 from robomem.models.compact.planner import CompactPlanner
@@ -31,7 +33,8 @@ class RecurrentPlanner:
         self.vocabulary = model.description.lexicon.can_say
 
     def reset(self) -> None:
-        self._reading = self._last = None
+        self._reading: Reading | None = None
+        self._last: Any = None  # the images, the prompt and the features
         self._still_frames = self._frames_since_step = 0
 
     def observe(self, observation: Observation) -> None:
@@ -42,11 +45,13 @@ class RecurrentPlanner:
         self._frames_since_step += 1
         if not takes_a_step(self._still_frames):
             return
-        now = before if is_same else self._model.encode(images).vector
+        now: Any = before if is_same else self._model.encode(images).vector
         gap = self._frames_since_step / self._model.description.memory.frame_hz
         frames, ages = ([now], [0.0]) if before is None else ([before, now], [gap, 0.0])
         offered = tuple(observation.get(SUBTASKS_KEY, ()))
-        call = Call([prompt] * len(frames), np.stack(frames), np.float32(ages), offered=offered)
+        call = Call(
+            [prompt] * len(frames), np.stack(frames), np.array(ages, np.float32), offered=offered
+        )
         with torch.inference_mode():
             self._reading = self._network([call], self._reading and self._reading.state)
         self._last, self._frames_since_step = (images, prompt, now), 0

@@ -54,11 +54,11 @@ class HoldingBatches:
         halts = np.diff(distinct, append=distinct[-1] + 1) > 1
         odds = np.where(shows.any(1), _EVIDENCE_WEIGHT, 1.0) * np.where(halts, _EVENT_WEIGHT, 1.0)
         leaving = int(random.choice(len(odds), p=odds / odds.sum()))
-        first = max(0, leaving - random.integers(2))
+        first = max(0, leaving - int(random.integers(2)))
         stop = np.searchsorted(
             distinct, distinct[first] + memory.window_length + random.integers(1, 3)
         )
-        chosen = set(range(first, max(stop, leaving + 1)))
+        chosen = set(range(first, max(int(stop), leaving + 1)))
         if first:
             others = random.integers((memory.capacity or 0) + 1)
             chosen.update(random.choice(first, others, p=odds[:first] / odds[:first].sum()))

@@ -25,7 +25,7 @@ _NAME = "U64"
 
 class _Job(NamedTuple):
     source: int
-    index: int
+    episode: int
     frames: tuple[int, ...]
     path: Path
 
@@ -84,7 +84,7 @@ def _chosen_frames(
 @contextmanager
 def _drawer(sources: Sequence[Source]) -> Iterator[Callable[[_Job], None]]:
     def draw(job: _Job) -> None:
-        source, records = sources[job.source], []
+        source, records = sources[job.source], list[dict[str, NDArray]]()
         for other in sources:
             if other is not source:
                 other.dataset.close()
@@ -92,7 +92,7 @@ def _drawer(sources: Sequence[Source]) -> Iterator[Callable[[_Job], None]]:
         size = _FRAMES_A_LOOK if is_store else len(job.frames)
         for look, start in enumerate(range(0, len(job.frames), size), 1):
             frames = sorted(job.frames[start : start + size])
-            records += _records(source, job.index, frames, look)
+            records += _records(source, job.episode, frames, look)
         fields = [(name, one.dtype, one.shape) for name, one in records[0].items()]
         with atomic_path(job.path) as scratch:
             np.save(scratch, np.array([tuple(one.values()) for one in records], fields))

@@ -90,7 +90,10 @@ class FrameBatches:
         return FrameBatch(
             {camera: Views(rows, images) for camera, (rows, images, _) in columns.items()},
             {camera: points for camera, (_, _, points) in columns.items()},
-            *map(torch.from_numpy, (names, properties, is_described, is_sought)),
+            torch.from_numpy(names),
+            torch.from_numpy(properties),
+            torch.from_numpy(is_described),
+            torch.from_numpy(is_sought),
             torch.from_numpy(np.array([self._robot(*pair) for pair in pairs])),
             torch.tensor([self._motion(*pair) for pair in pairs]),
         )

@@ -44,17 +44,20 @@ class Frames:
         recipe: CompactRecipe,
     ) -> None:
         self.episodes, self.features, self.recipe = episodes, features, recipe
-        has_things = isinstance(description, PlannerDescription)
-        self._scene_size = description.architecture.features if has_things else None  # type: ignore[attr-defined]
+        self._scene_size = (
+            description.architecture.features
+            if isinstance(description, PlannerDescription)
+            else None
+        )
         self.things = [int((self._things(one)[..., 0].max(0) > _SEEN).sum()) for one in features]
 
     def call(
-        self, episode: int, frames: Sequence[int], random: np.random.Generator | None = None
+        self, episode: int, frames: NDArray, random: np.random.Generator | None = None
     ) -> Call:
         """Under the newest frame's prompt, and with noise if there is a `random`."""
         features = self.features[episode][frames].astype(np.float32)
         if random:
-            self._blur(features, np.array(frames), random)
+            self._blur(features, random)
         # A repeated frame stands for a stall, and is put one frame before its copy.
         order = np.arange(len(frames))
         times = np.minimum.accumulate((frames - order)[::-1])[::-1] + order
@@ -65,7 +68,7 @@ class Frames:
         rest = features[:, self._scene_size :] if self._scene_size else features[:, :0]
         return rest.reshape(len(features), -1, len(PROPERTIES))
 
-    def _blur(self, features: Features, frames: NDArray, random: np.random.Generator) -> None:
+    def _blur(self, features: Features, random: np.random.Generator) -> None:
         """Most of it lasts for the whole call, as the effect of a light or a camera does."""
         spread, scene = self.recipe.feature_noise, features[:, : self._scene_size]
         things = self._things(features)
@@ -74,7 +77,7 @@ class Frames:
         scene += lasting * random.standard_normal(scene.shape[1], np.float32)
         scene += spread / 2 * random.standard_normal(scene.shape, np.float32)
         noise = random.standard_normal(
-            (1 + len(frames), len(seen), len(PROPERTIES) - 1), np.float32
+            (1 + len(features), len(seen), len(PROPERTIES) - 1), np.float32
         )
         noise = _THING_NOISE * (lasting * noise[0] + spread / 2 * noise[1:])
         things[:, seen, 1:] += things[:, seen, :1] * noise

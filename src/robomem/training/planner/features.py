@@ -14,7 +14,7 @@ import torch
 from robomem.core.files import atomic_path
 from robomem.data.dataset import reading
 from robomem.models.compact.calls import Features
-from robomem.models.compact.description import PlannerDescription
+from robomem.models.compact.description import Format1Description, PlannerDescription
 from robomem.models.compact.planner import CompactPlanner
 from robomem.training.frames import fill_cache
 from robomem.training.planner.augmentation import Relighting, Warp
@@ -25,7 +25,7 @@ _FRAMES_A_PASS = 32
 
 class _Job(NamedTuple):
     source: int
-    index: int
+    episode: int
     is_augmented: bool
     path: Path
 
@@ -60,7 +60,9 @@ def _load(path: Path) -> Features:
 
 @contextmanager
 def _encoder(
-    sources: Sequence[Source], description: PlannerDescription, weights: dict[str, np.ndarray]
+    sources: Sequence[Source],
+    description: PlannerDescription | Format1Description,
+    weights: dict[str, np.ndarray],
 ) -> Iterator[Callable[[_Job], None]]:
     with torch.random.fork_rng():
         planner = CompactPlanner(description).eval()
@@ -77,11 +79,11 @@ def _encoder(
 
 
 def _features(source: Source, job: _Job, planner: CompactPlanner) -> Features:
-    dataset, random = source.under(job.index), np.random.default_rng([job.index, 1])
+    dataset, random = source.under(job.episode), np.random.default_rng([job.episode, 1])
     is_known = any(set(dataset.cameras) == set(one) for one in planner.camera_sets)
     cameras = dataset.cameras if is_known else planner.cameras
-    steps = range(0, len(dataset.episode(job.index)), source.frames.stride)
-    moments = zip(*(dataset.frames(job.index, one, steps) for one in cameras), strict=True)
+    steps = range(0, len(dataset.episode(job.episode)), source.frames.stride)
+    moments = zip(*(dataset.frames(job.episode, one, steps) for one in cameras), strict=True)
     relighting, warps, rows = Relighting(random), [Warp(random) for _ in cameras], list[int]()
 
     def distinct() -> Iterator[Sequence[np.ndarray]]:
