@@ -30,6 +30,7 @@ nav:
       - grasping.md
   - Train:
       - planners.md
+      - memories.md
       - vlm-planners.md
       - large-models.md
       - hosted-models.md
