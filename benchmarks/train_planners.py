@@ -32,16 +32,16 @@ def _endurance(delay: int, load: int, distractors: int, episodes: int, seed: int
 
 
 _ENDURANCE = {
-    "endurance-20": _endurance(20, 3, 10, episodes=40, seed=100),
-    "endurance-120": _endurance(120, 3, 4, episodes=30, seed=200),
-    "endurance-60": _endurance(60, 6, 6, episodes=15, seed=300),
-    "endurance-240": _endurance(240, 2, 4, episodes=10, seed=400),
+    "endurance-20": _endurance(20, 3, 10, episodes=28, seed=100),
+    "endurance-120": _endurance(120, 3, 4, episodes=20, seed=200),
+    "endurance-60": _endurance(60, 6, 6, episodes=10, seed=300),
+    "endurance-240": _endurance(240, 2, 4, episodes=6, seed=400),
 }
 _FOR_ALL: dict[str, dict[str, Any]] = {
     "arena": {"episodes": 16},
     "sampled": {"tasks": "sampled-0..239", "episodes": 1},
-    "memer": {"suite": "memer", "episodes": 72},
-    "two-arm": {"suite": "two-arm", "episodes": 48},
+    "memer": {"suite": "memer", "episodes": 48},
+    "two-arm": {"suite": "two-arm", "episodes": 32},
     "shell": {"tasks": "shell", "episodes": 72, "seed": 216},
     **_ENDURANCE,
 }
@@ -49,8 +49,8 @@ _FOR_ALL: dict[str, dict[str, Any]] = {
 _FLOW = {"executor": "flow", "split": "standard"}
 # These teach more English and other motions, and nothing new to see.
 _FOR_READERS = _FOR_ALL | {
-    "more-sampled": {"tasks": "sampled-240..899", "episodes": 1},
-    "flow": _FLOW | {"episodes": 4, "seed": 300},
+    "more-sampled": {"tasks": "sampled-240..699", "episodes": 1},
+    "flow": _FLOW | {"episodes": 3, "seed": 300},
 }
 # DAgger: the base plays, and the oracle labels.
 _ROLLOUTS = {
