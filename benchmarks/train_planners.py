@@ -65,11 +65,11 @@ class Training:
         self._changes = {"splits": ["varied", "varied", "standard"], "bf16": bf16}
 
     def encoder(self) -> Path:
-        schedules = {"encoder": {"steps": 9000}, "planner": {"steps": 1}}
+        schedules = {"encoder": {"steps": 7000}, "planner": {"steps": 1}}
         return self._trained("encoder", "base", _FOR_ALL, None, schedules)
 
     def base(self) -> Path:
-        changes = {"encoder": None, "planner": {"steps": 7000}}
+        changes = {"encoder": None, "planner": {"steps": 5000}}
         return self._trained("base", "base", _FOR_READERS, self.encoder(), changes)
 
     def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
