@@ -53,7 +53,8 @@ def train_planner(
             subtask at each step. A compact planner can learn from several.
         out: The folder for the checkpoint and its loss curves.
         recipe: For a compact planner from nothing, `"base"` or `"tutorial"`. To fine-tune `base`,
-            the name of a shipped planner. Or a vision-language recipe. If it is left out, a
+            the name of a shipped planner, or `"base"` to train its encoder too. Or a
+            vision-language recipe. If it is left out, a
             `base` goes on with its own. With a `memory` it is then `"uniform"` if there is a
             `base`, and else `"tutorial"`.
         base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.

@@ -17,6 +17,7 @@ _FRAMES_UNTIL_A_CHOICE_SHOWS = 8  # the pause at rest, and the start of the moti
 # be a doubtful case for both, and be missed.
 _NOMINATION_REACH = 0.8
 _LONGEST_MOTION = 20  # frames
+_MEMORY_DECISION_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,11 @@ class LabelledEpisode:
         lengths = np.diff([*self.changes, len(self)])
         weights = np.repeat(np.minimum(1.0, _LONGEST_MOTION / lengths), lengths)
         return np.where(self.is_decisive, 1.0, weights)
+
+    @cached_property
+    def emphasis(self) -> NDArray[np.float64]:
+        """Weights that favour the few frames at which only memory can tell the subtask."""
+        return np.where(self.is_decisive & ~self.is_evident, _MEMORY_DECISION_WEIGHT, 1.0)
 
 
 def label_episode(

@@ -63,8 +63,8 @@ class Recipe(_Strict):
 
 class CompactRecipe(Recipe):
     planner: Schedule = Schedule(steps=600, batch_size=32, learning_rate=1e-3, save_every=50)
-    # A recipe with an encoder schedule starts from nothing. The others fine-tune a base, and tune
-    # its encoder only if the data has names that it has never seen.
+    # A recipe with no encoder schedule needs a base, and tunes its encoder only if the data has
+    # names that it has never seen.
     encoder: Schedule | None = None
     new_names: Schedule = Schedule(steps=800, batch_size=48, learning_rate=1.5e-3)
     architecture: Architecture = Architecture()

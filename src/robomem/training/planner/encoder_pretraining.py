@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.models.compact.description import FLAGS, PROPERTIES, PlannerDescription
+from robomem.models.compact.description import AMOUNTS, FLAGS, PROPERTIES, PlannerDescription
 from robomem.models.compact.encoder import FrameEncoder, Views
 from robomem.models.compact.lexicon import Parsed
 from robomem.training.depiction import without_ordinal
@@ -22,6 +22,8 @@ _ABSENT_NAMES = 5  # that are looked for beside the fullest scene's own
 _LEAST_SPREAD = 0.03  # keeps a number that hardly varies from being scaled up into a target
 _NO_TARGET = -1
 _POINT_SPREAD = 0.55  # in cells
+_MARKS = AMOUNTS.index("marks")
+_WEIGHTS = dict(finding=1, seen=4, flags=6, amounts=2, marks=10, robot=2, subtask=0.3)
 
 
 class FrameBatch(NamedTuple):
@@ -177,11 +179,12 @@ class EncoderObjective(nn.Module):
             "seen": mean_where(flag_errors[..., 0], is_described),
             "flags": mean_where(flag_errors[..., 1:].sum(-1), is_seen),
             "amounts": mean_where(amount_errors.sum(-1), is_seen),
+            # Few things have marks, and an absolute error is least for always saying none.
+            "marks": mean_where((amounts - true_amounts)[..., _MARKS].square(), is_seen),
             "robot": mean_where(robot_errors, robot.isfinite()),
             "subtask": motion_errors.mean(),
         }
-        weights = {"finding": 1, "seen": 4, "flags": 4, "amounts": 2, "robot": 2, "subtask": 0.3}
-        loss = torch.stack([weights[name] * value for name, value in figures.items()]).sum()
+        loss = torch.stack([_WEIGHTS[name] * value for name, value in figures.items()]).sum()
         return {"loss": loss, **figures}
 
     def _search_error(self, attention: Tensor, points: Tensor) -> Tensor:

@@ -123,6 +123,7 @@ class ExampleBatches:
             weights[:-1] /= max(weights[:-1].sum(), 1)
         elif recipe.examples == "episodes":
             weights = episode.balance[frames] * np.where(episode.is_decisive[frames], 3.0, 1.0)
+        weights = weights * episode.emphasis[frames]
         following = np.minimum(frames + 1, len(episode) - 1)
         return Example(
             call=call,

@@ -22,7 +22,7 @@ def subsequence(
 ) -> Context[int]:
     """What some memory or other might show: a few runs of frames, each like a window, and before
     them the evidence, some landmarks and some frames at random."""
-    odds = call_weights(episode, recipe)
+    odds = call_weights(episode, recipe) * episode.emphasis
     newest = int(random.choice(len(odds), p=odds / odds.sum()))
     odds = odds * [prompt == episode.prompts[newest] for prompt in episode.prompts]
     ends = [newest, *random.choice(len(odds), runs - 1, p=odds / odds.sum()).tolist()]

@@ -43,8 +43,6 @@ def train_compact(
             f"The recipe {recipe.name!r} fine-tunes a base planner. Give --base a shipped one, "
             "such as predimem, or the folder of one that was trained with --recipe base."
         )
-    if recipe.encoder is not None and base is not None:
-        raise InputError(f"The recipe {recipe.name!r} starts from nothing. Leave out --base.")
     if find_accelerator().num_processes > 1:
         raise InputError("A compact planner trains in one process.")
     pretrained = CompactPlanner.load(base) if base else None
@@ -66,7 +64,7 @@ def train_compact(
         settings = corpus.settings(recipe) | {"base_sha256": digest}
         with claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE) as folder:
             has_new_names = pretrained is not None and _names(planner) != _names(pretrained)
-            if schedule := recipe.new_names if has_new_names else recipe.encoder:
+            if schedule := recipe.encoder or (has_new_names and recipe.new_names):
                 _fit_encoder(planner, recipe, schedule, corpus, folder)
             _fit_on_features(planner, recipe, corpus, folder, pretrained)
             planner.save(folder.path)
