@@ -180,6 +180,7 @@ RECIPES = {
             memory=_MEMER,
             keyframe_rule="subtask",
             encoder=Schedule(steps=600, learning_rate=4e-3),
+            architecture=Architecture(finds_peaks=True),
             augmented_share=0.0,
             planner=Schedule(steps=600, batch_size=32, learning_rate=3e-3),
         ),

@@ -38,6 +38,8 @@ class Architecture(_Sizes):
     channels: int = Field(default=64, ge=2)  # of the encoder's feature maps
     features: int = Field(default=32, ge=1)  # of a frame as a whole, beside those of each name
     width: int = Field(default=64, ge=2, multiple_of=2)
+    # Helps to find a small cue, such as a lamp, when no simulator's facts point at it.
+    finds_peaks: bool = False
     # A frozen vision transformer from the hub, in place of the encoder's first layers.
     pretrained_encoder: str | None = Field(default=None, min_length=1)
 

@@ -122,6 +122,7 @@ class _Tower(nn.Module):
         )
         self.spread = nn.Linear(2 * channels, channels)
         self.mix = nn.Sequential(nn.Linear(channels, channels), nn.ReLU())
+        self.peaks = _Peaks(channels) if shape.finds_peaks else None
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         fine = self.fine(inputs)
@@ -131,7 +132,25 @@ class _Tower(nn.Module):
         cells = fine.permute(0, 2, 3, 1) + self.position.to(fine.dtype)
         # Each coarse cell lies over two by two fine ones.
         cells = cells.unflatten(2, (-1, 2)).unflatten(1, (-1, 2)) + around[:, :, None, :, None]
-        return self.mix(cells.flatten(1, 4)), whole
+        return self.mix(cells.flatten(1, 4)), whole + self.peaks(fine) if self.peaks else whole
+
+
+class _Peaks(nn.Module):
+    """The strength and place of each channel's strongest response."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.detect = nn.Conv2d(channels + 2, channels, 1)
+        self.summarise = nn.Sequential(
+            nn.Linear(3 * channels, 2 * channels, bias=False), nn.BatchNorm1d(2 * channels)
+        )
+
+    def forward(self, maps: Tensor) -> Tensor:
+        cells = 4 * cell_centres(maps.shape[-1] * PIXELS_A_CELL).to(maps) - 2
+        places = cells.T.unflatten(1, maps.shape[-2:]).expand(len(maps), -1, -1, -1)
+        responses = self.detect(torch.cat([maps, places], 1)).flatten(2)
+        where = (2 * responses).softmax(-1) @ cells
+        return self.summarise(torch.cat([responses.amax(-1), where.flatten(1)], -1))
 
 
 class _FrozenTransformer:

@@ -19,7 +19,7 @@ from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner.corpus import Corpus, Source
 
 _FRAMES_A_LOOK = 8
-_EVIDENCE_WEIGHT, _EVENT_WEIGHT = 2.0, 3.0
+_EVIDENCE_WEIGHT, _EVENT_WEIGHT, _DECISION_WEIGHT = 2.0, 3.0, 3.0
 _NAME = "U64"
 
 
@@ -37,10 +37,15 @@ class DrawnFrames:
         self.episode, self.cameras, self._path = episode, cameras, path
         with reading(path, ValueError, EOFError):
             mapped = np.load(path, mmap_mode="r")
-        self._offset, self._dtype, self.count = mapped.offset, mapped.dtype, len(mapped)
+        self._offset, self._dtype = mapped.offset, mapped.dtype
+        self.has_facts = bool(mapped["names"].size)
+        # Just after a change of label, the scene alone shows which one was chosen.
+        is_telling = episode.is_decisive[mapped["frame"]] & (not self.has_facts)
+        self._odds = np.where(is_telling, _DECISION_WEIGHT, 1.0)
 
-    def record(self, row: int) -> np.void:
+    def random_record(self, random: np.random.Generator) -> np.void:
         """No file is left open, since there may be thousands."""
+        row = int(random.choice(len(self._odds), p=self._odds / self._odds.sum()))
         with self._path.open("rb", buffering=0) as file:
             file.seek(self._offset + row * self._dtype.itemsize)
             return np.frombuffer(file.read(self._dtype.itemsize), self._dtype)[0]

@@ -22,6 +22,7 @@ _ABSENT_NAMES = 5  # that are looked for beside the fullest scene's own
 _LEAST_SPREAD = 0.03  # keeps a number that hardly varies from being scaled up into a target
 _NO_TARGET = -1
 _POINT_SPREAD = 0.55  # in cells
+_LABEL_WEIGHT = 8.0  # without facts, only the whole label tells the encoder what to look at
 _MARKS = AMOUNTS.index("marks")
 _WEIGHTS = dict(finding=1, seen=4, flags=6, amounts=2, marks=10, robot=2, subtask=0.3)
 
@@ -35,6 +36,7 @@ class FrameBatch(NamedTuple):
     is_sought: Tensor  # (frames, names): the frame comes with true facts
     robot: Tensor  # (frames, numbers), NaN where its robot has no such number
     motions: Tensor
+    motion_weights: Tensor
 
 
 class FrameBatches:
@@ -49,7 +51,8 @@ class FrameBatches:
         self._drawn, self._size, self._workers = drawn, size, workers
         self._augmented, self._lexicon = recipe.augmented_share, description.lexicon
         self._numbers = {name: number for number, name in enumerate(self._lexicon.names)}
-        self.motions = sorted({without_ordinal(one) for one in self._lexicon.templates})
+        labels = {label for one in drawn if not one.has_facts for label in one.episode.subtasks}
+        self.motions = sorted(set(map(without_ordinal, {*self._lexicon.templates, *labels})))
         states = defaultdict(list)
         for one in drawn:
             states[one.episode.truth.shape[1]].append(one.episode.truth)
@@ -66,7 +69,7 @@ class FrameBatches:
 
     def _batch(self, episodes: list[int], random: np.random.Generator) -> FrameBatch:
         drawn = [self._drawn[at] for at in episodes]
-        records = [one.record(int(random.integers(one.count))) for one in drawn]
+        records = [one.random_record(random) for one in drawn]
         known = len(self._numbers)
         count = max(len(one["names"]) for one in records) + _ABSENT_NAMES if known else 0
         names = random.integers(max(known, 1), size=(len(drawn), count))
@@ -98,6 +101,7 @@ class FrameBatches:
             torch.from_numpy(is_sought),
             torch.from_numpy(np.array([self._robot(*pair) for pair in pairs])),
             torch.tensor([self._motion(*pair) for pair in pairs]),
+            torch.tensor([1.0 if one.has_facts else _LABEL_WEIGHT for one in drawn]),
         )
 
     def _views(
@@ -127,8 +131,10 @@ class FrameBatches:
         episode, frame = drawn.episode, int(record["frame"])
         if not episode.is_evident[frame]:
             return _NO_TARGET
-        parsed = self._lexicon.parse(episode.subtasks[frame]) or Parsed("")
-        return self.motions.index(without_ordinal(parsed.template))
+        label = episode.subtasks[frame]
+        if drawn.has_facts:
+            label = (self._lexicon.parse(label) or Parsed("")).template
+        return self.motions.index(without_ordinal(label))
 
 
 class EncoderObjective(nn.Module):
@@ -147,7 +153,7 @@ class EncoderObjective(nn.Module):
         views = {
             name: Views(*(part.to(device) for part in one)) for name, one in batch.views.items()
         }
-        names, properties, is_described, is_sought, robot, motions = (
+        names, properties, is_described, is_sought, robot, motions, motion_weights = (
             part.to(device) for part in batch[2:]
         )
         with torch.autocast(device.type, torch.bfloat16, enabled=self._bf16):
@@ -182,7 +188,7 @@ class EncoderObjective(nn.Module):
             # Few things have marks, and an absolute error is least for always saying none.
             "marks": mean_where((amounts - true_amounts)[..., _MARKS].square(), is_seen),
             "robot": mean_where(robot_errors, robot.isfinite()),
-            "subtask": motion_errors.mean(),
+            "subtask": (motion_weights * motion_errors).mean(),
         }
         loss = torch.stack([_WEIGHTS[name] * value for name, value in figures.items()]).sum()
         return {"loss": loss, **figures}
