@@ -52,14 +52,7 @@ _FOR_READERS = _FOR_ALL | {
     "more-sampled": {"tasks": "sampled-240..699", "episodes": 1},
     "flow": _FLOW | {"episodes": 3, "seed": 300},
 }
-# The second round has more of what the first base failed at on validation seeds.
-_HARD = {
-    "endurance-10": _endurance(10, 4, 10, episodes=64, seed=500)
-    | {"tasks": "errand,latest,tally,where"},
-    "drawers": {"tasks": "4,5,11", "episodes": 24, "seed": 600},
-    "more-memer": {"suite": "memer", "episodes": 32, "seed": 600},
-}
-# DAgger: the first base plays, and the oracle labels.
+# DAgger: the base plays, and the oracle labels.
 _ROLLOUTS = {
     "own-stalls": {"stalls": 2, "planner_delay": 1, "pause": 0, "episodes": 2, "seed": 400},
     "own-flow": _FLOW | {"planner_delay": 0, "pause": 0, "episodes": 2, "seed": 500},
@@ -71,31 +64,20 @@ class Training:
     def __init__(self, bf16: bool = True) -> None:
         self._changes = {"splits": ["varied", "varied", "standard"], "bf16": bf16}
 
-    def first_encoder(self) -> Path:
-        schedules = {"encoder": {"steps": 7000}, "planner": {"steps": 1}}
-        return self._trained("first-encoder", "base", _FOR_ALL, None, schedules)
-
-    def first_base(self) -> Path:
-        changes = {"encoder": None, "planner": {"steps": 5000}}
-        return self._trained("first-base", "base", _FOR_READERS, self.first_encoder(), changes)
-
     def encoder(self) -> Path:
-        schedules = {"encoder": {"steps": 4000, "learning_rate": 2e-3}, "planner": {"steps": 1}}
-        return self._trained("encoder", "base", _FOR_ALL | _HARD, self.first_base(), schedules)
+        schedules = {"encoder": {"steps": 7000}, "planner": {"steps": 1}}
+        return self._trained("encoder", "base", _FOR_ALL, None, schedules)
 
     def base(self) -> Path:
-        changes = {"encoder": None, "planner": {"steps": 5000, "learning_rate": 2e-3}}
-        return self._trained("base", "base", self.all_data(), self.encoder(), changes)
+        changes = {"encoder": None, "planner": {"steps": 5000}}
+        return self._trained("base", "base", _FOR_READERS, self.encoder(), changes)
 
     def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
         """A shipped planner by its name, or a variant of a `recipe`."""
         if name == "memer":
             return self.merged(name, self.planner("memer-unmerged", "memer"))
-        return self._trained(name, recipe or name, self.all_data(), self.base(), changes)
-
-    def all_data(self) -> dict[str, dict[str, Any]]:
-        rollouts = {key: one | {"planner": self.first_base()} for key, one in _ROLLOUTS.items()}
-        return _FOR_READERS | _HARD | rollouts
+        rollouts = {key: one | {"planner": self.base()} for key, one in _ROLLOUTS.items()}
+        return self._trained(name, recipe or name, _FOR_READERS | rollouts, self.base(), changes)
 
     def merged(self, name: str, tuned: Path) -> Path:
         if not (TRAINED / name / DESCRIPTION_FILE).exists():

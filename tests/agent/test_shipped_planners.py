@@ -7,7 +7,7 @@ import robomem
 from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.evaluation.episode import play_episode
 from robomem.models.compact.planner import CompactPlanner
-from robomem.models.shipped import SHIPPED, checkpoint_folder
+from robomem.models.shipped import GENERAL, checkpoint_folder, shipped_for
 from robomem.tasks.env import TaskEnv
 
 
@@ -26,6 +26,7 @@ def successes(name, task, seeds, executor="skills"):
         ("curator", "25"),
         ("memer/memer", "search"),
         ("predimem", "transfer"),
+        ("arena/predimem", "transfer"),
     ],
 )
 def test_planners_remember_in_every_suite(name, task):
@@ -42,12 +43,32 @@ def test_the_instruction_says_which_item_comes_first():
         assert agent.plan(observation | {"prompt": prompt.format(first, second)}) == f"pick {first}"
 
 
+@pytest.mark.parametrize(
+    ("name", "suites", "chosen"),
+    [
+        ("memer", ["novel", "arena", "sampled"], "memer"),
+        ("no-history", ["two-arm"], "two-arm/no-history"),
+        ("predimem", ["memer", "my-own"], "memer/predimem"),
+        ("arena/predimem", ["memer"], "arena/predimem"),
+        ("predimem", ["memer", "two-arm"], "predimem"),
+        ("curator", ["two-arm"], "curator"),
+    ],
+)
+def test_a_name_stands_for_the_weights_of_the_tasks_suite(name, suites, chosen):
+    assert shipped_for(name, suites) == chosen
+
+
+def test_a_planner_of_the_arena_alone_says_so():
+    with pytest.raises(robomem.InputError, match="uniform knows only the arena.*curator"):
+        robomem.evaluate("uniform", suite="endurance")
+
+
 def test_a_suites_name_chooses_its_cameras():
     assert robomem.DualLoop.load("two-arm/memer").cameras == CAMERAS_BY_ARMS[2]
 
 
 def test_the_shipped_planners_keep_one_encoder():
-    assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in SHIPPED}) == 1
+    assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in GENERAL}) == 1
 
 
 @pytest.mark.parametrize(("name", "task"), [("oracle", "12"), ("predimem", "7")])

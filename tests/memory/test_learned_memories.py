@@ -42,8 +42,3 @@ def test_the_curator_serves_another_reader_with_little_room(tmp_path):
 def test_bad_settings_are_explained(memory, message):
     with pytest.raises(robomem.InputError, match=message):
         robomem.Agent(planner="uniform", memory=memory)
-
-
-def test_a_recurrent_planner_takes_no_memory():
-    with pytest.raises(robomem.InputError, match="is recurrent"):
-        robomem.Agent(planner="recurrent", memory="uniform")

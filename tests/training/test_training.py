@@ -98,6 +98,9 @@ def test_each_other_kind_of_memory_trains_and_runs(workspace, tmp_path, capsys, 
     options = ("--planner", tmp_path / "out", "--episodes", 1, "--json")
     assert robomem("score", workspace / "demos", *options) == 0
     assert json.loads(capsys.readouterr().out)["calls"] > 5
+    if recipe == "recurrent":
+        assert robomem("score", workspace / "demos", *options, "--memory", "uniform") == 2
+        assert "is recurrent" in capsys.readouterr().err
 
 
 def test_a_new_item_and_a_second_dataset_extend_a_base(workspace, tmp_path):

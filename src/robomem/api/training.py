@@ -14,11 +14,11 @@ from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.jobs.folder import OutputFolder
 from robomem.models.checkpoint import read_description
 from robomem.models.flow.checkpoint import FLOW
-from robomem.models.shipped import SHIPPED, checkpoint_folder
+from robomem.models.shipped import checkpoint_folder
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
 from robomem.training.provenance import record_provenance
-from robomem.training.recipes import EXECUTOR_RECIPES, RECIPES, CompactRecipe, choose_recipe
+from robomem.training.recipes import EXECUTOR_RECIPES, FINE_TUNING_RECIPES, RECIPES, CompactRecipe, choose_recipe
 from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
 
 AnyPath: TypeAlias = str | PathLike[str]
@@ -45,18 +45,17 @@ def train_planner(
     """Train a planner on demonstrations. The same call resumes an interrupted run.
 
     Example:
-        >>> folder = robomem.train_planner(store, base="uniform", memory=MyMemory, out="runs/tuned")
+        >>> folder = robomem.train_planner(store, base="base", memory=MyMemory, out="runs/tuned")
         >>> robomem.evaluate(planner=folder, memory=MyMemory)
 
     Args:
         data: A robomem store, a LeRobot dataset or a folder of RoboMemArena HDF5 files, with a
             subtask at each step. A compact planner can learn from several.
         out: The folder for the checkpoint and its loss curves.
-        recipe: For a compact planner from nothing, `"base"` or `"tutorial"`. To fine-tune `base`,
-            the name of a shipped planner, or `"base"` to train its encoder too. Or a
-            vision-language recipe. If it is left out, a
-            `base` goes on with its own. With a `memory` it is then `"uniform"` if there is a
-            `base`, and else `"tutorial"`.
+        recipe: For a compact planner from nothing, `"base"` or `"tutorial"`. To fine-tune a
+            `base`, a kind of memory such as `"memer"` or `"recurrent"`. Or a vision-language
+            recipe. If it is left out, a `base` goes on with its own. With a `memory` it is then
+            `"uniform"` if there is a `base`, and else `"tutorial"`.
         base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
         memory: A `Memory`, a strategy's name or a dict of settings, in place of the recipe's.
         seed: The seed of the first weights and of the examples drawn. By default, the recipe's.
@@ -73,7 +72,7 @@ def train_planner(
     base_folder = checkpoint_folder(base if isinstance(base, str) else Path(base)) if base else None
     if recipe is None and not memory and base_folder and base_folder.is_dir():
         own = read_description(base_folder).recipe
-        recipe = own if own in SHIPPED else None
+        recipe = own if own in FINE_TUNING_RECIPES else None
     if recipe is None and not memory:
         raise InputError(f"A planner needs --recipe, one of: {', '.join(PLANNER_RECIPES)}.")
     recipe = recipe or ("uniform" if base else "tutorial")

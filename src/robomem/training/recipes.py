@@ -186,7 +186,7 @@ RECIPES = {
         ),
     )
 }
-
+FINE_TUNING_RECIPES = tuple(name for name, recipe in RECIPES.items() if not recipe.encoder)
 
 EXECUTOR_RECIPES = {FLOW: ExecutorRecipe(name=FLOW)}
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe | ExecutorRecipe)

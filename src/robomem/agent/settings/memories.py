@@ -13,6 +13,8 @@ from robomem.core.protocols import Memory
 from robomem.memory.settings import LEARNED, MemorySettings
 from robomem.models.shipped import checkpoint_folder
 
+_SHIPPED_WEIGHTS = "curator"  # whose encoder serves `retrieval` too
+
 
 @dataclass(frozen=True)
 class MemoryChoice:
@@ -34,7 +36,7 @@ class MemoryChoice:
         """The checkpoint of a learned memory."""
         if self.name not in LEARNED:
             return None
-        return self.settings.checkpoint or self.own_weights or self.name
+        return self.settings.checkpoint or self.own_weights or _SHIPPED_WEIGHTS
 
     @property
     def digests(self) -> list[str]:

@@ -38,10 +38,9 @@ def names_a_planner(name: str) -> bool:
 
 
 def describe_planner(source: str | Path, suites: Collection[str] = ()) -> Description:
-    """A planner that knows several sets of cameras takes that of the `suites`, or of its name."""
+    """A planner that knows several sets of cameras takes that of the `suites`."""
     description, two_arms = _read(source), CAMERAS_BY_ARMS[2]
-    is_two_armed = _TWO_ARM in suites or (is_shipped(source) and _TWO_ARM in str(source))
-    if is_two_armed and two_arms in getattr(description, "camera_sets", ()):
+    if _TWO_ARM in suites and two_arms in getattr(description, "camera_sets", ()):
         description = description.model_copy(update={"cameras": two_arms})
     if isinstance(description, PlannerFile) and description.endpoint is not None:
         description.chat()  # checks the address

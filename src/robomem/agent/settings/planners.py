@@ -24,7 +24,7 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.core.protocols import Planner, Vocabulary
 from robomem.memory.settings import MemorySettings
 from robomem.models.compact.description import CompactDescription, PlannerDescription, Provenance
-from robomem.models.shipped import SHIPPED, is_shipped
+from robomem.models.shipped import SHIPPED, is_shipped, shipped_for
 
 PERFECT_READER = "perfect-reader"
 PRIVILEGED_PLANNERS: dict[str, Callable[[], Planner]] = {
@@ -143,7 +143,7 @@ def names_built_in_planner(name: str) -> bool:
 def parse_planner(
     source: Any, memory: Any, arguments: Mapping[str, Any], suites: set[str]
 ) -> PlannerChoice:
-    """The `suites` of the tasks say which of its sets of cameras a planner is to use."""
+    """The `suites` of the tasks choose among a shipped name's weights, and a planner's cameras."""
     is_path = isinstance(source, PathLike)
     if not is_path and not (isinstance(source, str) and names_built_in_planner(source)):
         code = parse_code(source, "planner", PLANNER_FORMS)
@@ -162,7 +162,7 @@ def parse_planner(
         if memory:
             raise InputError(f"--memory needs a planner that reads frames, not {source!r}.")
         return PrivilegedPlanner(name=source)
-    source = Path(source) if is_path else source
+    source = Path(source) if is_path else shipped_for(source, suites)
     description = describe_planner(source, suites)
     if getattr(description, "recurrent", False):
         if memory:
