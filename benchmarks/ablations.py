@@ -2,7 +2,7 @@
 
     python benchmarks/ablations.py predictive-head|merging [--seeds 3] [--episodes 2]
 
-Each variant is fine-tuned from the base of benchmarks/train_planners.py, once for each seed.
+Each variant is fine-tuned from the shipped base, as benchmarks/train_planners.py does it.
 """
 
 from pathlib import Path
@@ -19,7 +19,6 @@ _SETTINGS = {"unseen": {"split": "unseen"}, "novel": {"suite": "novel"}}
 
 
 def _variants(ablation: str, seed: int) -> dict[str, Path]:
-    """Seed 0 gives the shipped planners."""
     training, suffix = Training(), f"-{seed}" * bool(seed)
     if ablation == "merging":
         tuned = training.planner(f"memer-unmerged{suffix}", "memer", seed=seed)

@@ -3,7 +3,7 @@
     python benchmarks/memories.py curves [--dials delay] [--names curator memer] [--episodes 10]
     python benchmarks/memories.py cost [--name curator]
 
-`curves` resumes, in runs/memories. All of it takes about a day of one core.
+`curves` resumes, in runs/memories. All of it takes several hours of one core.
 """
 
 import resource
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import torch
 import tyro
+from studies import planner_and_memory
 
 import robomem
 from robomem.core.conventions import CONTROL_HZ
@@ -26,8 +27,7 @@ VALUES = {
     "distractors": (0, 4, 12),
     "capacity": (2, 4, 8, 16),
 }
-WITH_CAPACITY = ("curator", "curator-from-labels", "retrieval", "uniform", "memer")
-NAMES = (*WITH_CAPACITY, "predimem", "whole-history", "recurrent", "short-history-text")
+NAMES = ("curator", "memer", "predimem", "base:uniform", "base:retrieval")
 _IMAGE_SIZE, _STEPS_A_FRAME = 96, CONTROL_HZ // 2
 
 
@@ -41,14 +41,14 @@ def curves(
 
     Args:
         dials: What to vary.
-        names: The planners.
+        names: Shipped planners or checkpoint folders, or PLANNER:MEMORY.
         values: Of the dial, in place of the usual ones.
         episodes: Of each task, at each point.
     """
     for dial in dials:
-        planners = [one for one in names if dial != "capacity" or one in WITH_CAPACITY]
-        options = {"planner": planners, "suite": "endurance", "episodes": episodes}
-        curve = robomem.curve({dial: values or VALUES[dial]}, out=OUT / dial, **options)
+        for name in names:  # each adds a line to the folder's curve
+            options = planner_and_memory(name) | {"suite": "endurance", "episodes": episodes}
+            curve = robomem.curve({dial: values or VALUES[dial]}, out=OUT / dial, **options)
         print(curve.report.with_suffix(".csv").read_text())
 
 

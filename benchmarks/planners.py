@@ -7,7 +7,15 @@ python benchmarks/planners.py offline [--names predimem memer]
 from pathlib import Path
 
 import tyro
-from studies import CATEGORIES, CAUSE_HEADINGS, evaluated, failures, print_table, tsr
+from studies import (
+    CATEGORIES,
+    CAUSE_HEADINGS,
+    evaluated,
+    failures,
+    planner_and_memory,
+    print_table,
+    tsr,
+)
 
 import robomem
 from robomem.api.scoring import score_planner
@@ -26,12 +34,13 @@ def table(names: tuple[str, ...] = SHIPPED, episodes: int = 10) -> None:
     """Print TSR by category, and the causes of failure.
 
     Args:
-        names: The planners.
+        names: Shipped planners or checkpoint folders, or PLANNER:MEMORY.
         episodes: Of each task.
     """
     scores, causes = [], []
     for name in names:
-        summary = evaluated(f"arena/{name}", name, episodes=episodes)
+        folder = f"arena/{Path(name).name.replace(':', '-')}"
+        summary = evaluated(folder, episodes=episodes, **planner_and_memory(name))
         by_category = [tsr(summary["by_category"][category]) for category in CATEGORIES]
         scores.append([f"`{name}`", summary["episodes"], *by_category, tsr(summary)])
         scores[-1].append(f"{summary['csr']:.0f}")

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import tyro
 from studies import CAUSE_HEADINGS, evaluated, failures, print_table, tsr
 
-_NAMES = ("no-history", "short-history", "long-history", "short-history-text", "memer", "predimem")
+_NAMES = ("no-history", "memer", "predimem", "arena/predimem")
 _MEMER_METRICS = {
     "search": ("retrieved", "optimal_path"),
     "scoops": ("wrong_scoops",),
@@ -38,7 +38,9 @@ def main(
     """
     rows = []
     for name in names:
-        summary = evaluated(f"{suite}/{name}", name, suite=suite, episodes=episodes)
+        summary = evaluated(
+            f"{suite}/{name.replace('/', '-')}", name, suite=suite, episodes=episodes
+        )
         cells = (_memer_cells if suite == "memer" else _two_arm_cells)(summary["by_task"])
         rows.append([f"`{name}`", *cells.values(), tsr(summary), f"{summary['csr']:.0f}"])
         rows[-1] += failures(summary)

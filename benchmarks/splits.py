@@ -13,7 +13,7 @@ _NOVEL = "novel"
 
 
 def main(
-    names: tuple[str, ...] = ("predimem", "no-history"),
+    names: tuple[str, ...] = ("predimem",),
     splits: tuple[str, ...] = (*SPLITS, _NOVEL),
     episodes: int = 10,
     executor: str = "skills",

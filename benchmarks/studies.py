@@ -22,6 +22,12 @@ def install(checkpoint: Path, shipped: Path, description: str = DESCRIPTION_FILE
         shutil.copyfile(checkpoint / file, shipped / file)
 
 
+def planner_and_memory(name: str) -> dict[str, Any]:
+    """`base:uniform` is the planner `base` with the memory `uniform`."""
+    planner, _, memory = name.partition(":")
+    return {"planner": planner, "memory": memory or None}
+
+
 def evaluated(name: str, planner: str | Path, **options: Any) -> dict[str, Any]:
     """A run's summary, with the causes of its failures. `options` go to `robomem.evaluate`."""
     run = robomem.evaluate(planner=planner, videos=0, out=SCORED / name, **options)

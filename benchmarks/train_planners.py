@@ -1,8 +1,9 @@
-"""Train every shipped planner: one encoder, one base, and one short fine-tuning for each.
+"""Train planners on equal terms: one encoder, one base, and one short fine-tuning for each.
 
-    python benchmarks/train_planners.py [--names predimem curator] [--ship] [--no-bf16]
+    python benchmarks/train_planners.py [--names uniform recurrent] [--no-bf16]
+    python benchmarks/train_planners.py --new-base [--ship]
 
-Every step resumes.
+The checkpoints go to runs/trained, and every step resumes.
 """
 
 import os
@@ -15,8 +16,9 @@ from studies import TRAINED, install
 
 import robomem
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
-from robomem.models.shipped import SHARED_ENCODER, SHIPPED, checkpoint_folder
+from robomem.models.shipped import GENERAL, SHARED_ENCODER, checkpoint_folder
 from robomem.training.merge import merge
+from robomem.training.recipes import FINE_TUNING_RECIPES
 
 # Batches come in hundreds of shapes. With oneDNN's usual cache, a third of a step is recompiling.
 for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -61,7 +63,8 @@ _MERGE_ALPHA = 0.8
 
 
 class Training:
-    def __init__(self, bf16: bool = True) -> None:
+    def __init__(self, bf16: bool = True, new_base: bool = False) -> None:
+        self._is_base_new = new_base
         self._changes = {"splits": ["varied", "varied", "standard"], "bf16": bf16}
 
     def encoder(self) -> Path:
@@ -69,11 +72,13 @@ class Training:
         return self._trained("encoder", "base", _FOR_ALL, None, schedules)
 
     def base(self) -> Path:
+        if not self._is_base_new:
+            return checkpoint_folder("base")
         changes = {"encoder": None, "planner": {"steps": 5000}}
         return self._trained("base", "base", _FOR_READERS, self.encoder(), changes)
 
     def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
-        """A shipped planner by its name, or a variant of a `recipe`."""
+        """A planner by its recipe's name, or a variant of a `recipe`."""
         if name == "memer":
             return self.merged(name, self.planner("memer-unmerged", "memer"))
         rollouts = {key: one | {"planner": self.base()} for key, one in _ROLLOUTS.items()}
@@ -109,18 +114,27 @@ def _ship(folder: Path, name: str) -> None:
     save_file(encoder, SHARED_ENCODER)
 
 
-def main(names: tuple[str, ...] = SHIPPED, ship: bool = False, bf16: bool = True) -> None:
+def main(
+    names: tuple[str, ...] = FINE_TUNING_RECIPES,
+    new_base: bool = False,
+    ship: bool = False,
+    bf16: bool = True,
+) -> None:
     """Make the demonstrations, and train on them.
 
     Args:
-        names: The planners to train.
-        ship: Replace the package's weights with them.
+        names: The recipes to fine-tune with.
+        new_base: Train the encoder and the base too, in place of taking the shipped ones.
+        ship: Replace the package's general planners, and their base.
         bf16: Turn it off on a processor that has no bf16 instructions.
     """
+    training = Training(bf16, new_base)
     for name in names:
-        folder = Training(bf16).planner(name)
-        if ship:
-            _ship(folder, name)
+        training.planner(name)
+    if ship:  # all of them, since they share one encoder
+        for name in GENERAL:
+            if name != "base" or new_base:
+                _ship(training.base() if name == "base" else training.planner(name), name)
 
 
 if __name__ == "__main__":

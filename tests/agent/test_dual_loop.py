@@ -122,7 +122,8 @@ def test_in_the_simulator_a_planner_gets_only_pixels_and_text():
         assert np.array_equal(images["scene"], env.sim.render("scene", 16))
         only_frame = images["scene"][0, 0, 0]
         assert request[0] == env.episode.instruction
-        assert vars(request[1]) == {"keyframes": [], "window": [only_frame], "said": ()}
+        shown = {"keyframes": [], "window": [only_frame], "said": (), "ages": [0.0]}
+        assert vars(request[1]) == shown | {"subtasks": env.subtasks}
 
 
 def test_the_loop_serves_as_an_adapter():

@@ -4,6 +4,7 @@ import pytest
 from agents import simulated
 
 import robomem
+from robomem.agent.settings.planner_sources import describe_planner
 from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.evaluation.episode import play_episode
 from robomem.models.compact.planner import CompactPlanner
@@ -22,7 +23,6 @@ def successes(name, task, seeds, executor="skills"):
     [
         ("memer", "7"),
         ("predimem", "12"),
-        ("predimem", "sampled-5000"),
         ("curator", "25"),
         ("memer/memer", "search"),
         ("predimem", "transfer"),
@@ -31,6 +31,10 @@ def successes(name, task, seeds, executor="skills"):
 )
 def test_planners_remember_in_every_suite(name, task):
     assert successes(name, task, range(60, 63)) >= 2
+
+
+def test_a_general_planner_solves_tasks_that_it_was_not_trained_on():
+    assert sum(successes("predimem", f"sampled-{5000 + at}", [60]) for at in range(8)) >= 4
 
 
 def test_the_instruction_says_which_item_comes_first():
@@ -63,11 +67,12 @@ def test_a_planner_of_the_arena_alone_says_so():
         robomem.evaluate("uniform", suite="endurance")
 
 
-def test_a_suites_name_chooses_its_cameras():
-    assert robomem.DualLoop.load("two-arm/memer").cameras == CAMERAS_BY_ARMS[2]
+def test_a_general_planner_takes_the_cameras_of_the_suite():
+    assert describe_planner("curator").cameras == CAMERAS_BY_ARMS[1]
+    assert describe_planner("curator", ["two-arm"]).cameras == CAMERAS_BY_ARMS[2]
 
 
-def test_the_shipped_planners_keep_one_encoder():
+def test_the_general_planners_keep_one_encoder():
     assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in GENERAL}) == 1
 
 

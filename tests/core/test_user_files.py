@@ -13,7 +13,7 @@ from robomem.core.json_files import read_json
 from robomem.core.validation import validated
 from robomem.data.camera_layout import CameraLayout
 from robomem.evaluation.sheets import choose_sheets
-from robomem.models.checkpoint import PlannerDescription
+from robomem.models.compact.description import Format1Description
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.robots.robot_file import RobotFile
 from robomem.tasks.definition import Task
@@ -26,7 +26,7 @@ READERS = {
     "sheet.yaml": lambda path: choose_sheets([str(path)], 1),
     "layout.json": CameraLayout.read,
     "planner_changes.yaml": lambda path: choose_recipe(RECIPES, "tutorial", path, False),
-    "planner/planner.json": PlannerDescription.read,
+    "planner/planner.json": Format1Description.read,
     "executor/executor.json": ExecutorDescription.read,
 }
 

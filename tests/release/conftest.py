@@ -1,4 +1,4 @@
-"""Every test here must also pass against the first release: see write_files.py."""
+"""Every test here but that of newer weights passes against the first release: see write_files.py."""
 
 import shutil
 import sys

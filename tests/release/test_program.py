@@ -17,7 +17,7 @@ import pytest
 import yaml
 from mock_endpoint import completion, mock_endpoint
 from release.release_commands import COMMANDS
-from release.user import read
+from release.user import read, replayed
 from release.user import robomem as command
 from websockets.sync.client import connect
 
@@ -186,7 +186,7 @@ def test_evaluating(name, steps):
 
 
 def test_replaying_a_users_policy():
-    assert command(LINES["replay"]) == 0
+    assert "2 of 2 episodes replay exactly." in replayed(LINES["replay"])
 
 
 def test_making_data():

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from release.release_commands import COMMANDS
-from release.user import read, robomem
+from release.user import read, replayed, robomem
 
 from robomem.data import open_dataset
 from robomem.evaluation.results import load_run
@@ -46,14 +46,13 @@ def test_the_report_shows_stored_videos_and_traces():
     assert "not stored" in page.lower()
 
 
-def test_a_run_replays_exactly(capsys):
-    assert robomem("replay runs/oracle --workers 1") == 0
-    assert "7 of 7 episodes replay exactly." in capsys.readouterr().out
+def test_a_run_replays_exactly():
+    assert "7 of 7 episodes replay exactly." in replayed("replay runs/oracle --workers 1")
 
 
-@pytest.mark.parametrize("folder", ["runs/planner", "runs/learned", "runs/mine"])
+@pytest.mark.parametrize("folder", ["runs/planner", "runs/forgetful", "runs/mine"])
 def test_a_run_resumes_and_plays_its_last_episode_as_it_did(folder):
-    """These load the stored planner, executor and task file too."""
+    """These load the stored planner and task file too."""
     journal = Path(folder, "episodes.jsonl")
     stored = read(journal)
     actions = Path(folder, "actions", "task{task}-seed{seed}.npz".format(**stored[1]))
@@ -61,10 +60,18 @@ def test_a_run_resumes_and_plays_its_last_episode_as_it_did(folder):
     journal.write_text(journal.read_text().splitlines(keepends=True)[0])
     actions.unlink()
 
-    assert robomem(f"{COMMANDS[folder]} --out {folder}") == 0
+    command = COMMANDS[folder].replace("7,12", "7-v0,12-v0")  # an id means the newest version
+    assert robomem(f"{command} --out {folder}") == 0
     del stored[1]["state_digest"]  # networks round differently on other processors
     assert_within(stored, read(journal))
     np.testing.assert_allclose(np.load(actions)["actions"], stored_actions, atol=0.02)
+
+
+def test_a_run_is_never_finished_with_newer_weights_of_the_same_name(capsys):
+    stored = Path("runs/learned/episodes.jsonl").read_text()
+    assert robomem(f"{COMMANDS['runs/learned']} --out runs/learned") == 2
+    assert "policy.file_sha256" in capsys.readouterr().err
+    assert Path("runs/learned/episodes.jsonl").read_text() == stored
 
 
 def test_a_run_on_a_robot_resumes_and_makes_its_dataset_again():

@@ -16,7 +16,6 @@ from robomem.core.errors import InputError
 from robomem.core.subtask import Subtask
 from robomem.evaluation.audit.cues import measure_cues
 from robomem.generation import generate as generating
-from robomem.models.checkpoint import shipped_for
 from robomem.report import dataset_page
 from robomem.tasks.catalog import load_task, select_tasks
 from robomem.tasks.conditions import Conditions
@@ -156,7 +155,6 @@ def test_names_ranges_and_gymnasium_ids():
         select_tasks("novel", ["sampled-1"])
     assert NOVEL[6].gym_id == "robomem/Novel-07-v0"
     assert all(task.gym_id in gymnasium.registry for task in NOVEL)
-    assert shipped_for("memer", ["novel", "arena", "sampled"]) == "memer"
 
 
 def test_a_store_keeps_its_sampled_tasks_and_pictures_the_first(tmp_path, monkeypatch):

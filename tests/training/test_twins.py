@@ -20,6 +20,7 @@ def episode(prompt, plan, decisions=()):
         to_nominate=np.zeros(count, bool),
         is_decisive=~evident,
         is_evident=evident,
+        is_event=np.zeros(count, bool),
         shows=np.zeros((count, 0), bool),
         truth=np.zeros((count, 1), np.float32),
     )

@@ -18,7 +18,13 @@ from robomem.models.shipped import checkpoint_folder
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
 from robomem.training.provenance import record_provenance
-from robomem.training.recipes import EXECUTOR_RECIPES, FINE_TUNING_RECIPES, RECIPES, CompactRecipe, choose_recipe
+from robomem.training.recipes import (
+    EXECUTOR_RECIPES,
+    FINE_TUNING_RECIPES,
+    RECIPES,
+    CompactRecipe,
+    choose_recipe,
+)
 from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
 
 AnyPath: TypeAlias = str | PathLike[str]

@@ -39,9 +39,9 @@ def main(
             compact planner or an executor can learn from several.
         out: The folder for the checkpoint and its loss curves.
         recipe: For a compact planner from nothing: base or tutorial. For one fine-tuned from
-            --base: the name of a shipped planner, by default the base's own. For a vision-language
-            model: memer-vlm, predimem-vlm, smolvlm-warm-up, smolvlm, memer-7b, memer-7b-lora or
-            predimem-8b. For an executor: flow, the default.
+            --base: a kind of memory, such as memer or recurrent, by default the base's own. For a
+            vision-language model: memer-vlm, predimem-vlm, smolvlm-warm-up, smolvlm, memer-7b,
+            memer-7b-lora or predimem-8b. For an executor: flow, the default.
         base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
         memory: The planner's memory, as in `robomem eval`. With it, --recipe may be left out: it is
             then uniform if there is a --base, and else tutorial.

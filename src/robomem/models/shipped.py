@@ -29,7 +29,11 @@ def is_shipped(name: str | Path) -> bool:
 
 
 def checkpoint_folder(name: str | Path) -> Path:
-    return _FOLDERS[f"arena/{name}" if name in SHIPPED else str(name)] if is_shipped(name) else Path(name)
+    return (
+        _FOLDERS[f"arena/{name}" if name in SHIPPED else str(name)]
+        if is_shipped(name)
+        else Path(name)
+    )
 
 
 def shipped_for(name: str, suites: Collection[str]) -> str:

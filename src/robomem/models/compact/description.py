@@ -31,10 +31,10 @@ class _Sizes(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     image_size: int = Field(default=96, ge=16, multiple_of=16)
-    layers: int = Field(default=3, ge=1)
 
 
 class Architecture(_Sizes):
+    layers: int = Field(default=3, ge=1)
     channels: int = Field(default=64, ge=2)  # of the encoder's feature maps
     features: int = Field(default=32, ge=1)  # of a frame as a whole, beside those of each name
     width: int = Field(default=64, ge=2, multiple_of=2)
@@ -55,9 +55,12 @@ class Architecture(_Sizes):
 
 
 class Format1Architecture(_Sizes):
+    """Stored runs hold a digest of these fields, so their order must stay."""
+
     channels: int = Field(default=24, ge=1)  # of the encoder's first layer
     features: int = Field(default=64, ge=1)  # of one camera's image
     width: int = Field(default=96, ge=2, multiple_of=2)
+    layers: int = Field(default=3, ge=1)
     heads: int = Field(default=4, ge=1)
     counts_colours: bool = False
     phrase_length: int = Field(default=1, ge=1, le=8)  # in words, of what is read as one
