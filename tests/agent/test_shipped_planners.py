@@ -63,7 +63,7 @@ def test_a_name_stands_for_the_weights_of_the_tasks_suite(name, suites, chosen):
 
 
 def test_a_planner_of_the_arena_alone_says_so():
-    with pytest.raises(robomem.InputError, match="uniform knows only the arena.*curator"):
+    with pytest.raises(robomem.InputError, match=r"uniform knows only the arena.*curator"):
         robomem.evaluate("uniform", suite="endurance")
 
 

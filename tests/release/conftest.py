@@ -1,4 +1,4 @@
-"""Every test here but that of newer weights passes against the first release: see write_files.py."""
+"""All but the test of newer weights must pass against the first release: see write_files.py."""
 
 import shutil
 import sys
