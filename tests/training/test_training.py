@@ -12,11 +12,12 @@ from generation.commands import SHORT_TASK
 from safetensors.torch import load_file, save_file
 from training.tiny import ARCHITECTURE, FROM_NOTHING, SCHEDULE, robomem, train
 
-from robomem import train_planner
+from robomem import generate, train_planner
 from robomem.data import open_dataset
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
 from robomem.models.compact.planner import CompactPlanner
+from robomem.tasks.env import TaskEnv
 from robomem.training.calls import replay
 from robomem.training.data import TrainingData
 from robomem.training.labelled_episode import label_episode
@@ -122,6 +123,20 @@ def test_a_new_item_and_a_second_dataset_extend_a_base(workspace, tmp_path):
     assert (new.recipe, new.lexicon.names) == ("predimem", (*old.lexicon.names, "tea"))
     assert new.lexicon.can_say("pick tea")
     assert not old.lexicon.can_say("pick tea")
+
+
+def test_examples_take_every_training_wording_of_their_episode_and_no_other(tmp_path):
+    options = {"tasks": "tally", "dials": {"delay": 10, "load": 1}, "grasps": "known", "workers": 1}
+    generate(out=tmp_path / "demos", split="varied", episodes=1, **options)
+    data = TrainingData(tmp_path / "demos", tmp_path / "cache")
+    with closing(Corpus([data], RECIPES["base"], tmp_path / "out")) as corpus:
+        (episode,), seed = corpus.episodes, corpus.sources[0].dataset.episode(0).seed
+    with TaskEnv("tally", cameras=False, dials=options["dials"], split="varied") as env:
+        env.reset(seed=seed)
+        wordings = set(zip(*env.variant.prompts, strict=True))
+    before_and_after, random = (episode.prompts[0], episode.prompts[-1]), np.random.default_rng(0)
+    assert len(wordings) >= 19
+    assert {tuple(episode.reworded(before_and_after, random)) for _ in range(400)} == wordings
 
 
 def test_a_subsequence_always_holds_the_evidence(workspace):

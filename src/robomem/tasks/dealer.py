@@ -46,6 +46,13 @@ class Dealer:
             return decisions, 0
         return decisions, self.listed_number(hidden_seed, len(decisions.variants))
 
+    def prompts(self, seed: int) -> tuple[tuple[str, ...], ...]:
+        """The paraphrases of each of an episode's prompts. It is quicker than a whole deal."""
+        if self.lists_variants:
+            decisions, number = self.deal(seed, seed)
+            return decisions.variants[number].prompts
+        return self._variants(seed).sample(Draws(Stream.HIDDEN.of(self._task, seed))).prompts
+
     def listed_number(self, seed: int, count: int) -> int:
         """Which of `count` listed variants a seed has.
 

@@ -1,6 +1,7 @@
 """An episode's labels, at the frames that memory takes."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +36,7 @@ class LabelledEpisode:
     is_event: NDArray[np.bool_]  # a demonstrator acts
     shows: NDArray[np.bool_]  # a column for each piece of evidence
     truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
+    paraphrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of each prompt
 
     def __len__(self) -> int:
         return len(self.subtasks)
@@ -42,6 +44,12 @@ class LabelledEpisode:
     @property
     def changes(self) -> list[int]:
         return _changes(self.subtasks)
+
+    def reworded(self, prompts: Sequence[str], random: np.random.Generator) -> list[str]:
+        """Some of its prompts, all in one wording that is drawn anew."""
+        share = random.random()
+        pools = (self.paraphrases.get(prompt, (prompt,)) for prompt in prompts)
+        return [pool[int(share * len(pool))] for pool in pools]
 
     @cached_property
     def balance(self) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,7 +48,10 @@ class Corpus:
                     raise InputError(f"{one.source} is no store, so it has no other `splits`.")
                 frames = one.frame_cache(dataset, recipe.memory.stride(dataset.fps), out)
                 self.sources.append(Source(frames, recipe.splits))
-                for episode in one.labelled(dataset, recipe, with_scene=False):
+                episodes = one.labelled(dataset, recipe, with_scene=False)
+                if isinstance(dataset, Store):
+                    episodes = _with_paraphrases(episodes, dataset)
+                for episode in episodes:
                     self._origins.append((number, episode.index))
                     self.episodes.append(replace(episode, index=len(self.episodes)))
 
@@ -67,3 +71,16 @@ class Corpus:
     def close(self) -> None:
         for source in self.sources:
             source.dataset.close()
+
+
+def _with_paraphrases(episodes: Sequence[LabelledEpisode], store: Store) -> list[LabelledEpisode]:
+    """An episode was played under one wording, and teaches as well under any of its split's."""
+    from robomem.tasks.dealer import Dealer
+
+    dealer_of = lru_cache(1)(lambda task: Dealer(store.conditions.worded(store.task(task))))
+    reworded = []
+    for episode in episodes:
+        pools = dealer_of(episode.task).prompts(store.episode(episode.index).seed)
+        paraphrases = {text: pool for pool in pools for text in pool if text in episode.prompts}
+        reworded.append(replace(episode, paraphrases=paraphrases))
+    return reworded

@@ -54,15 +54,17 @@ class Frames:
     def call(
         self, episode: int, frames: NDArray, random: np.random.Generator | None = None
     ) -> Call:
-        """Under the newest frame's prompt, and with noise if there is a `random`."""
+        """Under the newest frame's prompt. With a `random`, it is reworded and has noise."""
         features = self.features[episode][frames].astype(np.float32)
+        prompts = [self.episodes[episode].prompts[frames[-1]]]
         if random:
             self._blur(features, random)
+            prompts = self.episodes[episode].reworded(prompts, random)
         # A repeated frame stands for a stall, and is put one frame before its copy.
         order = np.arange(len(frames))
         times = np.minimum.accumulate((frames - order)[::-1])[::-1] + order
         ages = ((times[-1] - times) / self.recipe.memory.frame_hz).astype(np.float32)
-        return Call([self.episodes[episode].prompts[frames[-1]]] * len(frames), features, ages)
+        return Call(prompts * len(frames), features, ages)
 
     def _things(self, features: Features) -> Features:
         rest = features[:, self._scene_size :] if self._scene_size else features[:, :0]
@@ -114,14 +116,13 @@ class ExampleBatches:
         frames, kept = np.array([*context.keyframes, *context.window]), len(context.keyframes)
         call = self._frames.call(at, frames, random)._replace(keyframes=kept, said=context.said)
         prompts = [episode.prompts[frame] for frame in frames]
-        if recipe.examples == "episodes":
-            call = call._replace(prompts=prompts)
         # No frame sees a later one, so each is a lesson of its own, above all after its neighbour.
         follows = np.diff(frames, prepend=-1) <= 1
-        weights = np.where(follows, 1.0, 0.2) * np.equal(prompts, call.prompts)
+        weights = np.where(follows, 1.0, 0.2) * np.equal(prompts, prompts[-1])
         if recipe.examples == "memory":
             weights[:-1] /= max(weights[:-1].sum(), 1)
         elif recipe.examples == "episodes":
+            call = call._replace(prompts=episode.reworded(prompts, random))
             weights = episode.balance[frames] * np.where(episode.is_decisive[frames], 3.0, 1.0)
         weights = weights * episode.emphasis[frames]
         following = np.minimum(frames + 1, len(episode) - 1)

@@ -20,7 +20,7 @@ def lexicon_for(corpus: Corpus, known: Lexicon | None) -> Lexicon:
             own_items, places = _names_in(store, episode.task)
             names.update(own_items, places)
             items.update(own_items)
-        texts.update(episode.prompts)
+        texts.update(episode.prompts, *episode.paraphrases.values())
         for prompt, label in set(zip(episode.prompts, episode.subtasks, strict=True)):
             parsed = parse_subtask(label)
             own = sorted(set(filter(None, parsed.names)))
