@@ -46,12 +46,14 @@ _FOR_ALL: dict[str, dict[str, Any]] = {
     "two-arm": {"suite": "two-arm", "episodes": 32},
     "shell": {"tasks": "shell", "episodes": 72, "seed": 216},
     **_ENDURANCE,
+    "signals": _endurance(15, 4, 8, episodes=30, seed=600) | {"tasks": "errand,tally"},
 }
 # `flow` knows only the standard look. Its episodes are drawn under others afterwards.
 _FLOW = {"executor": "flow", "split": "standard"}
 # These teach more English and other motions, and nothing new to see.
 _FOR_READERS = _FOR_ALL | {
     "more-sampled": {"tasks": "sampled-240..699", "episodes": 1},
+    "searches": {"tasks": "4,5,11", "episodes": 18, "seed": 600},
     "flow": _FLOW | {"episodes": 3, "seed": 300},
 }
 # DAgger: the base plays, and the oracle labels.
@@ -60,6 +62,7 @@ _ROLLOUTS = {
     "own-flow": _FLOW | {"planner_delay": 0, "pause": 0, "episodes": 2, "seed": 500},
 }
 _MERGE_ALPHA = 0.8
+_ENCODER_STEPS, _BASE_STEPS = (7000, 4000), (5000, 12000)  # in two rounds
 
 
 class Training:
@@ -67,15 +70,18 @@ class Training:
         self._is_base_new = new_base
         self._changes = {"splits": ["varied", "varied", "standard"], "bf16": bf16}
 
-    def encoder(self) -> Path:
-        schedules = {"encoder": {"steps": 7000}, "planner": {"steps": 1}}
-        return self._trained("encoder", "base", _FOR_ALL, None, schedules)
+    def encoder(self, round_: int) -> Path:
+        schedules = {"encoder": {"steps": _ENCODER_STEPS[round_]}, "planner": {"steps": 1}}
+        start = self.base(round_ - 1) if round_ else None
+        return self._trained(f"encoder-{round_}", "base", _FOR_ALL, start, schedules)
 
-    def base(self) -> Path:
+    def base(self, round_: int = len(_BASE_STEPS) - 1) -> Path:
         if not self._is_base_new:
             return checkpoint_folder("base")
-        changes = {"encoder": None, "planner": {"steps": 5000}}
-        return self._trained("base", "base", _FOR_READERS, self.encoder(), changes)
+        if (TRAINED / f"base-{round_}" / DESCRIPTION_FILE).exists():
+            return TRAINED / f"base-{round_}"
+        changes = {"encoder": None, "planner": {"steps": _BASE_STEPS[round_]}}
+        return self._trained(f"base-{round_}", "base", _FOR_READERS, self.encoder(round_), changes)
 
     def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
         """A planner by its recipe's name, or a variant of a `recipe`."""

@@ -14,6 +14,7 @@ from training.tiny import ARCHITECTURE, FROM_NOTHING, SCHEDULE, robomem, train
 
 from robomem import generate, train_planner
 from robomem.data import open_dataset
+from robomem.data.episode import Episode
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
 from robomem.models.compact.planner import CompactPlanner
@@ -137,6 +138,26 @@ def test_examples_take_every_training_wording_of_their_episode_and_no_other(tmp_
     before_and_after, random = (episode.prompts[0], episode.prompts[-1]), np.random.default_rng(0)
     assert len(wordings) >= 19
     assert {tuple(episode.reworded(before_and_after, random)) for _ in range(400)} == wordings
+
+
+@pytest.mark.parametrize(
+    ("parts", "changes"),
+    [
+        ([("pick milk", 2, 1.5), ("place milk", 2, 0)], [2]),
+        ([("pick milk", 2, 10), ("place milk", 2, 0)], [9.5]),
+        ([("pick milk", 2, 0), ("wait", 0, 5), ("place milk", 2, 0)], [2, 7]),
+        ([("rest", 1, 2), ("place milk", 2, 0)], [2]),
+    ],
+)
+def test_a_pause_is_labelled_as_the_motion_after_it(parts, changes):
+    """Each part is a label, with its seconds of motion and then of stillness."""
+    labels = tuple(label for label, moves, stays in parts for _ in range(int(20 * (moves + stays))))
+    speeds = [one for _, moves, stays in parts for one in [1] * 20 * moves + [0] * int(20 * stays)]
+    states = np.cumsum([0, *speeds[:-1]], dtype="f4")[:, None] / 100
+    states += np.random.default_rng(0).normal(0, 1e-4, states.shape)
+    arrays = {"states": states, "actions": states, "joints": states}
+    episode = Episode(task="", seed=0, instruction="", subtasks=labels, **arrays)
+    assert label_episode(0, episode, 20, 10, None).changes == [0, *(2 * at for at in changes)]
 
 
 def test_a_subsequence_always_holds_the_evidence(workspace):

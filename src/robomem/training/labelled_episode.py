@@ -11,6 +11,7 @@ from robomem.core.errors import InputError
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
 from robomem.data.store.demonstration import Demonstration, planner_labels
+from robomem.training.early_labels import labels_before_pauses
 
 _FRAMES_AROUND_A_CHANGE = (2, 4)  # before and after
 _FRAMES_UNTIL_A_CHOICE_SHOWS = 8  # the pause at rest, and the start of the motion
@@ -73,9 +74,13 @@ def label_episode(
     with_scene: bool = True,
 ) -> LabelledEpisode:
     """`truth` is the robot's state and, `with_scene`, a demonstration's snapshot."""
-    subtasks = planner_labels(episode)[::stride]
-    if not all(subtasks):
+    if not all(planner_labels(episode)[::stride]):
         raise InputError(f"A planner needs a subtask at each step, and {episode.name} lacks some.")
+    subtasks = (
+        episode.due_subtasks
+        if isinstance(episode, Demonstration)
+        else labels_before_pauses(episode, fps)
+    )[::stride]
     count = len(subtasks)
     is_keyframe, is_decisive = np.zeros(count, bool), np.zeros(count, bool)
     keyframes = np.array(rule(episode, fps) if rule else [], int) / stride

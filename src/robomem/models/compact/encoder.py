@@ -1,5 +1,6 @@
 """The compact planner's frame encoder: it looks for each name that it knows, and describes it."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from robomem.models.compact.description import FLAGS, PROPERTIES, Architecture, 
 PIXELS_A_CELL = 8
 _PATCH_SIDE = 4
 _PATCH = 14  # pixels, of a pretrained transformer that does not say
+_MOST_KNOWN_BYTES = 2**30
 _IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -168,9 +170,23 @@ class _FrozenTransformer:
         self._model = model.eval()
         self._side = shape.image_size // PIXELS_A_CELL
         self.channels: int = self._model.config.hidden_size
+        self._known: dict[bytes, Tensor] = {}
+
+    def __call__(self, pixels: Tensor) -> Tensor:
+        """In training on a CPU, an image that comes again does not pass the transformer again."""
+        if pixels.is_cuda or not torch.is_grad_enabled():
+            return self._maps(pixels)
+        keys = [hashlib.sha256(image.numpy().tobytes()).digest() for image in pixels]
+        maps = [self._known.get(key) for key in keys]
+        new = [at for at, one in enumerate(maps) if one is None]
+        for at, one in zip(new, self._maps(pixels[new]).half() if new else (), strict=True):
+            maps[at] = one
+            if len(self._known) * one.nbytes < _MOST_KNOWN_BYTES:
+                self._known[keys[at]] = one
+        return torch.stack([one.float() for one in maps if one is not None])
 
     @torch.no_grad()
-    def __call__(self, pixels: Tensor) -> Tensor:
+    def _maps(self, pixels: Tensor) -> Tensor:
         size = self._side * getattr(self._model.config, "patch_size", _PATCH)
         mean, spread = (
             torch.tensor(one, device=pixels.device)[:, None, None]
