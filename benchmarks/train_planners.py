@@ -62,7 +62,7 @@ _ROLLOUTS = {
     "own-flow": _FLOW | {"planner_delay": 0, "pause": 0, "episodes": 2, "seed": 500},
 }
 _MERGE_ALPHA = 0.8
-_ENCODER_STEPS, _BASE_STEPS = (7000, 4000), (5000, 12000)  # in two rounds
+_ENCODER_STEPS, _BASE_STEPS = (7000, 4000), (5000, 6000)  # in two rounds
 
 
 class Training:

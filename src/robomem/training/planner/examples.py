@@ -16,7 +16,7 @@ from robomem.training.planner.loading import load_batches
 from robomem.training.planner.sequences import subsequence, whole_episode
 from robomem.training.recipes import CompactRecipe
 
-_BATCHES_SORTED_TOGETHER = 4  # by size, which saves padding
+_BINS = 5  # of calls by their length, and of each by its things, which saves padding
 _THING_NOISE = 0.25  # of `feature_noise`
 _SEEN = 0.4
 
@@ -142,15 +142,15 @@ def sorted_batches(
 ) -> list[list[TrainingCall]]:
     """Calls of like length and with as many things go together."""
     batches = []
-    for start in range(0, len(calls), _BATCHES_SORTED_TOGETHER * size):
-        group = list(calls[start : start + _BATCHES_SORTED_TOGETHER * size])
+    for group in _runs(calls, _BINS * _BINS * size):
         group.sort(key=lambda call: len(call.context.keyframes) + len(call.context.window))
-        for half in range(0, len(group), 2 * size):
-            pair = sorted(
-                group[half : half + 2 * size], key=lambda call: frames.things[call.episode]
-            )
-            batches += [pair[at : at + size] for at in range(0, len(pair), size)]
+        for alike in _runs(group, _BINS * size):
+            batches += _runs(sorted(alike, key=lambda call: frames.things[call.episode]), size)
     return [batches[at] for at in random.permutation(len(batches))]
+
+
+def _runs(calls: Sequence[TrainingCall], size: int) -> list[list[TrainingCall]]:
+    return [list(calls[at : at + size]) for at in range(0, len(calls), size)]
 
 
 def with_longer_rests(episode: LabelledEpisode) -> LabelledEpisode:
