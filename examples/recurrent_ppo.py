@@ -1,7 +1,7 @@
 """Recurrent PPO learns to count pours in task 7, with subtasks as its actions.
 
     pip install sb3-contrib
-    python examples/recurrent_ppo.py --minutes 30
+    python examples/recurrent_ppo.py --minutes 8
 
 At each step it names one of three subtasks, `skills` carries that out, and the hand comes back to
 rest. Nothing that it sees tells one pour from the next, so only its LSTM can count them. The only
@@ -61,7 +61,7 @@ def solves(model: RecurrentPPO, env: gymnasium.Env, seed: int) -> bool:
     return info["is_success"]
 
 
-def main(minutes: float = 30, episodes: int = 50, seed: int = 100) -> None:
+def main(minutes: float = 8, episodes: int = 50, seed: int = 100) -> None:
     """Train on one core, and score the result.
 
     Args:
