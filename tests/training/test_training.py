@@ -2,6 +2,7 @@ import json
 import math
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from robomem.data import open_dataset
 from robomem.data.episode import Episode
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
+from robomem.models.compact.calls import pad_frames
 from robomem.models.compact.planner import CompactPlanner
 from robomem.tasks.env import TaskEnv
 from robomem.training.calls import replay
@@ -25,6 +27,7 @@ from robomem.training.labelled_episode import label_episode
 from robomem.training.planner.corpus import Corpus
 from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests
 from robomem.training.planner.features import encode_episodes
+from robomem.training.planner.hard_decisions import HardDecisions
 from robomem.training.planner.objective import PlannerObjective, prediction_error
 from robomem.training.planner.sequences import subsequence
 from robomem.training.recipes import RECIPES, Mistakes
@@ -158,6 +161,29 @@ def test_a_pause_is_labelled_as_the_motion_after_it(parts, changes):
     arrays = {"states": states, "actions": states, "joints": states}
     episode = Episode(task="", seed=0, instruction="", subtasks=labels, **arrays)
     assert label_episode(0, episode, 20, 10, None).changes == [0, *(2 * at for at in changes)]
+
+
+def test_hard_decisions_are_drawn_by_their_loss_and_count_alone(workspace, monkeypatch):
+    planner, episode = CompactPlanner.load(workspace / "base"), labelled(workspace)
+    episode = replace(episode, is_evident=np.zeros(len(episode), bool))
+    failed = episode.changes[-1]
+    recipe = RECIPES["base"].model_copy(update={"hard_share": 0.5})
+    width = len(planner.encode(dict.fromkeys(planner.cameras, np.zeros((32, 32, 3), "u1"))).vector)
+    frames = Frames([episode], [np.zeros((len(episode), width), "f2")], planner.description, recipe)
+
+    def errors(reading, labels):
+        rows = [[label == episode.subtasks[failed] for label in row] for row in labels]
+        return pad_frames([np.float32(row) for row in rows]), None
+
+    monkeypatch.setattr(planner.network, "errors", errors)
+    batches = ExampleBatches(frames, hard=HardDecisions(frames, planner.network))
+    alone = [
+        batch
+        for batch in batches(np.random.default_rng(0), 6)
+        if all(one.weights.sum() == one.weights[-1] == 1 for one in batch)
+    ]
+    assert len(alone) == 3
+    assert np.mean([one.subtasks[-1] == episode.subtasks[failed] for one in chain(*alone)]) > 0.9
 
 
 def test_a_subsequence_always_holds_the_evidence(workspace):

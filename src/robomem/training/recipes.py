@@ -76,6 +76,8 @@ class CompactRecipe(Recipe):
     feature_noise: float = Field(default=0.15, ge=0)
     # The calls that its memory gives, random subsequences, or whole episodes for a recurrent one.
     examples: Literal["memory", "subsequences", "episodes"] = "memory"
+    # Of the batches: subsequences that end at a memory decision which it still gets wrong.
+    hard_share: float = Field(default=0.0, ge=0, lt=1)
     longer_rests: bool = True
     curator: Schedule | None = None
     # Which frames a curator learns to keep: the true evidence, or those that the base's loss needs.
@@ -86,6 +88,8 @@ class CompactRecipe(Recipe):
     def _check_parts(self) -> Self:
         if self.examples == "episodes" and self.memory.strategy != "none":
             raise ValueError("a recurrent planner has no memory of frames")
+        if self.hard_share and self.examples != "subsequences":
+            raise ValueError("a hard_share is for examples that are subsequences")
         if self.teacher == "labels" and not self.curator:
             raise ValueError("a teacher is for a curator")
         if held_out := set(self.splits) - {"standard", "varied"}:

@@ -1,6 +1,6 @@
 """The compact planner's training examples."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -86,14 +86,26 @@ class Frames:
 
 
 class ExampleBatches:
-    def __init__(self, frames: Frames, feed: MemoryFeed | None = None, workers: int = 0) -> None:
+    def __init__(
+        self,
+        frames: Frames,
+        feed: MemoryFeed | None = None,
+        workers: int = 0,
+        hard: Callable[[np.random.Generator, int], list[TrainingCall]] | None = None,
+    ) -> None:
+        """`hard` draws the recipe's `hard_share` of the batches."""
         self._frames, self._feed, self._workers = frames, feed, workers
-        self._recipe = frames.recipe
+        self._recipe, self._hard = frames.recipe, hard
 
     def __call__(self, random: np.random.Generator, count: int) -> Iterable[list[Example]]:
         size = self._recipe.planner.batch_size
-        drawn = self._draw(random, count * size)
-        orders = sorted_batches(drawn, size, self._frames, random)
+        hard = self._hard(random, int(self._recipe.hard_share * count) * size) if self._hard else []
+        orders = [
+            (batch, calls is hard)
+            for calls in (self._draw(random, count * size - len(hard)), hard)
+            for batch in sorted_batches(calls, size, self._frames, random)
+        ]
+        orders = [orders[at] for at in random.permutation(len(orders))]
         return load_batches(self._batch, orders, random, self._workers)
 
     def _draw(self, random: np.random.Generator, count: int) -> list[TrainingCall]:
@@ -108,8 +120,15 @@ class ExampleBatches:
             ]
         return [TrainingCall(at, subsequence(episodes[at], recipe, random)) for at in chosen]
 
-    def _batch(self, calls: list[TrainingCall], random: np.random.Generator) -> list[Example]:
-        return [self._example(at, context, random) for at, context in calls]
+    def _batch(
+        self, order: tuple[list[TrainingCall], bool], random: np.random.Generator
+    ) -> list[Example]:
+        calls, are_hard = order
+        examples = [self._example(at, context, random) for at, context in calls]
+        if are_hard:  # the decision alone counts, or the easy frames would drown it
+            for example in examples:
+                example.weights[:-1], example.weights[-1] = 0, 1
+        return examples
 
     def _example(self, at: int, context: Context[int], random: np.random.Generator) -> Example:
         episode, recipe = self._frames.episodes[at], self._recipe

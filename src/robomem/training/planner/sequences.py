@@ -18,12 +18,17 @@ _LONGEST_STALL = 4  # frames
 
 
 def subsequence(
-    episode: LabelledEpisode, recipe: Recipe, random: np.random.Generator, runs: int = _RUNS
+    episode: LabelledEpisode,
+    recipe: Recipe,
+    random: np.random.Generator,
+    runs: int = _RUNS,
+    newest: int | None = None,
 ) -> Context[int]:
     """What some memory or other might show: a few runs of frames, each like a window, and before
     them the evidence, some landmarks and some frames at random."""
     odds = call_weights(episode, recipe) * episode.emphasis
-    newest = int(random.choice(len(odds), p=odds / odds.sum()))
+    if newest is None:
+        newest = int(random.choice(len(odds), p=odds / odds.sum()))
     odds = odds * [prompt == episode.prompts[newest] for prompt in episode.prompts]
     ends = [newest, *random.choice(len(odds), runs - 1, p=odds / odds.sum()).tolist()]
     chosen = {at for end in ends for at in range(end - random.integers(*_RUN_LENGTHS) + 1, end + 1)}

@@ -67,7 +67,7 @@ def _of_format_1(
             f"The base planner is of format 1, and cannot say {len(new)} of these subtasks, such "
             f"as {new[0]!r}. {remedy}"
         )
-    if recipe.encoder or recipe.curator or recipe.examples == "episodes":
+    if recipe.encoder or recipe.curator or recipe.hard_share or recipe.examples == "episodes":
         raise InputError(f"A base of format 1 cannot take the recipe {recipe.name!r}. {remedy}")
     changes = {"recipe": recipe.name, "memory": recipe.memory, "training": None}
     base.description = description.model_copy(update=changes)

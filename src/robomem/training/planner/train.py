@@ -29,6 +29,7 @@ from robomem.training.planner.encoder_frames import draw_encoder_frames
 from robomem.training.planner.encoder_pretraining import EncoderObjective, FrameBatches
 from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests
 from robomem.training.planner.features import encode_episodes
+from robomem.training.planner.hard_decisions import HardDecisions
 from robomem.training.planner.objective import PlannerObjective
 from robomem.training.planner.starting_point import starting_planner
 from robomem.training.recipes import CompactRecipe, Schedule
@@ -110,7 +111,11 @@ def _fit_on_features(
         holdings = HoldingBatches(frames, recipe.curator.batch_size, workers)
         objective = CuratorObjective(planner.curator, recipe.bf16)
         fit("curator", objective, holdings, recipe.curator, folder, recipe.seed)
-    examples = ExampleBatches(frames, _memory_feed(planner, corpus, frames), workers)
+    hard = None
+    if recipe.hard_share:
+        assert isinstance(planner.network, PlannerNetwork)
+        hard = HardDecisions(frames, planner.network)
+    examples = ExampleBatches(frames, _memory_feed(planner, corpus, frames), workers, hard)
     fit("planner", PlannerObjective(planner, recipe), examples, recipe.planner, folder, recipe.seed)
 
 
