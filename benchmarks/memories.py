@@ -27,7 +27,7 @@ VALUES = {
     "distractors": (0, 4, 12),
     "capacity": (2, 4, 8, 16),
 }
-NAMES = ("curator", "memer", "predimem", "base:uniform", "base:retrieval")
+NAMES = ("curator", "memer", "predimem", "uniform", "base:retrieval")
 _IMAGE_SIZE, _STEPS_A_FRAME = 96, CONTROL_HZ // 2
 
 

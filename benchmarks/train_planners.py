@@ -16,7 +16,7 @@ from studies import TRAINED, install
 
 import robomem
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
-from robomem.models.shipped import GENERAL, SHARED_ENCODER, checkpoint_folder
+from robomem.models.shipped import SHARED_ENCODER, SHIPPED, checkpoint_folder
 from robomem.training.merge import merge
 from robomem.training.recipes import FINE_TUNING_RECIPES
 
@@ -62,7 +62,13 @@ _ROLLOUTS = {
     "own-flow": _FLOW | {"planner_delay": 0, "pause": 0, "episodes": 2, "seed": 500},
 }
 _MERGE_ALPHA = 0.8
-_ENCODER_STEPS, _BASE_STEPS = (7000, 4000), (5000, 6000)  # in two rounds
+_ENCODER_STEPS, _BASE_STEPS = (7000, 4000), (5000, 6000)  # by round
+_LAST_ROUND = len(_BASE_STEPS) - 1
+# Among all tasks, these decisions stay at chance. Each is learnt alone, and then kept among all.
+_DRILLS = {"tally": (500, "signals", "endurance-20"), "drawers": (1250, "searches", "arena")}
+_DRILL = {"batch_size": 12, "learning_rate": 2e-3, "save_every": 125}
+_REVIEW = {"steps": 900, "learning_rate": 1.2e-3, "save_every": 450}
+_FINE_TUNING = {"planner": {"steps": 400}}
 
 
 class Training:
@@ -70,30 +76,42 @@ class Training:
         self._is_base_new = new_base
         self._changes = {"splits": ["varied", "varied", "standard"], "bf16": bf16}
 
-    def encoder(self, round_: int) -> Path:
-        schedules = {"encoder": {"steps": _ENCODER_STEPS[round_]}, "planner": {"steps": 1}}
-        start = self.base(round_ - 1) if round_ else None
-        return self._trained(f"encoder-{round_}", "base", _FOR_ALL, start, schedules)
-
-    def base(self, round_: int = len(_BASE_STEPS) - 1) -> Path:
+    def base(self) -> Path:
         if not self._is_base_new:
             return checkpoint_folder("base")
-        if (TRAINED / f"base-{round_}" / DESCRIPTION_FILE).exists():
-            return TRAINED / f"base-{round_}"
-        changes = {"encoder": None, "planner": {"steps": _BASE_STEPS[round_]}}
-        return self._trained(f"base-{round_}", "base", _FOR_READERS, self.encoder(round_), changes)
+        data, start = self._all_data(), self._round(_LAST_ROUND)
+        for name, (steps, *datasets) in _DRILLS.items():
+            changes = {"encoder": None, "hard_share": 0.9, "planner": _DRILL | {"steps": steps}}
+            chosen = {one: data[one] for one in datasets}
+            start = self._trained(f"drill-{name}", "base", chosen, start, changes)
+        changes = {"encoder": None, "hard_share": 0.4, "planner": _REVIEW}
+        return self._trained("base", "base", data, start, changes)
 
     def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
         """A planner by its recipe's name, or a variant of a `recipe`."""
         if name == "memer":
             return self.merged(name, self.planner("memer-unmerged", "memer"))
-        rollouts = {key: one | {"planner": self.base()} for key, one in _ROLLOUTS.items()}
-        return self._trained(name, recipe or name, _FOR_READERS | rollouts, self.base(), changes)
+        changes = _FINE_TUNING | changes
+        return self._trained(name, recipe or name, self._all_data(), self.base(), changes)
 
     def merged(self, name: str, tuned: Path) -> Path:
         if not (TRAINED / name / DESCRIPTION_FILE).exists():
             merge(str(self.base()), tuned, _MERGE_ALPHA, TRAINED / name)
         return TRAINED / name
+
+    def _round(self, number: int) -> Path:
+        """The encoder learns, and then the network that reads it."""
+        if (TRAINED / f"base-{number}" / DESCRIPTION_FILE).exists():
+            return TRAINED / f"base-{number}"
+        changes = {"encoder": {"steps": _ENCODER_STEPS[number]}, "planner": {"steps": 1}}
+        start = self._round(number - 1) if number else None
+        encoder = self._trained(f"encoder-{number}", "base", _FOR_ALL, start, changes)
+        changes = {"encoder": None, "planner": {"steps": _BASE_STEPS[number]}}
+        return self._trained(f"base-{number}", "base", _FOR_READERS, encoder, changes)
+
+    def _all_data(self) -> dict[str, dict]:
+        player = self._round(_LAST_ROUND) if self._is_base_new else self.base()
+        return _FOR_READERS | {name: one | {"planner": player} for name, one in _ROLLOUTS.items()}
 
     def _trained(
         self, name: str, recipe: str, data: dict[str, dict], base: Path | None, changes: dict
@@ -131,14 +149,14 @@ def main(
     Args:
         names: The recipes to fine-tune with.
         new_base: Train the encoder and the base too, in place of taking the shipped ones.
-        ship: Replace the package's general planners, and their base.
+        ship: Replace the package's planners, and their base.
         bf16: Turn it off on a processor that has no bf16 instructions.
     """
     training = Training(bf16, new_base)
     for name in names:
         training.planner(name)
     if ship:  # all of them, since they share one encoder
-        for name in GENERAL:
+        for name in SHIPPED:
             if name != "base" or new_base:
                 _ship(training.base() if name == "base" else training.planner(name), name)
 

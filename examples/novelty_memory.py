@@ -10,7 +10,7 @@ import robomem
 
 
 class NoveltyMemory:
-    def __init__(self, capacity: int, threshold: float = 8.0) -> None:
+    def __init__(self, capacity: int, threshold: float = 5.0) -> None:
         self.capacity, self.threshold = capacity, threshold
 
     def reset(self) -> None:

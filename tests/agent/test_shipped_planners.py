@@ -8,7 +8,7 @@ from robomem.agent.settings.planner_sources import describe_planner
 from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.evaluation.episode import play_episode
 from robomem.models.compact.planner import CompactPlanner
-from robomem.models.shipped import GENERAL, checkpoint_folder, shipped_for
+from robomem.models.shipped import SHIPPED, checkpoint_folder, shipped_for
 from robomem.tasks.env import TaskEnv
 
 
@@ -56,15 +56,11 @@ def test_the_instruction_says_which_item_comes_first():
         ("arena/predimem", ["memer"], "arena/predimem"),
         ("predimem", ["memer", "two-arm"], "predimem"),
         ("curator", ["two-arm"], "curator"),
+        ("uniform", ["endurance"], "uniform"),
     ],
 )
 def test_a_name_stands_for_the_weights_of_the_tasks_suite(name, suites, chosen):
     assert shipped_for(name, suites) == chosen
-
-
-def test_a_planner_of_the_arena_alone_says_so():
-    with pytest.raises(robomem.InputError, match=r"uniform knows only the arena.*curator"):
-        robomem.evaluate("uniform", suite="endurance")
 
 
 def test_a_general_planner_takes_the_cameras_of_the_suite():
@@ -73,7 +69,7 @@ def test_a_general_planner_takes_the_cameras_of_the_suite():
 
 
 def test_the_general_planners_keep_one_encoder():
-    assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in GENERAL}) == 1
+    assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in SHIPPED}) == 1
 
 
 @pytest.mark.parametrize(("name", "task"), [("oracle", "12"), ("predimem", "7")])

@@ -50,7 +50,7 @@ def test_a_run_replays_exactly():
     assert "7 of 7 episodes replay exactly." in replayed("replay runs/oracle --workers 1")
 
 
-@pytest.mark.parametrize("folder", ["runs/planner", "runs/forgetful", "runs/mine"])
+@pytest.mark.parametrize("folder", ["runs/planner", "runs/mine"])
 def test_a_run_resumes_and_plays_its_last_episode_as_it_did(folder):
     """These load the stored planner and task file too."""
     journal = Path(folder, "episodes.jsonl")
@@ -67,11 +67,12 @@ def test_a_run_resumes_and_plays_its_last_episode_as_it_did(folder):
     np.testing.assert_allclose(np.load(actions)["actions"], stored_actions, atol=0.02)
 
 
-def test_a_run_is_never_finished_with_newer_weights_of_the_same_name(capsys):
-    stored = Path("runs/learned/episodes.jsonl").read_text()
-    assert robomem(f"{COMMANDS['runs/learned']} --out runs/learned") == 2
+@pytest.mark.parametrize("folder", ["runs/learned", "runs/forgetful"])
+def test_a_run_is_never_finished_with_newer_weights_of_the_same_name(capsys, folder):
+    stored = Path(folder, "episodes.jsonl").read_text()
+    assert robomem(f"{COMMANDS[folder]} --out {folder}") == 2
     assert "policy.file_sha256" in capsys.readouterr().err
-    assert Path("runs/learned/episodes.jsonl").read_text() == stored
+    assert Path(folder, "episodes.jsonl").read_text() == stored
 
 
 def test_a_run_on_a_robot_resumes_and_makes_its_dataset_again():
