@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -53,16 +52,23 @@ def test_a_hidden_keyframe_takes_up_capacity():
 
 @pytest.mark.parametrize("spacing", [1, 30], ids=["one endless cluster", "many clusters"])
 def test_a_step_costs_the_same_after_ten_hours(spacing):
-    def cost_after(seconds):
-        memory = KeyframeFilter(merge_distance=5, capacity=8)
+    def lines_run_after(seconds):
+        memory, lines = KeyframeFilter(merge_distance=5, capacity=8), []
         memory.nominate(range(0, 2 * seconds * spacing, spacing))
-        start = time.process_time()
-        for step in range(2 * seconds, 2 * seconds + 3000):
+
+        def count(*event):
+            lines.append(None)
+            return count
+
+        tracer = sys.gettrace()
+        sys.settrace(count)
+        for step in range(2 * seconds, 2 * seconds + 300):
             memory.nominate([(step - 3) * spacing, step * spacing])
             memory.keyframes(before=(step - 7) * spacing)
-        return time.process_time() - start
+        sys.settrace(tracer)
+        return len(lines)
 
-    assert cost_after(36_000) < 5 * cost_after(10)
+    assert 0 < lines_run_after(36_000) < 2 * lines_run_after(10)
 
 
 def test_bad_input_changes_nothing():
