@@ -21,7 +21,7 @@ def main(out: Path | None = None, episodes: int = 4) -> int:
     """Score policies that remember beside policies that cannot, on a task of each category.
 
     `predimem` and `no-history` see only pixels. `oracle` and `blind` read the true state.
-    Last comes a small forgetting curve, of `curator` and `memer`, which each keep eight frames.
+    Last comes a small forgetting curve, of `curator` and `uniform`, with eight frames each.
 
     Args:
         out: The folder for the runs. If left out, the next unused runs/demo-N.
@@ -53,5 +53,5 @@ def main(out: Path | None = None, episodes: int = 4) -> int:
 
 
 def _forgetting_curve(out: Path, episodes: int) -> Curve:
-    planners = ["curator", "memer"]
+    planners = ["curator", "uniform"]
     return curve({"delay": _DELAYS}, planner=planners, tasks="order", episodes=episodes, out=out)
