@@ -18,7 +18,7 @@ import robomem
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 from robomem.models.shipped import SHARED_ENCODER, SHIPPED, checkpoint_folder
 from robomem.training.merge import merge
-from robomem.training.recipes import FINE_TUNING_RECIPES
+from robomem.training.recipes import FINE_TUNING_RECIPES, RECIPES
 
 # Batches come in hundreds of shapes. With oneDNN's usual cache, a third of a step is recompiling.
 for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -64,11 +64,12 @@ _ROLLOUTS = {
 _MERGE_ALPHA = 0.8
 _ENCODER_STEPS, _BASE_STEPS = (7000, 4000), (5000, 6000)  # by round
 _LAST_ROUND = len(_BASE_STEPS) - 1
-# Among all tasks, these decisions stay at chance. Each is learnt alone, and then kept among all.
-_DRILLS = {"tally": (500, "signals", "endurance-20"), "drawers": (1250, "searches", "arena")}
-_DRILL = {"batch_size": 12, "learning_rate": 2e-3, "save_every": 125}
-_REVIEW = {"steps": 900, "learning_rate": 1.2e-3, "save_every": 450}
-_FINE_TUNING = {"planner": {"steps": 400}}
+_REVIEW = {
+    "hard_share": 0.35,
+    "planner": {"steps": 3000, "learning_rate": 2.5e-3, "save_every": 250},
+}
+# The base cannot nominate. These learn that beside reading, as a curator has steps of its own.
+_KEYFRAMES = {"planner": {"steps": 1400, "learning_rate": 1.5e-3}}
 
 
 class Training:
@@ -79,19 +80,15 @@ class Training:
     def base(self) -> Path:
         if not self._is_base_new:
             return checkpoint_folder("base")
-        data, start = self._all_data(), self._round(_LAST_ROUND)
-        for name, (steps, *datasets) in _DRILLS.items():
-            changes = {"encoder": None, "hard_share": 0.9, "planner": _DRILL | {"steps": steps}}
-            chosen = {one: data[one] for one in datasets}
-            start = self._trained(f"drill-{name}", "base", chosen, start, changes)
-        changes = {"encoder": None, "hard_share": 0.4, "planner": _REVIEW}
-        return self._trained("base", "base", data, start, changes)
+        start, changes = self._round(_LAST_ROUND), {"encoder": None} | _REVIEW
+        return self._trained("base", "base", self._all_data(), start, changes)
 
     def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
         """A planner by its recipe's name, or a variant of a `recipe`."""
         if name == "memer":
             return self.merged(name, self.planner("memer-unmerged", "memer"))
-        changes = _FINE_TUNING | changes
+        if RECIPES[recipe or name].memory.takes_nominations:
+            changes = _KEYFRAMES | changes
         return self._trained(name, recipe or name, self._all_data(), self.base(), changes)
 
     def merged(self, name: str, tuned: Path) -> Path:

@@ -36,7 +36,10 @@ def planner_of(**changes):
         lexicon=LEXICON,
         **changes,
     )
-    return CompactPlanner(description).eval()
+    planner = CompactPlanner(description).eval()
+    for layer in planner.network.tracker.layers:
+        layer.gate.reset_parameters()  # which begins shut off from the instruction
+    return planner
 
 
 def call_of(prompt, frames, seed=0):

@@ -25,7 +25,7 @@ from robomem.training.calls import replay
 from robomem.training.data import TrainingData
 from robomem.training.labelled_episode import label_episode
 from robomem.training.planner.corpus import Corpus
-from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests
+from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests, with_motion
 from robomem.training.planner.features import encode_episodes
 from robomem.training.planner.hard_decisions import HardDecisions
 from robomem.training.planner.objective import PlannerObjective, prediction_error
@@ -184,6 +184,37 @@ def test_hard_decisions_are_drawn_by_their_loss_and_count_alone(workspace, monke
     ]
     assert len(alone) == 3
     assert np.mean([one.subtasks[-1] == episode.subtasks[failed] for one in chain(*alone)]) > 0.9
+
+
+def test_a_hard_share_is_refused_for_data_with_no_memory_decisions(workspace, tmp_path, capsys):
+    export = ("export", workspace / "demos", "--format", "hdf5", "--image-size", 32)
+    assert robomem(*export, "--episodes", 1, "--out", tmp_path / "plain") == 0
+    changes = FROM_NOTHING | {"hard_share": 0.5}
+    assert train(workspace, "base", tmp_path / "out", data=tmp_path / "plain", **changes) != 0
+    assert "A hard_share needs memory decisions" in capsys.readouterr().err
+
+
+def test_a_missed_cue_costs_more_than_a_missed_keyframe(workspace):
+    planner, episode = CompactPlanner.load(workspace / "predimem"), labelled(workspace)
+    width = len(planner.encode(dict.fromkeys(planner.cameras, np.zeros((32, 32, 3), "u1"))).vector)
+    features, recipe = [np.zeros((len(episode), width), "f2")], RECIPES["predimem"]
+    always, losses = np.ones(len(episode), bool), []
+    for is_event in (always, ~always):
+        own = replace(episode, to_nominate=always, is_event=is_event)
+        frames = Frames([own], features, planner.description, recipe)
+        (batch,) = ExampleBatches(frames)(np.random.default_rng(0), 1)
+        batch = [replace(one, to_nominate=np.ones_like(one.to_nominate)) for one in batch]
+        losses.append(PlannerObjective(planner, recipe).eval()(batch)["nomination"].item())
+    assert losses[0] / losses[1] == pytest.approx(20 / 3)
+
+
+def test_what_moves_in_a_long_wait_counts_in_full(workspace):
+    still, features = np.zeros(200, bool), np.zeros((200, 2), "f2")
+    waiting = replace(labelled(workspace), subtasks=("wait",) * 200, is_decisive=still)
+    features[50:52] = [[1], [2]]
+    balance = with_motion(waiting, features).balance
+    assert np.flatnonzero(balance == 1).tolist() == [0, 1, 2, 50, 51, 52, 53, 54]
+    assert balance[100] == waiting.balance[50] == 0.1
 
 
 def test_a_subsequence_always_holds_the_evidence(workspace):

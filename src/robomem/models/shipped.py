@@ -10,8 +10,17 @@ PLANNERS_FOLDER = SHIPPED_FOLDER / "planners"
 SHARED_ENCODER = PLANNERS_FOLDER / "encoder.safetensors"
 # These share an encoder, read the instruction, and serve every suite.
 SHIPPED = (
-    *("predimem", "memer", "curator", "base"),
-    *("no-history", "short-history", "long-history", "uniform"),
+    "predimem",
+    "memer",
+    "curator",
+    "base",
+    "no-history",
+    "short-history",
+    "long-history",
+    "uniform",
+    "whole-history",
+    "recurrent",
+    "retrieval",
 )
 # These choose among the fixed subtasks of one suite, and know only its standard look.
 _SPECIALISTS = {suite: ("no-history", "memer", "predimem") for suite in ("memer", "two-arm")}

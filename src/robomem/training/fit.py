@@ -20,8 +20,13 @@ from robomem.training.sharding import is_sharded
 
 # Gives that many batches, and draws whatever is random from the generator.
 Batches: TypeAlias = Callable[[np.random.Generator, int], Iterable[Any]]
+Optimizer: TypeAlias = Callable[[list[nn.Parameter], float], torch.optim.Optimizer]
 
 _WARM_UP_SHARE = 0.05
+
+
+def adamw(weights: list[nn.Parameter], weight_decay: float) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)
 
 
 def find_accelerator() -> Accelerator:
@@ -36,22 +41,26 @@ def find_accelerator() -> Accelerator:
 
 
 class Trainer:
-    """Takes AdamW steps on `objective`, which maps a batch to named figures, among them "loss".
+    """Takes steps on `objective`, which maps a batch to named figures, among them "loss".
 
     With `micro_batch`, a batch is a list and each figure a mean over it. Every process is given the
     same batch and accumulates gradients over its share, so the number of processes changes nothing.
     """
 
-    def __init__(self, objective: nn.Module, weight_decay: float, micro_batch: int | None) -> None:
+    def __init__(
+        self,
+        objective: nn.Module,
+        weight_decay: float,
+        micro_batch: int | None,
+        optimizer: Optimizer = adamw,
+    ) -> None:
         self.accelerator = find_accelerator()
         self._micro_batch, self._sharded = micro_batch, is_sharded(objective)
         self._model = objective.train()
         if not self._sharded:
             self._model = self.accelerator.prepare(objective)
         self._trained = [weight for weight in objective.parameters() if weight.requires_grad]
-        self.optimizer = torch.optim.AdamW(
-            self._trained, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True
-        )
+        self.optimizer = optimizer(self._trained, weight_decay)
         self._stepper = self.accelerator.prepare(self.optimizer)
 
     def step(self, batch: Any, learning_rate: float) -> dict[str, float]:
@@ -96,9 +105,10 @@ def fit(
     folder: OutputFolder,
     seed: int,
     micro_batch: int | None = None,
+    optimizer: Optimizer = adamw,
 ) -> None:
     """Train `objective` with a `Trainer`, from the state that `folder` has of `stage`, if any."""
-    trainer = Trainer(objective, schedule.weight_decay, micro_batch)
+    trainer = Trainer(objective, schedule.weight_decay, micro_batch, optimizer)
     accelerator, state = trainer.accelerator, SavedState(folder.path, stage)
     # With no line in the journal, the folder may have taken new settings since a state was saved.
     resumes = state.path.exists() and any(line["stage"] == stage for line in folder.records())

@@ -38,6 +38,7 @@ class LabelledEpisode:
     shows: NDArray[np.bool_]  # a column for each piece of evidence
     truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
     paraphrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of each prompt
+    is_eventful: NDArray[np.bool_] | bool = False  # it counts in full, even in a long wait
 
     def __len__(self) -> int:
         return len(self.subtasks)
@@ -57,7 +58,7 @@ class LabelledEpisode:
         """Weights under which a long wait counts for no more than one motion."""
         lengths = np.diff([*self.changes, len(self)])
         weights = np.repeat(np.minimum(1.0, _LONGEST_MOTION / lengths), lengths)
-        return np.where(self.is_decisive, 1.0, weights)
+        return np.where(self.is_decisive | self.is_eventful, 1.0, weights)
 
     @cached_property
     def emphasis(self) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""What a run needs to resume: its step, the weights that change, and Adam's moments.
+"""What a run needs to resume: its step, the weights that change, and the optimizer's moments.
 
 accelerate's `save_state` is not used, since it pickles the optimizer and a sharded state's index.
 """

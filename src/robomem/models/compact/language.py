@@ -64,7 +64,7 @@ class Language(nn.Module):
         ).sum(1)
 
     def read(self, instructions: Sequence[Instruction]) -> Tensor:
-        """(instructions, tokens, width): each token in its context."""
+        """(instructions, tokens, 2 * width): each token in its context, and then alone."""
         device = self.english.device
         tokens = pad_sequence([one.tokens for one in instructions], batch_first=True).to(device)
         lengths = torch.tensor([len(one.tokens) for one in instructions], device=device)
@@ -75,16 +75,19 @@ class Language(nn.Module):
             noise = torch.randn_like(vectors)
             vectors = torch.where(is_scrambled, 0.7 * noise, vectors + _BLUR * noise)
             learned = learned * (chance >= _FORGOTTEN)
-        text = self.from_english(vectors) + learned + self.kinds(tokens[..., 2])
+        words = self.from_english(vectors) + learned
+        text = words + self.kinds(tokens[..., 2])
         for number, recurrence in enumerate(self.recurrences):
             text = text + run_over_time(recurrence, text, lengths, backwards=number == 1)
-        return nn.functional.layer_norm(text.float(), text.shape[-1:])
+        return torch.cat([nn.functional.layer_norm(text.float(), text.shape[-1:]), words], -1)
 
     def roles(self, text: Tensor, instructions: Sequence[Instruction], names: NDArray) -> Tensor:
-        """(instructions, 1 + names, width): the whole instruction, then each name's part in it.
+        """(instructions, 1 + names, 2 * width): the whole instruction, then each name's part in
+        it. Beside each stands the sum of the words, in which no single word is lost.
 
         `text` is from `read`, and `names` holds numbers, a row for each instruction.
         """
+        text, words = text.chunk(2, -1)
         weights = np.zeros((*names.shape, _WAYS, text.shape[1]), np.float32)
         is_padding = np.ones(text.shape[:2], bool)
         for row, (one, own) in enumerate(zip(instructions, names, strict=True)):
@@ -101,7 +104,9 @@ class Language(nn.Module):
         padding = torch.from_numpy(is_padding).to(text.device)[..., None]
         salient = self.salience(text).float().masked_fill(padding, -torch.inf).softmax(1) * text
         whole = torch.cat([salient.sum(1), text.masked_fill(padding, -torch.inf).amax(1) - 1], -1)
-        return torch.cat([self.whole(whole)[:, None], roles], 1)
+        roles = torch.cat([self.whole(whole)[:, None], roles], 1)
+        bag = words.masked_fill(padding, 0).sum(1) / (~padding).sum(1).sqrt()
+        return torch.cat([roles, bag[:, None].expand_as(roles)], -1)
 
     def _parse(self, text: str) -> Instruction:
         names, words = self._lexicon.names, split_words(text) or [""]

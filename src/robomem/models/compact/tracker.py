@@ -112,6 +112,8 @@ class Tracker(nn.Module):
         scenes, things = self.by_slot([call.features for call in calls], names)
         ages = pad_frames([call.ages for call in calls]).to(device)
         roles, mentioned, durations = self._read(calls, names, ages.shape[1])
+        roles, words = roles.chunk(2, -1)
+        instruction = torch.cat([functional.layer_norm(roles, roles.shape[-1:]), words], -1)
         in_scene = np.array(
             [self._in_scene(call.offered)[own] for call, own in zip(calls, names, strict=True)]
         )
@@ -128,12 +130,13 @@ class Tracker(nn.Module):
         neighbours = _neighbours(things * is_present[..., 1:, None])
         if state:
             slots, neighbours, is_present = slots[:, 1:], neighbours[:, 1:], is_present[:, 1:]
+            instruction = instruction[:, -slots.shape[1] :]
 
         lengths = torch.tensor([len(call.ages) for call in calls], device=device)
         cells = []
         for number, layer in enumerate(self.layers):
             slots, cell = layer(
-                slots, neighbours, is_present, lengths, state and state.cells[number]
+                slots, instruction, neighbours, is_present, lengths, state and state.cells[number]
             )
             cells.append(cell)
             if number == 0 and not self._is_recurrent and durations.any():
@@ -191,7 +194,8 @@ class Tracker(nn.Module):
 
 
 class _Layer(nn.Module):
-    """In a frame each slot hears its neighbours and the strongest of all. Then each remembers."""
+    """In a frame each slot hears its neighbours and the strongest of all, through a gate that
+    the instruction sets. Then each remembers."""
 
     def __init__(self, width: int, backwards: bool) -> None:
         super().__init__()
@@ -199,6 +203,9 @@ class _Layer(nn.Module):
         self.announce = nn.Linear(width, 2 * width)
         self.broadcast = nn.Linear(3 * width, 2 * width)
         self.hear = nn.Linear((1 + len(_REACHES)) * width, 2 * width)
+        # A product, since a sum hardly learns a choice that turns on a word and a frame together.
+        self.gate = nn.Linear(2 * width, 2 * width, bias=False)
+        nn.init.zeros_(self.gate.weight)
         self.update = nn.Linear(2 * width, width)
         self.recurrence = nn.LSTM(width, width, batch_first=True)
         with torch.no_grad():  # it begins by forgetting slowly
@@ -208,6 +215,7 @@ class _Layer(nn.Module):
     def forward(
         self,
         slots: Tensor,
+        instruction: Tensor,
         neighbours: Tensor,
         is_present: Tensor,
         lengths: Tensor,
@@ -220,7 +228,7 @@ class _Layer(nn.Module):
         near = (neighbours @ own).view(calls, frames, count, -1)
         heard = self.hear(torch.cat([own.to(near.dtype), near], -1))
         heard = heard + self.broadcast(torch.cat([loudest, own[:, :, 0]], -1))[:, :, None]
-        slots = slots + self.update(heard.relu())
+        slots = slots + self.update(heard.relu() * (1 + self.gate(instruction)))
 
         rows = functional.layer_norm(slots, (width,)).transpose(1, 2).flatten(0, 1)
         if self._backwards:

@@ -78,9 +78,9 @@ def _with_paraphrases(episodes: Sequence[LabelledEpisode], store: Store) -> list
     from robomem.tasks.dealer import Dealer
 
     dealer_of = lru_cache(1)(lambda task: Dealer(store.conditions.worded(store.task(task))))
-    reworded = []
+    reworded, seeds = [], store.episode_seeds
     for episode in episodes:
-        pools = dealer_of(episode.task).prompts(store.episode(episode.index).seed)
+        pools = dealer_of(episode.task).prompts(seeds[episode.index])
         paraphrases = {text: pool for pool in pools for text in pool if text in episode.prompts}
         reworded.append(replace(episode, paraphrases=paraphrases))
     return reworded

@@ -13,12 +13,13 @@ from robomem.models.compact.description import PROPERTIES, CompactDescription, P
 from robomem.training.calls import MemoryFeed, TrainingCall, draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner.loading import load_batches
-from robomem.training.planner.sequences import subsequence, whole_episode
+from robomem.training.planner.sequences import is_distinct, subsequence, whole_episode
 from robomem.training.recipes import CompactRecipe
 
 _BINS = 5  # of calls by their length, and of each by its things, which saves padding
 _THING_NOISE = 0.25  # of `feature_noise`
 _SEEN = 0.4
+_FRAMES_TO_NOMINATE = 3
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Example:
     subtasks: Sequence[str]
     weights: NDArray[np.float32]  # of each frame's subtask in the loss
     to_nominate: NDArray[np.bool_]
+    is_cue: NDArray[np.bool_]  # a demonstrator acts, then or a frame before or after
     next_features: Features  # of the frame that follows in the episode
     has_next: NDArray[np.bool_]
 
@@ -151,6 +153,7 @@ class ExampleBatches:
             weights=weights.astype(np.float32),
             # Of a frozen view, only the last copy is nominated.
             to_nominate=episode.to_nominate[frames] & (frames != np.append(frames[1:], -1)),
+            is_cue=np.convolve(episode.is_event, np.ones(3))[frames + 1] > 0,
             next_features=self._frames.features[at][following if recipe.predictive_weight else []],
             has_next=frames + 1 < len(episode),
         )
@@ -170,6 +173,12 @@ def sorted_batches(
 
 def _runs(calls: Sequence[TrainingCall], size: int) -> list[list[TrainingCall]]:
     return [list(calls[at : at + size]) for at in range(0, len(calls), size)]
+
+
+def with_motion(episode: LabelledEpisode, features: Features) -> LabelledEpisode:
+    """What moves during a wait counts in full, or no cue would be learnt well enough to keep."""
+    moved = np.convolve(is_distinct(features), np.ones(_FRAMES_TO_NOMINATE))[: len(episode)]
+    return replace(episode, is_eventful=moved > 0)
 
 
 def with_longer_rests(episode: LabelledEpisode) -> LabelledEpisode:

@@ -1,11 +1,14 @@
 """Drawing most often the memory decisions that a planner still gets wrong."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 
 from robomem.core.planning import Context
 from robomem.models.compact.network import PlannerNetwork
 from robomem.training.calls import TrainingCall
+from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner.examples import Frames, sorted_batches
 from robomem.training.planner.sequences import subsequence
 
@@ -14,23 +17,26 @@ _LEAST_LOSS, _MOST_LOSS = 0.07, 1.2  # in nats, so that none is forgotten and no
 _FROZEN_FRAMES = 2
 
 
+def decisions_in(episodes: Sequence[LabelledEpisode]) -> list[tuple[int, int]]:
+    """The episode and the frame of each new subtask that only memory can tell."""
+    return [
+        (at, change)
+        for at, episode in enumerate(episodes)
+        for change in episode.changes
+        if not episode.is_evident[change]
+    ]
+
+
 class HardDecisions:
     """Some choices turn on one word and one frame together, as "the drawer that was empty" does.
     They are a hundredth of the frames, and at that share they are never learnt."""
 
     def __init__(self, frames: Frames, network: PlannerNetwork) -> None:
         self._frames, self._network = frames, network
-        self._decisions = [
-            (at, change)
-            for at, episode in enumerate(frames.episodes)
-            for change in episode.changes
-            if not episode.is_evident[change]
-        ]
+        self._decisions = decisions_in(frames.episodes)
 
     def __call__(self, random: np.random.Generator, count: int) -> list[TrainingCall]:
-        """Calls that end at a decision, by the square of its present loss. None without any."""
-        if not self._decisions:
-            return []
+        """Calls that end at a decision, by the square of its present loss."""
         odds = np.clip(self._losses(random), _LEAST_LOSS, _MOST_LOSS) ** 2
         chosen = random.choice(len(odds), count, p=odds / odds.sum())
         return [self._call(at, int(random.integers(_FROZEN_FRAMES + 1)), random) for at in chosen]

@@ -13,6 +13,7 @@ from robomem.training.planner.examples import Example
 from robomem.training.recipes import CompactRecipe
 
 _MISSED_KEYFRAME_COST = 3.0  # a needless nomination is merged away; a missed one is gone for good
+_MISSED_CUE_COST = 20.0  # the robot's own motions have many keyframes, and a cue has one
 
 
 class PlannerObjective(nn.Module):
@@ -41,7 +42,7 @@ class PlannerObjective(nn.Module):
             errors = functional.binary_cross_entropy_with_logits(
                 network.nomination_logits(reading),
                 target("to_nominate").float(),
-                pos_weight=errors.new_tensor(_MISSED_KEYFRAME_COST),
+                pos_weight=torch.where(target("is_cue"), _MISSED_CUE_COST, _MISSED_KEYFRAME_COST),
                 reduction="none",
             )
             order = torch.arange(errors.shape[1], device=device)

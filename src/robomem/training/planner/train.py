@@ -27,12 +27,13 @@ from robomem.training.planner.corpus import Corpus
 from robomem.training.planner.curating import CuratorObjective, HoldingBatches
 from robomem.training.planner.encoder_frames import draw_encoder_frames
 from robomem.training.planner.encoder_pretraining import EncoderObjective, FrameBatches
-from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests
+from robomem.training.planner.examples import ExampleBatches, Frames, with_longer_rests, with_motion
 from robomem.training.planner.features import encode_episodes
-from robomem.training.planner.hard_decisions import HardDecisions
+from robomem.training.planner.hard_decisions import HardDecisions, decisions_in
 from robomem.training.planner.objective import PlannerObjective
 from robomem.training.planner.starting_point import starting_planner
 from robomem.training.recipes import CompactRecipe, Schedule
+from robomem.training.soap import Soap
 
 
 def train_compact(
@@ -58,6 +59,11 @@ def train_compact(
             raise InputError(
                 "This data does not say which frames are evidence, as a store does. Use "
                 "--recipe curator-from-labels."
+            )
+        if recipe.hard_share and not decisions_in(corpus.episodes):
+            raise InputError(
+                "A hard_share needs memory decisions, and this data records none. Use a store of "
+                "tasks that need memory, or leave it out."
             )
         torch.manual_seed(recipe.seed)
         planner = starting_planner(recipe, corpus, pretrained)
@@ -98,10 +104,10 @@ def _fit_on_features(
 ) -> None:
     features = encode_episodes(corpus, planner, recipe.augmented_share)
     episodes = [with_longer_rests(one) if recipe.longer_rests else one for one in corpus.episodes]
-    frames, workers = (
-        Frames(episodes, features, planner.description, recipe),
-        corpus.data[0].workers,
-    )
+    if recipe.memory.takes_nominations:
+        episodes = list(map(with_motion, episodes, features))
+    frames = Frames(episodes, features, planner.description, recipe)
+    workers = corpus.data[0].workers
     if planner.curator and recipe.curator:
         assert isinstance(planner.network, PlannerNetwork)
         if recipe.teacher == "labels":
@@ -110,13 +116,14 @@ def _fit_on_features(
             planner.curator.tracker.load_state_dict(planner.network.tracker.state_dict())
         holdings = HoldingBatches(frames, recipe.curator.batch_size, workers)
         objective = CuratorObjective(planner.curator, recipe.bf16)
-        fit("curator", objective, holdings, recipe.curator, folder, recipe.seed)
+        fit("curator", objective, holdings, recipe.curator, folder, recipe.seed, optimizer=Soap)
     hard = None
     if recipe.hard_share:
         assert isinstance(planner.network, PlannerNetwork)
         hard = HardDecisions(frames, planner.network)
     examples = ExampleBatches(frames, _memory_feed(planner, corpus, frames), workers, hard)
-    fit("planner", PlannerObjective(planner, recipe), examples, recipe.planner, folder, recipe.seed)
+    reading = PlannerObjective(planner, recipe)
+    fit("planner", reading, examples, recipe.planner, folder, recipe.seed, optimizer=Soap)
 
 
 def _memory_feed(planner: CompactPlanner, corpus: Corpus, frames: Frames) -> MemoryFeed | None:
