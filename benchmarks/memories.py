@@ -27,7 +27,7 @@ VALUES = {
     "distractors": (0, 4, 12),
     "capacity": (2, 4, 8, 16),
 }
-NAMES = ("curator", "memer", "predimem", "uniform", "base:retrieval")
+NAMES = ("curator", "memer", "predimem", "whole-history", "recurrent", "retrieval", "uniform")
 _IMAGE_SIZE, _STEPS_A_FRAME = 96, CONTROL_HZ // 2
 
 
@@ -47,6 +47,8 @@ def curves(
     """
     for dial in dials:
         for name in names:  # each adds a line to the folder's curve
+            if (dial, name) == ("capacity", "recurrent"):  # it holds no frames
+                continue
             options = planner_and_memory(name) | {"suite": "endurance", "episodes": episodes}
             curve = robomem.curve({dial: values or VALUES[dial]}, out=OUT / dial, **options)
         print(curve.report.with_suffix(".csv").read_text())

@@ -84,6 +84,10 @@ def test_the_command_varies_a_dial_for_several_policies(tmp_path, capsys):
     assert played == [("idle", 1), ("idle", 2), ("oracle", 1), ("oracle", 2)]
     assert "Chance" in capsys.readouterr().out
 
+    assert main(line.replace("load=1,2", "load=3").replace("episodes 1", "episodes 2").split()) == 0
+    with (tmp_path / "curve.csv").open() as file:
+        assert [row["Episodes"] for row in csv.DictReader(file)] == ["1", "1", "2"] * 2
+
 
 @pytest.mark.parametrize(
     ("line", "message"),

@@ -146,9 +146,11 @@ def _plan(varied: str, value: int, options: dict[str, Any]) -> _Point:
 
 def _shared(point: _Point, varied: str) -> dict[str, Any]:
     """What every point of a folder must have in common, for its lines to be comparable."""
-    settings = point.settings.model_dump(mode="json", exclude={"format", "policy"})
+    settings = point.settings.model_dump(mode="json", exclude={"format", "policy", "episodes"})
     for task in settings["tasks"].values():
         task.get("dials", {}).get(varied, {}).pop("value", None)
+        if task.get("time_limit"):  # from which, with the dials, it follows
+            del task["max_steps"]
     return {"format": _FORMAT_VERSION, "varied": varied, **settings}
 
 
