@@ -2,7 +2,8 @@
 
     python benchmarks/ablations.py predictive-head|merging [--seeds 3] [--episodes 2]
 
-Each variant is fine-tuned from the shipped base, as benchmarks/train_planners.py does it.
+Each variant is fine-tuned from the shipped base for its recipe's 600 steps, on the data of
+benchmarks/train_planners.py.
 """
 
 from pathlib import Path
@@ -19,12 +20,12 @@ _SETTINGS = {"unseen": {"split": "unseen"}, "novel": {"suite": "novel"}}
 
 
 def _variants(ablation: str, seed: int) -> dict[str, Path]:
-    training, suffix = Training(), f"-{seed}" * bool(seed)
+    training = Training()
     if ablation == "merging":
-        tuned = training.planner(f"memer-unmerged{suffix}", "memer", seed=seed)
-        return {"memer": training.merged(f"memer{suffix}", tuned), "memer-unmerged": tuned}
+        tuned = training.tuned(f"memer-unmerged-{seed}", "memer", seed=seed)
+        return {"memer": training.merged(f"memer-{seed}", tuned), "memer-unmerged": tuned}
     return {
-        name: training.planner(f"{name}{suffix}", "predimem", seed=seed, **changes)
+        name: training.tuned(f"{name}-{seed}", "predimem", seed=seed, **changes)
         for name, changes in (("predimem", {}), ("predimem-no-head", {"predictive_weight": 0}))
     }
 

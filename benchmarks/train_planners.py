@@ -18,7 +18,7 @@ import robomem
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 from robomem.models.shipped import SHARED_ENCODER, SHIPPED, checkpoint_folder
 from robomem.training.merge import merge
-from robomem.training.recipes import FINE_TUNING_RECIPES, RECIPES
+from robomem.training.recipes import FINE_TUNING_RECIPES
 
 # Batches come in hundreds of shapes. With oneDNN's usual cache, a third of a step is recompiling.
 for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -68,8 +68,11 @@ _REVIEW = {
     "hard_share": 0.35,
     "planner": {"steps": 3000, "learning_rate": 2.5e-3, "save_every": 250},
 }
-# The base cannot nominate. These learn that beside reading, as a curator has steps of its own.
-_KEYFRAMES = {"planner": {"steps": 1400, "learning_rate": 1.5e-3}}
+# The base has not learnt to nominate, nor to read many cues at once.
+_LONGER = {"steps": 1400, "learning_rate": 1.5e-3}
+# So many steps wear away what its review taught. `memer` gets that back by merging with it.
+_REVIEWED = {"planner": _LONGER | {"save_every": 350}, "hard_share": 0.3}
+_CHANGES = {"memer": {"planner": _LONGER}, "predimem": _REVIEWED, "curator": _REVIEWED}
 
 
 class Training:
@@ -83,13 +86,15 @@ class Training:
         start, changes = self._round(_LAST_ROUND), {"encoder": None} | _REVIEW
         return self._trained("base", "base", self._all_data(), start, changes)
 
-    def planner(self, name: str, recipe: str | None = None, **changes: Any) -> Path:
-        """A planner by its recipe's name, or a variant of a `recipe`."""
+    def planner(self, name: str) -> Path:
+        """As it is shipped."""
+        changes = _CHANGES.get(name, {})
         if name == "memer":
-            return self.merged(name, self.planner("memer-unmerged", "memer"))
-        if RECIPES[recipe or name].memory.takes_nominations:
-            changes = _KEYFRAMES | changes
-        return self._trained(name, recipe or name, self._all_data(), self.base(), changes)
+            return self.merged(name, self.tuned("memer-unmerged", name, **changes))
+        return self.tuned(name, name, **changes)
+
+    def tuned(self, name: str, recipe: str, **changes: Any) -> Path:
+        return self._trained(name, recipe, self._all_data(), self.base(), changes)
 
     def merged(self, name: str, tuned: Path) -> Path:
         if not (TRAINED / name / DESCRIPTION_FILE).exists():

@@ -163,11 +163,12 @@ def test_a_pause_is_labelled_as_the_motion_after_it(parts, changes):
     assert label_episode(0, episode, 20, 10, None).changes == [0, *(2 * at for at in changes)]
 
 
-def test_hard_decisions_are_drawn_by_their_loss_and_count_alone(workspace, monkeypatch):
+@pytest.mark.parametrize("name", ["base", "predimem"])
+def test_hard_decisions_are_drawn_by_their_loss_and_count_alone(name, workspace, monkeypatch):
     planner, episode = CompactPlanner.load(workspace / "base"), labelled(workspace)
     episode = replace(episode, is_evident=np.zeros(len(episode), bool))
     failed = episode.changes[-1]
-    recipe = RECIPES["base"].model_copy(update={"hard_share": 0.5})
+    recipe = RECIPES[name].model_copy(update={"hard_share": 0.5})
     width = len(planner.encode(dict.fromkeys(planner.cameras, np.zeros((32, 32, 3), "u1"))).vector)
     frames = Frames([episode], [np.zeros((len(episode), width), "f2")], planner.description, recipe)
 
@@ -183,6 +184,7 @@ def test_hard_decisions_are_drawn_by_their_loss_and_count_alone(workspace, monke
         if all(one.weights.sum() == one.weights[-1] == 1 for one in batch)
     ]
     assert len(alone) == 3
+    assert all(one.call.keyframes == len(one.weights) - 1 for one in chain(*alone))  # no window
     assert np.mean([one.subtasks[-1] == episode.subtasks[failed] for one in chain(*alone)]) > 0.9
 
 
@@ -223,6 +225,14 @@ def test_a_subsequence_always_holds_the_evidence(workspace):
         frames = subsequence(episode, RECIPES["base"], random).window
         assert frames == sorted(frames)
         assert (episode.shows[frames].any(0) >= episode.shows[: frames[-1] + 1].any(0)).all()
+
+
+def test_many_subsequences_hold_every_earlier_cue(workspace):
+    episode, random = labelled(workspace), np.random.default_rng(0)
+    episode = replace(episode, is_event=np.arange(len(episode)) % 2 == 0)
+    last, cues = len(episode) - 1, set(np.flatnonzero(episode.is_event))
+    drawn = [subsequence(episode, RECIPES["base"], random, 1, last).window for _ in range(200)]
+    assert 0.4 < np.mean([cues <= set(frames) for frames in drawn]) < 0.9
 
 
 def test_a_rest_ends_a_frame_later_and_nothing_else_does(workspace):
@@ -341,6 +351,14 @@ def test_a_pretrained_encoder_is_used_and_stays_out_of_the_checkpoint(workspace,
     def encoded():
         images = dict.fromkeys(("scene", "wrist"), np.full((32, 32, 3), 90, np.uint8))
         return CompactPlanner.load(tmp_path / "out").encode(images).vector
+
+    encoder, random = CompactPlanner.load(tmp_path / "out").encoder, np.random.default_rng(0)
+    pixels = torch.from_numpy(random.integers(256, size=(3, 32, 32, 3), dtype=np.uint8))
+    for rows in ([0, 1], [2, 1, 0]):  # with gradients, it reuses what it made of an image
+        reused = encoder.features({"scene": pixels[rows]})
+        with torch.no_grad():
+            fresh = encoder.features({"scene": pixels[rows]})
+        torch.testing.assert_close(reused, fresh, atol=0.01, rtol=0.01)
 
     before = encoded()
     np.testing.assert_array_equal(encoded(), before)

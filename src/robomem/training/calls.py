@@ -14,7 +14,7 @@ from robomem.memory.working_memory import WorkingMemory
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.recipes import Mistakes, Recipe
 
-_EPISODES_A_ROUND = 100
+_LEAST_EPISODES, _CALLS_AN_EPISODE = 100, 16  # that are played for one draw
 _LONGEST_STALL = 10  # frames
 
 
@@ -37,9 +37,10 @@ def draw_calls(
     count: int,
     feed: MemoryFeed | None = None,
 ) -> list[TrainingCall]:
+    played = max(_LEAST_EPISODES, count // _CALLS_AN_EPISODE)
     calls = [
         TrainingCall(at, context)
-        for at in random.permutation(len(episodes))[:_EPISODES_A_ROUND]
+        for at in random.permutation(len(episodes))[:played]
         for context in replay(episodes[at], recipe.memory, recipe.mistakes, random, feed)
     ]
     weights = {at: call_weights(episodes[at], recipe) for at in {call.episode for call in calls}}

@@ -54,6 +54,11 @@ class LabelledEpisode:
         return [pool[int(share * len(pool))] for pool in pools]
 
     @cached_property
+    def is_cue(self) -> NDArray[np.bool_]:
+        """A demonstrator acts, then or a frame before or after."""
+        return np.convolve(self.is_event, np.ones(3))[1:-1] > 0
+
+    @cached_property
     def balance(self) -> NDArray[np.float64]:
         """Weights under which a long wait counts for no more than one motion."""
         lengths = np.diff([*self.changes, len(self)])

@@ -88,8 +88,8 @@ class CompactRecipe(Recipe):
     def _check_parts(self) -> Self:
         if self.examples == "episodes" and self.memory.strategy != "none":
             raise ValueError("a recurrent planner has no memory of frames")
-        if self.hard_share and self.examples != "subsequences":
-            raise ValueError("a hard_share is for examples that are subsequences")
+        if self.hard_share and self.examples == "episodes":
+            raise ValueError("a recurrent planner learns from whole episodes, with no hard_share")
         if self.teacher == "labels" and not self.curator:
             raise ValueError("a teacher is for a curator")
         if held_out := set(self.splits) - {"standard", "varied"}:

@@ -76,7 +76,7 @@ class CuratorMemory(_Seeing):
         is_judged = candidates == self._held
         while not is_judged:
             worth = dict(zip(candidates, self._worth(prompt), strict=False))
-            evicted = [frame for frame in candidates if worth[frame] < _WORTHLESS]
+            evicted = [one for one in worth if worth[one] < _WORTHLESS or _is_outdone(one, worth)]
             if len(candidates) - len(evicted) > self.capacity:
                 # One at a time: of two that show the same, either alone is worth more.
                 evicted.append(
@@ -95,6 +95,14 @@ class CuratorMemory(_Seeing):
         call = Call([prompt] * len(ages), np.stack([*self._features.values()]), ages)
         with torch.inference_mode():
             return self._curator([call])[0].tolist()
+
+
+def _is_outdone(frame: Frame, worth: dict[Frame, float]) -> bool:
+    """By a frame of the same event. With two frames of one, a reader counts it twice."""
+    return any(
+        abs(other.seconds - frame.seconds) < _ONE_EVENT_SECONDS and worth[other] > worth[frame]
+        for other in worth
+    )
 
 
 class RetrievalMemory(_Seeing):

@@ -20,6 +20,7 @@ from robomem.training.planner.sequences import is_distinct
 _LOST_EVIDENCE_COST = 6.0  # a fact may be asked about in only one episode of ten
 _COPIES, _ODDS_OF_COPIES = (0, 1, 2), (0.15, 0.7, 0.15)  # of a piece, among the frames held
 _EVIDENCE_WEIGHT, _EVENT_WEIGHT = 3.0, 4.0
+_HALTS_AN_EPISODE = 10  # that count for as much as a whole episode with none
 
 
 class Holding(NamedTuple):
@@ -33,6 +34,8 @@ class HoldingBatches:
     def __init__(self, frames: Frames, size: int, workers: int) -> None:
         self._frames, self._size, self._workers = frames, size, workers
         self._distinct = [np.flatnonzero(is_distinct(one)) for one in frames.features]
+        # Where the scene came to a halt, frames are the likeliest to be taken for evidence.
+        self._halts = [np.diff(one, append=one[-1] + 1) > 1 for one in self._distinct]
         # A still frame is never judged, so the one that began its stillness stands for it.
         self._shows = [
             np.logical_or.reduceat(episode.shows, distinct)
@@ -42,7 +45,8 @@ class HoldingBatches:
         ]
 
     def __call__(self, random: np.random.Generator, count: int) -> Iterable[list[Holding]]:
-        chosen = random.integers(len(self._distinct), size=count * self._size).tolist()
+        odds = np.array([_HALTS_AN_EPISODE + halts.sum() for halts in self._halts])
+        chosen = random.choice(len(odds), count * self._size, p=odds / odds.sum()).tolist()
         drawn = [TrainingCall(at, Context([], self._draw(at, random))) for at in chosen]
         orders = sorted_batches(drawn, self._size, self._frames, random)
         return load_batches(self._batch, orders, random, self._workers)
@@ -50,8 +54,7 @@ class HoldingBatches:
     def _draw(self, at: int, random: np.random.Generator) -> list[int]:
         """Places among the episode's distinct frames."""
         distinct, shows, memory = self._distinct[at], self._shows[at], self._frames.recipe.memory
-        # Frames in which the scene came to a halt are the likeliest to be taken for evidence.
-        halts = np.diff(distinct, append=distinct[-1] + 1) > 1
+        halts = np.convolve(self._halts[at], np.ones(3))[1:-1] > 0  # and a frame to either side
         odds = np.where(shows.any(1), _EVIDENCE_WEIGHT, 1.0) * np.where(halts, _EVENT_WEIGHT, 1.0)
         leaving = int(random.choice(len(odds), p=odds / odds.sum()))
         first = max(0, leaving - int(random.integers(2)))

@@ -30,7 +30,7 @@ class Example:
     subtasks: Sequence[str]
     weights: NDArray[np.float32]  # of each frame's subtask in the loss
     to_nominate: NDArray[np.bool_]
-    is_cue: NDArray[np.bool_]  # a demonstrator acts, then or a frame before or after
+    is_cue: NDArray[np.bool_]
     next_features: Features  # of the frame that follows in the episode
     has_next: NDArray[np.bool_]
 
@@ -102,9 +102,10 @@ class ExampleBatches:
     def __call__(self, random: np.random.Generator, count: int) -> Iterable[list[Example]]:
         size = self._recipe.planner.batch_size
         hard = self._hard(random, int(self._recipe.hard_share * count) * size) if self._hard else []
+        usual = self._draw(random, count * size - len(hard))
         orders = [
-            (batch, calls is hard)
-            for calls in (self._draw(random, count * size - len(hard)), hard)
+            (batch, are_hard)
+            for calls, are_hard in ((usual, False), (hard, True))
             for batch in sorted_batches(calls, size, self._frames, random)
         ]
         orders = [orders[at] for at in random.permutation(len(orders))]
@@ -153,7 +154,7 @@ class ExampleBatches:
             weights=weights.astype(np.float32),
             # Of a frozen view, only the last copy is nominated.
             to_nominate=episode.to_nominate[frames] & (frames != np.append(frames[1:], -1)),
-            is_cue=np.convolve(episode.is_event, np.ones(3))[frames + 1] > 0,
+            is_cue=episode.is_cue[frames],
             next_features=self._frames.features[at][following if recipe.predictive_weight else []],
             has_next=frames + 1 < len(episode),
         )

@@ -45,14 +45,15 @@ class HardDecisions:
         at, change = self._decisions[number]
         episode, recipe = self._frames.episodes[at], self._frames.recipe
         frames = subsequence(episode, recipe, random, runs=1, newest=change).window
-        return TrainingCall(at, Context([], [*frames, *[change] * frozen]))
+        *earlier, newest = [*frames, *[change] * frozen]
+        return TrainingCall(at, Context(earlier, [newest]))  # so there is nothing to nominate
 
     def _losses(self, random: np.random.Generator) -> list[float]:
         """The view is frozen, so that the doubt is of which subtask is due, and not of when."""
         calls = [self._call(at, _FROZEN_FRAMES, random) for at in range(len(self._decisions))]
         frames, network, losses = self._frames, self._network.eval(), {}
         for batch in sorted_batches(calls, _CALLS_A_PASS, frames, random):
-            rows = [(at, np.array(context.window)) for at, context in batch]
+            rows = [(at, np.array([*seen.keyframes, *seen.window])) for at, seen in batch]
             labels = [[frames.episodes[at].subtasks[one] for one in own] for at, own in rows]
             with torch.no_grad():
                 errors, _ = network.errors(network([frames.call(*row) for row in rows]), labels)

@@ -25,7 +25,7 @@ def subsequence(
     newest: int | None = None,
 ) -> Context[int]:
     """What some memory or other might show: a few runs of frames, each like a window, and before
-    them the evidence, some landmarks and some frames at random."""
+    them the evidence, some landmarks and cues, and some frames at random."""
     odds = call_weights(episode, recipe) * episode.emphasis
     if newest is None:
         newest = int(random.choice(len(odds), p=odds / odds.sum()))
@@ -39,6 +39,9 @@ def subsequence(
     share = random.choice([0.0, 0.3, 1.0]) if episode.shows.size else 1.0
     landmarks = random.permutation(landmarks[landmarks < max(ends)])
     chosen.update(landmarks[: round(share * _MOST_LANDMARKS) if episode.shows.size else None])
+    # Until the question comes, a good memory holds the cues that will not be asked about too.
+    cues = np.flatnonzero(episode.is_event)
+    chosen.update(cues[random.random(len(cues)) < random.choice([0.0, 0.5, 1.0, 1.0])])
     strays = random.integers(_MOST_STRAYS + 1)
     chosen.update(random.choice(len(odds), strays, p=episode.balance / episode.balance.sum()))
     for shows in episode.shows.T:
