@@ -46,6 +46,14 @@ def test_a_mistake_gets_one_line_and_exit_code_2(arguments, message, capsys):
     assert message in line
 
 
+@pytest.mark.filterwarnings("default:--")
+def test_a_repeated_flag_gets_a_warning_unless_it_adds_up(tmp_path, capsys):
+    no_values = ["--vary", "delay", "--out", str(tmp_path)]
+    main(["curve", "--tasks", "2", "--tasks=12", "--policy", "a", "--policy", "b", *no_values])
+    warnings = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
+    assert warnings == ["warning: --tasks is given 2 times. Only the last counts."]
+
+
 def test_tasks_lists_the_arena_as_a_table_and_as_json(capsys):
     assert main(["tasks", "--json"]) == 0
     tasks = json.loads(capsys.readouterr().out)

@@ -5,8 +5,10 @@ import io
 import os
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from typing import get_args
 
 import tyro
 
@@ -76,6 +78,8 @@ def _run(arguments: list[str]) -> int:
         name: import_module(f"robomem.cli.{module}").main if name == chosen else _listed(summary)
         for name, (module, summary) in COMMANDS.items()
     }
+    if chosen in commands:
+        _warn_of_repeats(arguments, commands[chosen])
     code = tyro.extras.subcommand_cli_from_dict(
         commands,
         prog="robomem",
@@ -84,6 +88,15 @@ def _run(arguments: list[str]) -> int:
         config=(tyro.conf.FlagCreatePairsOff,),
     )
     return code or 0
+
+
+def _warn_of_repeats(arguments: list[str], command: Callable[..., object]) -> None:
+    """`--tasks 2 --tasks 12` would otherwise lose task 2 without a word."""
+    flags = Counter(one.partition("=")[0] for one in arguments if one.startswith("--"))
+    for flag, count in flags.items():
+        hint = command.__annotations__.get(flag[2:].replace("-", "_"))
+        if count > 1 and tyro.conf.UseAppendAction not in get_args(hint):
+            warnings.warn(f"{flag} is given {count} times. Only the last counts.", stacklevel=1)
 
 
 def _listed(summary: str) -> Callable[[], None]:
