@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 
@@ -71,6 +72,15 @@ def test_a_name_stays_text_in_the_figure(curve, tmp_path):
     points = [type(point)(**vars(point) | {"policy": name}) for point in curve.points]
     save_figure(type(curve)(tmp_path, "capacity", points), tmp_path / "figure.svg")
     assert r"_$\nonsense$ &lt;b&gt;" in (tmp_path / "figure.svg").read_text()
+
+
+@pytest.mark.filterwarnings("error")
+def test_several_lines_of_one_point_fit_in_the_figure(curve, tmp_path):
+    point = curve.points[1]
+    points = [type(point)(**vars(point) | {"policy": name}) for name in "abcdefg"]
+    save_figure(type(curve)(tmp_path, "capacity", points), tmp_path / "figure.svg")
+    width = re.search(r'width="([\d.]+)pt"', (tmp_path / "figure.svg").read_text())[1]
+    assert float(width) < 800
 
 
 def test_the_command_varies_a_dial_for_several_policies(tmp_path, capsys):

@@ -89,6 +89,8 @@ def _scale(axes: Axes, curve: Curve, is_percentage: bool) -> None:
     unit = _UNITS.get(curve.varied)
     axes.set_xlabel(f"{curve.varied} ({unit})" if unit else curve.varied)
     axes.margins(x=0.07)
+    if len(values) == 1:  # or the axis would span only the gaps between the lines' marks
+        axes.set_xlim(values[0] - 1, values[0] + 1)
     axes.set_ylim((-3, 103) if is_percentage else (0, 1.1 * axes.get_ylim()[1]))
     axes.grid(axis="y", color="#e6e6e6")
     axes.set_axisbelow(True)
