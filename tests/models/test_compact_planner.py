@@ -164,6 +164,23 @@ def test_a_reader_is_told_ages_and_not_the_time_since_the_start():
     torch.testing.assert_close(hidden(3600, 0.5, 0), hidden(240, 0.5, 0))
 
 
+@pytest.mark.parametrize(
+    ("prompt", "passes"), [("Move the butter.", 3), ("Move the butter in 90 seconds.", 5)]
+)
+def test_a_still_scene_is_read_again_only_if_its_ages_can_matter(prompt, passes):
+    planner, outputs = planner_of(), []
+    images = np.random.default_rng(0).integers(256, size=(2, 16, 16, 3), dtype=np.uint8)
+    old, new = (planner.encode({"scene": image}) for image in images)
+    hook = planner.network.register_forward_hook(lambda *given: outputs.append(given[-1].hidden))
+    for age in (5, 6, 70, 71, 3600):
+        planner.plan(prompt, Context([old], [new, new], ages=[age, 0.5, 0]))
+    hook.remove()
+    assert len(outputs) == passes
+    features = np.stack([old.vector, new.vector, new.vector])
+    exact = planner.network([Call([prompt] * 3, features, np.float32([3600, 0.5, 0]))]).hidden
+    torch.testing.assert_close(outputs[-1], exact.detach(), atol=1e-3, rtol=0)
+
+
 def test_a_recurrent_planner_frame_by_frame_is_its_network_over_the_episode():
     model = planner_of(recurrent=True)
     planner, random = RecurrentPlanner(model), np.random.default_rng(0)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,6 +23,7 @@ from robomem.models.compact.encoder import FrameEncoder
 from robomem.models.compact.format_1.encoder import Format1Encoder
 from robomem.models.compact.format_1.network import Format1Network
 from robomem.models.compact.network import PlannerNetwork
+from robomem.models.compact.tracker import ages_as_read
 from robomem.models.small_models import load_tensors, save_tensors, stack_views
 
 
@@ -52,6 +53,7 @@ class CompactPlanner(nn.Module):
         self.description = description
         self.cameras, self.image_size = description.cameras, description.image_size
         self.curator: CuratorNetwork | None = None
+        self._reply = lru_cache(1)(self._reply_to)  # while nothing moves, the last one serves again
         if isinstance(description, Format1Description):
             self.encoder, self.network = Format1Encoder(description), Format1Network(description)
             return
@@ -98,18 +100,23 @@ class CompactPlanner(nn.Module):
             return self.encoder.features(pixels).cpu().numpy()
 
     def plan(self, instruction: str, context: Context[EncodedFrame]) -> Reply:
-        frames, kept = [*context.keyframes, *context.window], len(context.keyframes)
-        steps_back = np.arange(len(frames))[::-1] / self.description.memory.frame_hz
-        call = Call(
-            prompts=[instruction] * len(frames),
-            features=np.stack([frame.vector for frame in frames]),
-            ages=np.array(context.ages or steps_back, np.float32),
-            keyframes=kept,
-            said=context.said,
-            offered=context.subtasks,
-        )
+        steps_back = np.arange(len(context.keyframes) + len(context.window))[::-1]
+        ages = context.ages or steps_back / self.description.memory.frame_hz
+        shown = Context(tuple(context.keyframes), tuple(context.window), tuple(context.said))
+        return self._reply(instruction, shown, ages_as_read(ages, instruction), context.subtasks)
+
+    def _reply_to(
+        self,
+        instruction: str,
+        shown: Context[EncodedFrame],
+        ages: tuple[float, ...],
+        offered: tuple[str, ...],
+    ) -> Reply:
+        features = np.stack([frame.vector for frame in (*shown.keyframes, *shown.window)])
+        prompts, kept = [instruction] * len(ages), len(shown.keyframes)
+        call = Call(prompts, features, np.array(ages, np.float32), kept, shown.said, offered)
         with torch.inference_mode():
             reading = self.network([call])
-            subtask = self.network.reply(reading, call.offered)
+            subtask = self.network.reply(reading, offered)
             logits = self.network.nomination_logits(reading)[0, kept:-1].tolist()
         return Reply(subtask, [at for at, logit in enumerate(logits, 1) if logit > 0])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
@@ -21,14 +21,14 @@ from robomem.models.compact.calls import (
 )
 from robomem.models.compact.description import METRES_A_UNIT, PROPERTIES, PlannerDescription
 from robomem.models.compact.language import Instruction, Language, run_over_time
-from robomem.models.compact.lexicon import parse_subtask
+from robomem.models.compact.lexicon import parse_subtask, stated_seconds
 
 _POSITION = slice(PROPERTIES.index("x"), PROPERTIES.index("z") + 1)
 _SEEN_ENOUGH = 0.4
 # Who counts as a neighbour, in metres along x, y and z: above or below, and on the same level.
 _REACHES = ((0.07, 0.07, 0.25), (0.1, 0.14, 0.045))
 # The gap to the frame before fades at these rates, so that an hour looks like a minute.
-_GAP_SECONDS = (0.7, 2.0, 6.0)
+_GAP_SECONDS, _FADED_SECONDS = (0.7, 2.0, 6.0), 60.0
 # Seconds beyond a stated duration, at each of which an event's echo begins.
 _ECHOES, _EVENT_KINDS = (-5.0, -2.0, 1.0), 2
 _TEXTS_REMEMBERED = 64
@@ -236,6 +236,14 @@ class _Layer(nn.Module):
         else:
             rows, cell = self.recurrence(rows, cell)
         return slots + self.recall(rows).view(calls, count, frames, width).transpose(1, 2), cell
+
+
+def ages_as_read(ages: ArrayLike, instruction: str) -> tuple[float, ...]:
+    """Unless the instruction states a duration, all gaps of over a minute are read alike."""
+    gaps = -np.diff(ages, append=0)
+    if not stated_seconds(instruction):
+        gaps = gaps.clip(max=_FADED_SECONDS)
+    return tuple(gaps[::-1].cumsum()[::-1].tolist())
 
 
 def _with_changes(features: Tensor) -> Tensor:

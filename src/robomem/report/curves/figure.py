@@ -43,7 +43,7 @@ def _draw(curve: Curve) -> Figure:
     measures: dict[str, Callable[[CurvePoint], Estimate | float | None]] = {
         "Task success (%)": lambda point: point.success,
         "Evidence kept (%)": lambda point: point.evidence_kept,
-        "Planner call (ms, median)": lambda point: point.call_ms,
+        "Planner call (ms, mean)": lambda point: point.call_ms,
     }
     shown = {name: one for name, one in measures.items() if any(map(one, curve.points))}
     figure = Figure(figsize=(max(3.3 * len(shown), 4.5), 3.1), layout="constrained")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import fmean
 
 from robomem.core.json_files import read_json
 from robomem.evaluation.results import Run
@@ -25,7 +25,7 @@ class CurvePoint:
         value: Of the dial, or of the capacity.
         run: Its episodes, with `tsr`, `tsr_ci`, `csr` and `evidence_kept`.
         chance: The best success of any policy with no memory, averaged over the tasks.
-        call_ms: The median milliseconds of a planner's call, or None if none was timed.
+        call_ms: The mean milliseconds of a planner's call, or None if none was timed.
     """
 
     policy: str
@@ -121,4 +121,4 @@ def _call_ms(run: Run) -> float | None:
     # Not through `Trace`, which would list every frame of every call.
     calls = (call for path in paths if path.exists() for call in read_json(path)["calls"])
     seconds = [call["seconds"] for call in calls]
-    return 1000 * median(seconds) if seconds else None
+    return 1000 * fmean(seconds) if seconds else None
