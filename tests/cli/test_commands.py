@@ -49,9 +49,10 @@ def test_a_mistake_gets_one_line_and_exit_code_2(arguments, message, capsys):
 @pytest.mark.filterwarnings("default:--")
 def test_a_repeated_flag_gets_a_warning_unless_it_adds_up(tmp_path, capsys):
     no_values = ["--vary", "delay", "--out", str(tmp_path)]
-    main(["curve", "--tasks", "2", "--tasks=12", "--policy", "a", "--policy", "b", *no_values])
+    repeats = ["--max-steps", "2", "--max_steps=12", "--policy", "a", "--policy", "b"]
+    main(["curve", *repeats, *no_values])
     warnings = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
-    assert warnings == ["warning: --tasks is given 2 times. Only the last counts."]
+    assert warnings == ["warning: --max-steps is given 2 times. Only the last counts."]
 
 
 def test_tasks_lists_the_arena_as_a_table_and_as_json(capsys):

@@ -92,8 +92,8 @@ def _run(arguments: list[str]) -> int:
 
 def _warn_of_repeats(arguments: list[str], command: Callable[..., object]) -> None:
     """`--tasks 2 --tasks 12` would otherwise lose task 2 without a word."""
-    flags = Counter(one.partition("=")[0] for one in arguments if one.startswith("--"))
-    for flag, count in flags.items():
+    flags = (one.partition("=")[0].replace("_", "-") for one in arguments if one.startswith("--"))
+    for flag, count in Counter(flags).items():
         hint = command.__annotations__.get(flag[2:].replace("-", "_"))
         if count > 1 and tyro.conf.UseAppendAction not in get_args(hint):
             warnings.warn(f"{flag} is given {count} times. Only the last counts.", stacklevel=1)

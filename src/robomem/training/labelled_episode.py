@@ -56,7 +56,7 @@ class LabelledEpisode:
     @cached_property
     def is_cue(self) -> NDArray[np.bool_]:
         """A demonstrator acts, then or a frame before or after."""
-        return np.convolve(self.is_event, np.ones(3))[1:-1] > 0
+        return with_neighbours(self.is_event)
 
     @cached_property
     def balance(self) -> NDArray[np.float64]:
@@ -124,6 +124,11 @@ def label_episode(
         shows=shows,
         truth=truth,
     )
+
+
+def with_neighbours(is_marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The marked frames, and the one to either side of each."""
+    return np.convolve(is_marked, np.ones(3))[1:-1] > 0
 
 
 def _changes(subtasks: tuple[str, ...]) -> list[int]:

@@ -29,6 +29,8 @@ _SEEN_ENOUGH = 0.4
 _REACHES = ((0.07, 0.07, 0.25), (0.1, 0.14, 0.045))
 # The gap to the frame before fades at these rates, so that an hour looks like a minute.
 _GAP_SECONDS, _FADED_SECONDS = (0.7, 2.0, 6.0), 60.0
+# Of a longer duration only this last part is shared out, or a minute early would look on time.
+_LONGEST_SHARED = 200.0
 # Seconds beyond a stated duration, at each of which an event's echo begins.
 _ECHOES, _EVENT_KINDS = (-5.0, -2.0, 1.0), 2
 _TEXTS_REMEMBERED = 64
@@ -255,7 +257,8 @@ def _gaps(ages: Tensor, durations: Tensor) -> Tensor:
     """(calls, frames, gaps): the time since the frame before, also as a share of a stated one."""
     gaps = -ages.diff(prepend=torch.full_like(ages[:, :1], torch.inf)).clamp(max=0)
     fading = [(-gaps / seconds).exp() for seconds in _GAP_SECONDS]
-    share = (gaps.nan_to_num(posinf=0) / durations.clamp(min=1)).clamp(max=1.5) * (durations > 0)
+    share = 1 + (gaps.nan_to_num(posinf=0) - durations) / durations.clamp(1, _LONGEST_SHARED)
+    share = share.clamp(0, 1.5) * (durations > 0)
     return 2 * torch.stack([*fading, share], -1)
 
 

@@ -11,7 +11,7 @@ from robomem.jobs.progress import track
 from robomem.models.compact.network import PlannerNetwork
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner.examples import Frames
-from robomem.training.planner.sequences import is_distinct
+from robomem.training.planner.sequences import is_distinct, is_halt
 
 _SURE_ENOUGH, _LEAST_GAIN = 0.12, 0.08  # in nats
 _MOST_CANDIDATES, _MOST_FRAMES_A_DECISION, _SAME_MOMENT = 64, 4, 3
@@ -62,7 +62,7 @@ def _attribute(frames: Frames, at: int, reader: PlannerNetwork) -> NDArray[np.bo
 def _candidates(earlier: NDArray[np.int64], kept: list[int]) -> NDArray[np.int64]:
     """If they are too many, first those at which the scene came to a halt, then an even spread."""
     if len(earlier) > _MOST_CANDIDATES:
-        halts = earlier[np.diff(earlier, append=earlier[-1] + 1) > 1][:_MOST_CANDIDATES]
+        halts = earlier[is_halt(earlier)][:_MOST_CANDIDATES]
         spread = np.linspace(0, len(earlier) - 1, _MOST_CANDIDATES - len(halts)).astype(int)
         earlier = np.union1d(halts, earlier[spread])
     return np.setdiff1d(earlier, kept)

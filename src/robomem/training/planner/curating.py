@@ -13,9 +13,10 @@ from robomem.core.planning import Context
 from robomem.models.compact.calls import Call
 from robomem.models.compact.curator import CuratorNetwork
 from robomem.training.calls import TrainingCall
+from robomem.training.labelled_episode import with_neighbours
 from robomem.training.planner.examples import Frames, sorted_batches
 from robomem.training.planner.loading import load_batches
-from robomem.training.planner.sequences import is_distinct
+from robomem.training.planner.sequences import is_distinct, is_halt
 
 _LOST_EVIDENCE_COST = 6.0  # a fact may be asked about in only one episode of ten
 _COPIES, _ODDS_OF_COPIES = (0, 1, 2), (0.15, 0.7, 0.15)  # of a piece, among the frames held
@@ -34,8 +35,6 @@ class HoldingBatches:
     def __init__(self, frames: Frames, size: int, workers: int) -> None:
         self._frames, self._size, self._workers = frames, size, workers
         self._distinct = [np.flatnonzero(is_distinct(one)) for one in frames.features]
-        # Where the scene came to a halt, frames are the likeliest to be taken for evidence.
-        self._halts = [np.diff(one, append=one[-1] + 1) > 1 for one in self._distinct]
         # A still frame is never judged, so the one that began its stillness stands for it.
         self._shows = [
             np.logical_or.reduceat(episode.shows, distinct)
@@ -43,9 +42,17 @@ class HoldingBatches:
             else episode.shows[distinct]
             for episode, distinct in zip(frames.episodes, self._distinct, strict=True)
         ]
+        # Where the scene came to a halt, frames are the likeliest to be taken for evidence.
+        halts = list(map(is_halt, self._distinct))
+        self._episode_odds = np.array([_HALTS_AN_EPISODE + one.sum() for one in halts])
+        self._frame_odds = [
+            np.where(shows.any(1), _EVIDENCE_WEIGHT, 1.0)
+            * np.where(with_neighbours(own), _EVENT_WEIGHT, 1.0)
+            for shows, own in zip(self._shows, halts, strict=True)
+        ]
 
     def __call__(self, random: np.random.Generator, count: int) -> Iterable[list[Holding]]:
-        odds = np.array([_HALTS_AN_EPISODE + halts.sum() for halts in self._halts])
+        odds = self._episode_odds
         chosen = random.choice(len(odds), count * self._size, p=odds / odds.sum()).tolist()
         drawn = [TrainingCall(at, Context([], self._draw(at, random))) for at in chosen]
         orders = sorted_batches(drawn, self._size, self._frames, random)
@@ -54,8 +61,7 @@ class HoldingBatches:
     def _draw(self, at: int, random: np.random.Generator) -> list[int]:
         """Places among the episode's distinct frames."""
         distinct, shows, memory = self._distinct[at], self._shows[at], self._frames.recipe.memory
-        halts = np.convolve(self._halts[at], np.ones(3))[1:-1] > 0  # and a frame to either side
-        odds = np.where(shows.any(1), _EVIDENCE_WEIGHT, 1.0) * np.where(halts, _EVENT_WEIGHT, 1.0)
+        odds = self._frame_odds[at]
         leaving = int(random.choice(len(odds), p=odds / odds.sum()))
         first = max(0, leaving - int(random.integers(2)))
         stop = np.searchsorted(

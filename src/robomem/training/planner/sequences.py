@@ -70,6 +70,11 @@ def is_distinct(features: Features) -> NDArray[np.bool_]:
     return np.append(True, (bits[1:] != bits[:-1]).any(1))
 
 
+def is_halt(distinct: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Of the numbers of distinct frames: whether the scene then stood still."""
+    return np.diff(distinct, append=distinct[-1] + 1) > 1
+
+
 def _stalled(
     frames: Sequence[int],
     episode: LabelledEpisode,
