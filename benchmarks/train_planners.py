@@ -2,6 +2,7 @@
 
     python benchmarks/train_planners.py [--names uniform recurrent] [--no-bf16]
     python benchmarks/train_planners.py --new-base [--ship]
+    python benchmarks/train_planners.py --practise memer
 
 The checkpoints go to runs/trained, and every step resumes.
 """
@@ -18,7 +19,7 @@ import robomem
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 from robomem.models.shipped import SHARED_ENCODER, SHIPPED, checkpoint_folder
 from robomem.training.merge import merge
-from robomem.training.recipes import FINE_TUNING_RECIPES
+from robomem.training.recipes import FINE_TUNING_RECIPES, RECIPES
 
 # Batches come in hundreds of shapes. With oneDNN's usual cache, a third of a step is recompiling.
 for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -38,6 +39,7 @@ _ENDURANCE = {
     "endurance-120": _endurance(120, 3, 4, episodes=20, seed=200),
     "endurance-60": _endurance(60, 6, 6, episodes=10, seed=300),
     "endurance-240": _endurance(240, 2, 4, episodes=6, seed=400),
+    "signals": _endurance(15, 4, 8, episodes=30, seed=600) | {"tasks": "errand,tally"},
 }
 _FOR_ALL: dict[str, dict[str, Any]] = {
     "arena": {"episodes": 16},
@@ -46,7 +48,6 @@ _FOR_ALL: dict[str, dict[str, Any]] = {
     "two-arm": {"suite": "two-arm", "episodes": 32},
     "shell": {"tasks": "shell", "episodes": 72, "seed": 216},
     **_ENDURANCE,
-    "signals": _endurance(15, 4, 8, episodes=30, seed=600) | {"tasks": "errand,tally"},
 }
 # `flow` knows only the standard look. Its episodes are drawn under others afterwards.
 _FLOW = {"executor": "flow", "split": "standard"}
@@ -61,6 +62,19 @@ _ROLLOUTS = {
     "own-stalls": {"stalls": 2, "planner_delay": 1, "pause": 0, "episodes": 2, "seed": 400},
     "own-flow": _FLOW | {"planner_delay": 0, "pause": 0, "episodes": 2, "seed": 500},
 }
+# The last stage is mostly `endurance`. A little of the rest keeps that from being forgotten.
+_FOR_PRACTICE = _ENDURANCE | {
+    "few-arena": {"episodes": 4, "seed": 700},
+    "few-sampled": {"tasks": "sampled-0..59", "episodes": 1, "seed": 700},
+    "few-memer": {"suite": "memer", "episodes": 6, "seed": 700},
+    "few-two-arm": {"suite": "two-arm", "episodes": 4, "seed": 700},
+}
+# An episode of these has one decision to learn from.
+_MORE_DECISIONS = {
+    "errands": _endurance(10, 4, 6, episodes=160, seed=700) | {"tasks": "errand"},
+    "tallies": _endurance(10, 4, 6, episodes=40, seed=700) | {"tasks": "tally"},
+    "boxes": _endurance(30, 3, 12, episodes=25, seed=700) | {"tasks": "where,latest"},
+}
 _MERGE_ALPHA = 0.8
 _ENCODER_STEPS, _BASE_STEPS = (7000, 4000), (5000, 6000)  # by round
 _LAST_ROUND = len(_BASE_STEPS) - 1
@@ -73,6 +87,11 @@ _LONGER = {"steps": 1400, "learning_rate": 1.5e-3}
 # So many steps wear away what its review taught. `memer` gets that back by merging with it.
 _REVIEWED = {"planner": _LONGER | {"save_every": 350}, "hard_share": 0.3}
 _CHANGES = {"memer": {"planner": _LONGER}, "predimem": _REVIEWED, "curator": _REVIEWED}
+# The last stage's rounds: their data, and the steps and learning rates of a planner and a curator.
+_PRACTICE = (
+    (_FOR_PRACTICE, (1400, 1.5e-3), (2000, 1.5e-3)),
+    (_FOR_PRACTICE | _MORE_DECISIONS, (2800, 2e-3), (1000, 1e-3)),
+)
 
 
 class Training:
@@ -91,7 +110,19 @@ class Training:
         changes = _CHANGES.get(name, {})
         if name == "memer":
             return self.merged(name, self.tuned("memer-unmerged", name, **changes))
-        return self.tuned(name, name, **changes)
+        tuned = self.tuned(name, name, **changes)
+        return self.practised(name, tuned) if name == "curator" else tuned
+
+    def practised(self, name: str, start: Path) -> Path:
+        """After the last stage, on `endurance`."""
+        for number, (data, planner, curator) in enumerate(_PRACTICE, 1):
+            changes = {"planner": _schedule(*planner) | {"save_every": 350}}
+            changes = changes | {"hard_share": 0.25, "confused_share": 0.5}
+            if RECIPES[name].curator:
+                changes |= {"curator": _schedule(*curator), "sparse_share": 0.7}
+            folder = f"{name}-practised" + ("" if number == len(_PRACTICE) else f"-{number}")
+            start = self._trained(folder, name, data, start, changes)
+        return start
 
     def tuned(self, name: str, recipe: str, **changes: Any) -> Path:
         return self._trained(name, recipe, self._all_data(), self.base(), changes)
@@ -125,6 +156,10 @@ class Training:
         return TRAINED / name
 
 
+def _schedule(steps: int, learning_rate: float) -> dict[str, float]:
+    return {"steps": steps, "learning_rate": learning_rate}
+
+
 def _generated(name: str, options: dict[str, Any]) -> Path:
     if not (_DATASETS / name / "index.html").exists():  # which is written last
         robomem.generate(out=_DATASETS / name, **(_SHARED | options))
@@ -142,6 +177,7 @@ def _ship(folder: Path, name: str) -> None:
 
 def main(
     names: tuple[str, ...] = FINE_TUNING_RECIPES,
+    practise: tuple[str, ...] = (),
     new_base: bool = False,
     ship: bool = False,
     bf16: bool = True,
@@ -150,12 +186,17 @@ def main(
 
     Args:
         names: The recipes to fine-tune with.
+        practise: Only give these shipped planners the curator's last stage, as NAME-practised.
         new_base: Train the encoder and the base too, in place of taking the shipped ones.
         ship: Replace the package's planners, and their base.
         bf16: Turn it off on a processor that has no bf16 instructions.
     """
     training = Training(bf16, new_base)
-    for name in names:
+    if practise and (names != FINE_TUNING_RECIPES or new_base or ship):
+        raise SystemExit("--practise takes no --names, --new-base or --ship.")
+    for name in practise:
+        training.practised(name, checkpoint_folder(name))
+    for name in () if practise else names:
         training.planner(name)
     if ship:  # all of them, since they share one encoder
         for name in SHIPPED:

@@ -19,7 +19,9 @@ from robomem.data.episode import Episode
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
 from robomem.jobs.folder import OutputFolder
 from robomem.models.compact.calls import pad_frames
+from robomem.models.compact.description import PROPERTIES
 from robomem.models.compact.planner import CompactPlanner
+from robomem.models.shipped import checkpoint_folder
 from robomem.tasks.env import TaskEnv
 from robomem.training.calls import replay
 from robomem.training.data import TrainingData
@@ -233,6 +235,34 @@ def test_many_subsequences_hold_every_earlier_cue(workspace):
     last, cues = len(episode) - 1, set(np.flatnonzero(episode.is_event))
     drawn = [subsequence(episode, RECIPES["base"], random, 1, last).window for _ in range(200)]
     assert 0.4 < np.mean([cues <= set(frames) for frames in drawn]) < 0.9
+
+
+def test_a_sparse_subsequence_is_the_evidence_and_one_window(workspace):
+    episode, random = labelled(workspace), np.random.default_rng(0)
+    episode = replace(episode, is_event=np.zeros(len(episode), bool))
+    recipe = RECIPES["curator"].model_copy(update={"sparse_share": 1})
+    for _ in range(50):
+        frames = np.unique(subsequence(episode, recipe, random).window)
+        assert (episode.shows[frames].any(0) >= episode.shows[: frames[-1] + 1].any(0)).all()
+        assert sum(frames <= frames[-1] - 6) <= episode.shows.shape[1] + 1  # and one at random
+
+
+def test_a_confused_item_is_a_fainter_copy_and_hides_no_real_one(workspace):
+    description, episode = (
+        CompactPlanner.load(checkpoint_folder("base")).description,
+        labelled(workspace),
+    )
+    bread, carrot = map(description.lexicon.names.index, ("bread", "carrot"))
+    things = np.zeros((2, len(description.lexicon.names), len(PROPERTIES)), "f2")
+    things[0, bread], things[1, carrot] = 1, 1
+    features = np.hstack([np.zeros((2, description.architecture.features)), things.reshape(2, -1)])
+    recipe = RECIPES["curator"].model_copy(update={"confused_share": 1, "feature_noise": 0})
+    frames, random = Frames([episode], [features], description, recipe), np.random.default_rng(0)
+    calls = [frames.call(0, np.arange(2), random).features for _ in range(20)]
+    seen = np.array(calls)[..., description.architecture.features :: len(PROPERTIES)]
+    assert (seen[:, 0, bread] == 1).all() and (seen[:, 1, carrot] == 1).all()
+    assert 0.25 < seen[:, 0, carrot].max() <= 0.7
+    assert np.flatnonzero(seen.any((0, 1))).tolist() == sorted([bread, carrot])
 
 
 def test_a_rest_ends_a_frame_later_and_nothing_else_does(workspace):

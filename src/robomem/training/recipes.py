@@ -74,8 +74,11 @@ class CompactRecipe(Recipe):
     augmented_share: float = Field(default=0.7, ge=0, le=1)  # of the encoder's frames
     splits: tuple[str, ...] = ()  # that a store's episodes take turns in. By default, its own
     feature_noise: float = Field(default=0.15, ge=0)
+    confused_share: float = Field(default=0.0, ge=0, le=1)  # of calls: an item looks like another
     # The calls that its memory gives, random subsequences, or whole episodes for a recurrent one.
     examples: Literal["memory", "subsequences", "episodes"] = "memory"
+    # Of the subsequences: as few frames as a curator shows, with one window and no landmarks.
+    sparse_share: float = Field(default=0.0, ge=0, le=1)
     # Of the batches: subsequences that end at a memory decision which it still gets wrong.
     hard_share: float = Field(default=0.0, ge=0, lt=1)
     longer_rests: bool = True
@@ -90,6 +93,8 @@ class CompactRecipe(Recipe):
             raise ValueError("a recurrent planner has no memory of frames")
         if self.hard_share and self.examples == "episodes":
             raise ValueError("a recurrent planner learns from whole episodes, with no hard_share")
+        if self.sparse_share and self.examples != "subsequences":
+            raise ValueError("a sparse_share is of subsequences, which this recipe does not draw")
         if self.teacher == "labels" and not self.curator:
             raise ValueError("a teacher is for a curator")
         if held_out := set(self.splits) - {"standard", "varied"}:

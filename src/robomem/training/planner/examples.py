@@ -10,6 +10,7 @@ from robomem.core.planning import Context
 from robomem.core.subtask import REST, WAIT
 from robomem.models.compact.calls import Call, Features
 from robomem.models.compact.description import PROPERTIES, CompactDescription, PlannerDescription
+from robomem.models.compact.lexicon import Lexicon
 from robomem.training.calls import MemoryFeed, TrainingCall, draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner.loading import load_batches
@@ -19,6 +20,8 @@ from robomem.training.recipes import CompactRecipe
 _BINS = 5  # of calls by their length, and of each by its things, which saves padding
 _THING_NOISE = 0.25  # of `feature_noise`
 _SEEN = 0.4
+_LIKENESS = (0.25, 0.7)  # of an item that is not there, as a share of the one that is
+_CONFUSED_PAIRS = 3
 _FRAMES_TO_NOMINATE = 3
 
 
@@ -51,6 +54,8 @@ class Frames:
             if isinstance(description, PlannerDescription)
             else None
         )
+        lexicon = description.lexicon if isinstance(description, PlannerDescription) else Lexicon()
+        self._items = np.flatnonzero(np.isin(lexicon.names, lexicon.items))
         self.things = [int((self._things(one)[..., 0].max(0) > _SEEN).sum()) for one in features]
 
     def call(
@@ -60,6 +65,8 @@ class Frames:
         features = self.features[episode][frames].astype(np.float32)
         prompts = [self.episodes[episode].prompts[frames[-1]]]
         if random:
+            if self.recipe.confused_share and random.random() < self.recipe.confused_share:
+                self._confuse(features, random)
             self._blur(features, random)
             prompts = self.episodes[episode].reworded(prompts, random)
         # A repeated frame stands for a stall, and is put one frame before its copy.
@@ -71,6 +78,17 @@ class Frames:
     def _things(self, features: Features) -> Features:
         rest = features[:, self._scene_size :] if self._scene_size else features[:, :0]
         return rest.reshape(len(features), -1, len(PROPERTIES))
+
+    def _confuse(self, features: Features, random: np.random.Generator) -> None:
+        """One item is faintly seen as another too. The encoder does that to a few frames in a
+        hundred, and an hour has hundreds of distractors."""
+        things = self._things(features)
+        seen = self._items[things[:, self._items, 0].max(0) > _SEEN]
+        for _ in range(_CONFUSED_PAIRS if len(seen) > 1 else 0):
+            real, other = random.choice(seen, 2, replace=False)
+            likeness = things[:, real] * random.uniform(*_LIKENESS, (len(things), 1))
+            is_absent = things[:, other, 0] < likeness[:, 0] / 2
+            things[is_absent, other] = likeness[is_absent]
 
     def _blur(self, features: Features, random: np.random.Generator) -> None:
         """Most of it lasts for the whole call, as the effect of a light or a camera does."""

@@ -13,7 +13,7 @@ from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.recipes import Recipe
 
 _RUNS, _RUN_LENGTHS = 4, (3, 7)
-_MOST_LANDMARKS, _MOST_STRAYS = 14, 6
+_MOST_LANDMARKS, _MOST_STRAYS, _SPARSE_STRAYS = 14, 6, 1
 _LONGEST_STALL = 4  # frames
 
 
@@ -26,6 +26,8 @@ def subsequence(
 ) -> Context[int]:
     """What some memory or other might show: a few runs of frames, each like a window, and before
     them the evidence, some landmarks and cues, and some frames at random."""
+    is_sparse = recipe.sparse_share > 0 and random.random() < recipe.sparse_share
+    runs = 1 if is_sparse else runs
     odds = call_weights(episode, recipe) * episode.emphasis
     if newest is None:
         newest = int(random.choice(len(odds), p=odds / odds.sum()))
@@ -36,13 +38,13 @@ def subsequence(
     changes = np.array(episode.changes)
     landmarks = np.concatenate([changes, changes - 1, np.flatnonzero(episode.is_event)])
     # With no evidence on record, the landmarks are all that can stand for it.
-    share = random.choice([0.0, 0.3, 1.0]) if episode.shows.size else 1.0
+    share = random.choice([0.0] if is_sparse else [0.0, 0.3, 1.0]) if episode.shows.size else 1.0
     landmarks = random.permutation(landmarks[landmarks < max(ends)])
     chosen.update(landmarks[: round(share * _MOST_LANDMARKS) if episode.shows.size else None])
     # Until the question comes, a good memory holds the cues that will not be asked about too.
     cues = np.flatnonzero(episode.is_event)
     chosen.update(cues[random.random(len(cues)) < random.choice([0.0, 0.5, 1.0, 1.0])])
-    strays = random.integers(_MOST_STRAYS + 1)
+    strays = random.integers(1 + (_SPARSE_STRAYS if is_sparse else _MOST_STRAYS))
     chosen.update(random.choice(len(odds), strays, p=episode.balance / episode.balance.sum()))
     for shows in episode.shows.T:
         showing = np.flatnonzero(shows)
