@@ -110,6 +110,8 @@ class Training:
         changes = _CHANGES.get(name, {})
         if name == "memer":
             return self.merged(name, self.tuned("memer-unmerged", name, **changes))
+        if name == "curator-from-labels":
+            return self.taught_by_labels()
         tuned = self.tuned(name, name, **changes)
         return self.practised(name, tuned) if name == "curator" else tuned
 
@@ -123,6 +125,14 @@ class Training:
             folder = f"{name}-practised" + ("" if number == len(_PRACTICE) else f"-{number}")
             start = self._trained(folder, name, data, start, changes)
         return start
+
+    def taught_by_labels(self) -> Path:
+        """`curator`'s reader with a new curator, so that the two differ only in their teacher."""
+        name, data = "curator-from-labels", _FOR_PRACTICE | _MORE_DECISIONS
+        curator = self.planner("curator") if self._is_base_new else checkpoint_folder("curator")
+        unchanged = {"planner": _schedule(1, 1e-9)}
+        reader = self._trained("reader-alone", "uniform", _FOR_PRACTICE, curator, unchanged)
+        return self._trained(name, name, data, reader, unchanged | {"confused_share": 0.5})
 
     def tuned(self, name: str, recipe: str, **changes: Any) -> Path:
         return self._trained(name, recipe, self._all_data(), self.base(), changes)
