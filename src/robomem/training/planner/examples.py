@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from robomem.core.errors import InputError
 from robomem.core.planning import Context
 from robomem.core.subtask import REST, WAIT
 from robomem.models.compact.calls import Call, Features
 from robomem.models.compact.description import PROPERTIES, CompactDescription, PlannerDescription
-from robomem.models.compact.lexicon import Lexicon
 from robomem.training.calls import MemoryFeed, TrainingCall, draw_calls
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.planner.loading import load_batches
@@ -49,13 +49,12 @@ class Frames:
         recipe: CompactRecipe,
     ) -> None:
         self.episodes, self.features, self.recipe = episodes, features, recipe
-        self._scene_size = (
-            description.architecture.features
-            if isinstance(description, PlannerDescription)
-            else None
-        )
-        lexicon = description.lexicon if isinstance(description, PlannerDescription) else Lexicon()
-        self._items = np.flatnonzero(np.isin(lexicon.names, lexicon.items))
+        self._scene_size: int | None = None
+        if isinstance(description, PlannerDescription):
+            self._scene_size, lexicon = description.architecture.features, description.lexicon
+            self._items = np.flatnonzero(np.isin(lexicon.names, lexicon.items))
+        elif recipe.confused_share:
+            raise InputError("A planner of format 1 knows no items, so it takes no confused_share.")
         self.things = [int((self._things(one)[..., 0].max(0) > _SEEN).sum()) for one in features]
 
     def call(

@@ -10,7 +10,7 @@ from robomem.models.compact.calls import Features
 from robomem.models.compact.recurrent import takes_a_step
 from robomem.training.calls import call_weights
 from robomem.training.labelled_episode import LabelledEpisode
-from robomem.training.recipes import Recipe
+from robomem.training.recipes import CompactRecipe
 
 _RUNS, _RUN_LENGTHS = 4, (3, 7)
 _MOST_LANDMARKS, _MOST_STRAYS, _SPARSE_STRAYS = 14, 6, 1
@@ -19,7 +19,7 @@ _LONGEST_STALL = 4  # frames
 
 def subsequence(
     episode: LabelledEpisode,
-    recipe: Recipe,
+    recipe: CompactRecipe,
     random: np.random.Generator,
     runs: int = _RUNS,
     newest: int | None = None,
@@ -55,7 +55,7 @@ def subsequence(
 
 
 def whole_episode(
-    episode: LabelledEpisode, features: Features, recipe: Recipe, random: np.random.Generator
+    episode: LabelledEpisode, features: Features, recipe: CompactRecipe, random: np.random.Generator
 ) -> Context[int]:
     """The frames at which a recurrent planner takes a step."""
     frames, still_frames = [], 0
@@ -80,7 +80,7 @@ def is_halt(distinct: NDArray[np.int64]) -> NDArray[np.bool_]:
 def _stalled(
     frames: Sequence[int],
     episode: LabelledEpisode,
-    recipe: Recipe,
+    recipe: CompactRecipe,
     random: np.random.Generator,
 ) -> list[int]:
     starts = {change + 1 for change in episode.changes if random.random() < recipe.mistakes.stall}
