@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import robomem
+from robomem.models.compact.description import PROPERTIES
 from robomem.models.compact.memories import CuratorMemory, RetrievalMemory
 from robomem.models.compact.planner import CompactPlanner, EncodedFrame
 from robomem.models.shipped import checkpoint_folder
@@ -33,16 +34,19 @@ def test_the_curator_serves_another_reader_with_little_room(tmp_path):
     assert max(episode.most_frames_held for episode in run.episodes) <= 3 + window
 
 
-def test_the_curator_keeps_only_the_best_frame_of_one_event(monkeypatch):
+@pytest.mark.parametrize(("held", "kept"), [(0, [5.5, 9, 30, 34]), (1, [5.5, 30, 34])])
+def test_the_curator_keeps_only_the_best_frame_of_one_event(monkeypatch, held, kept):
     model = CompactPlanner.load(checkpoint_folder("curator"))
+    scene = np.zeros(model.description.architecture.features - 1)
     monkeypatch.setattr(model.curator, "forward", lambda calls: torch.tensor(calls[0].features).T)
     memory = CuratorMemory(8, model)
     memory.reset()
-    worth_by_second = {5: 6.5, 5.5: 6.9, 7: 1.2, 9: 0.5, 20: -5.0, 30: 2.0}
+    worth_by_second = {5: 6.5, 5.5: 6.9, 7: 1.2, 9: 0.5, 20: -5.0, 30: 2.0, 34: 1.0}
     for number, (seconds, worth) in enumerate(worth_by_second.items()):
-        encoding = EncodedFrame(np.float32([worth]), model.encoder_digest)
+        thing = [held * (one == "held") for one in PROPERTIES]
+        encoding = EncodedFrame(np.float32([worth, *scene, *thing]), model.encoder_digest)
         memory.add(robomem.Frame(number, seconds, encoding=encoding, in_window=False))
-    assert [frame.seconds for frame in memory.recall("")] == [5.5, 9, 30]
+    assert [frame.seconds for frame in memory.recall("")] == kept
 
 
 @pytest.mark.parametrize(

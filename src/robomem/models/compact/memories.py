@@ -13,6 +13,7 @@ from robomem.models.compact.planner import CompactPlanner, EncodedFrame
 
 _WORTHLESS = -3.0  # a logit, under which a frame goes even if there is room for it
 _ONE_EVENT_SECONDS = 2.0
+_ONE_HANDLING_SECONDS = 4.0  # what the robot does with a thing, such as a pour, outlasts a cue
 
 
 def learned_memory(settings: MemorySettings, model: CompactPlanner, is_planner: bool) -> Memory:
@@ -76,7 +77,9 @@ class CuratorMemory(_Seeing):
         is_judged = candidates == self._held
         while not is_judged:
             worth = dict(zip(candidates, self._worth(prompt), strict=False))
-            evicted = [one for one in worth if worth[one] < _WORTHLESS or _is_outdone(one, worth)]
+            evicted = [
+                one for one in worth if worth[one] < _WORTHLESS or self._is_outdone(one, worth)
+            ]
             if len(candidates) - len(evicted) > self.capacity:
                 # One at a time: of two that show the same, either alone is worth more.
                 evicted.append(
@@ -96,13 +99,21 @@ class CuratorMemory(_Seeing):
         with torch.inference_mode():
             return self._curator([call])[0].tolist()
 
+    def _is_outdone(self, frame: Frame, worth: dict[Frame, float]) -> bool:
+        """By a frame of the same event. With two frames of one, a reader counts it twice."""
+        return any(worth[one] > worth[frame] and self._are_one_event(frame, one) for one in worth)
 
-def _is_outdone(frame: Frame, worth: dict[Frame, float]) -> bool:
-    """By a frame of the same event. With two frames of one, a reader counts it twice."""
-    return any(
-        abs(other.seconds - frame.seconds) < _ONE_EVENT_SECONDS and worth[other] > worth[frame]
-        for other in worth
-    )
+    def _are_one_event(self, first: Frame, second: Frame) -> bool:
+        gap = abs(first.seconds - second.seconds)
+        return gap < _ONE_EVENT_SECONDS or (
+            gap < _ONE_HANDLING_SECONDS
+            and bool((self._gripped(first) & self._gripped(second)).any())
+        )
+
+    def _gripped(self, frame: Frame) -> np.ndarray:
+        """For each name, whether the frame shows it in the gripper."""
+        start = self._description.architecture.features + PROPERTIES.index("held")
+        return self._features[frame][start :: len(PROPERTIES)] > 0.5
 
 
 class RetrievalMemory(_Seeing):
