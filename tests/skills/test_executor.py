@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from driving import ONE_OF_EACH_KIND, driving
 
+import robomem
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.grasps import Grasp, KnownGrasps
 
@@ -93,3 +94,23 @@ def test_an_item_can_be_taken_out_of_a_drawer():
     with driving("4", occupied="top drawer") as driver:
         driver.do("open top drawer", "pick cream cheese")
         assert driver.sim.held.name == "cream cheese"
+
+
+class AsksEarly:
+    """The oracle, but it asks for the next food while that is still on its way."""
+
+    cameras, reads_state = (), False
+
+    def use_true_state(self, truth):
+        self.truth = truth
+
+    def plan(self, observation):
+        env = self.truth.env
+        due, ahead = str(env.next_subtask()), map(str, env.episode.plan[env.scorer.position :])
+        return next((one for one in ahead if one != "wait"), due) if due == "wait" else due
+
+
+def test_a_food_that_is_asked_for_early_is_picked_when_it_arrives(tmp_path):
+    options = {"tasks": "errand", "dials": {"delay": 10}, "episodes": 1, "seed": 50, "videos": 0}
+    run = robomem.evaluate(planner=AsksEarly(), out=tmp_path / "run", **options)
+    assert [episode.outcome for episode in run.episodes] == ["success"]

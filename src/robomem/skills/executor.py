@@ -13,7 +13,7 @@ from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.skills.grasps import GraspAttempt, GraspSource, KnownGrasps
 from robomem.skills.motion import Motion
-from robomem.skills.naming import in_view
+from robomem.skills.naming import in_view, is_off_scene
 from robomem.skills.primitives import Skills
 from robomem.skills.tools import ToolUse
 
@@ -25,9 +25,10 @@ class SkillsExecutor:
     """Carries out a wrong subtask as faithfully as a right one.
 
     When the text changes, even in mid-motion, it returns to the rest pose and pauses there before
-    it starts. When it is done, or the subtask is impossible, it holds still. Text that is no
-    subtask means `wait`, and is counted in `unreadable`. With `stalls`, it freezes now and then
-    for up to that many seconds, as a learned executor does.
+    it starts. When it is done, or the subtask is impossible, it holds still. It waits for an
+    item that has yet to be brought. Text that is no subtask means `wait`, and is counted in
+    `unreadable`. With `stalls`, it freezes now and then for up to that many seconds, as a learned
+    executor does.
 
     It finds only what the present view singles out, so it can remember nothing for a planner.
     """
@@ -92,8 +93,19 @@ class SkillsExecutor:
     def _perform(self, subtask: Subtask) -> Motion[None]:
         for arm, skills in self._skills.items():
             yield from self._alone(arm, skills.rest())
+        if subtask.verb == "pick" and not subtask.target:
+            yield from self._wait_for(subtask.thing)
         arm = self._arm_for(subtask)
         yield from self._alone(arm, self._skill(arm, subtask))
+
+    def _wait_for(self, name: str) -> Motion[None]:
+        """A planner may ask for an item while a hand is still bringing it."""
+        arm = self._sim.arms[0]
+        still = self._alone(arm, self._skills[arm].stay())
+        while (item := self._sim.items.get(name)) and is_off_scene(item):
+            self._is_done = True
+            yield next(still)
+        self._is_done = False
 
     def _alone(self, arm: Arm, motion: Motion[None]) -> Motion[None]:
         """One arm moves, and any other holds still."""

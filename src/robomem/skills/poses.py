@@ -7,11 +7,11 @@ import numpy as np
 from robomem.core.conventions import Array
 from robomem.sim.arm import Arm
 from robomem.sim.geometry import UP, rotation_by, yaw_of
-from robomem.sim.scene import WALL_X
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 from robomem.skills.grasps import Grasp
 from robomem.skills.motion import hand_rotation, rotation_towards
+from robomem.skills.naming import is_off_scene
 
 STANDOFF = 0.07
 POUR_ANGLE = math.radians(85)
@@ -24,7 +24,7 @@ def is_reachable(sim: Simulation, item: Item, hiding_place: Site | None = None) 
     site = sim.site_of(item)
     if hiding_place or (site and site.place.is_opaque):
         return site is hiding_place
-    if item.position[0] < WALL_X or sim.cover_at(item.position) not in (None, item):
+    if is_off_scene(item) or sim.cover_at(item.position) not in (None, item):
         return False
     if site is None:
         return True
