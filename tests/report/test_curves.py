@@ -83,6 +83,21 @@ def test_several_lines_of_one_point_fit_in_the_figure(curve, tmp_path):
     assert float(width) < 800
 
 
+def test_a_line_that_one_panel_lacks_leaves_the_panels_as_they_are(curve, tmp_path):
+    def panel_widths(call_ms):
+        changes = {"policy": "other", "call_ms": call_ms}
+        points = [*curve.points, *(type(one)(**vars(one) | changes) for one in curve.points)]
+        save_figure(type(curve)(tmp_path, "capacity", points), tmp_path / "figure.svg")
+        widths = re.findall(
+            r'<rect x="\S+" y="\S+" width="([\d.]+)"', (tmp_path / "figure.svg").read_text()
+        )
+        return [float(width) for width in widths]
+
+    assert min(panel_widths(None)) == pytest.approx(
+        min(panel_widths(curve.points[0].call_ms)), rel=0.1
+    )
+
+
 def test_the_command_varies_a_dial_for_several_policies(tmp_path, capsys):
     line = "curve --suite endurance --tasks where --vary load=1,2 --dials delay=10 --episodes 1"
     line += f" --policy oracle --policy idle --max-steps 2 --workers 1 --out {tmp_path}"

@@ -73,7 +73,7 @@ def _plot(
     figure = axes.get_figure(root=True)
     moved = matplotlib.transforms.offset_copy(axes.transData, figure, shift, units="points")
     (line,) = axes.plot(list(measured), heights, color=colour, marker=marker, markersize=4.5)
-    line.set(transform=moved, clip_on=False)
+    line.set(transform=moved, clip_on=False, in_layout=False)  # an empty one lies at the origin
     for value, one in measured.items():
         if isinstance(one, Estimate):
             axes.plot([value] * 2, [one.low, one.high], color=colour, alpha=0.45, transform=moved)
