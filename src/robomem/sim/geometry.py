@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from robomem.core.conventions import Array
 
 TABLE_HEIGHT = 0.41
+WALL_X = -0.72
 UP = np.array([0.0, 0.0, 1.0])
 _CORNER_SIGNS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 

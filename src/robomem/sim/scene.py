@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import unknown_choice
 from robomem.sim.fixtures import FIXTURES
-from robomem.sim.geometry import TABLE_HEIGHT
+from robomem.sim.geometry import TABLE_HEIGHT, WALL_X
 from robomem.sim.groceries import Grocery, add_grocery
 from robomem.sim.hands import add_hands
 from robomem.sim.mechanisms import add_mechanisms
@@ -20,7 +20,7 @@ from robomem.sim.places import Place
 from robomem.sim.shapes import DECORATION, FURNITURE, ROBOT, SECOND_ROBOT, UNSEEN_GROUP, add_box
 
 SUBSTEPS = 10
-WALL_X, TABLE_FRONT, TABLE_HALF_WIDTH = -0.72, 0.58, 1.0
+TABLE_FRONT, TABLE_HALF_WIDTH = 0.58, 1.0
 ARM_NAMES = {1: ("arm",), 2: ("left arm", "right arm")}
 _SIDEWAYS = {"arm": 0.0, "left arm": -0.3, "right arm": 0.3}
 TablePoint: TypeAlias = tuple[

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from robomem.core.conventions import Array
-from robomem.sim.geometry import UP, length
+from robomem.sim.geometry import UP, WALL_X, length
 from robomem.sim.groceries import Grocery
 from robomem.sim.places import Place
 
@@ -31,6 +31,11 @@ class Item:
     @property
     def is_still(self) -> bool:
         return length(self._velocity[:3]) < 0.02 and length(self._velocity[3:]) < 0.5
+
+    @property
+    def is_off_scene(self) -> bool:
+        """Items wait behind the wall until they are brought."""
+        return bool(self.position[0] < WALL_X)
 
     @property
     def tilt(self) -> float:

@@ -13,7 +13,7 @@ from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.skills.grasps import GraspAttempt, GraspSource, KnownGrasps
 from robomem.skills.motion import Motion
-from robomem.skills.naming import in_view, is_off_scene
+from robomem.skills.naming import in_view
 from robomem.skills.primitives import Skills
 from robomem.skills.tools import ToolUse
 
@@ -102,7 +102,7 @@ class SkillsExecutor:
         """A planner may ask for an item while a hand is still bringing it."""
         arm = self._sim.arms[0]
         still = self._alone(arm, self._skills[arm].stay())
-        while (item := self._sim.items.get(name)) and is_off_scene(item):
+        while (item := self._sim.items.get(name)) and item.is_off_scene:
             self._is_done = True
             yield next(still)
         self._is_done = False

@@ -1,6 +1,5 @@
 """What a name in a subtask refers to: only what the present view can single out."""
 
-from robomem.sim.scene import WALL_X
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 
@@ -13,13 +12,8 @@ def in_view(sim: Simulation, name: str) -> Item | Site | None:
     return item if item.label == name and not _is_hidden(sim, item) else None
 
 
-def is_off_scene(item: Item) -> bool:
-    """Items wait behind the wall until they are brought."""
-    return bool(item.position[0] < WALL_X)
-
-
 def _is_hidden(sim: Simulation, item: Item) -> bool:
-    if is_off_scene(item) or sim.cover_at(item.position) not in (None, item):
+    if item.is_off_scene or sim.cover_at(item.position) not in (None, item):
         return True
     site = sim.site_of(item)
     return site is not None and (site.place.is_opaque or site.place.is_deep or site.openness <= 0.5)

@@ -11,7 +11,6 @@ from robomem.sim.simulation import Simulation
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 from robomem.skills.grasps import Grasp
 from robomem.skills.motion import hand_rotation, rotation_towards
-from robomem.skills.naming import is_off_scene
 
 STANDOFF = 0.07
 POUR_ANGLE = math.radians(85)
@@ -24,7 +23,7 @@ def is_reachable(sim: Simulation, item: Item, hiding_place: Site | None = None) 
     site = sim.site_of(item)
     if hiding_place or (site and site.place.is_opaque):
         return site is hiding_place
-    if is_off_scene(item) or sim.cover_at(item.position) not in (None, item):
+    if item.is_off_scene or sim.cover_at(item.position) not in (None, item):
         return False
     if site is None:
         return True

@@ -8,10 +8,9 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.drawing.meshes import add_mesh
-from robomem.sim.geometry import TABLE_HEIGHT, quaternion_of, rotation_by
+from robomem.sim.geometry import TABLE_HEIGHT, WALL_X, quaternion_of, rotation_by
 from robomem.sim.looks.look import Prop
 from robomem.sim.looks.props import PROPS
-from robomem.sim.scene import WALL_X
 from robomem.sim.shapes import DECORATION, UNSEEN_GROUP
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.drawing.meshes import Mesh, add_mesh, joined, panel
-from robomem.sim.geometry import TABLE_HEIGHT
+from robomem.sim.geometry import TABLE_HEIGHT, WALL_X
 from robomem.sim.looks.look import Surface
 from robomem.sim.looks.patterns import PATTERNS, painted
-from robomem.sim.scene import TABLE_FRONT, TABLE_HALF_WIDTH, WALL_X, Fixture
+from robomem.sim.scene import TABLE_FRONT, TABLE_HALF_WIDTH, Fixture
 from robomem.sim.shapes import DECORATION, SEEN_GROUPS, UNSEEN_GROUP
 
 FLOOR, CEILING, ROOM_FRONT, ROOM_HALF_WIDTH = -0.45, 2.9, 2.7, 2.7

@@ -10,7 +10,6 @@ import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ, SIDES, Array
 from robomem.sim.geometry import UP
-from robomem.sim.scene import WALL_X
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.tasks.acts import GESTURE_SECONDS, Act
@@ -82,7 +81,7 @@ class Gestures:
         """None for out of sight."""
         if act.verb == "transfers" and item.name in self.boxed:
             return self._resting(item, self.boxed[item.name])
-        is_on_the_table = act.verb in ("shows", "removes") and item.position[0] > WALL_X
+        is_on_the_table = act.verb in ("shows", "removes") and not item.is_off_scene
         return item.position.copy() if is_on_the_table else None
 
     def _destination(self, act: Act, item: Item) -> Array | None:
