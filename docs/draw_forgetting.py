@@ -6,8 +6,9 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
+from robomem.report.curves.figure import COLOURS, MARKERS
+
 DOCS = Path(__file__).parent
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 CHANCE, LONGEST_TRAINED = 12, 240
 DODGE = 1.025  # between two planners' marks at one delay, as a ratio
 
@@ -35,7 +36,7 @@ def draw(lines: dict[str, dict[int, tuple[int, ...]]]) -> Figure:
     for number, (name, points) in enumerate(lines.items()):
         at = [delay * DODGE ** (number - len(lines) // 2) for delay in points]
         tsr, low, high = zip(*points.values(), strict=True)
-        axes.plot(at, tsr, "-" + "os^DvP*"[number], color=COLOURS[number], label=name)
+        axes.plot(at, tsr, "-" + MARKERS[number], color=COLOURS[number], label=name)
         axes.vlines(at, low, high, color=COLOURS[number], alpha=0.35)
     axes.axhline(CHANCE, color="#777", linestyle="--", zorder=0, label="chance")
     delays = sorted({delay for points in lines.values() for delay in points})

@@ -15,8 +15,8 @@ from robomem.report.tables.grid import Estimate
 
 _UNITS = {"delay": "seconds", "distractors": "a minute", CAPACITY: "frames"}
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers do so in print.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^DvP*Xh"
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^DvP*Xh"
 _STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -50,7 +50,7 @@ def _draw(curve: Curve) -> Figure:
     panels = figure.subplots(1, len(shown), squeeze=False)[0]
     legend: dict[str, Any] = {}
     for axes, (label, measure) in zip(panels, shown.items(), strict=True):
-        styles = zip(cycle(_COLOURS), cycle(_MARKERS))
+        styles = zip(cycle(COLOURS), cycle(MARKERS))
         for number, (name, points) in enumerate(curve.lines.items()):
             shift = _DODGE * (number - (len(curve.lines) - 1) / 2) / max(1, len(curve.lines) / 5)
             measured = {one.value: y for one in points if (y := measure(one)) is not None}
