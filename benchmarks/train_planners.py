@@ -127,7 +127,7 @@ class Training:
         return start
 
     def taught_by_labels(self) -> Path:
-        """`curator`'s reader with a new curator, so that the two differ only in their teacher."""
+        """`curator`'s reader with a new curator, which has the recipe's steps and no practice."""
         name, data = "curator-from-labels", _FOR_PRACTICE | _MORE_DECISIONS
         curator = self.planner("curator") if self._is_base_new else checkpoint_folder("curator")
         unchanged = {"planner": _schedule(1, 1e-9)}
