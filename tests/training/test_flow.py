@@ -245,7 +245,6 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     assert "needs a planner" in refusal("eval", "--policy", "flow")
     assert "needs --recipe" in refusal("train", "planner", workspace / "demos")
     assert "pushes" in refusal("generate", "--corrections", "push")
-    assert "arena's skills" in refusal("generate", "--corrections", "pushes", "--suite", "memer")
 
     changed = shutil.copytree(checkpoint, tmp_path / "changed") / "executor.json"
     content = json.loads(changed.read_text())

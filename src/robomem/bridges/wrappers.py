@@ -21,7 +21,7 @@ from robomem.core.subtask import WAIT
 from robomem.sim.geometry import length
 from robomem.sim.things import Item
 from robomem.skills.executor import SkillsExecutor
-from robomem.skills.expert import VERBS, StateFeedbackExpert
+from robomem.skills.expert import StateFeedbackExpert
 from robomem.tasks.env import TaskEnv
 
 Step: TypeAlias = tuple[Observation, SupportsFloat, bool, bool, dict[str, Any]]
@@ -115,17 +115,7 @@ class TrueState(_Privileged):
 
 
 class ExpertAction(_Privileged):
-    """Adds `info["expert_action"]`: what the state-feedback expert would do next, shape (7,)."""
-
-    def __init__(self, env: gymnasium.Env[Observation, Any]) -> None:
-        super().__init__(env)
-        sim, variants = self._task_env.sim, self._task_env.decisions.variants
-        steps = (step for variant in variants for step in variant.plan)
-        if len(sim.arms) > 1 or any(s.verb not in VERBS or s.preposition == "from" for s in steps):
-            raise InputError(
-                f"The expert has one arm, and can only {', '.join(VERBS)} in plain sight. "
-                f"Task {self._task_env.task.id} needs more."
-            )
+    """Adds `info["expert_action"]`: what the state-feedback expert would do next, 7 an arm."""
 
     def _begin(self) -> None:
         self._expert = StateFeedbackExpert(self._task_env.sim)

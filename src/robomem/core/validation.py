@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from robomem.core.errors import InputError, invalid_file
 
@@ -69,3 +69,8 @@ def _mark_booleans(value: Any, where: str) -> Any:
     if isinstance(value, list | tuple):
         return [_mark_booleans(one, f"{where}.{index}") for index, one in enumerate(value)]
     return value
+
+
+def added_field(default: Any, **limits: Any) -> Any:
+    """A field that the first release lacks. Its default is not saved, so old runs resume."""
+    return Field(default=default, exclude_if=lambda value: value == default, **limits)

@@ -11,7 +11,7 @@ from robomem.agent.acting import ActionLoop
 from robomem.agent.settings.policies import parse_executor
 from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.simulation import SimulatedSenses, policy_seed
-from robomem.agent.surroundings import Surroundings
+from robomem.agent.surroundings import Embodiment, Surroundings
 from robomem.core.conventions import ACTION_SIZE, Array
 from robomem.core.subtask import WAIT, Subtask
 from robomem.generation.settings import PUSHES, GenerationSettings
@@ -71,16 +71,15 @@ class DaggerDriver:
     grasp_log: Sequence[GraspAttempt] = ()
 
     def __init__(self, learner: str) -> None:
-        self._learner = None
-        if learner != PUSHES:
-            place = Surroundings()
-            self._learner = ActionLoop(
-                parse_executor(learner, {}, None).build(place), _TURN_STEPS, place
-            )
+        self._name = learner
+        self._learner: ActionLoop | None = None
 
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env, self._expert = env, StateFeedbackExpert(env.sim)
         self._random = stream("turns", env, seed)
+        if self._name != PUSHES and self._learner is None:
+            choice = parse_executor(self._name, {}, None, [Embodiment.of_task(env.task)])
+            self._learner = ActionLoop(choice.build(Surroundings()), _TURN_STEPS, Surroundings())
         if self._learner:
             seed_global_generators(policy_seed(env))
             self._learner.reset()
@@ -103,7 +102,8 @@ class DaggerDriver:
         self._subtask = Subtask.parse(subtask)
         share = _LEARNERS_SHARE if self._learner else _PUSHED_SHARE
         self._is_their_turn = self._random.random() < share
-        self._push = np.append(self._random.normal(0, _PUSH_SPREAD, ACTION_SIZE - 1), 0)
+        pushes = self._random.normal(0, _PUSH_SPREAD, (len(self._env.sim.arms), ACTION_SIZE - 1))
+        self._push = np.pad(pushes, ((0, 0), (0, 1))).ravel()  # but not on a gripper
 
 
 def stream(purpose: str, env: TaskEnv, seed: int) -> np.random.Generator:

@@ -11,10 +11,10 @@ from robomem.agent.settings.agent_settings import AgentSettings, simulated_agent
 from robomem.agent.settings.policies import SKILLS, names_an_executor, parse_executor
 from robomem.agent.settings.user_code import NamedCode, search_working_directory
 from robomem.agent.surroundings import Embodiment
-from robomem.core.conventions import ARENA_SUITES, CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SUITES
+from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
-from robomem.models.flow.checkpoint import FLOW
+from robomem.models.flow.checkpoint import FLOW, SHIPPED_EXECUTORS
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
 from robomem.tasks.conditions import Conditions
@@ -109,16 +109,14 @@ class GenerationSettings:
                 del saved[option]
         if not self.corrections:
             return saved
-        for task in tasks:
-            if task.suite in set(SUITES).difference(ARENA_SUITES) or task.arms > 1:
-                raise InputError(f"--corrections is for the arena's skills, not task {task.id}'s.")
         if self.corrections == PUSHES:
             return saved
         if not names_an_executor(self.corrections):
             raise unknown_choice("source of mistakes", self.corrections, _LEARNERS)
-        learner = parse_executor(self.corrections, {}, None)
-        for task in tasks:
-            learner.check(Embodiment.of_task(task))
+        robots = [Embodiment.of_task(task) for task in tasks]
+        learner = parse_executor(self.corrections, {}, None, robots)
+        for robot in robots:
+            learner.check(robot)
         require_extra("learn", "A learned executor")
         return saved | {"learner_sha256": learner.digest}
 
@@ -126,7 +124,7 @@ class GenerationSettings:
         """The user's files that a worker reads."""
         return (self.agent.files if self.agent else []) + [
             file
-            for name in {self.grasps, self.corrections or FLOW} - {FLOW}
+            for name in {self.grasps, self.corrections or FLOW} - SHIPPED_EXECUTORS.keys()
             for file in NamedCode(name).files
         ]
 

@@ -183,16 +183,17 @@ class Simulation:
     def site_of(self, item: Item) -> Site | None:
         return next((site for site in self.sites.values() if site.holds(item)), None)
 
-    def free_slot(self, item: Item, site: Site) -> Array:
-        """Where the item belongs at a site. Each has its own slot, so order leaves no trace."""
+    def free_slots(self, item: Item, site: Site) -> list[Array]:
+        """Where the item fits at a site. Its own slot is first, so that order leaves no trace."""
         count = len(site.place.slots)
         own = list(self.items).index(item.name)
         slots = [site.slot((own + offset) % count) for offset in range(count)]
         others = [other for other in self.items.values() if other is not item and site.holds(other)]
-        for slot in slots:
-            if all(length((other.position - slot)[:2]) > _SLOT_RADIUS for other in others):
-                return slot
-        return slots[0]
+        return [
+            slot
+            for slot in slots
+            if all(length((other.position - slot)[:2]) > _SLOT_RADIUS for other in others)
+        ] or slots[:1]
 
     def _spawn(self, item: Item, start: str | TablePoint, jitter: Array) -> None:
         yaw = YAW_JITTER * jitter[2]
@@ -200,7 +201,7 @@ class Simulation:
             point = np.array([-0.85, 0.15 * list(self.items).index(item.name) - 0.4, TABLE_HEIGHT])
         elif isinstance(start, str):
             site = self.sites[start]
-            point = self.free_slot(item, site)
+            point = self.free_slots(item, site)[0]
             cover = self.cover_at(point)
             point[:2] = cover.position[:2] if cover else point[:2] + SLOT_JITTER * jitter[:2]
             yaw += yaw_of(-site.front) if site.place.door else 0.0

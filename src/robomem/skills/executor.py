@@ -4,16 +4,15 @@ import math
 
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, SIDES, Array
+from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, Array
 from robomem.core.errors import InputError
 from robomem.core.subtask import WAIT, WIPES, Subtask
 from robomem.sim.arm import Arm
-from robomem.sim.geometry import length
 from robomem.sim.simulation import Simulation
-from robomem.sim.things import Item, Site
+from robomem.sim.things import Site
 from robomem.skills.grasps import GraspAttempt, GraspSource, KnownGrasps
 from robomem.skills.motion import Motion
-from robomem.skills.naming import in_view
+from robomem.skills.naming import arm_for, in_view, item_to_pick
 from robomem.skills.primitives import Skills
 from robomem.skills.tools import ToolUse
 
@@ -95,7 +94,7 @@ class SkillsExecutor:
             yield from self._alone(arm, skills.rest())
         if subtask.verb == "pick" and not subtask.target:
             yield from self._wait_for(subtask.thing)
-        arm = self._arm_for(subtask)
+        arm = arm_for(self._sim, subtask)
         yield from self._alone(arm, self._skill(arm, subtask))
 
     def _wait_for(self, name: str) -> Motion[None]:
@@ -113,28 +112,13 @@ class SkillsExecutor:
         for action in motion:
             yield np.concatenate([action if one is arm else next(others[one]) for one in others])
 
-    def _arm_for(self, subtask: Subtask) -> Arm:
-        arms = self._sim.arms
-        if subtask.arm and len(arms) == len(SIDES):
-            return arms[SIDES.index(subtask.arm)]
-        for arm, skills in self._skills.items():
-            if skills.held and skills.held.label == subtask.holding:
-                return arm
-        thing = in_view(self._sim, subtask.target) or in_view(self._sim, subtask.thing)
-        return min(arms, key=lambda arm: length(thing.top - arm.base)) if thing else arms[0]
-
     def _skill(self, arm: Arm, subtask: Subtask) -> Motion[None]:
         skills, verb = self._skills[arm], subtask.verb
         thing, target = in_view(self._sim, subtask.thing), in_view(self._sim, subtask.target)
         site = target if isinstance(target, Site) else None
         held = skills.held if skills.held and skills.held.label == subtask.holding else None
-        if verb == "pick":
-            hiding_place = site if site and site.place.is_opaque else None
-            item = self._sim.items.get(subtask.thing) if hiding_place else thing
-            if not isinstance(item, Item) or item.label != subtask.thing:
-                item = site and self._sim.item_called(subtask.thing, site)
-            if isinstance(item, Item):
-                yield from skills.pick(item, hiding_place)
+        if verb == "pick" and (item := item_to_pick(self._sim, subtask)):
+            yield from skills.pick(item, site if site and site.place.is_opaque else None)
         elif verb == "look" and site and site.place.is_opaque:
             yield from skills.look(site)
         elif verb == "place" and held and site:

@@ -17,7 +17,6 @@ from robomem.skills.motion import (
     OPEN,
     Hand,
     Motion,
-    hand_rotation,
 )
 from robomem.skills.poses import (
     POUR_ANGLE,
@@ -26,12 +25,12 @@ from robomem.skills.poses import (
     handle_ahead,
     handle_rotation,
     is_reachable,
+    lookout,
     pour_rotations,
     release_pose,
 )
 
 ATTEMPTS = 4
-_LOOKOUT = np.array([-0.05, 0, 0.19])  # from a bin's floor; the camera is ahead of the hand
 
 
 class Skills:
@@ -84,10 +83,10 @@ class Skills:
     def look(self, site: Site) -> Motion[None]:
         """Bring the wrist camera over a bin, and end there."""
         self._pause = None
-        rotation, over = hand_rotation(0), site.slot(len(site.place.slots) // 2) + _LOOKOUT
-        yield from self.hand.travel(over, rotation)
-        self._way_out = [(self._arm.position.copy(), rotation)]
-        yield from self.hand.move(over, rotation, within=0.01)
+        over = lookout(site)
+        yield from self.hand.travel(over.position, over.rotation)
+        self._way_out = [(self._arm.position.copy(), over.rotation)]
+        yield from self.hand.move(over.position, over.rotation, within=0.01)
 
     def pick(self, item: Item, hiding_place: Site | None = None) -> Motion[bool]:
         """An item in an opaque bin is found only in the `hiding_place` that it is sent to."""
@@ -192,7 +191,8 @@ class Skills:
 
     def _set_down(self, item: Item, site: Site) -> Motion[None]:
         place, from_side = site.place, site.place.is_entered_from_side
-        pose = release_pose(self._sim, self._arm, item, site, self._rng.uniform(-1, 1, 3))
+        slot = self._sim.free_slots(item, site)[0]
+        pose = release_pose(self._arm, item, site, slot, self._rng.uniform(-1, 1, 3))
         release, rotation = pose.position, pose.rotation
         route = [release + 0.05 * UP]
         if from_side:

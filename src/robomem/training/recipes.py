@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import overlay, read_yaml
-from robomem.core.validation import validated
+from robomem.core.validation import added_field, validated
 from robomem.memory.settings import MemorySettings
 from robomem.models.compact.description import Architecture
 from robomem.models.flow.checkpoint import FLOW, FlowArchitecture
@@ -119,7 +119,10 @@ class ExecutorRecipe(_Strict):
         default=Schedule(steps=12000, batch_size=64, learning_rate=2e-3, save_every=250),
         serialization_alias=_OLD_VISION_ENCODER,
     )
-    expert: Schedule = Schedule(steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000)
+    expert: Schedule | None = Schedule(
+        steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000
+    )
+    augmented_share: float = added_field(0.0, ge=0, le=1)  # of images: relit, warped and blotched
     # How much more often an example is drawn just before the gripper closes or opens.
     delicate_weight: float = Field(default=2.5, gt=0)
     seed: int = Field(default=0, ge=0)
@@ -197,7 +200,24 @@ RECIPES = {
 }
 FINE_TUNING_RECIPES = tuple(name for name, recipe in RECIPES.items() if not recipe.encoder)
 
-EXECUTOR_RECIPES = {FLOW: ExecutorRecipe(name=FLOW)}
+EXECUTOR_RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        ExecutorRecipe(name=FLOW),
+        # The shipped weights' own, for a GPU. Features of plain images would undo the augmentation.
+        ExecutorRecipe(
+            name="flow-large",
+            architecture=FlowArchitecture(
+                channels=48, residual_blocks=3, keypoints=32, features=96, width=448
+            ),
+            vision_encoder=Schedule(
+                steps=8000, batch_size=512, learning_rate=2e-3, weight_decay=0.05, save_every=500
+            ),
+            expert=None,
+            augmented_share=0.75,
+        ),
+    )
+}
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe | ExecutorRecipe)
 
 

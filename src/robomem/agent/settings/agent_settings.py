@@ -155,7 +155,9 @@ def parse_agent(
         if executor is None and (policy_kwargs or replan):
             raise InputError("--policy-kwargs and --replan need an --executor.")
         done_by = (
-            None if executor is None else parse_executor(executor, policy_kwargs or {}, replan)
+            None
+            if executor is None
+            else parse_executor(executor, policy_kwargs or {}, replan, robots)
         )
         timing = _timing(said_by, planner_hz, planner_delay, SIMULATED_DELAY * is_evaluation)
         settings = AgentSettings(

@@ -16,12 +16,19 @@ from robomem.agent.settings.choice import Choice
 from robomem.agent.settings.user_code import parse_code, require_methods
 from robomem.agent.surroundings import Embodiment, Surroundings
 from robomem.clients.openpi_client import check_address, is_address
-from robomem.core.conventions import ARENA_SUITES, SUITES
+from robomem.core.conventions import ACTION_SIZE
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.core.protocols import Policy
 from robomem.models.checkpoint import is_checkpoint_folder
-from robomem.models.flow.checkpoint import FLOW, ExecutorDescription, executor_digest, read_executor
+from robomem.models.flow.checkpoint import (
+    FLOW,
+    SHIPPED_EXECUTORS,
+    TWO_ARM_FLOW,
+    ExecutorDescription,
+    executor_digest,
+    read_executor,
+)
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.grasps import KnownGrasps
 
@@ -68,7 +75,7 @@ class LearnedExecutor(PolicyChoice):
 
     @property
     def is_light(self) -> bool:
-        return self.source == FLOW
+        return self.source in SHIPPED_EXECUTORS
 
     @cached_property
     def description(self) -> ExecutorDescription:
@@ -80,11 +87,9 @@ class LearnedExecutor(PolicyChoice):
 
     @property
     def files(self) -> Sequence[Path]:
-        return [] if self.source == FLOW else [Path(self.source)]
+        return [] if self.source in SHIPPED_EXECUTORS else [Path(self.source)]
 
     def check(self, robot: Embodiment) -> None:
-        if self.source == FLOW and robot.suite in set(SUITES).difference(ARENA_SUITES):
-            raise InputError(f"{FLOW} knows the arena's skills, and not the suite {robot.suite}.")
         cameras = self.description.cameras
         sizes = len(self.description.state), len(self.description.actions)
         if not set(cameras) <= set(robot.cameras) or sizes != (robot.state_size, robot.action_size):
@@ -157,7 +162,7 @@ def parse_policy(
     source: Any, arguments: Mapping[str, Any], replan: int | None, others: Sequence[str]
 ) -> PolicyChoice:
     """A policy that runs with no planner. `others` are what else the name could have been."""
-    if source in (FLOW, SKILLS):
+    if source in (*SHIPPED_EXECUTORS, SKILLS):
         raise InputError(f"{source} needs a planner, as in --policy oracle --executor {source}.")
     if isinstance(source, str) and source in BASELINES:
         if arguments or replan:
@@ -168,8 +173,12 @@ def parse_policy(
     return _served_or_own(source, arguments, replan, "policy", [*others, *BASELINES])
 
 
-def parse_executor(source: Any, arguments: Mapping[str, Any], replan: int | None) -> PolicyChoice:
-    """A policy whose prompt is a planner's subtask."""
+def parse_executor(
+    source: Any, arguments: Mapping[str, Any], replan: int | None, robots: Sequence[Embodiment] = ()
+) -> PolicyChoice:
+    """A policy whose prompt is a planner's subtask. `flow` is the one that fits all `robots`."""
+    if source == FLOW and {robot.action_size for robot in robots} == {2 * ACTION_SIZE}:
+        source = TWO_ARM_FLOW
     if source == SKILLS:
         if arguments or replan:
             raise InputError(
@@ -189,7 +198,7 @@ def parse_executor(source: Any, arguments: Mapping[str, Any], replan: int | None
 
 
 def names_an_executor(name: Any) -> bool:
-    return isinstance(name, str) and (name == FLOW or is_checkpoint_folder(name))
+    return isinstance(name, str) and (name in SHIPPED_EXECUTORS or is_checkpoint_folder(name))
 
 
 def _served_or_own(

@@ -10,10 +10,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile
+from robomem.core.validation import added_field
 from robomem.models.checkpoint import WEIGHTS_FILE, read_versioned
 from robomem.models.shipped import SHIPPED_FOLDER
 
-FLOW = "flow"  # the shipped one
+FLOW, TWO_ARM_FLOW = "flow", "two-arm/flow"  # the shipped ones
+SHIPPED_EXECUTORS: dict[str | Path, Path] = {
+    FLOW: SHIPPED_FOLDER / "arena" / FLOW,
+    TWO_ARM_FLOW: SHIPPED_FOLDER / TWO_ARM_FLOW,
+}
 FORMAT_VERSION = 1
 EXECUTOR_FILE = "executor.json"
 # A number that is nearly always the same would otherwise be scaled up without bound.
@@ -53,6 +58,7 @@ class FlowArchitecture(BaseModel):
 
     image_size: int = Field(default=96, ge=16, multiple_of=16)
     channels: int = Field(default=24, ge=1)  # of each camera's first layer
+    residual_blocks: int = added_field(0, ge=0)  # after each camera's first three layers
     keypoints: int = Field(default=16, ge=1)  # of each camera
     features: int = Field(default=64, ge=1)  # of each camera beside its keypoints, and of the text
     width: int = Field(default=384, ge=2)
@@ -72,8 +78,8 @@ class ExecutorDescription(JsonFile):
 
 
 def executor_folder(name: str | Path) -> Path:
-    """`flow` is the shipped one, and `./flow` a folder."""
-    return SHIPPED_FOLDER / "arena" / FLOW if name == FLOW else Path(name)
+    """`flow` is shipped. `./flow`, like any `Path`, is a folder."""
+    return SHIPPED_EXECUTORS.get(name, Path(name))
 
 
 def read_executor(name: str | Path) -> ExecutorDescription:

@@ -1,24 +1,20 @@
 """How a vision-language model serves as a planner. None of this needs torch."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 import PIL.Image
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.conventions import CAMERAS_BY_ARMS, Image
+from robomem.core.validation import added_field
 from robomem.memory.prompt import STANDARD_PROMPT, PromptTemplate
 from robomem.memory.settings import MemorySettings
 
 PROJECTOR_FILE = "projector_model.safetensors"
 
 _Side = Annotated[int, Field(ge=16, le=2048)]
-
-
-def added_field(default: Any, **limits: Any) -> Any:
-    """A field that the first release lacks. Its default is not saved, so old runs resume."""
-    return Field(default=default, exclude_if=lambda value: value == default, **limits)
 
 
 class Views(BaseModel):

@@ -90,4 +90,4 @@ class Gestures:
         return None if act.verb == "removes" else self._resting(item, act.place)
 
     def _resting(self, item: Item, place: str) -> Array:
-        return self._sim.free_slot(item, self._sim.sites[place]) + item.half_size[2] * UP
+        return self._sim.free_slots(item, self._sim.sites[place])[0] + item.half_size[2] * UP

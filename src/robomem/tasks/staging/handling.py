@@ -76,7 +76,7 @@ class Handling:
         hand = self._nearest_hand(item)
         # At its middle: held by its top edge, a box swings out of the fingers as the hand slows.
         yield from self._take({hand: item}, depth=item.half_size[2])
-        there = self._over(hand, item, self._sim.free_slot(item, site))
+        there = self._over(hand, item, self._sim.free_slots(item, site)[0])
         for goal in (hand.goal + _ABOVE, there + _ABOVE):
             yield from self._glide({hand: goal})
         self._resting = {hand: there}

@@ -1,6 +1,7 @@
 """The executor's batches, and pi0's loss on them."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from robomem.core.conventions import Image
+from robomem.data.dataset import reading
 from robomem.data.frame_cache import FrameCache
 from robomem.jobs.progress import track
 from robomem.models.flow.executor import FlowExecutor
+from robomem.training.executor.augmentation import augmented
 from robomem.training.executor.chunks import Chunks
+from robomem.training.fit import find_accelerator
 from robomem.training.recipes import ExecutorRecipe
 
-_EPISODES_A_ROUND = 250  # each holds a file open for each camera
+_EPISODES_A_ROUND = 250  # on a CPU, where each holds a file open for each camera
+_SHARE_OF_GPU = 0.7  # that a round's frames may take
 _DRAWS = 2  # of noise and time for each example, since looking costs far more than they do
 
 
@@ -50,46 +54,64 @@ class FlowBatches:
         )
         self._owners = np.repeat(np.arange(len(parts)), [len(one["frames"]) for one in parts])
         self._odds = np.where(self._all.is_delicate, recipe.delicate_weight, 1.0)
-        self._seen: NDArray[np.float16] | None = None
+        self._seen: Tensor | None = None
+        self._device = find_accelerator().device
+        self._round = self._episodes_a_round()
+        self._streams = lru_cache(self._round)(self._open_streams)
 
     def of_pixels(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
-        chosen = random.permutation(len(self._rollouts))[:_EPISODES_A_ROUND]
-        streams = {at: self._streams(self._rollouts[at]) for at in chosen}
+        recipe = self._recipe
+        chosen = random.permutation(len(self._rollouts))[: self._round]
         odds = self._odds * np.isin(self._owners, chosen)
-        size = (count, self._recipe.vision_encoder.batch_size)
+        size = (count, recipe.vision_encoder.batch_size)
         for rows in random.choice(len(odds), size, p=odds / odds.sum()):
-            places = zip(self._owners[rows], self._all.frames[rows], strict=True)
-            images = np.array([[view[frame] for view in streams[at]] for at, frame in places])
-            yield self._batch(rows, images, random)
+            places = zip(self._owners[rows].tolist(), self._all.frames[rows].tolist(), strict=True)
+            views = [view[frame] for at, frame in places for view in self._streams(at)]
+            images = torch.stack(views)
+            if recipe.augmented_share:
+                images = augmented(images, recipe.augmented_share)
+            yield self._batch(rows, images.unflatten(0, (len(rows), -1)), random)
 
     def of_features(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
+        assert self._recipe.expert
         if self._seen is None:
-            rollouts = track(self._rollouts, "features", len(self._rollouts))
-            self._seen = np.concatenate([self._look_at(rollout) for rollout in rollouts])
+            numbers = track(range(len(self._rollouts)), "features", len(self._rollouts))
+            self._seen = torch.cat([self._look_at(at) for at in numbers])
         size = (count, self._recipe.expert.batch_size)
         for rows in random.choice(len(self._odds), size, p=self._odds / self._odds.sum()):
-            yield self._batch(rows, self._seen[rows].astype(np.float32), random)
+            yield self._batch(rows, self._seen[rows].float(), random)
 
-    def _streams(self, rollout: Rollout) -> list[Image]:
-        return [
-            np.asarray(rollout.cache.frames(rollout.number, one)) for one in self._executor.cameras
-        ]
+    def _episodes_a_round(self) -> int:
+        if self._device.type != "cuda":
+            return _EPISODES_A_ROUND
+        frame = 3 * self._executor.image_size**2 * len(self._executor.cameras)
+        mean_length = np.mean([one.chunks.frames.max(initial=0) + 1 for one in self._rollouts])
+        room = _SHARE_OF_GPU * torch.cuda.get_device_properties(self._device).total_memory
+        return max(1, int(room / (frame * mean_length)))
 
-    def _look_at(self, rollout: Rollout) -> NDArray[np.float16]:
-        encoder, chunks = self._executor.vision_encoder, rollout.chunks
-        images = np.stack([stream[chunks.frames] for stream in self._streams(rollout)], 1)
+    def _open_streams(self, at: int) -> list[Tensor]:
+        """Each camera's frames of an episode: mapped into memory, or copied to the GPU."""
+        cache, number, _ = self._rollouts[at]
+        streams = []
+        for path in (cache.path(number, camera) for camera in self._executor.cameras):
+            with reading(path, ValueError, EOFError):  # torch has no read-only tensors
+                streams.append(torch.from_numpy(np.load(path, mmap_mode="c")).to(self._device))
+        return streams
+
+    def _look_at(self, at: int) -> Tensor:
+        chunks = self._rollouts[at].chunks
+        images = torch.stack([stream[chunks.frames] for stream in self._streams(at)], 1)
         with torch.no_grad():
-            pixels = torch.from_numpy(images).to(next(encoder.parameters()).device)
-            return encoder(pixels, chunks.subtasks.tolist()).half().cpu().numpy()
+            return self._executor.vision_encoder(images, chunks.subtasks.tolist()).half()
 
     def _batch(
-        self, rows: NDArray[np.int64], views: np.ndarray, random: np.random.Generator
+        self, rows: NDArray[np.int64], views: Tensor, random: np.random.Generator
     ) -> FlowBatch:
         actions = self._all.actions[rows]
         noise = random.standard_normal((_DRAWS, *actions.shape), np.float32)
         time = draw_times(random, (_DRAWS, len(rows), 1, 1))
-        arrays = views, self._all.states[rows], actions, self._all.counts[rows], noise, time
-        return FlowBatch(self._all.subtasks[rows].tolist(), *map(torch.from_numpy, arrays))
+        arrays = self._all.states[rows], actions, self._all.counts[rows], noise, time
+        return FlowBatch(self._all.subtasks[rows].tolist(), views, *map(torch.from_numpy, arrays))
 
 
 class FlowObjective(nn.Module):

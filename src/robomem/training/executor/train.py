@@ -62,10 +62,11 @@ def train_executor(
         batches, seed = FlowBatches(rollouts, executor, recipe), recipe.seed
         objective = FlowObjective(executor, True)
         fit(_VISION_STAGE, objective, batches.of_pixels, recipe.vision_encoder, folder, seed)
-        # Rounded as it will be saved, so that the features stay the same.
-        executor.vision_encoder.half().float()
-        objective = FlowObjective(executor, False)
-        fit("expert", objective, batches.of_features, recipe.expert, folder, seed)
+        if recipe.expert:
+            # Rounded as it will be saved, so that the features stay the same.
+            executor.vision_encoder.half().float()
+            objective = FlowObjective(executor, False)
+            fit("expert", objective, batches.of_features, recipe.expert, folder, seed)
         executor.save(folder.path)
     return folder
 

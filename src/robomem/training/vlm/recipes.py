@@ -4,9 +4,10 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from robomem.core.validation import added_field
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.settings import MemorySettings
-from robomem.models.vlm.settings import ProjectorShape, Views, added_field
+from robomem.models.vlm.settings import ProjectorShape, Views
 from robomem.training.recipes import RECIPES, Mistakes, Recipe, Schedule
 
 
