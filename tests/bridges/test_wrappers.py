@@ -88,8 +88,11 @@ def test_the_experts_actions_succeed_and_mostly_raise_the_shaped_reward():
             rewards.append(reward)
     assert info["is_success"] and 0.8 < sum(rewards) <= 1
     assert np.mean(np.array(rewards) > 0) > 0.6
-    with pytest.raises(InputError, match="needs more"):
-        wrappers.ExpertAction(TaskEnv("where", cameras=False))
+
+
+def test_the_experts_action_moves_both_arms():
+    with wrappers.ExpertAction(TaskEnv("transfer", cameras=False)) as env:
+        assert env.action_space.contains(env.reset(seed=50)[1]["expert_action"])
 
 
 @pytest.mark.parametrize("mode", ["sync", "async"])

@@ -24,6 +24,7 @@ from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import ActionExpert
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
+from robomem.training.executor.augmentation import augmented
 from robomem.training.executor.chunks import chunks_of
 from robomem.training.executor.objective import draw_times
 
@@ -139,6 +140,37 @@ def test_an_interrupted_run_resumes_to_the_same_weights(
     assert [train(workspace, tmp_path / "out") for _ in range(2)] == [130, 0]
     ours, theirs = (load_file(one / "model.safetensors") for one in (tmp_path / "out", checkpoint))
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
+
+
+def test_augmentation_changes_its_share_of_images_and_keeps_what_they_show():
+    torch.manual_seed(0)
+    images = torch.full((400, 32, 32, 3), 60, dtype=torch.uint8)
+    images[:, 4:12, 20:28, 0] = 220
+    changed = augmented(images, 0.75)
+    assert 0.68 < (changed - images).flatten(1).abs().amax(1).gt(0.01).float().mean() < 0.82
+    assert changed.min() >= 0 and changed.max() <= 255
+    redness = torch.nn.functional.avg_pool2d(changed[..., 0] - changed[..., 1], 16)
+    assert (redness.flatten(1).argmax(1) == 1).all()  # still at the top right
+
+
+def test_the_large_recipe_resumes_to_the_same_weights_and_acts(workspace, tmp_path, monkeypatch):
+    options = {"architecture": TINY | {"residual_blocks": 1}, "expert": None}
+    assert train(workspace, tmp_path / "whole", "--recipe", "flow-large", **options) == 0
+    append = OutputFolder.append
+
+    def append_and_stop(folder, line):
+        append(folder, line)
+        if line["step"] == 8:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(OutputFolder, "append", append_and_stop)
+    codes = [train(workspace, tmp_path / "cut", "--recipe", "flow-large", **options) for _ in "ab"]
+    assert codes == [130, 0]
+    ours, theirs = (load_file(tmp_path / one / "model.safetensors") for one in ("cut", "whole"))
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
+    with TaskEnv(SHORT_TASK, 32) as env:
+        seen = env.reset(seed=50)[0] | {"prompt": "pick butter"}
+    assert FlowExecutor.load(tmp_path / "cut").act(seen).shape == (5, 7)
 
 
 @pytest.mark.parametrize("form", ["lerobot", "hdf5"])
