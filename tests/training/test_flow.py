@@ -252,6 +252,22 @@ def test_noise_is_seeded_for_each_episode_and_nothing_else_is_remembered(checkpo
         executor.act(seen | {"observation/state": np.zeros(6)})
 
 
+def test_new_words_leave_an_executors_old_subtasks_alone(checkpoint):
+    narrow = FlowExecutor.load(checkpoint)
+    wide = narrow.with_words(["teapot", "pick"]).eval()
+    assert wide.description.words == (*narrow.description.words, "teapot")
+    with TaskEnv(SHORT_TASK, 32) as env:
+        seen = env.reset(seed=50)[0]
+
+    def chunk(executor, subtask):
+        np.random.seed(0)
+        executor.reset()
+        return executor.act(seen | {"prompt": subtask})
+
+    np.testing.assert_array_equal(chunk(narrow, "pick butter"), chunk(wide, "pick butter"))
+    assert not np.array_equal(chunk(narrow, "pick teapot"), chunk(wide, "pick teapot"))
+
+
 def test_a_run_under_the_oracle_is_scored_by_skill(checkpoint, tmp_path, capsys):
     options = ["--tasks", SHORT_TASK, "--episodes", 2, "--max-steps", 10, "--videos", 0]
     assert (

@@ -1,5 +1,6 @@
 """The learned executor: a policy whose prompt is the subtask, and which has no memory."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Self
 
@@ -37,6 +38,16 @@ class FlowExecutor(nn.Module):
         executor = cls(read_executor(name))
         load_tensors(executor, executor_folder(name) / WEIGHTS_FILE, EXECUTOR_FILE)
         return executor.eval()
+
+    def with_words(self, words: Collection[str]) -> Self:
+        """A copy that can learn these words too. It acts as before on texts that it could read."""
+        known = self.description.words
+        vocabulary = (*known, *sorted(set(words) - set(known)))
+        wider = type(self)(self.description.model_copy(update={"words": vocabulary}))
+        own = self.state_dict()
+        for name, tensor in wider.state_dict().items():
+            (tensor[: len(own[name])] if tensor.dim() else tensor).copy_(own[name])
+        return wider
 
     def save(self, folder: Path) -> None:
         save_tensors(self, folder / WEIGHTS_FILE)

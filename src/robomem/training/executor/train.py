@@ -44,7 +44,8 @@ def train_executor(
             cache = data.frame_cache(stack.enter_context(closing(dataset)), recipe.stride, out)
             chosen[cache] = dataset.select(data.tasks, data.episodes)
         torch.manual_seed(recipe.seed)
-        executor = pretrained or FlowExecutor(_describe(recipe, chosen))
+        found = _describe(recipe, chosen)
+        executor = pretrained.with_words(found.words) if pretrained else FlowExecutor(found)
         rollouts = list(_rollouts(chosen, executor.description, recipe.stride))
         labels = hashlib.sha256()
         for rollout in rollouts:
@@ -107,11 +108,6 @@ def _rollouts(
             raise InputError(f"{dataset.root} has {has}, and the executor has {wanted}.")
         for camera in description.cameras:
             dataset.camera(camera)
-        if new := sorted(_words_of(episode) - set(description.words)):
-            raise InputError(
-                f"The base executor cannot read the word {new[0]!r}, which {dataset.root} uses. "
-                "Leave out --base, or train the base on data that has it."
-            )
         yield Rollout(cache, index, chunks_of(episode, description, stride))
 
 
