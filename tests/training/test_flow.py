@@ -146,16 +146,15 @@ def test_augmentation_changes_its_share_of_images_and_keeps_what_they_show():
     torch.manual_seed(0)
     images = torch.full((400, 32, 32, 3), 60, dtype=torch.uint8)
     images[:, 4:12, 20:28, 0] = 220
-    changed = augmented(images, 0.75)
-    assert 0.68 < (changed - images).flatten(1).abs().amax(1).gt(0.01).float().mean() < 0.82
-    assert changed.min() >= 0 and changed.max() <= 255
+    changed = augmented(images.clone(), 0.75).float()
+    assert (changed != images).flatten(1).any(1).sum() == 300
     redness = torch.nn.functional.avg_pool2d(changed[..., 0] - changed[..., 1], 16)
     assert (redness.flatten(1).argmax(1) == 1).all()  # still at the top right
 
 
 def test_the_large_recipe_resumes_to_the_same_weights_and_acts(workspace, tmp_path, monkeypatch):
     options = {"architecture": TINY | {"residual_blocks": 1}, "expert": None}
-    assert train(workspace, tmp_path / "whole", "--recipe", "flow-large", **options) == 0
+    assert train(workspace, tmp_path / "whole", "--recipe", "flow-grounded", **options) == 0
     append = OutputFolder.append
 
     def append_and_stop(folder, line):
@@ -164,7 +163,7 @@ def test_the_large_recipe_resumes_to_the_same_weights_and_acts(workspace, tmp_pa
             raise KeyboardInterrupt
 
     monkeypatch.setattr(OutputFolder, "append", append_and_stop)
-    codes = [train(workspace, tmp_path / "cut", "--recipe", "flow-large", **options) for _ in "ab"]
+    codes = [train(workspace, tmp_path / "cut", "--recipe", "flow-grounded", **options) for _ in "ab"]
     assert codes == [130, 0]
     ours, theirs = (load_file(tmp_path / one / "model.safetensors") for one in ("cut", "whole"))
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)

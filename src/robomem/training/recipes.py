@@ -122,6 +122,8 @@ class ExecutorRecipe(_Strict):
     expert: Schedule | None = Schedule(
         steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000
     )
+    grounded_by: str | None = added_field(None)  # a planner whose encoder finds what is named
+    soap: bool = added_field(False)  # in place of AdamW
     augmented_share: float = added_field(0.0, ge=0, le=1)  # of images: relit, warped and blotched
     # How much more often an example is drawn just before the gripper closes or opens.
     delicate_weight: float = Field(default=2.5, gt=0)
@@ -204,17 +206,15 @@ EXECUTOR_RECIPES = {
     recipe.name: recipe
     for recipe in (
         ExecutorRecipe(name=FLOW),
-        # The shipped weights' own, for a GPU. Features of plain images would undo the augmentation.
+        # The shipped weights' own. SOAP rotates matrices of up to this width.
         ExecutorRecipe(
-            name="flow-large",
-            architecture=FlowArchitecture(
-                channels=48, residual_blocks=3, keypoints=32, features=96, width=448
-            ),
-            vision_encoder=Schedule(
-                steps=8000, batch_size=512, learning_rate=2e-3, weight_decay=0.05, save_every=500
-            ),
-            expert=None,
-            augmented_share=0.75,
+            name="flow-grounded",
+            architecture=FlowArchitecture(width=256, layers=4),
+            vision_encoder=Schedule(steps=6000, batch_size=64, save_every=250),
+            expert=Schedule(steps=6000, batch_size=256, learning_rate=1e-3, save_every=1000),
+            grounded_by="base",
+            soap=True,
+            augmented_share=0.6,
         ),
     )
 }
@@ -240,8 +240,9 @@ def choose_recipe(
     if isinstance(recipe, ExecutorRecipe) and "vision_encoder" not in fields:
         names = {_OLD_VISION_ENCODER: "vision_encoder"}
         fields = {names.get(key, key): value for key, value in fields.items()}
-    if "architecture" in fields and has_base and hasattr(recipe, "architecture"):
-        raise InputError(f"The recipe {name!r} takes its architecture from --base.")
+    for field in ("architecture", "grounded_by"):
+        if field in fields and has_base and hasattr(recipe, field):
+            raise InputError(f"The recipe {name!r} takes its {field} from --base.")
     if seed is not None and fields.setdefault("seed", seed) != seed:
         raise InputError(f"--seed is {seed}, but {source} has the seed {fields['seed']}.")
     own = recipe.model_dump()

@@ -22,7 +22,10 @@ class Soap(torch.optim.Optimizer):
         for group in self.param_groups:
             for weight in (one for one in group["params"] if one.grad is not None):
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(_direction(weight.grad, self.state[weight]), alpha=group["lr"])
+                # A convolution counts as a matrix with a row for each output.
+                gradient = weight.grad.flatten(1) if weight.dim() > 2 else weight.grad
+                direction = _direction(gradient, self.state[weight])
+                weight.sub_(direction.view_as(weight), alpha=group["lr"])
 
 
 def _direction(gradient: Tensor, state: dict[str, Tensor]) -> Tensor:

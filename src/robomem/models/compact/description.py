@@ -101,6 +101,10 @@ class PlannerDescription(CompactDescription):
     recurrent: bool = False  # it carries its state from frame to frame, and has no memory
     has_curator: bool = False
 
+    @property
+    def all_cameras(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(camera for row in self.camera_sets for camera in row))
+
 
 class Format1Description(CompactDescription):
     format_version: int = 1

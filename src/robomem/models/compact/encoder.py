@@ -1,7 +1,7 @@
 """The compact planner's frame encoder: it looks for each name that it knows, and describes it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -11,7 +11,7 @@ from torch.nn import functional
 from robomem.core.conventions import SIDES
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
-from robomem.models.compact.description import FLAGS, PROPERTIES, Architecture, PlannerDescription
+from robomem.models.compact.description import FLAGS, PROPERTIES, Architecture
 
 PIXELS_A_CELL = 8
 _PATCH_SIDE = 4
@@ -34,16 +34,15 @@ class Percept(NamedTuple):
 
 
 class FrameEncoder(nn.Module):
-    def __init__(self, description: PlannerDescription) -> None:
+    def __init__(self, shape: Architecture, cameras: Sequence[str], names: int) -> None:
         super().__init__()
-        shape, channels = description.architecture, description.architecture.channels
-        self.cameras = list(dict.fromkeys(one for row in description.camera_sets for one in row))
+        self.cameras, channels = list(cameras), shape.channels
         kinds = list(dict.fromkeys(map(_kind, self.cameras)))
         self._tower_of = {camera: kinds.index(_kind(camera)) for camera in self.cameras}
         self._backbone = shape.pretrained_encoder and _FrozenTransformer(shape)
         inputs = self._backbone.channels if self._backbone else None
         self.towers = nn.ModuleList(_Tower(shape, inputs) for _ in kinds)
-        self.names = nn.Embedding(len(description.lexicon.names), channels)
+        self.names = nn.Embedding(names, channels)
         self.queries = nn.ModuleList(nn.Linear(channels, channels + 1) for _ in kinds)
         self.findings = nn.ModuleList(nn.Linear(channels + 3, 2 * channels) for _ in self.cameras)
         self.summaries = nn.ModuleList(nn.Linear(2 * channels, 2 * channels) for _ in self.cameras)

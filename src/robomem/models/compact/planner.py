@@ -57,7 +57,9 @@ class CompactPlanner(nn.Module):
         if isinstance(description, Format1Description):
             self.encoder, self.network = Format1Encoder(description), Format1Network(description)
             return
-        self.encoder, self.network = FrameEncoder(description), PlannerNetwork(description)
+        names = len(description.lexicon.names)
+        self.encoder = FrameEncoder(description.architecture, description.all_cameras, names)
+        self.network = PlannerNetwork(description)
         if description.has_curator:
             self.curator = CuratorNetwork(description)
 

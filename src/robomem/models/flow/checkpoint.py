@@ -12,6 +12,7 @@ from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile
 from robomem.core.validation import added_field
 from robomem.models.checkpoint import WEIGHTS_FILE, read_versioned
+from robomem.models.compact.description import Architecture
 from robomem.models.shipped import SHIPPED_FOLDER
 
 FLOW, TWO_ARM_FLOW = "flow", "two-arm/flow"  # the shipped ones
@@ -66,6 +67,16 @@ class FlowArchitecture(BaseModel):
     horizon: int = Field(default=5, ge=1)  # actions in a chunk
 
 
+class Grounding(BaseModel):
+    """The shape of a planner's frame encoder, of which the executor holds a frozen copy."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    architecture: Architecture
+    cameras: tuple[str, ...]
+    names: tuple[str, ...]
+
+
 class ExecutorDescription(JsonFile):
     format_version: int = FORMAT_VERSION
     kind: Literal["flow"] = "flow"
@@ -75,6 +86,7 @@ class ExecutorDescription(JsonFile):
     words: tuple[str, ...]  # all that it can read
     state: Quantiles
     actions: Quantiles
+    grounding: Grounding | None = added_field(None)
 
 
 def executor_folder(name: str | Path) -> Path:

@@ -20,6 +20,7 @@ from robomem.models.flow.checkpoint import (
     executor_folder,
     read_executor,
 )
+from robomem.models.flow.grounding import Grounder
 from robomem.models.flow.network import ActionExpert, VisionEncoder, motion_text
 from robomem.models.small_models import load_tensors, save_tensors, stack_views
 
@@ -30,7 +31,9 @@ class FlowExecutor(nn.Module):
         self.description = description
         self.cameras, self.image_size = description.cameras, description.architecture.image_size
         self.vision_encoder = VisionEncoder(description)
-        self.expert = ActionExpert(description, self.vision_encoder.size)
+        self.grounder = description.grounding and Grounder(description.grounding, self.cameras)
+        seen = self.vision_encoder.size + (self.grounder.size if self.grounder else 0)
+        self.expert = ActionExpert(description, seen)
         self.reset()
 
     @classmethod
@@ -73,5 +76,7 @@ class FlowExecutor(nn.Module):
             for one in (views, description.state.normalise(state), noise)
         )
         with torch.inference_mode():
-            situation = self.expert.situation(self.vision_encoder(images, subtask), states, subtask)
+            encoders = filter(None, (self.vision_encoder, self.grounder))
+            seen = torch.cat([encode(images, subtask) for encode in encoders], 1)
+            situation = self.expert.situation(seen, states, subtask)
             return description.actions.restore(self.expert.sample(situation, noises)[0].numpy())

@@ -35,7 +35,7 @@ class VisionEncoder(nn.Module):
         self.norm = nn.BatchNorm1d(self.size, affine=False)
 
     def forward(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:
-        """From levels of 0 to 255, as (batch, cameras, height, width, 3), to (batch, size)."""
+        """From uint8 (batch, cameras, height, width, 3) to (batch, size)."""
         text = self.text(subtasks)
         views = (view.permute(0, 3, 1, 2) / 127.5 - 1 for view in images.unbind(1))
         seen = [encode(view, text) for encode, view in zip(self.cameras, views, strict=True)]

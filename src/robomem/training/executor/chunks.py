@@ -1,12 +1,14 @@
 """The executor's training examples: a frame, its subtask, and the actions that follow it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.errors import InputError
 from robomem.data.episode import Episode
+from robomem.data.frame_cache import FrameCache
 from robomem.data.store.demonstration import Demonstration
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.models.flow.network import motion_text
@@ -28,6 +30,12 @@ class Chunks:
     actions: NDArray[np.float32]  # (examples, horizon, action)
     counts: NDArray[np.bool_]  # (examples, horizon): the action is a true label for this frame
     is_delicate: NDArray[np.bool_]
+
+
+class Rollout(NamedTuple):
+    cache: FrameCache
+    number: int  # in the cache's dataset
+    chunks: Chunks
 
 
 def check_episode(episode: Episode) -> Episode:

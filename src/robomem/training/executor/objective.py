@@ -10,28 +10,24 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from robomem.data.dataset import reading
-from robomem.data.frame_cache import FrameCache
 from robomem.jobs.progress import track
 from robomem.models.flow.executor import FlowExecutor
 from robomem.training.executor.augmentation import augmented
-from robomem.training.executor.chunks import Chunks
+from robomem.training.executor.chunks import Chunks, Rollout
+from robomem.training.executor.grounding import find_things
 from robomem.training.fit import find_accelerator
 from robomem.training.recipes import ExecutorRecipe
 
 _EPISODES_A_ROUND = 250  # on a CPU, where each holds a file open for each camera
 _SHARE_OF_GPU = 0.7  # that a round's frames may take
+_GROUNDING_NOISE = 0.08  # so that the last millimetres are left to the executor's own eyes
 _DRAWS = 2  # of noise and time for each example, since looking costs far more than they do
-
-
-class Rollout(NamedTuple):
-    cache: FrameCache
-    number: int  # in the cache's dataset
-    chunks: Chunks
 
 
 class FlowBatch(NamedTuple):
     subtasks: list[str]
     views: Tensor  # pixels, or else what the frozen vision encoder makes of them
+    things: Tensor  # what a grounder finds
     states: Tensor
     actions: Tensor
     counts: Tensor
@@ -56,6 +52,7 @@ class FlowBatches:
         self._odds = np.where(self._all.is_delicate, recipe.delicate_weight, 1.0)
         self._seen: Tensor | None = None
         self._device = find_accelerator().device
+        self._things = find_things(rollouts, executor.to(self._device))
         self._round = self._episodes_a_round()
         self._streams = lru_cache(self._round)(self._open_streams)
 
@@ -101,6 +98,10 @@ class FlowBatches:
     def _look_at(self, at: int) -> Tensor:
         chunks = self._rollouts[at].chunks
         images = torch.stack([stream[chunks.frames] for stream in self._streams(at)], 1)
+        if share := self._recipe.augmented_share:
+            with torch.random.fork_rng([self._device] if images.is_cuda else []):
+                torch.manual_seed(at)  # so that a run that resumes has the same features
+                augmented(images.flatten(0, 1), share)
         with torch.no_grad():
             return self._executor.vision_encoder(images, chunks.subtasks.tolist()).half()
 
@@ -110,7 +111,9 @@ class FlowBatches:
         actions = self._all.actions[rows]
         noise = random.standard_normal((_DRAWS, *actions.shape), np.float32)
         time = draw_times(random, (_DRAWS, len(rows), 1, 1))
-        arrays = self._all.states[rows], actions, self._all.counts[rows], noise, time
+        things = self._things[rows].float().numpy()
+        things += _GROUNDING_NOISE * random.standard_normal(things.shape, np.float32)
+        arrays = things, self._all.states[rows], actions, self._all.counts[rows], noise, time
         return FlowBatch(self._all.subtasks[rows].tolist(), views, *map(torch.from_numpy, arrays))
 
 
@@ -124,8 +127,10 @@ class FlowObjective(nn.Module):
 
     def forward(self, batch: FlowBatch) -> dict[str, Tensor]:
         device = self.expert.entry.weight.device
-        views, states, actions, counts, noise, time = (part.to(device) for part in batch[1:])
+        views, things, states, actions, counts, noise, time = (
+            part.to(device) for part in batch[1:]
+        )
         seen = self.vision_encoder(views, batch.subtasks) if self.vision_encoder else views
-        situation = self.expert.situation(seen, states, batch.subtasks)
+        situation = self.expert.situation(torch.cat([seen, things], 1), states, batch.subtasks)
         errors = self.expert.errors(situation, actions, noise, time).mean(0)
         return {"loss": (errors * counts).sum() / counts.sum()}

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,13 @@ from robomem.models.flow.checkpoint import ExecutorDescription, Quantiles, execu
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import motion_text
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
-from robomem.training.executor.chunks import check_episode, chunks_of
-from robomem.training.executor.objective import FlowBatches, FlowObjective, Rollout
-from robomem.training.fit import find_accelerator, fit
+from robomem.training.executor.chunks import Rollout, check_episode, chunks_of
+from robomem.training.executor.grounding import grounded_executor
+from robomem.training.executor.objective import FlowBatches, FlowObjective
+from robomem.training.fit import adamw, find_accelerator, fit
 from robomem.training.frames import draw_frames
 from robomem.training.recipes import ExecutorRecipe
+from robomem.training.soap import Soap
 
 _VISION_STAGE = "eyes"  # its name in the files of format 1
 
@@ -45,7 +48,12 @@ def train_executor(
             chosen[cache] = dataset.select(data.tasks, data.episodes)
         torch.manual_seed(recipe.seed)
         found = _describe(recipe, chosen)
-        executor = pretrained.with_words(found.words) if pretrained else FlowExecutor(found)
+        if pretrained:
+            executor = pretrained.with_words(found.words)
+        elif recipe.grounded_by:
+            executor = grounded_executor(found, recipe.grounded_by)
+        else:
+            executor = FlowExecutor(found)
         rollouts = list(_rollouts(chosen, executor.description, recipe.stride))
         labels = hashlib.sha256()
         for rollout in rollouts:
@@ -60,14 +68,17 @@ def train_executor(
         folder = stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
         for cache, indices in chosen.items():
             draw_frames(cache, indices, executor.cameras, sources[0].workers)
-        batches, seed = FlowBatches(rollouts, executor, recipe), recipe.seed
+        batches = FlowBatches(rollouts, executor, recipe)
+        train = partial(
+            fit, folder=folder, seed=recipe.seed, optimizer=Soap if recipe.soap else adamw
+        )
         objective = FlowObjective(executor, True)
-        fit(_VISION_STAGE, objective, batches.of_pixels, recipe.vision_encoder, folder, seed)
+        train(_VISION_STAGE, objective, batches.of_pixels, recipe.vision_encoder)
         if recipe.expert:
             # Rounded as it will be saved, so that the features stay the same.
             executor.vision_encoder.half().float()
             objective = FlowObjective(executor, False)
-            fit("expert", objective, batches.of_features, recipe.expert, folder, seed)
+            train("expert", objective, batches.of_features, recipe.expert)
         executor.save(folder.path)
     return folder
 
