@@ -1,104 +1,180 @@
-"""Train the shipped `flow` executor, score it, and time it.
+"""Train `general/flow` and `two-arm/flow`, score them, and time an executor.
 
-    python benchmarks/executor.py train [--ship]
-    python benchmarks/executor.py table [--episodes 10]
-    python benchmarks/executor.py latency
+    python benchmarks/executor.py train [--arms 2] [--ship]
+    python benchmarks/executor.py table [--rows oracle-arena predimem-unseen] [--episodes 5]
+    python benchmarks/executor.py expert
+    python benchmarks/executor.py latency [--name general/flow]
 
-The first two resume.
+All but the last resume.
 """
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
+from typing import Any, Literal
 
 import torch
 import tyro
-from studies import (
-    ARENA_V0,
-    CATEGORIES,
-    CAUSE_HEADINGS,
-    TRAINED,
-    evaluated,
-    failures,
-    install,
-    print_table,
-    tsr,
-)
+from studies import CAUSE_HEADINGS, TRAINED, evaluated, failures, install, print_table, tsr
 
 import robomem
-from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS
-from robomem.models.flow.checkpoint import EXECUTOR_FILE, FLOW, executor_folder
+from robomem.agent.surroundings import TrueState
+from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS, Array, Observation
+from robomem.core.errors import unknown_choice
+from robomem.core.subtask import Subtask
+from robomem.generation.generate import ShortfallError
+from robomem.models.flow.checkpoint import (
+    EXECUTOR_FILE,
+    FLOW,
+    GENERAL_FLOW,
+    TWO_ARM_FLOW,
+    executor_folder,
+)
 from robomem.models.flow.executor import FlowExecutor
+from robomem.skills.expert import StateFeedbackExpert
 from robomem.tasks.env import TaskEnv
 
-_DELAY_TASKS, _DELAYS = "2,7,12,20,25", (0, 0.5, 1, 2)
+
+def _data(episodes: int, **options: Any) -> dict[str, Any]:
+    return {"episodes": episodes, "split": "varied"} | options
 
 
-def train(ship: bool = False) -> None:
-    """Learn from pushed demonstrations, and then from corrections of that executor's mistakes too.
+_SOON = {"delay": 10, "load": 3, "distractors": 2}  # a wait teaches nothing
+# For each number of arms. Failed attempts are not replaced, so stores hold a little less.
+_PUSHED = {
+    1: {
+        "sampled": _data(1, tasks="sampled-0..899"),
+        "sampled-standard": _data(1, tasks="sampled-900..1169", split="standard"),
+        "arena": _data(15),
+        "arena-standard": _data(5, seed=115, split="standard"),
+        "named": _data(40, tasks="18,19,25,26", seed=1000),  # items that only a name tells apart
+        "tools": _data(36, tasks="dust,scoops"),
+        "search": _data(150, tasks="search"),  # most pushes give a needless glimpse
+        "endurance": _data(20, suite="endurance", dials=_SOON),
+        "boxes": _data(60, tasks="where", dials=_SOON | {"load": 5}, seed=1000),
+    },
+    2: {
+        "two-arm": _data(48, suite="two-arm"),
+        "standard": _data(12, suite="two-arm", seed=148, split="standard"),
+    },
+}
+_CORRECTED = {
+    1: {
+        "sampled": _data(1, tasks="sampled-1800..1829"),
+        "arena": _data(2, seed=130),
+        "tools": _data(18, tasks="dust,scoops", seed=190),
+        "search": _data(30, tasks="search", seed=400),
+        "endurance": _data(4, suite="endurance", dials=_SOON, seed=140),
+    },
+    2: {"two-arm": _data(4, suite="two-arm", seed=220)},
+}
+# Each round's steps and learning rate on pixels, and at the end those of the expert alone.
+_ROUNDS = {1: ((6000, 2e-3), (5500, 1.4e-3), (4250, 1e-3)), 2: ((4500, 2e-3), (3000, 1.2e-3))}
+_EXPERT = {1: {"steps": 5000, "learning_rate": 7e-4}, 2: {"steps": 3500}}
+_BATCH_SIZES = {1: 64, 2: 48}
+_SCENES: dict[str, dict[str, str]] = {
+    "arena": {},
+    "unseen": {"split": "unseen"},
+    **{suite: {"suite": suite} for suite in ("novel", "memer", "two-arm", "endurance")},
+}
+_LEARNED = ("predimem-arena", "predimem-unseen", "curator-endurance")
+ROWS = (*(f"oracle-{scenes}" for scenes in _SCENES), *_LEARNED)
+
+
+def train(arms: Literal[1, 2] = 1, ship: bool = False) -> None:
+    """Learn from pushed demonstrations, and in the last round from corrections of mistakes too.
 
     Args:
+        arms: Which of the two executors.
         ship: Replace the package's weights with the result.
     """
-    pushed = _generated("pushed", "pushes", episodes=12, seed=100)
-    first = _trained(0, [pushed], vision_steps=6000)
-    corrected = _generated("corrected", first, episodes=4, seed=200)
-    # Telling items apart by name takes more layouts than any motion does.
-    named = _generated("named", "pushes", episodes=40, seed=300, tasks=["18", "19", "25", "26"])
-    second = _trained(1, [pushed, corrected, named], vision_steps=5000, base=first)
+    datasets, rounds = _generated(f"pushed-{arms}", _PUSHED[arms], "pushes"), list[Path]()
+    for number, (steps, rate) in enumerate(_ROUNDS[arms], 1):
+        is_last, out = number == len(_ROUNDS[arms]), TRAINED / f"flow-{arms}-round-{number}"
+        if is_last:  # corrections and the suite `memer` are scarce, so they count twice
+            scarce = [one for one in datasets if one.name in ("tools", "search")]
+            datasets += scarce + 2 * _generated(f"corrected-{arms}", _CORRECTED[arms], rounds[0])
+        pixels = {"steps": steps, "learning_rate": rate, "batch_size": _BATCH_SIZES[arms]}
+        changes = {"vision_encoder": pixels, "expert": _EXPERT[arms] if is_last else None}
+        if not (out / EXECUTOR_FILE).exists():
+            options = {"base": rounds[-1] if rounds else None, "changes": changes, "seed": number}
+            robomem.train_executor(datasets, recipe="flow-grounded", out=out, **options)
+        rounds.append(out)
     if ship:
-        install(second, executor_folder(FLOW), EXECUTOR_FILE)
+        install(
+            rounds[-1], executor_folder(GENERAL_FLOW if arms == 1 else TWO_ARM_FLOW), EXECUTOR_FILE
+        )
 
 
-def _generated(
-    name: str, learner: str | Path, episodes: int, seed: int, tasks: list[str] | None = None
-) -> Path:
-    out, chosen = Path(f"datasets/flow-{name}"), {"suite": ARENA_V0, "tasks": tasks}
-    robomem.generate(
-        out=out, corrections=learner, pause=1.5, episodes=episodes, seed=seed, **chosen
-    )
-    return out
+def _generated(group: str, stores: dict[str, dict[str, Any]], learner: str | Path) -> list[Path]:
+    folders = [Path("datasets/flow") / group / name for name in stores]
+    for out, options in zip(folders, stores.values(), strict=True):
+        with suppress(ShortfallError):
+            attempts = options["episodes"]
+            robomem.generate(
+                out=out, corrections=learner, pause=1.5, max_attempts=attempts, **options
+            )
+    return folders
 
 
-def _trained(
-    number: int, datasets: list[Path], vision_steps: int, base: Path | None = None
-) -> Path:
-    out = TRAINED / f"flow-{number}"
-    if not (out / EXECUTOR_FILE).exists():
-        steps = {"vision_encoder": {"steps": vision_steps}, "expert": {"steps": 6000}}
-        robomem.train_executor(datasets, base=base, changes=steps, seed=number, out=out)
-    options = {"suite": ARENA_V0, "episodes": 1, "seed": VALIDATION_SEEDS.start}
-    _print_skills(evaluated(f"flow/round-{number}", "oracle", executor=out, **options))
-    return out
+def table(rows: tuple[str, ...] = ROWS, episodes: int = 5, workers: int | None = None) -> None:
+    """Score the shipped weights on evaluation seeds.
+
+    Args:
+        rows: Each is a planner, and the arena, its split `unseen` or another suite.
+        episodes: Of each task.
+        workers: By default, one a core.
+    """
+    for row in set(rows).difference(ROWS):
+        raise SystemExit(unknown_choice("row", row, ROWS))
+    scores, shared = [], {"episodes": episodes, "workers": workers}
+    for row in rows:
+        planner, scenes = row.split("-", 1)
+        executor = TWO_ARM_FLOW if scenes == "two-arm" else GENERAL_FLOW
+        summary = evaluated(f"flow/{row}", planner, executor=executor, **shared, **_SCENES[scenes])
+        if row == "oracle-arena":
+            _print_skills(summary)
+        figures = summary["episodes"], tsr(summary), f"{summary['csr']:.0f}", *failures(summary)
+        scores.append([f"`{planner}`", scenes, *figures])
+    print_table(["Planner", "Scenes", "Episodes", "TSR", "CSR", *CAUSE_HEADINGS], scores)
 
 
-def table(episodes: int = 10) -> None:
-    """Score the shipped weights.
+class Expert:
+    """The state-feedback expert, as an executor."""
+
+    cameras = ()
+
+    def use_true_state(self, truth: TrueState) -> None:
+        self._truth = truth
+
+    def reset(self) -> None:
+        self._expert = StateFeedbackExpert(self._truth.env.sim)
+
+    def act(self, observation: Observation) -> Array:
+        return self._expert.act(Subtask.parse(observation[PROMPT_KEY]))
+
+
+def expert(episodes: int = 2, workers: int | None = None) -> None:
+    """Could the expert replace the scripted skills? Both, under `predimem`, on validation seeds.
 
     Args:
         episodes: Of each task.
+        workers: By default, one a core.
     """
-    options, rows = {"executor": FLOW, "suite": ARENA_V0, "episodes": episodes}, []
-    for name in ("oracle", "predimem", "no-history"):
-        summary = evaluated(f"flow/{name}", name, **options)
-        if name == "oracle":
-            _print_skills(summary)
-        by_category = [tsr(summary["by_category"][category]) for category in CATEGORIES]
-        rows.append([f"`{name}`", *by_category, tsr(summary), f"{summary['csr']:.0f}"])
-        rows[-1] += failures(summary)
-    print_table(["Planner", *map(str.title, CATEGORIES), "All", "CSR", *CAUSE_HEADINGS], rows)
-    options["tasks"] = _DELAY_TASKS
-    scores = [
-        tsr(evaluated(f"flow/delay-{one}", "predimem", planner_delay=one, **options))
-        for one in _DELAYS
-    ]
-    print_table(["Planner's delay", *(f"{one} s" for one in _DELAYS)], [["TSR", *scores]])
+    shared, scores = {"episodes": episodes, "seed": VALIDATION_SEEDS.start, "workers": workers}, []
+    for suite in ("arena", "memer", "two-arm"):
+        scores.append([suite])
+        for name, executor in (("skills", "skills"), ("expert", Expert)):
+            options = shared | {"suite": suite, "executor": executor}
+            scores[-1].append(tsr(evaluated(f"expert/{name}-{suite}", "predimem", **options)))
+    print_table(["Suite", "`skills`", "The expert"], scores)
 
 
-def latency(task: str = "12") -> None:
+def latency(task: str = "12", name: str = FLOW) -> None:
     """Time each chunk of an episode that runs by the clock, with `predimem` on its own thread."""
     torch.set_num_threads(1)
-    executor, period = FlowExecutor.load(FLOW), 1 / CONTROL_HZ
+    executor, period = FlowExecutor.load(name), 1 / CONTROL_HZ
     loop, chunks, late, actions = robomem.DualLoop.load("predimem", threaded=True), [], 0, []
     with TaskEnv(task, executor.image_size) as env:
         observation, ending = env.reset(seed=0)
@@ -130,5 +206,5 @@ def _print_skills(summary: dict) -> None:
 
 
 if __name__ == "__main__":
-    commands = {"train": train, "table": table, "latency": latency}
+    commands = {"train": train, "table": table, "expert": expert, "latency": latency}
     tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)

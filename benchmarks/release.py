@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 import tyro
-from studies import ARENA_V0, print_table
+from studies import print_table
 
 _CHECKOUT = Path(__file__).parents[1]
 _AGENTS = (("oracle", "skills"), ("predimem", "skills"), ("predimem", "flow"))
@@ -49,13 +49,15 @@ def main(commit: str = "8fc3d4d", episodes: int = 1) -> None:
             compileall.compile_dir(source, quiet=1)
         for planner, executor in _AGENTS:
             # The release's own weights on both sides, so that only the code differs.
-            weights = Path(scratch, "src/robomem/models/weights/arena", planner)
-            policy = weights if weights.exists() else planner
-            options = "--policy", policy, "--executor", executor, "--episodes", episodes
+            weights = Path(scratch, "src/robomem/models/weights/arena")
+            parts = [
+                weights / one if (weights / one).exists() else one for one in (planner, executor)
+            ]
+            options = "--policy", parts[0], "--executor", parts[1], "--episodes", episodes
             then, now = (Path(scratch, f"{when}-{planner}-{executor}") for when in ("then", "now"))
             sides = [
                 start(Path(scratch, "src"), then, *options),
-                start(_CHECKOUT / "src", now, *options, "--suite", ARENA_V0),
+                start(_CHECKOUT / "src", now, *options, "--suite", "arena-v0"),
             ]
             before, after = map(cpu_seconds, sides)
             same = f"{len(endings(then).items() & endings(now).items())} of {len(endings(then))}"

@@ -1,7 +1,7 @@
 """Score shipped weights on the arena under every split, and on the suite `novel`. It resumes.
 
 python benchmarks/splits.py [--names predimem] [--splits light unseen novel] [--episodes 10]
-python benchmarks/splits.py --names oracle --executor flow --tasks 2,25 --max-steps 800
+python benchmarks/splits.py --names oracle --executor flow --tasks 2,25
 """
 
 import tyro

@@ -13,7 +13,6 @@ from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 TRAINED, SCORED = Path("runs/trained"), Path("runs/scored")
 CATEGORIES = ("transferring", "occlusion", "counting", "sequence")
 CAUSE_HEADINGS = [cause.capitalize() for cause in CAUSES]
-ARENA_V0 = "arena-v0"  # which `flow` was trained and scored on
 
 
 def install(checkpoint: Path, shipped: Path, description: str = DESCRIPTION_FILE) -> None:

@@ -49,7 +49,7 @@ _FOR_ALL: dict[str, dict[str, Any]] = {
     "shell": {"tasks": "shell", "episodes": 72, "seed": 216},
     **_ENDURANCE,
 }
-# `flow` knows only the standard look. Its episodes are drawn under others afterwards.
+# `flow` on the arena knows only the standard look. Its episodes are drawn under others afterwards.
 _FLOW = {"executor": "flow", "split": "standard"}
 # These teach more English and other motions, and nothing new to see.
 _FOR_READERS = _FOR_ALL | {

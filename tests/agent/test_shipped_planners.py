@@ -72,6 +72,25 @@ def test_the_general_planners_keep_one_encoder():
     assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in SHIPPED}) == 1
 
 
-@pytest.mark.parametrize(("name", "task"), [("oracle", "12"), ("predimem", "7")])
+@pytest.mark.parametrize(
+    ("name", "task"), [("oracle", "12"), ("oracle", "transfer"), ("predimem", "7")]
+)
 def test_the_flow_executor_carries_out_a_planners_subtasks(name, task):
     assert successes(name, task, range(60, 63), "flow") >= 2
+
+
+@pytest.mark.parametrize(
+    ("tasks", "split", "chosen"),
+    [
+        ("2", "standard", "flow"),
+        ("2-v0", "standard", "flow"),
+        ("2", "unseen", "general/flow"),
+        ("2,search", "standard", "general/flow"),
+        ("sampled-3", "standard", "general/flow"),
+        ("shell", "unseen", "two-arm/flow"),
+    ],
+)
+def test_flow_stands_for_the_weights_that_suit_the_tasks(tasks, split, chosen, tmp_path):
+    options = {"episodes": 1, "max_steps": 5, "videos": 0, "workers": 1, "out": tmp_path}
+    robomem.evaluate(planner="oracle", executor="flow", tasks=tasks, split=split, **options)
+    assert f'"executor": "{chosen}"' in (tmp_path / "settings.json").read_text()

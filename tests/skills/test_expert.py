@@ -47,7 +47,7 @@ def test_the_way_to_a_bin_does_not_tell_where_in_it_the_item_lies():
         sim, bin_ = driver.sim, driver.sim.sites["left bin"]
         pick, actions = Subtask.parse("pick red block from left bin"), []
         for slot in (0, -1):
-            driver.teleport("red block", bin_.slot(slot) + [0, 0, 0.022])
+            driver.teleport("red block", np.add(bin_.slot(slot), [0, 0, 0.022]))
             mujoco.mj_kinematics(sim.model, sim.data)
             actions.append(StateFeedbackExpert(sim).act(pick))
     np.testing.assert_array_equal(*actions)

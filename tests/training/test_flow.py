@@ -19,9 +19,12 @@ from robomem.evaluation.episode import play_episode
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.folder import OutputFolder
+from robomem.models.compact.description import METRES_A_UNIT, PROPERTIES
+from robomem.models.compact.planner import CompactPlanner
 from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import ActionExpert
+from robomem.models.shipped import checkpoint_folder
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 from robomem.training.executor.augmentation import augmented
@@ -152,9 +155,15 @@ def test_augmentation_changes_its_share_of_images_and_keeps_what_they_show():
     assert (redness.flatten(1).argmax(1) == 1).all()  # still at the top right
 
 
-def test_the_large_recipe_resumes_to_the_same_weights_and_acts(workspace, tmp_path, monkeypatch):
-    options = {"architecture": TINY | {"residual_blocks": 1}, "expert": None}
-    assert train(workspace, tmp_path / "whole", "--recipe", "flow-grounded", **options) == 0
+def test_a_grounded_run_resumes_to_the_same_weights_and_keeps_its_grounder(
+    workspace, tmp_path, monkeypatch
+):
+    def run(name):
+        shape = TINY | {"image_size": 96}
+        options = "--recipe", "flow-grounded", "--episodes", 1
+        return train(workspace, tmp_path / name, *options, architecture=shape)
+
+    assert run("whole") == 0
     append = OutputFolder.append
 
     def append_and_stop(folder, line):
@@ -163,13 +172,29 @@ def test_the_large_recipe_resumes_to_the_same_weights_and_acts(workspace, tmp_pa
             raise KeyboardInterrupt
 
     monkeypatch.setattr(OutputFolder, "append", append_and_stop)
-    codes = [train(workspace, tmp_path / "cut", "--recipe", "flow-grounded", **options) for _ in "ab"]
-    assert codes == [130, 0]
+    assert [run("cut") for _ in range(3)] == [130, 130, 0]
     ours, theirs = (load_file(tmp_path / one / "model.safetensors") for one in ("cut", "whole"))
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
-    with TaskEnv(SHORT_TASK, 32) as env:
-        seen = env.reset(seed=50)[0] | {"prompt": "pick butter"}
-    assert FlowExecutor.load(tmp_path / "cut").act(seen).shape == (5, 7)
+    executor = FlowExecutor.load(tmp_path / "cut")
+    assert executor.description.format_version == 2
+    encoders = executor.grounder.encoder, CompactPlanner.load(checkpoint_folder("base")).encoder
+    torch.testing.assert_close(*(one.state_dict() for one in encoders), rtol=0, atol=0)
+
+
+def test_the_grounder_finds_a_subtasks_first_and_last_name():
+    executor = FlowExecutor.load("general/flow")
+    with TaskEnv("25", 96) as env:
+        seen = env.reset(seed=50)[0]
+        truth = [env.sim.items["butter"].position[:2], env.sim.sites["right plate"].floor[:2]]
+    images = torch.from_numpy(
+        np.stack([seen["observation/image"], seen["observation/wrist_image"]])
+    )
+    found, nothing = executor.grounder(
+        images.expand(2, -1, -1, -1, -1), ["place the Butter on right plate", "pick teapot"]
+    )
+    x = PROPERTIES.index("x")
+    np.testing.assert_allclose(METRES_A_UNIT * found.view(2, -1)[:, x : x + 2], truth, atol=0.04)
+    assert not nothing.any()
 
 
 @pytest.mark.parametrize("form", ["lerobot", "hdf5"])
@@ -290,8 +315,14 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     )
     assert "no executor.json" in refusal(*under_oracle, workspace / "base")
     assert "needs a planner" in refusal("eval", "--policy", "flow")
+    assert "needs a planner" in refusal("eval", "--policy", "two-arm/flow")
+    assert "task transfer has" in refusal(*under_oracle, "flow", "--tasks", "25,transfer")
     assert "needs --recipe" in refusal("train", "planner", workspace / "demos")
     assert "pushes" in refusal("generate", "--corrections", "push")
+
+    grounded = ("train", "executor", workspace / "demos", "--cache", workspace / "cache")
+    (changes := tmp_path / "small.yaml").write_text("architecture: {image_size: 32}")
+    assert "images of 32" in refusal(*grounded, "--recipe", "flow-grounded", "--changes", changes)
 
     changed = shutil.copytree(checkpoint, tmp_path / "changed") / "executor.json"
     content = json.loads(changed.read_text())
@@ -299,5 +330,5 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     changed.write_text(json.dumps(content | {"fps": 30}))
     assert "at 30 Hz" in refusal(*retrain, "--cache", workspace / "cache")
     assert "trained on actions at 30 Hz" in refusal(*under_oracle, changed.parent)
-    changed.write_text(json.dumps(content | {"format_version": 2}))
+    changed.write_text(json.dumps(content | {"format_version": 3}))
     assert "Upgrade robomem" in refusal(*under_oracle, changed.parent)

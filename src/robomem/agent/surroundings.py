@@ -49,9 +49,18 @@ class Embodiment:
     fps: float
     suite: str
     is_simulated: bool = False
+    split: str = "standard"
 
     @classmethod
-    def of_task(cls, task: Task) -> Self:
+    def of_task(cls, task: Task, split: str = "standard") -> Self:
         sizes = task.arms * STATE_SIZE, task.arms * ACTION_SIZE
         cameras = CAMERAS_BY_ARMS[task.arms]
-        return cls(f"task {task.id}", cameras, *sizes, CONTROL_HZ, task.suite, is_simulated=True)
+        return cls(
+            f"task {task.id}",
+            cameras,
+            *sizes,
+            CONTROL_HZ,
+            task.suite,
+            is_simulated=True,
+            split=split,
+        )

@@ -138,8 +138,10 @@ def _plan(varied: str, value: int, options: dict[str, Any]) -> _Point:
     options = options | {key: {**given, varied: value}}
     tasks = select_tasks(options["suite"], task_names(options["tasks"]), options["dials"])
     parts = options.keys() & inspect.signature(parse_agent).parameters.keys()
-    agent = simulated_agent(tasks=tasks, **{name: options[name] for name in parts})
     conditions = Conditions.parse(options["split"], options["detail"])
+    agent = simulated_agent(
+        tasks=tasks, split=conditions.split, **{name: options[name] for name in parts}
+    )
     limits = {name: options[name] for name in ("episodes", "seed", "max_steps")}
     return _Point(value, options, plan_run(agent, tasks, conditions=conditions, **limits))
 

@@ -109,9 +109,11 @@ def evaluate(
     require_at_least(1, workers=workers, batch=batch, watchdog=watchdog)
     require_at_least(0, videos=videos)
     chosen = select_tasks(suite, task_names(tasks), dials)
+    conditions = Conditions.parse(split if isinstance(split, Conditions) else str(split), detail)
     agent = simulated_agent(
         policy,
         chosen,
+        conditions.split,
         planner=planner,
         executor=executor,
         memory=memory,
@@ -123,7 +125,6 @@ def evaluate(
         grasp_noise=grasp_noise,
         stalls=stalls,
     )
-    conditions = Conditions.parse(split if isinstance(split, Conditions) else str(split), detail)
     settings = plan_run(agent, chosen, episodes, seed, max_steps, conditions)
     runner, workers = _choose_workers(agent, backend, gpus, workers, watchdog)
     if batch > 1 and agent.policy and not agent.policy.code:

@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import get_args
 
+from robomem.agent.settings.policies import executor_for
+from robomem.agent.surroundings import Embodiment
 from robomem.api.options import TaskNames, task_names
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import unknown_choice
@@ -90,12 +92,13 @@ def generate(
     """
     if backend not in get_args(Backend):
         raise unknown_choice("backend", backend, get_args(Backend))
-    learner = None if corrections is None else str(corrections)
     chosen = select_tasks(suite, task_names(tasks), dials)
-    agent = rollout_agent(chosen, planner, executor, planner_delay, stalls)
+    conditions = Conditions.parse(split, detail)
+    robots = [Embodiment.of_task(task, conditions.split) for task in chosen]
+    learner = None if corrections is None else executor_for(str(corrections), robots)
+    agent = rollout_agent(chosen, planner, executor, planner_delay, stalls, conditions.split)
     if grasps is None:
         grasps = "estimated" if learner is None and agent is None else "known"
-    conditions = Conditions.parse(split, detail)
     settings = GenerationSettings(
         seed, grasps, action_noise, pause, recoveries, learner, conditions, agent
     )

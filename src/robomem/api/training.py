@@ -125,7 +125,7 @@ def train_executor(
     Args:
         data: One dataset or several, as for `train_planner`.
         out: The folder for the checkpoint and its loss curves.
-        recipe: `"flow"`.
+        recipe: `"flow"` for any robot, or `"flow-grounded"` for the simulator's cameras and names.
         base: An executor to fine-tune: `"flow"` or a checkpoint folder.
         seed: The seed of the first weights and of the examples drawn. By default, the recipe's.
         tasks: Task ids. By default, all.

@@ -41,7 +41,7 @@ def main(
         recipe: For a compact planner from nothing: base or tutorial. For one fine-tuned from
             --base: a kind of memory, such as memer or recurrent, by default the base's own. For a
             vision-language model: memer-vlm, predimem-vlm, smolvlm-warm-up, smolvlm, memer-7b,
-            memer-7b-lora or predimem-8b. For an executor: flow, the default.
+            memer-7b-lora or predimem-8b. For an executor: flow, the default, or flow-grounded.
         base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
         memory: The planner's memory, as in `robomem eval`. With it, --recipe may be left out: it is
             then uniform if there is a --base, and else tutorial.

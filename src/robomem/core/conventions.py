@@ -28,7 +28,6 @@ CAMERA_PREFIX = "observation.images."  # LeRobot's, for any other camera
 CAMERAS_BY_ARMS = {1: ("scene", "wrist"), 2: ("scene", "left_wrist", "right_wrist")}
 
 SUITES = ("arena", "memer", "two-arm", "endurance", "novel")
-ARENA_SUITES = ("arena", "novel")  # which have the same skills, and so share their weights
 EVALUATION_SEEDS = range(0, 50)
 VALIDATION_SEEDS = range(50, 100)
 FIRST_DEMONSTRATION_SEED = 100

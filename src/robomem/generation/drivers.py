@@ -11,7 +11,7 @@ from robomem.agent.acting import ActionLoop
 from robomem.agent.settings.policies import parse_executor
 from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.simulation import SimulatedSenses, policy_seed
-from robomem.agent.surroundings import Embodiment, Surroundings
+from robomem.agent.surroundings import Surroundings
 from robomem.core.conventions import ACTION_SIZE, Array
 from robomem.core.subtask import WAIT, Subtask
 from robomem.generation.settings import PUSHES, GenerationSettings
@@ -71,15 +71,16 @@ class DaggerDriver:
     grasp_log: Sequence[GraspAttempt] = ()
 
     def __init__(self, learner: str) -> None:
-        self._name = learner
-        self._learner: ActionLoop | None = None
+        self._learner = None
+        if learner != PUSHES:
+            place = Surroundings()
+            self._learner = ActionLoop(
+                parse_executor(learner, {}, None).build(place), _TURN_STEPS, place
+            )
 
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env, self._expert = env, StateFeedbackExpert(env.sim)
         self._random = stream("turns", env, seed)
-        if self._name != PUSHES and self._learner is None:
-            choice = parse_executor(self._name, {}, None, [Embodiment.of_task(env.task)])
-            self._learner = ActionLoop(choice.build(Surroundings()), _TURN_STEPS, Surroundings())
         if self._learner:
             seed_global_generators(policy_seed(env))
             self._learner.reset()

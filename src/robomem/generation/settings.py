@@ -32,6 +32,7 @@ def rollout_agent(
     executor: str | Path | None,
     planner_delay: float | None,
     stalls: float,
+    split: str,
 ) -> AgentSettings | None:
     """The agent whose rollouts are recorded, or None for the oracle's plain demonstrations."""
     planner = _ORACLE if planner is None else planner
@@ -41,7 +42,13 @@ def rollout_agent(
     if executor != SKILLS and not names_an_executor(str(executor)):
         raise unknown_choice("executor", str(executor), (SKILLS, *_LEARNERS[1:]))
     agent = simulated_agent(
-        None, tasks, planner=planner, executor=executor, planner_delay=planner_delay, stalls=stalls
+        None,
+        tasks,
+        split,
+        planner=planner,
+        executor=executor,
+        planner_delay=planner_delay,
+        stalls=stalls,
     )
     if agent.timing is None and planner != _ORACLE:
         raise InputError(
@@ -113,10 +120,9 @@ class GenerationSettings:
             return saved
         if not names_an_executor(self.corrections):
             raise unknown_choice("source of mistakes", self.corrections, _LEARNERS)
-        robots = [Embodiment.of_task(task) for task in tasks]
-        learner = parse_executor(self.corrections, {}, None, robots)
-        for robot in robots:
-            learner.check(robot)
+        learner = parse_executor(self.corrections, {}, None)
+        for task in tasks:
+            learner.check(Embodiment.of_task(task))
         require_extra("learn", "A learned executor")
         return saved | {"learner_sha256": learner.digest}
 

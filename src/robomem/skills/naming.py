@@ -23,7 +23,7 @@ def item_to_pick(sim: Simulation, subtask: Subtask) -> Item | None:
     item = sim.items.get(subtask.thing) if is_sent_to_a_bin else in_view(sim, subtask.thing)
     if isinstance(item, Item) and item.label == subtask.thing:
         return item
-    return site and sim.item_called(subtask.thing, site)
+    return sim.item_called(subtask.thing, site) if site else None
 
 
 def arm_for(sim: Simulation, subtask: Subtask) -> Arm:

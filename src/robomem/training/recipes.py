@@ -206,7 +206,7 @@ EXECUTOR_RECIPES = {
     recipe.name: recipe
     for recipe in (
         ExecutorRecipe(name=FLOW),
-        # The shipped weights' own. SOAP rotates matrices of up to this width.
+        # That of general/flow and two-arm/flow. SOAP rotates matrices of up to this width.
         ExecutorRecipe(
             name="flow-grounded",
             architecture=FlowArchitecture(width=256, layers=4),

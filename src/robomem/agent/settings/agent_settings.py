@@ -21,6 +21,7 @@ from robomem.agent.settings.policies import (
     SKILLS,
     PolicyChoice,
     Skills,
+    executor_for,
     parse_executor,
     parse_policy,
 )
@@ -149,15 +150,13 @@ def parse_agent(
         suites = {robot.suite for robot in robots}
         source = policy if planner is None else planner
         said_by = parse_planner(source, memory, planner_kwargs or {}, suites)
-        executor = SKILLS if executor is None and is_evaluation else executor
+        executor = SKILLS if executor is None and is_evaluation else executor_for(executor, robots)
         if executor is None and executors:
             raise InputError(f"{said_by.name} is a planner, so it needs --executor: {executors}.")
         if executor is None and (policy_kwargs or replan):
             raise InputError("--policy-kwargs and --replan need an --executor.")
         done_by = (
-            None
-            if executor is None
-            else parse_executor(executor, policy_kwargs or {}, replan, robots)
+            None if executor is None else parse_executor(executor, policy_kwargs or {}, replan)
         )
         timing = _timing(said_by, planner_hz, planner_delay, SIMULATED_DELAY * is_evaluation)
         settings = AgentSettings(
@@ -172,10 +171,10 @@ def parse_agent(
 
 
 def simulated_agent(
-    policy: Any = None, tasks: Sequence[Task] = (), **options: Any
+    policy: Any = None, tasks: Sequence[Task] = (), split: str = "standard", **options: Any
 ) -> AgentSettings:
     """`parse_agent`, as an evaluation on these tasks reads it."""
-    robots = [Embodiment.of_task(task) for task in tasks]
+    robots = [Embodiment.of_task(task, split) for task in tasks]
     return parse_agent(policy, robots=robots, is_evaluation=True, **options)
 
 

@@ -16,13 +16,14 @@ from robomem.agent.settings.choice import Choice
 from robomem.agent.settings.user_code import parse_code, require_methods
 from robomem.agent.surroundings import Embodiment, Surroundings
 from robomem.clients.openpi_client import check_address, is_address
-from robomem.core.conventions import ACTION_SIZE
+from robomem.core.conventions import ACTION_SIZE, SUITES
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.core.protocols import Policy
 from robomem.models.checkpoint import is_checkpoint_folder
 from robomem.models.flow.checkpoint import (
     FLOW,
+    GENERAL_FLOW,
     SHIPPED_EXECUTORS,
     TWO_ARM_FLOW,
     ExecutorDescription,
@@ -31,6 +32,7 @@ from robomem.models.flow.checkpoint import (
 )
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.grasps import KnownGrasps
+from robomem.tasks.sampling.sampler import SAMPLED
 
 SKILLS = "skills"
 BASELINES: dict[str, Callable[[], Policy]] = {"idle": IdlePolicy, "random": RandomPolicy}
@@ -173,12 +175,19 @@ def parse_policy(
     return _served_or_own(source, arguments, replan, "policy", [*others, *BASELINES])
 
 
-def parse_executor(
-    source: Any, arguments: Mapping[str, Any], replan: int | None, robots: Sequence[Embodiment] = ()
-) -> PolicyChoice:
-    """A policy whose prompt is a planner's subtask. `flow` is the one that fits all `robots`."""
-    if source == FLOW and {robot.action_size for robot in robots} == {2 * ACTION_SIZE}:
-        source = TWO_ARM_FLOW
+def executor_for(source: Any, robots: Sequence[Embodiment]) -> Any:
+    """`flow` is the arena's own weights, unless the tasks need more. Any other name is itself."""
+    if source != FLOW:
+        return source
+    if {robot.action_size for robot in robots} == {2 * ACTION_SIZE}:
+        return TWO_ARM_FLOW
+    others = {*SUITES, SAMPLED} - {"arena"}
+    needs_more = any(robot.suite in others or robot.split != "standard" for robot in robots)
+    return GENERAL_FLOW if needs_more else FLOW
+
+
+def parse_executor(source: Any, arguments: Mapping[str, Any], replan: int | None) -> PolicyChoice:
+    """A policy whose prompt is a planner's subtask."""
     if source == SKILLS:
         if arguments or replan:
             raise InputError(

@@ -15,12 +15,13 @@ from robomem.models.checkpoint import WEIGHTS_FILE, read_versioned
 from robomem.models.compact.description import Architecture
 from robomem.models.shipped import SHIPPED_FOLDER
 
-FLOW, TWO_ARM_FLOW = "flow", "two-arm/flow"  # the shipped ones
+FLOW = "flow"  # as a bare name, the shipped one that suits the tasks
+ARENA_FLOW, GENERAL_FLOW, TWO_ARM_FLOW = "arena/flow", "general/flow", "two-arm/flow"
 SHIPPED_EXECUTORS: dict[str | Path, Path] = {
-    FLOW: SHIPPED_FOLDER / "arena" / FLOW,
-    TWO_ARM_FLOW: SHIPPED_FOLDER / TWO_ARM_FLOW,
+    FLOW: SHIPPED_FOLDER / ARENA_FLOW,
+    **{name: SHIPPED_FOLDER / name for name in (ARENA_FLOW, GENERAL_FLOW, TWO_ARM_FLOW)},
 }
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which only a grounded executor needs
 EXECUTOR_FILE = "executor.json"
 # A number that is nearly always the same would otherwise be scaled up without bound.
 _LEAST_SHARE_OF_RANGE = 0.2
@@ -59,7 +60,6 @@ class FlowArchitecture(BaseModel):
 
     image_size: int = Field(default=96, ge=16, multiple_of=16)
     channels: int = Field(default=24, ge=1)  # of each camera's first layer
-    residual_blocks: int = added_field(0, ge=0)  # after each camera's first three layers
     keypoints: int = Field(default=16, ge=1)  # of each camera
     features: int = Field(default=64, ge=1)  # of each camera beside its keypoints, and of the text
     width: int = Field(default=384, ge=2)
@@ -78,7 +78,7 @@ class Grounding(BaseModel):
 
 
 class ExecutorDescription(JsonFile):
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     kind: Literal["flow"] = "flow"
     architecture: FlowArchitecture
     cameras: tuple[str, ...] = Field(min_length=1)

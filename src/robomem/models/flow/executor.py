@@ -31,7 +31,8 @@ class FlowExecutor(nn.Module):
         self.description = description
         self.cameras, self.image_size = description.cameras, description.architecture.image_size
         self.vision_encoder = VisionEncoder(description)
-        self.grounder = description.grounding and Grounder(description.grounding, self.cameras)
+        grounding = description.grounding
+        self.grounder = Grounder(grounding, self.cameras) if grounding else None
         seen = self.vision_encoder.size + (self.grounder.size if self.grounder else 0)
         self.expert = ActionExpert(description, seen)
         self.reset()
@@ -76,7 +77,8 @@ class FlowExecutor(nn.Module):
             for one in (views, description.state.normalise(state), noise)
         )
         with torch.inference_mode():
-            encoders = filter(None, (self.vision_encoder, self.grounder))
-            seen = torch.cat([encode(images, subtask) for encode in encoders], 1)
+            seen = self.vision_encoder(images, subtask)
+            if self.grounder:
+                seen = torch.cat([seen, self.grounder(images, subtask)], 1)
             situation = self.expert.situation(seen, states, subtask)
             return description.actions.restore(self.expert.sample(situation, noises)[0].numpy())

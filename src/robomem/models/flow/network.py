@@ -52,9 +52,6 @@ class _CameraEncoder(nn.Module):
         self.layers = nn.ModuleList([_convolution(first, width, 3, 2), _convolution(width, width)])
         self.modulation = nn.Linear(shape.features, 2 * width * len(self.layers))
         nn.init.normal_(self.modulation.weight, std=0.01)
-        self.blocks = nn.ModuleList(
-            _ResidualBlock(width, shape.features) for _ in range(shape.residual_blocks)
-        )
         self.heat = nn.Conv2d(width, shape.keypoints, 1)
         self.coarse = nn.Sequential(
             _convolution(width, first, 3, 2),
@@ -70,26 +67,8 @@ class _CameraEncoder(nn.Module):
         changes = self.modulation(text).view(len(text), len(self.layers), 2, -1, 1, 1)
         for layer, change in zip(self.layers, changes.unbind(1), strict=True):
             hidden = torch.addcmul(change[:, 0], layer(hidden), 1 + change[:, 1]).relu()
-        for block in self.blocks:
-            hidden = block(hidden, text)
         keypoints = self.heat(hidden).flatten(2).softmax(2) @ self.grid
         return torch.cat([keypoints.flatten(1), self.coarse(hidden)], 1)
-
-
-class _ResidualBlock(nn.Module):
-    """The text, and a summary of the whole image, modulate it: "left" depends on what else is."""
-
-    def __init__(self, width: int, text: int) -> None:
-        super().__init__()
-        self.first, self.second = _convolution(width, width), _convolution(width, width)
-        self.modulation = nn.Linear(text + width, 2 * width)
-        nn.init.normal_(self.modulation.weight, std=0.01)
-
-    def forward(self, hidden: Tensor, text: Tensor) -> Tensor:
-        changes = self.modulation(torch.cat([text, hidden.mean((2, 3))], 1))
-        shift, gain = changes[..., None, None].chunk(2, 1)
-        inner = torch.addcmul(shift, self.first(hidden), 1 + gain).relu()
-        return (hidden + self.second(inner)).relu()
 
 
 def _convolution(before: int, after: int, size: int = 3, stride: int = 1) -> nn.Module:

@@ -13,7 +13,7 @@ from robomem.data.dataset import reading
 from robomem.jobs.progress import track
 from robomem.models.compact.description import PlannerDescription
 from robomem.models.compact.planner import CompactPlanner
-from robomem.models.flow.checkpoint import ExecutorDescription, Grounding
+from robomem.models.flow.checkpoint import FORMAT_VERSION, ExecutorDescription, Grounding
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.shipped import checkpoint_folder
 from robomem.training.executor.chunks import Rollout
@@ -34,7 +34,8 @@ def grounded_executor(description: ExecutorDescription, planner_name: str) -> Fl
     grounding = Grounding(
         architecture=theirs.architecture, cameras=theirs.all_cameras, names=theirs.lexicon.names
     )
-    executor = FlowExecutor(description.model_copy(update={"grounding": grounding}))
+    changes = {"grounding": grounding, "format_version": FORMAT_VERSION}
+    executor = FlowExecutor(description.model_copy(update=changes))
     assert executor.grounder
     executor.grounder.encoder.load_state_dict(planner.encoder.state_dict())
     return executor

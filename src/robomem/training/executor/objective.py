@@ -18,8 +18,7 @@ from robomem.training.executor.grounding import find_things
 from robomem.training.fit import find_accelerator
 from robomem.training.recipes import ExecutorRecipe
 
-_EPISODES_A_ROUND = 250  # on a CPU, where each holds a file open for each camera
-_SHARE_OF_GPU = 0.7  # that a round's frames may take
+_EPISODES_A_ROUND = 250  # each holds a file open for each camera, or is copied to the GPU
 _GROUNDING_NOISE = 0.08  # so that the last millimetres are left to the executor's own eyes
 _DRAWS = 2  # of noise and time for each example, since looking costs far more than they do
 
@@ -53,12 +52,11 @@ class FlowBatches:
         self._seen: Tensor | None = None
         self._device = find_accelerator().device
         self._things = find_things(rollouts, executor.to(self._device))
-        self._round = self._episodes_a_round()
-        self._streams = lru_cache(self._round)(self._open_streams)
+        self._streams = lru_cache(_EPISODES_A_ROUND)(self._open_streams)
 
     def of_pixels(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
         recipe = self._recipe
-        chosen = random.permutation(len(self._rollouts))[: self._round]
+        chosen = random.permutation(len(self._rollouts))[:_EPISODES_A_ROUND]
         odds = self._odds * np.isin(self._owners, chosen)
         size = (count, recipe.vision_encoder.batch_size)
         for rows in random.choice(len(odds), size, p=odds / odds.sum()):
@@ -77,14 +75,6 @@ class FlowBatches:
         size = (count, self._recipe.expert.batch_size)
         for rows in random.choice(len(self._odds), size, p=self._odds / self._odds.sum()):
             yield self._batch(rows, self._seen[rows].float(), random)
-
-    def _episodes_a_round(self) -> int:
-        if self._device.type != "cuda":
-            return _EPISODES_A_ROUND
-        frame = 3 * self._executor.image_size**2 * len(self._executor.cameras)
-        mean_length = np.mean([one.chunks.frames.max(initial=0) + 1 for one in self._rollouts])
-        room = _SHARE_OF_GPU * torch.cuda.get_device_properties(self._device).total_memory
-        return max(1, int(room / (frame * mean_length)))
 
     def _open_streams(self, at: int) -> list[Tensor]:
         """Each camera's frames of an episode: mapped into memory, or copied to the GPU."""

@@ -52,8 +52,6 @@ def pretrain_projector(
     projector.token.requires_grad_(False)
     objective = ProjectorObjective(projector, targets, recipe)
     fit("projector", objective, batches, recipe.schedule, folder, seed)
-    del batches
-    torch.cuda.empty_cache()  # the patches would keep their room on a GPU
     projector.half().float()  # as it will be saved, so that the features stay the same
 
 

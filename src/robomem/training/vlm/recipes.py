@@ -41,7 +41,6 @@ class VlmRecipe(Recipe):
     episodes_per_pack: int = added_field(1, ge=1)
     retell: bool = added_field(False)  # also show an episode's frames under other prompts
     label_horizon: int = added_field(0, ge=0)  # a frame gets the subtask of this many frames later
-    nominates_neighbours: bool = added_field(False)  # both, if a keyframe falls between two frames
     frame_weight: float = added_field(0.0, ge=0)  # of naming the subtask at every image shown
     feature_noise: float = added_field(0.0, ge=0)
 
@@ -100,7 +99,6 @@ _MEMER_VLM = VlmRecipe(
     micro_batch=20,
     retell=True,
     label_horizon=1,
-    nominates_neighbours=True,
     frame_weight=1.0,
     feature_noise=0.3,
     nomination_weight=1.5,
