@@ -37,7 +37,7 @@ def test_skills_follow_no_cup_by_its_own_name():
 
 
 def test_skills_that_know_where_hidden_things_are_would_be_caught(monkeypatch):
-    monkeypatch.setattr("robomem.skills.executor.in_view", lambda sim, name: sim.items.get(name))
+    monkeypatch.setattr("robomem.skills.naming.in_view", lambda sim, name: sim.items.get(name))
     monkeypatch.setattr("robomem.skills.primitives.is_reachable", lambda *_: True)
     with TaskEnv("where", cameras=False, dials={"delay": 10}) as env:
         assert adversaries.names_what_it_cannot_see(env, 50)
