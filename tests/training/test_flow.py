@@ -27,7 +27,7 @@ from robomem.models.flow.network import ActionExpert
 from robomem.models.shipped import checkpoint_folder
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
-from robomem.training.executor.augmentation import augmented
+from robomem.training.executor.augmentation import augment
 from robomem.training.executor.chunks import chunks_of
 from robomem.training.executor.objective import draw_times
 
@@ -149,7 +149,8 @@ def test_augmentation_changes_its_share_of_images_and_keeps_what_they_show():
     torch.manual_seed(0)
     images = torch.full((400, 32, 32, 3), 60, dtype=torch.uint8)
     images[:, 4:12, 20:28, 0] = 220
-    changed = augmented(images.clone(), 0.75).float()
+    augment(changed := images.clone(), 0.75)
+    changed = changed.float()
     assert (changed != images).flatten(1).any(1).sum() == 300
     redness = torch.nn.functional.avg_pool2d(changed[..., 0] - changed[..., 1], 16)
     assert (redness.flatten(1).argmax(1) == 1).all()  # still at the top right

@@ -12,7 +12,7 @@ from robomem.sim.simulation import Simulation
 from robomem.sim.things import Site
 from robomem.skills.grasps import GraspAttempt, GraspSource, KnownGrasps
 from robomem.skills.motion import Motion
-from robomem.skills.naming import arm_for, in_view, item_to_pick
+from robomem.skills.naming import arm_for, bin_named, in_view, item_to_pick
 from robomem.skills.primitives import Skills
 from robomem.skills.tools import ToolUse
 
@@ -117,10 +117,11 @@ class SkillsExecutor:
         thing, target = in_view(self._sim, subtask.thing), in_view(self._sim, subtask.target)
         site = target if isinstance(target, Site) else None
         held = skills.held if skills.held and skills.held.label == subtask.holding else None
+        hiding_place = bin_named(self._sim, subtask)
         if verb == "pick" and (item := item_to_pick(self._sim, subtask)):
-            yield from skills.pick(item, site if site and site.place.is_opaque else None)
-        elif verb == "look" and site and site.place.is_opaque:
-            yield from skills.look(site)
+            yield from skills.pick(item, hiding_place)
+        elif verb == "look" and hiding_place:
+            yield from skills.look(hiding_place)
         elif verb == "place" and held and site:
             yield from skills.place(held, site)
         elif verb == "pour" and held and target:

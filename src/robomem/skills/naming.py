@@ -16,10 +16,15 @@ def in_view(sim: Simulation, name: str) -> Item | Site | None:
     return item if item.label == name and not _is_hidden(sim, item) else None
 
 
+def bin_named(sim: Simulation, subtask: Subtask) -> Site | None:
+    """The subtask's target, if that is a place whose contents only a look from above shows."""
+    site = sim.sites.get(subtask.target)
+    return site if site and site.place.is_opaque else None
+
+
 def item_to_pick(sim: Simulation, subtask: Subtask) -> Item | None:
     """What a pick means: an item in view, or one in the bin or at the spot that it names."""
-    site = sim.sites.get(subtask.target)
-    is_sent_to_a_bin = site and site.place.is_opaque
+    site, is_sent_to_a_bin = sim.sites.get(subtask.target), bin_named(sim, subtask)
     item = sim.items.get(subtask.thing) if is_sent_to_a_bin else in_view(sim, subtask.thing)
     if isinstance(item, Item) and item.label == subtask.thing:
         return item

@@ -15,7 +15,7 @@ from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.skills.expert import handling, tools
 from robomem.skills.expert.steering import Steering, ramp
-from robomem.skills.naming import arm_for, item_to_pick
+from robomem.skills.naming import arm_for, bin_named, item_to_pick
 from robomem.skills.poses import is_reachable
 
 _OUT_OF_THE_WAY = 0.12  # how near its rest pose one arm must be before the other sets off
@@ -53,7 +53,7 @@ class StateFeedbackExpert:
             sim.items.get(name) or sim.sites.get(name) for name in (subtask.thing, subtask.target)
         )
         site = target if isinstance(target, Site) else None
-        hiding_place = site if site and site.place.is_opaque else None
+        hiding_place = bin_named(sim, subtask)
         held = hand.keep_hold()
         tool = held if held and held.label == subtask.holding else None
         if verb == "pick" and not held:

@@ -11,13 +11,12 @@ _MOST_BLOTCH = 20  # levels
 _BLOTCH_GRIDS = (6, 24)  # cells a side
 
 
-def augmented(images: Tensor, share: float) -> Tensor:
+def augment(images: Tensor, share: float) -> None:
     """Change a `share` of uint8 (images, height, width, 3), in place."""
     chosen = torch.randperm(len(images), device=images.device)[: math.ceil(share * len(images))]
     planes = _warped(images[chosen]).permute(0, 3, 1, 2).contiguous().float()
     planes = planes.add_(_blotches(planes)).mul_(_gains(planes)).clamp_(0, 255)
     images[chosen] = planes.byte().permute(0, 2, 3, 1)
-    return images
 
 
 def _warped(images: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from robomem.data.dataset import reading
 from robomem.jobs.progress import track
 from robomem.models.flow.executor import FlowExecutor
-from robomem.training.executor.augmentation import augmented
+from robomem.training.executor.augmentation import augment
 from robomem.training.executor.chunks import Chunks, Rollout
 from robomem.training.executor.grounding import find_things
 from robomem.training.fit import find_accelerator
@@ -64,7 +64,7 @@ class FlowBatches:
             views = [view[frame] for at, frame in places for view in self._streams(at)]
             images = torch.stack(views)
             if recipe.augmented_share:
-                images = augmented(images, recipe.augmented_share)
+                augment(images, recipe.augmented_share)
             yield self._batch(rows, images.unflatten(0, (len(rows), -1)), random)
 
     def of_features(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
@@ -91,7 +91,7 @@ class FlowBatches:
         if share := self._recipe.augmented_share:
             with torch.random.fork_rng([self._device] if images.is_cuda else []):
                 torch.manual_seed(at)  # so that a run that resumes has the same features
-                augmented(images.flatten(0, 1), share)
+                augment(images.flatten(0, 1), share)
         with torch.no_grad():
             return self._executor.vision_encoder(images, chunks.subtasks.tolist()).half()
 
