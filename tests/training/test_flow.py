@@ -213,11 +213,11 @@ def test_a_learners_mistakes_are_corrected_and_trained_on(
 ):
     hesitant = np.float32([[0] * 7] * 5)
     monkeypatch.setattr(FlowExecutor, "act", lambda self, observation: hesitant)
-    monkeypatch.setattr("robomem.generation.drivers._LEARNERS_SHARE", 0.3)
+    monkeypatch.setattr("robomem.generation.drivers._STUCK_STEPS", 60)  # then the expert leads
     recorder = Recorder(GenerationSettings(grasps="known", corrections=str(checkpoint)))
     _, episode = recorder.attempt(select_tasks(names=[str(SHORT_TASK)])[0], 100)
     was_learners = ~episode.executed_actions.any(1)
-    assert 0.15 < was_learners.mean() < 0.45
+    assert was_learners[:75].mean() > 0.7 and was_learners[80:180].mean() < 0.4
     assert episode.actions[was_learners, 6].all()
     assert all(start % 5 == 0 for _, start, _ in episode.segments)
 

@@ -12,7 +12,7 @@ from robomem.agent.settings.policies import parse_executor
 from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.simulation import SimulatedSenses, policy_seed
 from robomem.agent.surroundings import Surroundings
-from robomem.core.conventions import ACTION_SIZE, Array
+from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, Array
 from robomem.core.subtask import WAIT, Subtask
 from robomem.generation.settings import PUSHES, GenerationSettings
 from robomem.skills.executor import SkillsExecutor
@@ -22,7 +22,8 @@ from robomem.tasks.env import TaskEnv
 
 _TURN_STEPS = 5
 _FIRST_WAIT_STEPS = 15  # a learned planner says `wait` until its first reply, and no plan does
-_LEARNERS_SHARE = 0.75  # of turns. The others get it past what it cannot do yet
+# Of turns. Once a learner is stuck the expert leads, or the episodes that teach most would be lost.
+_LEARNERS_SHARE, _SHARE_WHEN_STUCK, _STUCK_STEPS = 0.9, 0.2, 14 * CONTROL_HZ
 _PUSHED_SHARE, _PUSH_SPREAD = 0.4, 0.2
 
 
@@ -81,6 +82,7 @@ class DaggerDriver:
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env, self._expert = env, StateFeedbackExpert(env.sim)
         self._random = stream("turns", env, seed)
+        self._subtask, self._began = WAIT, 0
         if self._learner:
             seed_global_generators(policy_seed(env))
             self._learner.reset()
@@ -100,8 +102,12 @@ class DaggerDriver:
 
     def _begin_turn(self, subtask: str) -> None:
         """A new subtask takes effect here, as it does at a learned executor's next chunk."""
-        self._subtask = Subtask.parse(subtask)
-        share = _LEARNERS_SHARE if self._learner else _PUSHED_SHARE
+        if (parsed := Subtask.parse(subtask)) != self._subtask:
+            self._subtask, self._began = parsed, self._env.steps
+        share = _PUSHED_SHARE
+        if self._learner:
+            is_stuck = self._env.steps - self._began > _STUCK_STEPS
+            share = _SHARE_WHEN_STUCK if is_stuck else _LEARNERS_SHARE
         self._is_their_turn = self._random.random() < share
         pushes = self._random.normal(0, _PUSH_SPREAD, (len(self._env.sim.arms), ACTION_SIZE - 1))
         self._push = np.pad(pushes, ((0, 0), (0, 1))).ravel()  # but not on a gripper

@@ -21,7 +21,7 @@ from robomem.skills.poses import STANDOFF, handle_ahead, handle_rotation, lookou
 
 _SHUT_ON_A_HANDLE = 0.017  # of one finger from the middle
 _MOUTH_DEPTH = 0.17  # from where an item is set down in a microwave to the front of its door
-_OVER_A_SLOT, _ARRIVING = 0.025, 0.1
+_ARRIVING = 0.1
 
 
 def look(hand: Steering, site: Site) -> Array:
@@ -52,10 +52,9 @@ def pick(hand: Steering, item: Item, hiding_place: Site | None) -> Array:
 
 def place(hand: Steering, item: Item, site: Site) -> Array:
     sim, arm = hand.sim, hand.arm
-    # No camera shows which slot is an item's own, so any free one will do once it is over that.
-    slots = sim.free_slots(item, site)
-    under = (one for one in slots if length((one - item.position)[:2]) < _OVER_A_SLOT)
-    release = release_pose(arm, item, site, next(under, slots[0]), np.zeros(3))
+    # No camera shows which slot is an item's own.
+    slot = min(sim.free_slots(item, site), key=lambda one: length((one - item.position)[:2]))
+    release = release_pose(arm, item, site, slot, np.zeros(3))
     is_safe = site.place.is_deep or sim.are_in_contact(item, site)
     if hand.error(release) < ARRIVED * (2.2 if is_safe else 1):
         hand.grip = OPEN
