@@ -150,3 +150,20 @@ def test_weights_that_do_not_fit_the_config_are_refused(folder, tmp_path):
     file.write_text(json.dumps(config))
     with pytest.raises(InputError, match="tensors are missing"):
         VlmPlanner(str(file.parent), settings())
+
+
+def test_a_model_cut_to_its_first_layer_gives_that_layers_output(folder):
+    chosen = settings(language_layers=1)
+    planner, plain = VlmPlanner(folder, chosen), load_weights(folder, "float32")
+    *_, (features, pixels) = contexts(planner, chosen)
+    backbone, outputs = planner.backbone, []
+    decoder = plain.get_decoder()
+    decoder.layers[1].register_forward_pre_hook(lambda _, given: outputs.append(given[0]))
+    prompt = backbone.prompt(chosen, GOAL, features)
+    with torch.no_grad():
+        plain(**backbone.inputs.encode(chosen.prompt.messages(GOAL, pixels)))
+        positions = backbone.positions(prompt, len(prompt.ids))
+        hidden = backbone.hidden_states([backbone.tokens(prompt)], positions)
+        torch.testing.assert_close(hidden, decoder.norm(outputs[0]), atol=1e-4, rtol=1e-4)
+    with pytest.raises(InputError, match="language_layers must be at most 2"):
+        VlmPlanner(folder, settings(language_layers=3))

@@ -176,6 +176,7 @@ def test_a_projector_is_pretrained_merged_run_and_kept(workspace, qwen, tmp_path
         "projector": {"shape": {"layers": [0, 1], "features": 8}, "schedule": schedule},
         "planner": schedule | {"learning_rate": 0.01},
         "pack": 4,
+        "language_layers": 1,
     }
 
     def run(base, out):

@@ -7,15 +7,24 @@ import torch
 from torch import Tensor
 
 _MOMENTUM, _SMOOTHING, _EPSILON = 0.95, 0.98, 1e-8
-_LONGEST_SIDE = 256  # that is rotated. A table of words is longer
 _STEPS_A_BASIS, _FIRST_STEPS = 20, 4
 
 
 class Soap(torch.optim.Optimizer):
-    """It gives rare directions their due, as those of a decision that few examples hold."""
+    """It gives rare directions their due, as those of a decision that few examples hold.
 
-    def __init__(self, weights: Iterable[Tensor], weight_decay: float, lr: float = 1e-3) -> None:
+    A side of a matrix that is longer than `longest_side`, as a table of words is, is not rotated.
+    """
+
+    def __init__(
+        self,
+        weights: Iterable[Tensor],
+        weight_decay: float,
+        lr: float = 1e-3,
+        longest_side: int = 256,
+    ) -> None:
         super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
+        self._longest_side = longest_side
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -24,16 +33,16 @@ class Soap(torch.optim.Optimizer):
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 # A convolution counts as a matrix with a row for each output.
                 gradient = weight.grad.flatten(1) if weight.dim() > 2 else weight.grad
-                direction = _direction(gradient, self.state[weight])
+                direction = _direction(gradient, self.state[weight], self._longest_side)
                 weight.sub_(direction.view_as(weight), alpha=group["lr"])
 
 
-def _direction(gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
+def _direction(gradient: Tensor, state: dict[str, Tensor], longest_side: int) -> Tensor:
     if not state:
         state |= {name: torch.zeros_like(gradient) for name in ("exp_avg", "exp_avg_sq")}
         state["step"] = torch.tensor(0.0)
     step = int(state["step"].add_(1))
-    sides = [at for at in (0, 1) if gradient.dim() == 2 and gradient.shape[at] <= _LONGEST_SIDE]
+    sides = [at for at in (0, 1) if gradient.dim() == 2 and gradient.shape[at] <= longest_side]
     for side in sides:
         _follow_side(gradient.T if side else gradient, side, state, step)
     bases = {side: state[f"basis_{side}"] for side in sides}

@@ -144,6 +144,16 @@ class Backbone:
         return EncodedImage(features, text, tensors.get("image_grid_thw"))
 
 
+def drop_unused_layers(model: Any, settings: VlmSettings) -> Any:
+    """Cut the language model to its `language_layers`, and the tower to what a projector reads."""
+    if depth := settings.language_layers:
+        del model.get_decoder().layers[depth:]
+        model.config.get_text_config().num_hidden_layers = depth
+    if settings.projector:
+        del model.model.vision_model.encoder.layers[max(1, *settings.projector.layers) :]
+    return model
+
+
 def check_context(
     inputs: VlmInputs, settings: VlmSettings, instruction: str = "", keyframes: int | None = None
 ) -> int:
@@ -153,6 +163,10 @@ def check_context(
     """
     if settings.terse and inputs.family.marks_image_tokens:
         raise InputError(f"{inputs.name} finds images by its chat template, so it cannot be terse.")
+    if (settings.language_layers or 0) > (
+        most := inputs.config.get_text_config().num_hidden_layers
+    ):
+        raise InputError(f"language_layers must be at most {most}, which {inputs.name} has.")
     memory, frame = settings.memory, settings.views.blank()
     texts = [inputs.placeholder] if settings.projector else inputs.images(frame)[1]
     limits = [limit for limit in (memory.capacity, keyframes) if limit is not None]

@@ -12,7 +12,13 @@ from robomem.core.errors import InputError
 from robomem.core.planning import Context, Reply
 from robomem.memory.prompt import parse_reply
 from robomem.models.checkpoint import ADAPTER_FILE
-from robomem.models.vlm.backbone import LENGTH_ADVICE, Backbone, EncodedImage, check_context
+from robomem.models.vlm.backbone import (
+    LENGTH_ADVICE,
+    Backbone,
+    EncodedImage,
+    check_context,
+    drop_unused_layers,
+)
 from robomem.models.vlm.cached_decoder import CachedDecoder
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
@@ -29,7 +35,9 @@ class VlmPlanner:
         self._settings, inputs = settings, VlmInputs(model)
         check_context(inputs, settings)
         on_cuda = torch.cuda.is_available()
-        weights = load_weights(model, "auto" if on_cuda else "float32")
+        weights = drop_unused_layers(
+            load_weights(model, "auto" if on_cuda else "float32"), settings
+        )
         weights = _with_adapter(weights, adapter, model) if adapter else weights
         device = "cuda" if on_cuda else "cpu"
         projector = load_projector(inputs, settings, adapter or Path(model))

@@ -45,7 +45,7 @@ class ProjectorShape(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     # The tower's layers that it reads. Early ones keep colour and place, and late ones meaning.
-    layers: tuple[Annotated[int, Field(ge=0)], ...] = Field(default=(3, 12), min_length=1)
+    layers: tuple[Annotated[int, Field(ge=0)], ...] = Field(default=(2,), min_length=1)
     channels: int = Field(default=24, ge=1)  # kept of each patch
     hidden: int = Field(default=256, ge=1)
     features: int = Field(default=128, ge=2)  # what memory holds of a frame
@@ -62,6 +62,7 @@ class VlmSettings(BaseModel):
     # No chat template, and `[2,3] pick butter` in place of JSON: far fewer tokens a call.
     terse: bool = added_field(False)
     projector: ProjectorShape | None = added_field(None)  # in place of the model's own
+    language_layers: int | None = added_field(None, ge=1)  # the first so many, or all
 
     @model_validator(mode="after")
     def _check_terse(self) -> Self:

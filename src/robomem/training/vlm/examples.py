@@ -121,7 +121,8 @@ class VlmBatches:
         instruction = episode.prompts[seen.window[-1]]
         # A keyframe is known by what follows it, and of a frozen view the last copy counts.
         pairs = enumerate(pairwise(seen.window), 1) if self._recipe.memory.takes_nominations else ()
-        positions = [at for at, (one, after) in pairs if episode.is_keyframe[one] and one != after]
+        is_wanted = episode.to_nominate if self._recipe.wide_nominations else episode.is_keyframe
+        positions = [at for at, (one, after) in pairs if is_wanted[one] and one != after]
         next_images: list[EncodedImage | None] = []
         subtasks: list[str | None] = []
         for frame in call.frames:

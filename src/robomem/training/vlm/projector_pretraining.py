@@ -17,6 +17,7 @@ from robomem.models.vlm.projector import Projector
 from robomem.training.depiction import Depicted, DepictionObjective, DepictionTargets
 from robomem.training.fit import fit
 from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.soap import Soap
 from robomem.training.vlm.features import FeatureCache
 from robomem.training.vlm.recipes import ProjectorRecipe
 
@@ -51,7 +52,7 @@ def pretrain_projector(
     projector.spread.copy_((sample - projector.mean).std((0, 1)).clamp(min=_LEAST_SPREAD))
     projector.token.requires_grad_(False)
     objective = ProjectorObjective(projector, targets, recipe)
-    fit("projector", objective, batches, recipe.schedule, folder, seed)
+    fit("projector", objective, batches, recipe.schedule, folder, seed, optimizer=Soap)
     projector.half().float()  # as it will be saved, so that the features stay the same
 
 

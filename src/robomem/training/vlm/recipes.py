@@ -16,7 +16,7 @@ class ProjectorRecipe(BaseModel):
 
     shape: ProjectorShape = ProjectorShape()
     schedule: Schedule = Schedule(
-        steps=3000, batch_size=64, learning_rate=1.5e-3, weight_decay=0.1, save_every=500
+        steps=1500, batch_size=64, learning_rate=1.5e-3, weight_decay=0.1, save_every=500
     )
     # The other episodes show the language model the errors that it makes on frames it never saw.
     episode_share: float = Field(default=0.75, gt=0, le=1)
@@ -36,10 +36,13 @@ class VlmRecipe(Recipe):
     gradient_checkpointing: bool = True
     terse: bool = added_field(False)
     projector: ProjectorRecipe | None = added_field(None)  # None keeps the model's own
+    language_layers: int | None = added_field(None, ge=1)  # the first so many, or all
+    soap: bool = added_field(False)  # in place of AdamW
     # Calls in one row, which share their goal and keyframes, and the episodes that they come from.
     pack: int = added_field(1, ge=1)
     episodes_per_pack: int = added_field(1, ge=1)
     retell: bool = added_field(False)  # also show an episode's frames under other prompts
+    wide_nominations: bool = added_field(False)  # of both frames that a keyframe falls between
     label_horizon: int = added_field(0, ge=0)  # a frame gets the subtask of this many frames later
     frame_weight: float = added_field(0.0, ge=0)  # of naming the subtask at every image shown
     feature_noise: float = added_field(0.0, ge=0)
@@ -48,8 +51,9 @@ class VlmRecipe(Recipe):
     def _check_combinations(self) -> Self:
         if self.terse and not self.constrained:
             raise ValueError("terse replies must be constrained")
-        if self.projector and not self.lora_rank:
-            raise ValueError("a projector goes with a lora_rank")
+        for part in ("projector", "language_layers", "soap"):
+            if getattr(self, part) and not self.lora_rank:
+                raise ValueError(f"{part} goes with a lora_rank")
         if self.episodes_per_pack > self.pack:
             raise ValueError("episodes_per_pack must be at most pack")
         if self.retell and self.episodes_per_pack == 1:
@@ -82,7 +86,7 @@ _SMOLVLM = VlmRecipe(
 _MEMER_VLM = VlmRecipe(
     name="memer-vlm",
     model=_SMOLVLM.model,
-    memory=MemorySettings(strategy="keyframes", window=4, merge_distance=5, capacity=8),
+    memory=MemorySettings(strategy="keyframes", window=5, merge_distance=5, capacity=8),
     keyframe_rule="subtask",
     views=Views(stacked=False, width=128, height=128),
     prompt=PromptTemplate(
@@ -91,6 +95,8 @@ _MEMER_VLM = VlmRecipe(
     constrained=True,
     terse=True,
     projector=ProjectorRecipe(),
+    language_layers=6,
+    soap=True,
     lora_rank=8,
     bf16=False,
     gradient_checkpointing=False,
@@ -98,13 +104,14 @@ _MEMER_VLM = VlmRecipe(
     episodes_per_pack=4,
     micro_batch=20,
     retell=True,
+    wide_nominations=True,
     label_horizon=1,
     frame_weight=1.0,
     feature_noise=0.3,
     nomination_weight=1.5,
     # Each spoilt keyframe makes a count harder to read, and there are few steps to learn it in.
     mistakes=Mistakes(drop=0.03, add=0.003, stall=0.5),
-    planner=Schedule(steps=1200, batch_size=120, learning_rate=1e-3, save_every=50),
+    planner=Schedule(steps=700, batch_size=60, learning_rate=2e-3, save_every=50),
 )
 _MEMER_7B = VlmRecipe(
     name="memer-7b",

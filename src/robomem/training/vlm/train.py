@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,19 @@ from robomem.data.formats import open_dataset
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.models.checkpoint import DESCRIPTION_FILE, VlmDescription, read_description
 from robomem.models.small_models import save_tensors
-from robomem.models.vlm.backbone import Backbone, check_context
+from robomem.models.vlm.backbone import Backbone, check_context, drop_unused_layers
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.projector import Projector, load_projector
 from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
-from robomem.training.fit import find_accelerator, fit
+from robomem.training.fit import Optimizer, adamw, find_accelerator, fit
 from robomem.training.frames import draw_frames
 from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.memory_estimate import Workload, check_fits
 from robomem.training.recipes import Schedule
 from robomem.training.sharding import gather, shard
+from robomem.training.soap import Soap
 from robomem.training.vlm.examples import VlmBatches
 from robomem.training.vlm.features import FeatureCache
 from robomem.training.vlm.objective import VlmObjective
@@ -64,7 +66,8 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
             settings = data.settings(recipe, episodes)
             stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
 
-        weights = load_weights(model, work.load_dtype).to(accelerator.device)
+        weights = drop_unused_layers(load_weights(model, work.load_dtype), description)
+        weights.to(accelerator.device)
         backbone = Backbone(inputs, weights, projector and projector.to(accelerator.device))
         features = FeatureCache(backbone, frames, description.views)
         share = [one.index for one in episodes][
@@ -86,7 +89,18 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         if work.sharded:
             shard(objective, weights.get_decoder().layers, recipe.bf16)
         schedule = _schedule(recipe, episodes)
-        fit("planner", objective, batches, schedule, folder, recipe.seed, recipe.micro_batch)
+        width = weights.lm_head.in_features
+        optimizer: Optimizer = partial(Soap, longest_side=width) if recipe.soap else adamw
+        fit(
+            "planner",
+            objective,
+            batches,
+            schedule,
+            folder,
+            recipe.seed,
+            recipe.micro_batch,
+            optimizer,
+        )
         if not recipe.lora_rank:
             gather(saved, inputs.config.dtype)
         if not accelerator.is_main_process:
@@ -117,6 +131,7 @@ def describe(
         subtasks=_subtasks(episodes) if recipe.constrained else (),
         terse=recipe.terse,
         projector=recipe.projector.shape if recipe.projector else None,
+        language_layers=recipe.language_layers,
         lora_base=model if recipe.lora_rank else None,
     )
 
@@ -157,8 +172,9 @@ def _projector(
         return Projector(inputs, shape, description.views) if shape else None
     earlier = read_description(adapter)
     assert isinstance(earlier, VlmDescription)
-    if earlier.projector != description.projector:
-        raise InputError(f"{adapter} was trained with another projector than the recipe's.")
+    for part in ("projector", "language_layers"):
+        if getattr(earlier, part) != getattr(description, part):
+            raise InputError(f"{adapter} was trained with another {part} than the recipe's.")
     return load_projector(inputs, description, adapter)
 
 
