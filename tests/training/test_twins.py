@@ -34,6 +34,8 @@ def test_the_same_frames_get_the_other_counts_answer_while_the_arm_rests():
     fewer, more = retold(pours(3), pours(1)), retold(pours(1), pours(3))
     assert fewer.subtasks == ("0",) * FRAMES + ("place",) * 2
     assert more.subtasks == ("0",) * FRAMES + ("1",) * 2
+    assert fewer.subtasks_left.tolist() == [1] * FRAMES + [0] * 2
+    assert more.subtasks_left.tolist() == [3] * FRAMES + [2] * 2
     assert set(fewer.prompts) == {"pour 1"}
     assert len(fewer.prompts) == len(fewer.is_keyframe) == len(fewer.shows) == len(fewer)
 

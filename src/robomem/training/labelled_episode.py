@@ -39,6 +39,7 @@ class LabelledEpisode:
     truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
     paraphrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of each prompt
     is_eventful: NDArray[np.bool_] | bool = False  # it counts in full, even in a long wait
+    subtasks_cut: int = 0  # of its plan, after its last frame
 
     def __len__(self) -> int:
         return len(self.subtasks)
@@ -46,6 +47,12 @@ class LabelledEpisode:
     @property
     def changes(self) -> list[int]:
         return _changes(self.subtasks)
+
+    @cached_property
+    def subtasks_left(self) -> NDArray[np.int64]:
+        """How many follow each frame's own."""
+        begun = np.searchsorted(self.changes, np.arange(len(self)), side="right")
+        return len(self.changes) + self.subtasks_cut - begun
 
     def reworded(self, prompts: Sequence[str], random: np.random.Generator) -> list[str]:
         """Some of its prompts, all in one wording that is drawn anew."""

@@ -35,14 +35,19 @@ class _Call(NamedTuple):
         return [*self.context.keyframes, *self.context.window]
 
 
+class Progress(NamedTuple):
+    subtask: str
+    subtasks_left: int
+
+
 @dataclass(frozen=True)
 class VlmExample:
     prompt: Prompt
     reply: list[int]
     # For each image of the prompt, its camera's next one. An episode's last frame has none.
     next_images: list[EncodedImage | None]
-    # For each image, the subtask that was due then, unless the prompt has changed since.
-    subtasks: list[str | None]
+    # For each image, how far the task had come then, unless the prompt has changed since.
+    progress: list[Progress | None]
 
 
 class VlmBatches:
@@ -77,7 +82,8 @@ class VlmBatches:
             calls = draw_calls(episodes, recipe, random, count, self._feed)
             return [[_Call(episodes[call.episode], call.context)] for call in calls]
         packs = []
-        for first in random.integers(len(episodes), size=math.ceil(count / _PACKS_A_REPLAY)):
+        replays = math.ceil(count / _PACKS_A_REPLAY)
+        for first in random.choice(len(episodes), replays, p=self._twins.odds):
             twins = self._twins.draw(episodes[first], recipe.episodes_per_pack, random)
             calls = draw_calls(twins, recipe, random, _PACKS_A_REPLAY * recipe.pack, self._feed)
             drawn = [_Call(twins[call.episode], call.context) for call in calls]
@@ -124,20 +130,21 @@ class VlmBatches:
         is_wanted = episode.to_nominate if self._recipe.wide_nominations else episode.is_keyframe
         positions = [at for at, (one, after) in pairs if is_wanted[one] and one != after]
         next_images: list[EncodedImage | None] = []
-        subtasks: list[str | None] = []
+        progress: list[Progress | None] = []
         for frame in call.frames:
             count, is_asked = len(shown[frame]), episode.prompts[frame] == instruction
             next_images += following.get(frame + 1) or [None] * count
-            subtasks += [self._subtask(episode, frame) if is_asked else None] * count
+            progress += [self._progress(episode, frame) if is_asked else None] * count
         return VlmExample(
             prompt=self._backbone.prompt(self._settings, instruction, context),
-            reply=self._tokens(Reply(self._subtask(episode, seen.window[-1]), positions)),
+            reply=self._tokens(Reply(self._progress(episode, seen.window[-1]).subtask, positions)),
             next_images=next_images,
-            subtasks=subtasks,
+            progress=progress,
         )
 
-    def _subtask(self, episode: LabelledEpisode, frame: int) -> str:
-        return episode.subtasks[min(frame + self._recipe.label_horizon, len(episode) - 1)]
+    def _progress(self, episode: LabelledEpisode, frame: int) -> Progress:
+        later = min(frame + self._recipe.label_horizon, len(episode) - 1)
+        return Progress(episode.subtasks[later], int(episode.subtasks_left[later]))
 
     def _tokens(self, reply: Reply) -> list[int]:
         if self.grammar is None:

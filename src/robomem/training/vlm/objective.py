@@ -16,6 +16,8 @@ from robomem.training.vlm.recipes import VlmRecipe
 
 Target = TypeVar("Target")
 
+_MOST_LEFT = 15  # subtasks. Any more count as this many
+
 
 class _Placed(NamedTuple):
     example: VlmExample
@@ -41,7 +43,7 @@ class VlmObjective(nn.Module):
         self._numbers = {subtask: number for number, subtask in enumerate(subtasks)}
         width = self.model.lm_head.in_features
         if recipe.frame_weight:
-            self.classifier = nn.Linear(width, len(subtasks))
+            self.classifier = nn.Linear(width, len(subtasks) + _MOST_LEFT + 1)
         if recipe.predictive_weight:
             features = self.projector.shape.features if self.projector else width
             layers = nn.Linear(width, width), nn.GELU(), nn.Linear(width, features)
@@ -95,11 +97,17 @@ class VlmObjective(nn.Module):
         return errors.sum() / len(batch), (wrong == 0).float().mean()
 
     def _frames(self, batch: Sequence[_Placed], hidden: Tensor) -> Tensor:
-        """No image sees a later one, so naming each one's subtask is a lesson of its own."""
-        places, weights, subtasks = self._images(batch, [one.subtasks for one, _ in batch])
+        """No image sees a later one, so telling each one's progress is a lesson of its own.
+
+        Only a few replies depend on a count in the instruction. The subtasks left always do.
+        """
+        places, weights, progress = self._images(batch, [one.progress for one, _ in batch])
         logits = self.classifier(hidden[[own[-1] for own in places]]).float()
-        targets = torch.tensor([self._numbers[one] for one in subtasks], device=hidden.device)
-        errors = functional.cross_entropy(logits, targets, reduction="none")
+        named, counted = logits.tensor_split([len(self._numbers)], 1)
+        pairs = [(self._numbers[subtask], min(left, _MOST_LEFT)) for subtask, left in progress]
+        subtasks, left = torch.tensor(pairs, device=hidden.device).T
+        errors = functional.cross_entropy(named, subtasks, reduction="none")
+        errors = errors + functional.cross_entropy(counted, left, reduction="none")
         return (errors * weights.to(errors)).sum()
 
     def _prediction(self, batch: Sequence[_Placed], hidden: Tensor) -> Tensor:

@@ -44,7 +44,7 @@ class VlmRecipe(Recipe):
     retell: bool = added_field(False)  # also show an episode's frames under other prompts
     wide_nominations: bool = added_field(False)  # of both frames that a keyframe falls between
     label_horizon: int = added_field(0, ge=0)  # a frame gets the subtask of this many frames later
-    frame_weight: float = added_field(0.0, ge=0)  # of naming the subtask at every image shown
+    frame_weight: float = added_field(0.0, ge=0)  # of telling the progress at every image shown
     feature_noise: float = added_field(0.0, ge=0)
 
     @model_validator(mode="after")
@@ -100,18 +100,18 @@ _MEMER_VLM = VlmRecipe(
     lora_rank=8,
     bf16=False,
     gradient_checkpointing=False,
-    pack=20,
-    episodes_per_pack=4,
-    micro_batch=20,
+    pack=15,
+    episodes_per_pack=3,
+    micro_batch=15,
     retell=True,
     wide_nominations=True,
     label_horizon=1,
-    frame_weight=1.0,
+    frame_weight=2.0,
     feature_noise=0.3,
     nomination_weight=1.5,
     # Each spoilt keyframe makes a count harder to read, and there are few steps to learn it in.
     mistakes=Mistakes(drop=0.03, add=0.003, stall=0.5),
-    planner=Schedule(steps=700, batch_size=60, learning_rate=2e-3, save_every=50),
+    planner=Schedule(steps=600, batch_size=60, learning_rate=2e-3, save_every=50),
 )
 _MEMER_7B = VlmRecipe(
     name="memer-7b",

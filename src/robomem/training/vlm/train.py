@@ -89,18 +89,8 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         if work.sharded:
             shard(objective, weights.get_decoder().layers, recipe.bf16)
         schedule = _schedule(recipe, episodes)
-        width = weights.lm_head.in_features
-        optimizer: Optimizer = partial(Soap, longest_side=width) if recipe.soap else adamw
-        fit(
-            "planner",
-            objective,
-            batches,
-            schedule,
-            folder,
-            recipe.seed,
-            recipe.micro_batch,
-            optimizer,
-        )
+        optimizer, micro_batch = optimizer_for(recipe, inputs), recipe.micro_batch
+        fit("planner", objective, batches, schedule, folder, recipe.seed, micro_batch, optimizer)
         if not recipe.lora_rank:
             gather(saved, inputs.config.dtype)
         if not accelerator.is_main_process:
@@ -134,6 +124,12 @@ def describe(
         language_layers=recipe.language_layers,
         lora_base=model if recipe.lora_rank else None,
     )
+
+
+def optimizer_for(recipe: VlmRecipe, inputs: VlmInputs) -> Optimizer:
+    """SOAP rotates the side of an adapter that faces the hidden states too."""
+    width = inputs.config.get_text_config().hidden_size
+    return partial(Soap, longest_side=width) if recipe.soap else adamw
 
 
 def _subtasks(episodes: Sequence[LabelledEpisode]) -> tuple[str, ...]:

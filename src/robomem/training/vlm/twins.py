@@ -26,6 +26,10 @@ class Twins:
             by_task[episode.task].append(episode)
             self._by_prompt[episode.task, episode.prompts[0]].append(episode)
         self._settled = {task: own for task, own in by_task.items() if retell and _settles(own)}
+        # A pack has one prompt, so a task with many needs more packs to tell them apart.
+        alike = np.array([len(self._by_prompt[one.task, one.prompts[0]]) for one in episodes])
+        weights = alike ** (-0.5 if retell else 0.0)
+        self.odds = weights / weights.sum()  # of each episode, to be a pack's first
 
     def draw(
         self, episode: LabelledEpisode, count: int, random: np.random.Generator
@@ -53,7 +57,8 @@ def retold(episode: LabelledEpisode, other: LabelledEpisode) -> LabelledEpisode:
         return other
     columns = {field.name: getattr(episode, field.name) for field in fields(episode)}
     cut = {name: one[: len(subtasks)] for name, one in columns.items() if hasattr(one, "shape")}
-    return replace(episode, prompts=other.prompts[:1] * len(subtasks), subtasks=subtasks, **cut)
+    told = replace(episode, prompts=other.prompts[:1] * len(subtasks), subtasks=subtasks, **cut)
+    return replace(told, subtasks_cut=max(0, len(other.changes) - len(told.changes)))
 
 
 def _plan(episode: LabelledEpisode) -> tuple[str, ...]:
