@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import torch
 import tyro
@@ -24,6 +24,7 @@ from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, VALIDATION_SEEDS, A
 from robomem.core.errors import unknown_choice
 from robomem.core.subtask import Subtask
 from robomem.generation.generate import ShortfallError
+from robomem.models.checkpoint import WEIGHTS_FILE
 from robomem.models.flow.checkpoint import (
     EXECUTOR_FILE,
     FLOW,
@@ -59,19 +60,47 @@ _PUSHED = {
         "standard": _data(12, suite="two-arm", seed=148, split="standard"),
     },
 }
-_CORRECTED = {
-    1: {
-        "sampled": _data(1, tasks="sampled-1800..1829"),
-        "arena": _data(2, seed=130),
-        "tools": _data(18, tasks="dust,scoops", seed=190),
-        "search": _data(30, tasks="search", seed=400),
-        "endurance": _data(4, suite="endurance", dials=_SOON, seed=140),
-    },
-    2: {"two-arm": _data(4, suite="two-arm", seed=220)},
+
+
+class Round(NamedTuple):
+    steps: int  # on pixels
+    learning_rate: float
+    corrected: dict[str, dict[str, Any]] | None = None  # new stores of the last round's mistakes
+    expert: dict[str, float] | None = None
+
+
+_FIRST = {
+    "sampled": _data(1, tasks="sampled-1800..1829"),
+    "arena": _data(2, seed=130),
+    "tools": _data(18, tasks="dust,scoops", seed=190),
+    "search": _data(30, tasks="search", seed=400),
+    "endurance": _data(4, suite="endurance", dials=_SOON, seed=140),
 }
-# Each round's steps and learning rate on pixels, and at the end those of the expert alone.
-_ROUNDS = {1: ((6000, 2e-3), (5500, 1.4e-3), (4250, 1e-3)), 2: ((4500, 2e-3), (3000, 1.2e-3))}
-_EXPERT = {1: {"steps": 5000, "learning_rate": 7e-4}, 2: {"steps": 3500}}
+_SECOND = {
+    "sampled": _data(1, tasks="sampled-1830..2069"),
+    "arena": _data(2, seed=133),
+    "named": _data(8, tasks="18,19,25,26", seed=1080),
+    "tools": _data(18, tasks="dust,scoops", seed=226),
+    "search": _data(30, tasks="search", seed=460),
+}
+_THIRD = {
+    "sampled": _data(1, tasks="sampled-2070..2189"),
+    "arena": _data(1, seed=135),
+    "tools": _data(9, tasks="dust,scoops", seed=244),
+}
+_ROUNDS = {
+    1: (
+        Round(6000, 2e-3),
+        Round(5500, 1.4e-3),
+        Round(4250, 1e-3, _FIRST, {"steps": 5000, "learning_rate": 7e-4}),
+        Round(7000, 1.3e-3, _SECOND),
+        Round(4500, 8e-4, _THIRD, {"steps": 6000, "learning_rate": 7e-4}),
+    ),
+    2: (
+        Round(4500, 2e-3),
+        Round(3000, 1.2e-3, {"two-arm": _data(4, suite="two-arm", seed=220)}, {"steps": 3500}),
+    ),
+}
 _BATCH_SIZES = {1: 64, 2: 48}
 _SCENES: dict[str, dict[str, str]] = {
     "arena": {},
@@ -83,28 +112,26 @@ ROWS = (*(f"oracle-{scenes}" for scenes in _SCENES), *_LEARNED)
 
 
 def train(arms: Literal[1, 2] = 1, ship: bool = False) -> None:
-    """Learn from pushed demonstrations, and in the last round from corrections of mistakes too.
+    """Learn from pushed demonstrations, and in later rounds from corrections of mistakes too.
 
     Args:
         arms: Which of the two executors.
         ship: Replace the package's weights with the result.
     """
     datasets, rounds = _generated(f"pushed-{arms}", _PUSHED[arms], "pushes"), list[Path]()
-    for number, (steps, rate) in enumerate(_ROUNDS[arms], 1):
-        is_last, out = number == len(_ROUNDS[arms]), TRAINED / f"flow-{arms}-round-{number}"
-        if is_last:  # corrections and the suite `memer` are scarce, so they count twice
-            scarce = [one for one in datasets if one.name in ("tools", "search")]
-            datasets += scarce + 2 * _generated(f"corrected-{arms}", _CORRECTED[arms], rounds[0])
+    for number, (steps, rate, corrected, expert) in enumerate(_ROUNDS[arms], 1):
+        out = TRAINED / f"flow-{arms}-round-{number}"
+        if corrected:  # they are scarce, so they count twice
+            datasets += 2 * _generated(f"corrected-{arms}-{number}", corrected, rounds[-1])
         pixels = {"steps": steps, "learning_rate": rate, "batch_size": _BATCH_SIZES[arms]}
-        changes = {"vision_encoder": pixels, "expert": _EXPERT[arms] if is_last else None}
+        changes = {"vision_encoder": pixels, "expert": expert}
         if not (out / EXECUTOR_FILE).exists():
             options = {"base": rounds[-1] if rounds else None, "changes": changes, "seed": number}
             robomem.train_executor(datasets, recipe="flow-grounded", out=out, **options)
         rounds.append(out)
     if ship:
-        install(
-            rounds[-1], executor_folder(GENERAL_FLOW if arms == 1 else TWO_ARM_FLOW), EXECUTOR_FILE
-        )
+        shipped = executor_folder(GENERAL_FLOW if arms == 1 else TWO_ARM_FLOW)
+        install(rounds[-1], shipped, EXECUTOR_FILE, WEIGHTS_FILE)
 
 
 def _generated(group: str, stores: dict[str, dict[str, Any]], learner: str | Path) -> list[Path]:

@@ -15,9 +15,10 @@ CATEGORIES = ("transferring", "occlusion", "counting", "sequence")
 CAUSE_HEADINGS = [cause.capitalize() for cause in CAUSES]
 
 
-def install(checkpoint: Path, shipped: Path, description: str = DESCRIPTION_FILE) -> None:
+def install(checkpoint: Path, shipped: Path, *files: str) -> None:
+    """By default, the files of a compact planner."""
     shipped.mkdir(parents=True, exist_ok=True)
-    for file in (description, WEIGHTS_FILE):
+    for file in files or (DESCRIPTION_FILE, WEIGHTS_FILE):
         shutil.copyfile(checkpoint / file, shipped / file)
 
 

@@ -1,7 +1,7 @@
 """The speed of a vision-language planner's decisions and of its training, on one core.
 
-    python benchmarks/vlm_speed.py decision [--planner runs/trained/memer-vlm] [--calls 20]
-    python benchmarks/vlm_speed.py training [--steps 2]
+    python benchmarks/vlm_speed.py decision [--planner predimem-vlm] [--calls 20]
+    python benchmarks/vlm_speed.py training [--steps 10]
 
 Each compares CPU times within one run.
 """
@@ -16,7 +16,7 @@ import numpy as np
 import torch
 import tyro
 from peft import LoraConfig, get_peft_model
-from studies import TRAINED, print_table
+from studies import print_table
 from vlm_planner import TASKS
 
 import robomem
@@ -25,7 +25,8 @@ from robomem.core.conventions import Image
 from robomem.core.planning import Context
 from robomem.data.formats import open_dataset
 from robomem.jobs.progress import track
-from robomem.models.vlm.backbone import Backbone, EncodedImage
+from robomem.models.shipped import SHIPPED_ADAPTERS
+from robomem.models.vlm.backbone import Backbone, EncodedImage, drop_unused_layers
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.planner import VlmPlanner
@@ -36,14 +37,14 @@ from robomem.training.fit import Trainer
 from robomem.training.vlm.examples import VlmBatches
 from robomem.training.vlm.objective import VlmObjective
 from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
-from robomem.training.vlm.train import LANGUAGE_LAYERS, describe
+from robomem.training.vlm.train import LANGUAGE_LAYERS, describe, optimizer_for
 
 _DEMONSTRATIONS, _EPISODES = Path("datasets/vlm-speed"), 12
 _KEPT = _RECENT = 8
 _FRAMES_A_CALL, _FRAMES_A_KEYFRAME = 2, 6
 
 
-def decision(planner: str = str(TRAINED / "memer-vlm"), calls: int = 20) -> None:
+def decision(planner: str = "memer-vlm", calls: int = 20) -> None:
     """A cached decision beside transformers' `generate` from pixels, under the same grammar.
 
     Each call has 8 keyframes and 8 recent frames of an episode of task 12, as in MemER. Two frames
@@ -112,16 +113,17 @@ def _generated(
     return backbone.inputs.tokenizer.decode(tokens[0, start:], skip_special_tokens=True).strip()
 
 
-def training(steps: int = 2) -> None:
+def training(steps: int = 10) -> None:
     """Calls trained on in a minute. `smolvlm` is the first release's recipe.
 
     The vision tower is timed apart, so each frame's features are noise of the right shape.
     """
     memer = VLM_RECIPES["memer-vlm"]
-    small = memer.planner.model_copy(update={"batch_size": memer.pack})
+    small = {"planner": memer.planner.model_copy(update={"batch_size": memer.pack})}
     recipes = {
         "`smolvlm`": VLM_RECIPES["smolvlm"],
-        "`memer-vlm`, unpacked": memer.model_copy(update={"pack": 1, "planner": small}),
+        "`memer-vlm`, all layers": memer.model_copy(update=small | {"language_layers": None}),
+        "`memer-vlm`, unpacked": memer.model_copy(update=small | {"pack": 1}),
         "`memer-vlm`": memer,
         "`predimem-vlm`": VLM_RECIPES["predimem-vlm"],
     }
@@ -129,16 +131,17 @@ def training(steps: int = 2) -> None:
     rows = []
     for name, (rate, tower) in rates.items():
         calls = recipes[name].planner.steps * recipes[name].planner.batch_size
-        hours = f"{calls / rate / 60:.1f}" if recipes[name].pack > 1 else ""
-        rows.append([name, f"{rate:.0f}", f"{rate / rates['`smolvlm`'][0]:.1f}x", hours, tower])
-    print_table(["Recipe", "Calls a minute", "Ratio", "Hours to train", "Tower, a frame"], rows)
+        minutes = f"{calls / rate:.0f}" if name.strip("`") in SHIPPED_ADAPTERS else ""
+        rows.append([name, f"{rate:.0f}", f"{rate / rates['`smolvlm`'][0]:.1f}x", minutes, tower])
+    print_table(["Recipe", "Calls a minute", "Ratio", "Minutes to train", "Tower, a frame"], rows)
 
 
 def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
     with closing(open_dataset(_demonstrations())) as dataset:
         episodes = TrainingData(dataset.root, Path()).labelled(dataset, recipe)
     settings = describe(recipe, recipe.model, recipe.views.cameras, episodes)
-    inputs, model = VlmInputs(recipe.model), load_weights(recipe.model, "float32")
+    inputs = VlmInputs(recipe.model)
+    model = drop_unused_layers(load_weights(recipe.model, "float32"), settings)
     projector = settings.projector and Projector(inputs, settings.projector, settings.views)
     backbone, start = Backbone(inputs, model, projector), time.process_time()
     for _ in range(4):
@@ -151,7 +154,8 @@ def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
     get_peft_model(model, LoraConfig(r=recipe.lora_rank, target_modules=LANGUAGE_LAYERS))
     batches = VlmBatches(episodes, SimpleNamespace(read=read), backbone, settings, recipe)
     objective = VlmObjective(backbone, recipe, batches.grammar, settings.subtasks)
-    trainer, start = Trainer(objective, 0.0, recipe.micro_batch), time.process_time()
+    trainer = Trainer(objective, 0.0, recipe.micro_batch, optimizer_for(recipe, inputs))
+    start = time.process_time()
     for batch in batches(np.random.default_rng(0), steps):
         trainer.step(batch, recipe.planner.learning_rate)
     return 60 * steps * recipe.planner.batch_size / (time.process_time() - start), tower

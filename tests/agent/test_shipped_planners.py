@@ -8,7 +8,7 @@ from robomem.agent.settings.planner_sources import describe_planner
 from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.evaluation.episode import play_episode
 from robomem.models.compact.planner import CompactPlanner
-from robomem.models.shipped import SHIPPED, checkpoint_folder, shipped_for
+from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, checkpoint_folder, shipped_for
 from robomem.tasks.env import TaskEnv
 
 
@@ -31,6 +31,16 @@ def successes(name, task, seeds, executor="skills"):
 )
 def test_planners_remember_in_every_suite(name, task):
     assert successes(name, task, range(60, 63)) >= 2
+
+
+@pytest.mark.parametrize("name", SHIPPED_ADAPTERS)
+def test_an_adapter_remembers_where_each_item_started(name):
+    hub = pytest.importorskip("huggingface_hub")
+    try:
+        hub.hf_hub_download(describe_planner(name).lora_base, "model.safetensors")
+    except OSError as error:
+        pytest.skip(f"The base model cannot be downloaded: {error}")
+    assert successes(name, "25", range(60, 63)) >= 2
 
 
 def test_a_general_planner_solves_tasks_that_it_was_not_trained_on():

@@ -24,8 +24,8 @@ def main(
         policy: What gives actions: FILE.py:FACTORY, MODULE:FACTORY, ws://HOST:PORT, idle or random.
             A built-in planner will do here too.
         planner: What says subtasks: FILE.py:FACTORY or MODULE:FACTORY; oracle, blind or
-            perfect-reader; a shipped planner, such as predimem, memer, curator, uniform or
-            no-history; a checkpoint folder, a planner's YAML file or hf:MODEL.
+            perfect-reader; a shipped planner, such as predimem, memer, curator, uniform,
+            no-history or memer-vlm; a checkpoint folder, a planner's YAML file or hf:MODEL.
         memory: The planner's memory: FILE.py:FACTORY, MODULE:FACTORY or a strategy (none, short,
             long, uniform, keyframes, curator, retrieval); or settings in JSON, such as
             {"capacity": 4}.

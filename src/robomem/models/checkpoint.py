@@ -9,7 +9,7 @@ from robomem.core.errors import InputError
 from robomem.core.json_files import read_json
 from robomem.core.validation import validated
 from robomem.models.compact.description import Format1Description, PlannerDescription, Provenance
-from robomem.models.shipped import PLANNERS_FOLDER, SHARED_ENCODER, SHIPPED
+from robomem.models.shipped import PLANNERS_FOLDER, SHARED_ENCODER, SHIPPED, SHIPPED_ADAPTERS
 from robomem.models.vlm.settings import VlmSettings
 
 FORMAT_VERSION = 2  # which only compact planners need
@@ -68,6 +68,6 @@ def _required(file: Path) -> Path:
         raise InputError(
             f"{file.parent} is not a planner checkpoint: it has no {file.name}. Give the --out "
             "folder of a finished `robomem train planner` or `robomem merge`, a planner's YAML "
-            f"file, hf:MODEL, or one of: {', '.join(SHIPPED)}."
+            f"file, hf:MODEL, or one of: {', '.join(SHIPPED + SHIPPED_ADAPTERS)}."
         )
     return file

@@ -22,6 +22,8 @@ SHIPPED = (
     "recurrent",
     "retrieval",
 )
+# Adapters for a vision-language model from the hub, which know four tasks of the arena.
+SHIPPED_ADAPTERS = ("memer-vlm", "predimem-vlm")
 # These choose among the fixed subtasks of one suite, and know only its standard look.
 _SPECIALISTS = {suite: ("no-history", "memer", "predimem") for suite in ("memer", "two-arm")}
 
@@ -30,6 +32,7 @@ _FOLDERS = {f"arena/{name}": PLANNERS_FOLDER / name for name in SHIPPED} | {
     for suite, names in _SPECIALISTS.items()
     for name in names
 }
+_FOLDERS |= {name: SHIPPED_FOLDER / "vlm" / name for name in SHIPPED_ADAPTERS}
 
 
 def is_shipped(name: str | Path) -> bool:

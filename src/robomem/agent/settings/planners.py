@@ -24,7 +24,7 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.core.protocols import Planner, Vocabulary
 from robomem.memory.settings import MemorySettings
 from robomem.models.compact.description import CompactDescription, PlannerDescription, Provenance
-from robomem.models.shipped import SHIPPED, is_shipped, shipped_for
+from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, is_shipped, shipped_for
 
 PERFECT_READER = "perfect-reader"
 PRIVILEGED_PLANNERS: dict[str, Callable[[], Planner]] = {
@@ -32,7 +32,14 @@ PRIVILEGED_PLANNERS: dict[str, Callable[[], Planner]] = {
     "blind": Blind,
     PERFECT_READER: PerfectReader,
 }
-PLANNER_FORMS = (*PRIVILEGED_PLANNERS, *SHIPPED, "CHECKPOINT_FOLDER", "PLANNER.yaml", "hf:MODEL")
+PLANNER_FORMS = (
+    *PRIVILEGED_PLANNERS,
+    *SHIPPED,
+    *SHIPPED_ADAPTERS,
+    "CHECKPOINT_FOLDER",
+    "PLANNER.yaml",
+    "hf:MODEL",
+)
 _WINDOW_ALONE = MemorySettings(strategy="short")
 
 
