@@ -1,7 +1,7 @@
 """The speed of a vision-language planner's decisions and of its training, on one core.
 
     python benchmarks/vlm_speed.py decision [--planner predimem-vlm] [--calls 20]
-    python benchmarks/vlm_speed.py training [--steps 10]
+    python benchmarks/vlm_speed.py training [--steps 4]
 
 Each compares CPU times within one run.
 """
@@ -41,6 +41,7 @@ from robomem.training.vlm.train import LANGUAGE_LAYERS, describe, optimizer_for
 
 _DEMONSTRATIONS, _EPISODES = Path("datasets/vlm-speed"), 12
 _KEPT = _RECENT = 8
+_WARM_UP_STEPS = 4  # in which SOAP finds its bases
 _FRAMES_A_CALL, _FRAMES_A_KEYFRAME = 2, 6
 
 
@@ -113,17 +114,16 @@ def _generated(
     return backbone.inputs.tokenizer.decode(tokens[0, start:], skip_special_tokens=True).strip()
 
 
-def training(steps: int = 10) -> None:
+def training(steps: int = 4) -> None:
     """Calls trained on in a minute. `smolvlm` is the first release's recipe.
 
     The vision tower is timed apart, so each frame's features are noise of the right shape.
     """
     memer = VLM_RECIPES["memer-vlm"]
-    small = {"planner": memer.planner.model_copy(update={"batch_size": memer.pack})}
     recipes = {
         "`smolvlm`": VLM_RECIPES["smolvlm"],
-        "`memer-vlm`, all layers": memer.model_copy(update=small | {"language_layers": None}),
-        "`memer-vlm`, unpacked": memer.model_copy(update=small | {"pack": 1}),
+        "`memer-vlm`, all layers": memer.model_copy(update={"language_layers": None}),
+        "`memer-vlm`, unpacked": memer.model_copy(update={"pack": 1}),
         "`memer-vlm`": memer,
         "`predimem-vlm`": VLM_RECIPES["predimem-vlm"],
     }
@@ -155,6 +155,9 @@ def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
     batches = VlmBatches(episodes, SimpleNamespace(read=read), backbone, settings, recipe)
     objective = VlmObjective(backbone, recipe, batches.grammar, settings.subtasks)
     trainer = Trainer(objective, 0.0, recipe.micro_batch, optimizer_for(recipe, inputs))
+    (first,) = batches(np.random.default_rng(1), 1)
+    for _ in range(_WARM_UP_STEPS):
+        trainer.step(first[:1], recipe.planner.learning_rate)
     start = time.process_time()
     for batch in batches(np.random.default_rng(0), steps):
         trainer.step(batch, recipe.planner.learning_rate)
