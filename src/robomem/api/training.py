@@ -14,7 +14,7 @@ from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.jobs.folder import OutputFolder
 from robomem.models.checkpoint import read_description
 from robomem.models.flow.checkpoint import FLOW
-from robomem.models.shipped import checkpoint_folder, is_shipped
+from robomem.models.shipped import SHIPPED_ADAPTERS, checkpoint_folder
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
 from robomem.training.provenance import record_provenance
@@ -95,10 +95,8 @@ def train_planner(
 
         if len(sources) > 1:
             raise InputError(f"The recipe {recipe!r} learns from one dataset, not {len(sources)}.")
-        model, base_folder = (
-            str(base_folder if is_shipped(base or "") else base or chosen.model),
-            None,
-        )
+        is_adapter = base in SHIPPED_ADAPTERS
+        model, base_folder = str(base_folder if is_adapter else base or chosen.model), None
         trained = train_vlm(chosen.model_copy(update={"model": model}), sources[0], folder)
     else:
         from robomem.training.planner.train import train_compact

@@ -163,9 +163,8 @@ def check_context(
     """
     if settings.terse and inputs.family.marks_image_tokens:
         raise InputError(f"{inputs.name} finds images by its chat template, so it cannot be terse.")
-    if (settings.language_layers or 0) > (
-        most := inputs.config.get_text_config().num_hidden_layers
-    ):
+    most = inputs.config.get_text_config().num_hidden_layers
+    if (settings.language_layers or 0) > most:
         raise InputError(f"language_layers must be at most {most}, which {inputs.name} has.")
     memory, frame = settings.memory, settings.views.blank()
     texts = [inputs.placeholder] if settings.projector else inputs.images(frame)[1]
