@@ -16,7 +16,8 @@ import numpy as np
 import pytest
 import yaml
 from mock_endpoint import completion, mock_endpoint
-from release.release_commands import COMMANDS
+from release.release_commands import COMMANDS as ALL_COMMANDS
+from release.release_commands import FIRST
 from release.user import read, replayed
 from release.user import robomem as command
 from websockets.sync.client import connect
@@ -24,6 +25,8 @@ from websockets.sync.client import connect
 import robomem
 from robomem.data import Dataset, Episode, FrameCache, open_dataset
 
+COMMANDS = ALL_COMMANDS[FIRST]
+pytestmark = pytest.mark.parametrize("release", [FIRST])
 PHYSICAL_RULE = (
     "--min-speed 0.02 --max-turn 0.9 --thinning 0.1 --position-columns 0 1 2 --gripper-column -1"
     " --gripper-threshold 0.4"

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from release.release_commands import COMMANDS
+from release.release_commands import COMMANDS as ALL_COMMANDS
+from release.release_commands import FIRST
 from release.user import read, replayed, robomem
 
 from robomem.data import open_dataset
 from robomem.evaluation.results import load_run
 
+COMMANDS = ALL_COMMANDS[FIRST]
+pytestmark = pytest.mark.parametrize("release", [FIRST])
 RUNS = [folder for folder in COMMANDS if folder.startswith("runs/")]
 
 

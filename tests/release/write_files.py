@@ -1,8 +1,7 @@
-"""How the folders of `files` were written. It needs the first release, 8fc3d4d:
+"""How a release's stored files were written. It needs a checkout of that release:
 
-    git worktree add ../robomem-0.1.0 8fc3d4d
-    PYTHONPATH=../robomem-0.1.0/src python tests/release/write_files.py
-    PYTHONPATH=../robomem-0.1.0/src pytest tests/release
+    git worktree add ../robomem-502ba0f 502ba0f
+    PYTHONPATH=../robomem-502ba0f/src python tests/release/write_files.py 502ba0f
 
 Never write them with a later robomem: they stand for what users have on their disks.
 """
@@ -22,7 +21,8 @@ from release_commands import COMMANDS
 import robomem
 from robomem.cli import main as cli
 
-FILES = Path(__file__).resolve().with_name("files")
+RELEASE = sys.argv[1]
+FILES = Path(__file__).resolve().with_name(RELEASE)
 SOURCE = Path(robomem.__file__).resolve().parents[1]
 
 
@@ -34,19 +34,23 @@ def run(*arguments):
 
 def flags_of(command):
     usage = run(command, "--help")
-    return sorted(set(re.findall(r"^│ (--[a-z-]+)", usage, re.MULTILINE)))
+    return sorted(set(re.findall(r"^\W (--[a-z-]+)", usage, re.MULTILINE)))
 
 
 def main():
-    for folder, command in COMMANDS.items():
+    for folder, command in COMMANDS[RELEASE].items():
         if not (FILES / folder).exists():
             print(run(*shlex.split(command), "--out", folder))
-    shutil.rmtree(FILES / "datasets", ignore_errors=True)  # the frame cache
     # These are large, and are made from the other files or needed only during training.
-    shutil.rmtree(FILES / "runs/robot/dataset", ignore_errors=True)
-    for file in (*FILES.rglob("*.html"), *FILES.rglob("*-state.safetensors")):
-        file.unlink()
-    for settings in FILES.rglob("settings.json"):  # the only edit: this folder's path
+    for folder in ("datasets", "runs/robot/dataset"):
+        shutil.rmtree(FILES / folder, ignore_errors=True)
+    for pattern in ("*.html", "*.svg", "*.png", "*.pdf", "script-was-run"):
+        for file in FILES.rglob(pattern):
+            file.unlink()
+    for state in FILES.rglob("*-state.safetensors"):
+        if state.parent.name != "plain-executor":
+            state.unlink()
+    for settings in FILES.rglob("*.json"):  # the only edit: this folder's path
         settings.write_text(settings.read_text().replace(str(FILES), "FILES"))
     if not (FILES / "flags.json").exists():
         flags = {command: " ".join(flags_of(command)) for command in cli.COMMANDS}
