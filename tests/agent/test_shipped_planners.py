@@ -7,8 +7,8 @@ import robomem
 from robomem.agent.settings.planner_sources import describe_planner
 from robomem.core.conventions import CAMERAS_BY_ARMS
 from robomem.evaluation.episode import play_episode
-from robomem.models.compact.planner import CompactPlanner
-from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, checkpoint_folder, shipped_for
+from robomem.migrations.planners.planner import CompactPlanner
+from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, checkpoint_folder
 from robomem.tasks.env import TaskEnv
 
 
@@ -24,9 +24,8 @@ def successes(name, task, seeds, executor="skills"):
         ("memer", "7"),
         ("predimem", "12"),
         ("curator", "25"),
-        ("memer/memer", "search"),
+        ("predimem", "dust"),
         ("predimem", "transfer"),
-        ("arena/predimem", "transfer"),
     ],
 )
 def test_planners_remember_in_every_suite(name, task):
@@ -55,22 +54,6 @@ def test_the_instruction_says_which_item_comes_first():
         prompt = observation["prompt"].replace("butter", "{0}").replace("popcorn", "{1}")
         agent.reset()
         assert agent.plan(observation | {"prompt": prompt.format(first, second)}) == f"pick {first}"
-
-
-@pytest.mark.parametrize(
-    ("name", "suites", "chosen"),
-    [
-        ("memer", ["novel", "arena", "sampled"], "memer"),
-        ("no-history", ["two-arm"], "two-arm/no-history"),
-        ("predimem", ["memer", "my-own"], "memer/predimem"),
-        ("arena/predimem", ["memer"], "arena/predimem"),
-        ("predimem", ["memer", "two-arm"], "predimem"),
-        ("curator", ["two-arm"], "curator"),
-        ("uniform", ["endurance"], "uniform"),
-    ],
-)
-def test_a_name_stands_for_the_weights_of_the_tasks_suite(name, suites, chosen):
-    assert shipped_for(name, suites) == chosen
 
 
 def test_a_general_planner_takes_the_cameras_of_the_suite():

@@ -8,13 +8,18 @@ import torch
 
 from robomem.core.planning import Context
 from robomem.memory.settings import MemorySettings
-from robomem.models.compact.calls import Call
-from robomem.models.compact.description import PROPERTIES, Architecture, PlannerDescription
-from robomem.models.compact.english import english
-from robomem.models.compact.format_1.encoder import count_colours
-from robomem.models.compact.lexicon import Lexicon, find_mentions, parse_subtask, stated_seconds
-from robomem.models.compact.planner import CompactPlanner
-from robomem.models.compact.recurrent import RecurrentPlanner
+from robomem.migrations.planners.calls import Call
+from robomem.migrations.planners.description import PROPERTIES, Architecture, PlannerDescription
+from robomem.migrations.planners.english import english
+from robomem.migrations.planners.format_1.encoder import count_colours
+from robomem.migrations.planners.lexicon import (
+    Lexicon,
+    find_mentions,
+    parse_subtask,
+    stated_seconds,
+)
+from robomem.migrations.planners.planner import CompactPlanner
+from robomem.migrations.planners.recurrent import RecurrentPlanner
 
 NAMES, SCENE = ("butter", "cream cheese", "left mat", "mat", "tray"), 4
 LEXICON = Lexicon(

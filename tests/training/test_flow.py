@@ -19,8 +19,8 @@ from robomem.evaluation.episode import play_episode
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.folder import OutputFolder
-from robomem.models.compact.description import METRES_A_UNIT, PROPERTIES
-from robomem.models.compact.planner import CompactPlanner
+from robomem.migrations.planners.description import METRES_A_UNIT, PROPERTIES
+from robomem.migrations.planners.planner import CompactPlanner
 from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import ActionExpert

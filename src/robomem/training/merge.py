@@ -14,6 +14,7 @@ from robomem.core.json_files import JsonFile
 from robomem.data.dataset import reading
 from robomem.jobs.folder import SETTINGS_FILE
 from robomem.jobs.progress import track
+from robomem.migrations.planners.description import CompactDescription
 from robomem.models.checkpoint import (
     ADAPTER_FILE,
     DESCRIPTION_FILE,
@@ -21,7 +22,6 @@ from robomem.models.checkpoint import (
     read_description,
     weight_files,
 )
-from robomem.models.compact.description import CompactDescription
 from robomem.models.shipped import checkpoint_folder
 from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.provenance import set_provenance

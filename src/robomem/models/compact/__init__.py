@@ -1,1 +1,1 @@
-"""The compact planner: a small vision encoder and a transformer."""
+"""Moved to robomem.migrations.planners."""

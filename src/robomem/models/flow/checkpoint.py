@@ -11,14 +11,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile
 from robomem.core.validation import added_field
+from robomem.migrations.planners.description import Architecture
 from robomem.models.checkpoint import WEIGHTS_FILE, read_versioned
-from robomem.models.compact.description import Architecture
 from robomem.models.shipped import SHIPPED_FOLDER
 
-FLOW = "flow"  # as a bare name, the shipped one that suits the tasks
+FLOW = "flow"  # as a bare name, the shipped one for the robot, whatever its tasks
 ARENA_FLOW, GENERAL_FLOW, TWO_ARM_FLOW = "arena/flow", "general/flow", "two-arm/flow"
 SHIPPED_EXECUTORS: dict[str | Path, Path] = {
-    FLOW: SHIPPED_FOLDER / ARENA_FLOW,
+    FLOW: SHIPPED_FOLDER / GENERAL_FLOW,
     **{name: SHIPPED_FOLDER / name for name in (ARENA_FLOW, GENERAL_FLOW, TWO_ARM_FLOW)},
 }
 FORMAT_VERSION = 2  # which only a grounded executor needs

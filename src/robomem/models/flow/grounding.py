@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from robomem.models.compact.description import FLAGS, PROPERTIES
-from robomem.models.compact.encoder import FrameEncoder, Views
-from robomem.models.compact.lexicon import find_mentions, split_words
+from robomem.migrations.planners.description import FLAGS, PROPERTIES
+from robomem.migrations.planners.encoder import FrameEncoder, Views
+from robomem.migrations.planners.lexicon import find_mentions, split_words
 from robomem.models.flow.checkpoint import Grounding
 
 

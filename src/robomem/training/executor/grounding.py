@@ -11,8 +11,8 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import atomic_path
 from robomem.data.dataset import reading
 from robomem.jobs.progress import track
-from robomem.models.compact.description import PlannerDescription
-from robomem.models.compact.planner import CompactPlanner
+from robomem.migrations.planners.description import PlannerDescription
+from robomem.migrations.planners.planner import CompactPlanner
 from robomem.models.flow.checkpoint import FORMAT_VERSION, ExecutorDescription, Grounding
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.shipped import checkpoint_folder

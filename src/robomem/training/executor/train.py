@@ -15,7 +15,7 @@ from robomem.data.episode import Episode
 from robomem.data.formats import open_dataset
 from robomem.data.frame_cache import FrameCache
 from robomem.jobs.folder import OutputFolder, claim_folder
-from robomem.models.compact.lexicon import split_words
+from robomem.migrations.planners.lexicon import split_words
 from robomem.models.flow.checkpoint import ExecutorDescription, Quantiles, executor_digest
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import motion_text

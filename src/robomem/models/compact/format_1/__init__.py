@@ -1,1 +1,1 @@
-"""The networks of checkpoints in format 1, which choose among a fixed list of subtasks."""
+"""Moved to robomem.migrations.planners."""
