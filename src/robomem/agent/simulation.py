@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -21,6 +21,7 @@ from robomem.core.conventions import (
     Array,
     Observation,
 )
+from robomem.sim.sensors import READERS
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.evidence import EvidenceTracker
 
@@ -31,6 +32,9 @@ class SimulatedSenses:
     def __init__(self, env: TaskEnv) -> None:
         self._env, self.action_size = env, env.action_size
         self.has_drawn = False
+
+    def readings(self, names: Iterable[str]) -> Observation:
+        return self._env.readings(names)
 
     def observe(self, view: View) -> Observation:
         env, size = self._env, view.image_size or IMAGE_SIZE
@@ -56,7 +60,9 @@ class SimulationDriver:
         self.settings = settings
         settings.import_user_code()
         seed_global_generators(0)
-        surroundings = Surroundings(cameras=tuple(CAMERA_KEYS), true_state=self)
+        surroundings = Surroundings(
+            cameras=tuple(CAMERA_KEYS), true_state=self, sensors=tuple(READERS)
+        )
         self.agent = Agent.from_settings(settings, surroundings)
         self.on_frame: Callable[[], None] = lambda: None  # called before the planner takes one
 

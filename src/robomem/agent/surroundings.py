@@ -32,6 +32,7 @@ class Surroundings:
     planner_timeout: float | None = None  # seconds without a good reply, before the robot is held
     cameras: tuple[str, ...] | None = None  # all that there are, if that is known
     true_state: TrueState | None = None
+    sensors: tuple[str, ...] | None = None  # all that there are, if that is known
 
     def __post_init__(self) -> None:
         if not 0 < self.control_hz < math.inf:

@@ -1,7 +1,7 @@
 """A task as a Gymnasium environment."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,18 +10,14 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from robomem.core.conventions import (
-    ACTION_SIZE,
-    CAMERA_KEYS,
-    CONTROL_HZ,
-    PROMPT_KEY,
-    STATE_KEY,
-    Image,
-    Observation,
-)
+from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, STATE_KEY, Array, Image, Observation
 from robomem.core.errors import InputError, RobomemError, unknown_choice
+from robomem.core.observations import observation_key
+from robomem.core.robot_spec import panda
+from robomem.core.sensors import checked_sensors, reading_of, sensor_key
 from robomem.core.subtask import Subtask
 from robomem.sim.cameras import check_image_size
+from robomem.sim.sensors import READERS
 from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
@@ -77,8 +73,11 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         dials: Settings of the task's dials, such as {"delay": 600}.
         split: The looks and wording: a split's name, a look's YAML file, or `Conditions`.
         detail: "fast", the default, or "full" for real meshes, shadows and smooth edges.
+        sensors: Other sensors to read at each step. ("force",) adds `observation/force`, float32
+            of shape (1, 6 * arms): the force in N and the torque in N m on each hand.
 
     Attributes:
+        robot: The robot's specification, which names the numbers of its state and action.
         subtasks: All that the scene's names allow a planner to say, whatever is hidden.
         is_running: Whether an episode has begun, and has not ended.
         skips_images: While it is true, `step` repeats the last images, until the episode's end.
@@ -100,6 +99,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         dials: Mapping[str, int] | None = None,
         split: str | Path | Conditions = "standard",
         detail: str | None = None,
+        sensors: Sequence[str] = (),
     ) -> None:
         check_image_size(image_size)
         if render_mode not in (None, "rgb_array"):
@@ -109,7 +109,9 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
         self.task = task.with_dials(dials)
         self.conditions = Conditions.parse(split, detail)
-        self._image_size, self._cameras = image_size, chosen_cameras(cameras, task.arms)
+        self.robot = panda(task.arms)
+        self._image_size, self._cameras = image_size, chosen_cameras(cameras, self.robot)
+        self.sensors = checked_sensors(sensors, self.robot.sensors, "The environment")
         self.max_steps = max_steps or self.task.max_steps
         self.render_mode = render_mode
         self.steps, self.skips_images = 0, False
@@ -127,14 +129,16 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             self.conditions.detail,
             [start for start in task.items.values() if not isinstance(start, str)],
         )
-        self.action_size = arms * ACTION_SIZE
+        self.action_size = self.robot.action_size
         places = {name: site.place for name, site in self.sim.sites.items()}
         self.subtasks = subtasks_of(self.task, places, self.dealer.most_repeats())
         self.is_running = False
 
         prompts = [text for variant in self.decisions.variants for text in variant.prompts[-1]]
         self.action_space = spaces.Box(-1, 1, (self.action_size,), np.float32)
-        self.observation_space = observation_space(self._cameras, image_size, arms, prompts)
+        self.observation_space = observation_space(
+            self.robot, self._cameras, self.sensors, image_size, prompts
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -180,9 +184,9 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
                 **self.scorer.metrics,
             }
         if self.skips_images and self.is_running:
-            keys = (CAMERA_KEYS[camera] for camera in self._cameras)
+            keys = map(observation_key, self._cameras)
             images = {key: self._last_drawn[key].copy() for key in keys}
-            observation = images | self.observe(self._image_size, ())
+            observation = images | self.observe(self._image_size, ()) | self.readings(self.sensors)
         else:
             observation = self._observe_all()
         return observation, float(outcome == "success"), outcome is not None, truncated, info
@@ -195,7 +199,9 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.steps += 1
         self.is_running = self.scorer.outcome is None and self.steps < self.max_steps
 
-    def hold(self, action: Any, most_steps: float) -> int:
+    def hold(
+        self, action: Any, most_steps: float, before_step: Callable[[], None] | None = None
+    ) -> int:
         """Repeat the last step's `action` while the scene stays at rest and nothing falls due.
 
         It does what that many calls of `step` would, without observations. Returns the number of
@@ -203,6 +209,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         """
         first = self.steps
         while self.is_running and self._play.is_quiet and self.steps - first < most_steps:
+            if before_step:
+                before_step()
             self.advance(action)
         return self.steps - first
 
@@ -212,9 +220,17 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         if cameras:
             self.sim.cameras.show(self.sim.snapshot())
         for camera in cameras:
-            image = self.sim.cameras.colour(camera, image_size)
-            observation[CAMERA_KEYS[camera]] = image
+            observation[observation_key(camera)] = self.sim.cameras.colour(camera, image_size)
         return observation
+
+    def sensor_rows(self, names: Iterable[str]) -> dict[str, Array]:
+        """This step's flat row of numbers from each of these sensors, as a dataset keeps it."""
+        return {name: READERS[name](self.sim) for name in names}
+
+    def readings(self, names: Iterable[str]) -> Observation:
+        """These sensors' entries of an observation that covers this step alone."""
+        rows = self.sensor_rows(names).items()
+        return {sensor_key(name): reading_of(name, row[None]) for name, row in rows}
 
     @property
     def prompt(self) -> str:
@@ -250,7 +266,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TaskEnv":
         settings = self._image_size, self._cameras, self.max_steps, self.render_mode
-        twin = TaskEnv(self.task, *settings, split=self.conditions)
+        twin = TaskEnv(self.task, *settings, split=self.conditions, sensors=self.sensors)
         twin.spec, twin.np_random = self.spec, copy.deepcopy(self.np_random)
         if self._history:
             twin.restore_state(self._history)
@@ -264,7 +280,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def _observe_all(self) -> Observation:
         self._last_drawn = self.observe(self._image_size, self._cameras)
-        return dict(self._last_drawn)
+        return self._last_drawn | self.readings(self.sensors)
 
     def _begin(self, history: SavedState) -> None:
         seed, number = history.seed, self.episode.variant

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from robomem.core.conventions import CAMERAS_BY_ARMS, Array
+from robomem.core.conventions import Array
 from robomem.core.errors import InputError, unknown_choice
+from robomem.core.robot_spec import RobotSpec
 
 _RESET_OPTIONS = ("variant", "cast", "hidden")
 
@@ -16,8 +17,8 @@ def is_whole(value: Any, least: int) -> bool:
     return is_integer and bool(value >= least)
 
 
-def chosen_cameras(cameras: bool | Sequence[str], arms: int) -> tuple[str, ...]:
-    offered = CAMERAS_BY_ARMS[arms]
+def chosen_cameras(cameras: bool | Sequence[str], robot: RobotSpec) -> tuple[str, ...]:
+    offered = robot.cameras
     if not isinstance(cameras, Iterable):
         return offered if cameras else ()
     names = [cameras] if isinstance(cameras, str) else list(cameras)

@@ -8,7 +8,10 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector.utils import read_from_shared_memory
 
-from robomem.core.conventions import CAMERA_KEYS, PROMPT_KEY, STATE_KEY, STATE_SIZE
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY
+from robomem.core.observations import observation_key
+from robomem.core.robot_spec import RobotSpec
+from robomem.core.sensors import reading_of, sensor_key
 
 _LONGEST_PROMPT = 2048
 
@@ -46,15 +49,29 @@ def _read_prompts(space: PromptSpace, shared_memory: Any, n: int = 1) -> _Shared
     return _SharedPrompts(space, shared_memory, n)
 
 
+def state_space(robot: RobotSpec) -> spaces.Box:
+    return spaces.Box(-2 * np.pi, 2 * np.pi, (robot.state_size,), np.float32)
+
+
 def observation_space(
-    cameras: Iterable[str], image_size: int, arms: int, prompts: Sequence[str]
+    robot: RobotSpec,
+    cameras: Iterable[str],
+    sensors: Iterable[str],
+    image_size: int,
+    prompts: Sequence[str],
 ) -> spaces.Dict:
     letters = "".join(sorted(set(string.printable).union(*prompts)))
     image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
     return spaces.Dict(
         {
-            **{CAMERA_KEYS[camera]: image for camera in cameras},
-            STATE_KEY: spaces.Box(-2 * np.pi, 2 * np.pi, (arms * STATE_SIZE,), np.float32),
+            **{observation_key(camera): image for camera in cameras},
+            **{sensor_key(name): _reading_space(name, robot.sensors[name]) for name in sensors},
+            STATE_KEY: state_space(robot),
             PROMPT_KEY: PromptSpace(max(_LONGEST_PROMPT, *map(len, prompts)), charset=letters),
         }
     )
+
+
+def _reading_space(sensor: str, numbers: int) -> spaces.Box:
+    largest, shape = np.finfo(np.float32).max / 2, reading_of(sensor, np.zeros((1, numbers))).shape
+    return spaces.Box(-largest, largest, shape, np.float32)
