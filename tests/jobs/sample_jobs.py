@@ -41,7 +41,7 @@ def counter(farewell=None):
                 time.sleep(0.1)
                 heartbeat()
         if job == "threads":
-            return os.environ["OMP_NUM_THREADS"], os.environ["LP_NUM_THREADS"]
+            return os.environ["OMP_NUM_THREADS"], os.environ["OPENBLAS_NUM_THREADS"]
         if isinstance(job, Path):
             child = subprocess.Popen(["sleep", "600"])
             job.with_suffix(".part").write_text(f"{os.getpid()} {child.pid}")
@@ -52,6 +52,19 @@ def counter(farewell=None):
     yield work
     if farewell:
         farewell.write_text("closed")
+
+
+@contextmanager
+def gpu_reporter(folder, workers):
+    """Each job waits until every worker has one."""
+
+    def work(job):
+        (folder / str(job)).touch()
+        while len(list(folder.iterdir())) < workers:
+            time.sleep(0.02)
+        return os.environ["CUDA_VISIBLE_DEVICES"]
+
+    yield work
 
 
 def refusing():

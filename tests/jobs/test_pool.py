@@ -17,12 +17,12 @@ from robomem.jobs.progress import track
 
 def test_a_worker_keeps_its_state_uses_one_thread_and_closes(tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    monkeypatch.delenv("LP_NUM_THREADS", raising=False)
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
     setup = partial(sample_jobs.counter, tmp_path / "farewell")
     results = list(run_jobs(setup, [None, 0, "threads"], workers=1))
-    assert results == [(None, 1), (0, 2), ("threads", ("3", "0"))]
+    assert results == [(None, 1), (0, 2), ("threads", ("3", "1"))]
     assert (tmp_path / "farewell").exists()
-    assert "LP_NUM_THREADS" not in os.environ
+    assert "OPENBLAS_NUM_THREADS" not in os.environ
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system has no affinity")
@@ -31,6 +31,23 @@ def test_the_default_number_of_workers_respects_affinity():
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 print(runpy.run_path(sys.argv[1])["DEFAULT_WORKERS"])"""
     assert subprocess.check_output([sys.executable, "-c", code, cores.__file__]) == b"1\n"
+
+
+def test_each_worker_has_another_gpu_first(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
+    results = dict(run_jobs(partial(sample_jobs.gpu_reporter, tmp_path, 2), range(2), workers=2))
+    assert sorted(results.values()) == ["4,6", "6,4"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the stand-in for nvidia-smi is a shell script")
+def test_gpus_are_counted_when_the_user_names_none(tmp_path, monkeypatch):
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\nprintf 'GPU 0: A\\nGPU 1: B\\nGPU 2: C\\n'")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(cores, "_installed_gpus", cores._installed_gpus.__wrapped__)
+    seen = [cores.worker_environment(number).get("CUDA_VISIBLE_DEVICES") for number in range(4)]
+    assert seen == [None, "1,2,0", "2,0,1", "0,1,2"]
 
 
 def test_a_worker_that_ran_out_of_memory_is_replaced():
@@ -51,6 +68,8 @@ def test_the_pool_outlives_every_kind_of_failure():
     assert "exit code 3" in results["exit"].reason
     assert isinstance(results["slow"], int), "heartbeats keep a long job alive"
     assert isinstance(results["last"], int)
+    lost = {job for job, result in results.items() if getattr(result, "worker_lost", False)}
+    assert lost == {"hang", "die", "freeze", "exit"}
 
 
 @pytest.mark.parametrize(

@@ -1,30 +1,43 @@
-"""Run jobs in worker processes, outliving any job that raises, hangs or crashes."""
+"""Run jobs in worker processes, outliving any job that raises, hangs or crashes.
 
-import multiprocessing
+loky starts the processes: on any system, without `fork`, and without running the user's script
+again. Its executor is not used, because it cannot end one hung job and keep the others, a crash
+fails every job in flight, and it restarts a worker whose memory grows, as loading a model does.
+"""
+
 import os
 import pickle
 import signal
-import sys
+import tempfile
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from ctypes import c_double
-from multiprocessing import resource_tracker
+from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import wait
-from types import ModuleType
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 from robomem.core.errors import InputError, RobomemError
-from robomem.jobs.worker import Job, JobFailure, Part, Result, Setup, outcomes, serve
+from robomem.jobs.cores import worker_environment
+from robomem.jobs.worker import (
+    HAS_PROCESS_GROUPS,
+    Beat,
+    Job,
+    JobFailure,
+    Part,
+    Result,
+    Setup,
+    outcomes,
+    serve,
+)
 
 WATCHDOG_SECONDS = 300.0
 _CLOSING_SECONDS = 10.0
 _POLL_SECONDS = 0.2
-_ONE_THREAD = {"LP_NUM_THREADS": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_SPAWN = multiprocessing.get_context("spawn")
+_MOST_STACK_CHARACTERS = 1 << 16
 
 
 def run_jobs(
@@ -47,11 +60,11 @@ def run_jobs(
         while waiting or any(worker.job for worker in pool):
             busy = sum(bool(worker.job) for worker in pool)
             while len(pool) < min(workers, busy + len(waiting)):
-                with _inherited_by_workers():
-                    pool.append(_Worker(packed))
+                number = min(set(range(workers)) - {worker.number for worker in pool})
+                pool.append(_Worker(packed, watchdog, number))
             wait([worker.channel for worker in pool], _POLL_SECONDS)
             for worker in pool.copy():
-                finished = worker.collect(watchdog)
+                finished = worker.collect()
                 if worker.channel.closed:
                     pool.remove(worker)
                 elif waiting and worker.ready and not worker.job:
@@ -84,14 +97,13 @@ class SingleWorker:
     def do(self, job: Any) -> Any:
         """After a `Part`, call it again with the same job."""
         if self._worker is None or self._worker.channel.closed:
-            with _inherited_by_workers():
-                self._worker = _Worker(self._setup)
+            self._worker = _Worker(self._setup, self._watchdog)
         worker = self._worker
         while True:
             if worker.ready and not worker.job:
                 worker.begin(job)
             wait([worker.channel], _POLL_SECONDS)
-            if finished := worker.collect(self._watchdog):
+            if finished := worker.collect():
                 return finished[1]
 
     def close(self) -> None:
@@ -103,27 +115,32 @@ class SingleWorker:
 class _Worker:
     """The parent's handle on one process."""
 
-    def __init__(self, setup: bytes) -> None:
-        self.ready = False
+    def __init__(self, setup: bytes, watchdog: float, number: int = 0) -> None:
+        from loky.backend import get_context
+
+        self.number, self.ready = number, False
         self.job: tuple[Any, ...] = ()  # a 1-tuple while busy, so that any value can be a job
-        self.channel, their_channel = _SPAWN.Pipe()
-        self._last_words, their_last_words = _SPAWN.Pipe(duplex=False)
-        self._last_beat = _SPAWN.RawValue(c_double)
-        self.process = _SPAWN.Process(
-            target=serve, args=(setup, their_channel, their_last_words, self._last_beat)
+        self._watchdog, self._last_beat = watchdog, 0.0
+        self.channel, their_channel = Pipe()
+        their_lifeline, self._lifeline = Pipe(duplex=False)
+        with tempfile.NamedTemporaryFile(prefix="robomem-stack-", delete=False) as file:
+            self._stacks = Path(file.name)
+        self.process = get_context("loky").Process(
+            target=serve,
+            args=(setup, their_channel, their_lifeline, self._stacks, watchdog),
+            env=worker_environment(number),
         )
-        with their_channel, their_last_words:
+        with their_channel, their_lifeline, _interrupts_held_back():
             self.process.start()
 
     def begin(self, job: Any) -> None:
-        self.job = (job,)
-        self._last_beat.value = time.monotonic()
+        self.job, self._last_beat = (job,), time.monotonic()
         with suppress(ConnectionError):  # `collect` reports the death
             self.channel.send(self.job)
 
-    def collect(self, watchdog: float) -> tuple[Any, Any] | None:
+    def collect(self) -> tuple[Any, Any] | None:
         """Return the job and its result if it has ended, in whatever way, or its next part."""
-        message = self._receive(watchdog)
+        message = self._receive()
         if not message:
             return None
         if not self.ready:
@@ -138,38 +155,46 @@ class _Worker:
         return (job[0], message[0]) if job else None
 
     def kill(self) -> None:
+        """End the process, and those that it started."""
+        from loky.backend.utils import kill_process_tree
+
         if self.channel.closed:
             return
-        self.process.kill()
-        assert self.process.pid is not None
-        with suppress(ProcessLookupError, PermissionError):  # its group is already empty
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.join()
+        if self.process.is_alive():
+            kill_process_tree(self.process)
+        if HAS_PROCESS_GROUPS:
+            with suppress(ProcessLookupError, PermissionError):  # its group is already empty
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.channel.close()
-        self._last_words.close()
+        self._lifeline.close()
+        with suppress(OSError):
+            self._stacks.unlink()
 
-    def _receive(self, watchdog: float) -> tuple[Any, ...]:
+    def _receive(self) -> tuple[Any, ...]:
         alive = self.process.is_alive()
         try:
-            if self.channel.poll():
-                return (self.channel.recv(),)
+            while self.channel.poll():
+                message, self._last_beat = self.channel.recv(), time.monotonic()
+                if not isinstance(message, Beat):
+                    return (message,)
         except (EOFError, OSError):
             self.process.join(_CLOSING_SECONDS)
             alive = False
         if not alive:
             code = self.process.exitcode or 0
             cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-            return (self._bury(f"The worker process died ({cause})."),)
-        if self.job and time.monotonic() - self._last_beat.value > watchdog:
-            self.process.terminate()  # makes it write down where it was stuck
-            self.process.join(1)
-            return (self._bury(f"No progress for {watchdog:g} s, so the watchdog ended it."),)
+            return (self._give_up(f"The worker process died ({cause})."),)
+        if self.job and time.monotonic() - self._last_beat > self._watchdog:
+            reason = f"No progress for {self._watchdog:g} s, so the watchdog ended it."
+            return (self._give_up(reason),)
         return ()
 
-    def _bury(self, reason: str) -> JobFailure:
-        stack = os.read(self._last_words.fileno(), 1 << 16) if self._last_words.poll() else b""
+    def _give_up(self, reason: str) -> JobFailure:
+        stack = ""
+        with suppress(OSError):
+            stack = self._stacks.read_text(errors="replace")[-_MOST_STACK_CHARACTERS:]
         self.kill()
-        return JobFailure(reason, stack.decode(errors="replace"))
+        return JobFailure(reason, stack, worker_lost=True)
 
 
 def _pack(setup: Setup[Any, Any]) -> bytes:
@@ -194,18 +219,14 @@ def _dismiss(pool: list[_Worker]) -> None:
 
 
 @contextmanager
-def _inherited_by_workers() -> Iterator[None]:
-    """Limit threads and hold back Ctrl-C. A worker imports too much to do either in time."""
+def _interrupts_held_back() -> Iterator[None]:
+    """A worker inherits this, and so prints no traceback for a Ctrl-C while it is importing."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
     resource_tracker.ensure_running()  # starting it later would unblock Ctrl-C
-    added = {name: value for name, value in _ONE_THREAD.items() if name not in os.environ}
-    os.environ.update(added)
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    # Or each worker would run the user's script again, up to its own call for workers.
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     try:
         yield
     finally:
-        sys.modules["__main__"] = main
-        for name in added:
-            del os.environ[name]
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)

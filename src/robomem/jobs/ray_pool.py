@@ -98,12 +98,15 @@ def run_jobs_on_ray(
                     number, job = held
                     losses[number] += 1
                     if number in with_parts:  # only the caller knows what is left of it
-                        yield job, JobFailure("Its Ray worker was lost.", str(error))
+                        yield (
+                            job,
+                            JobFailure("Its Ray worker was lost.", str(error), worker_lost=True),
+                        )
                     elif losses[number] < _TRIES:
                         waiting.appendleft(held)
                     else:
                         reason = f"Its Ray worker was lost {_TRIES} times."
-                        yield job, JobFailure(reason, str(error))
+                        yield job, JobFailure(reason, str(error), worker_lost=True)
                 hire()
                 continue
             if isinstance(answer, RobomemError):

@@ -1,7 +1,6 @@
 """What runs inside a worker process."""
 
 import faulthandler
-import multiprocessing
 import os
 import signal
 import threading
@@ -9,10 +8,10 @@ import time
 import traceback
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
-from ctypes import c_double
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any, TypeAlias, TypeVar
+from pathlib import Path
+from typing import Any, TextIO, TypeAlias, TypeVar
 
 import cloudpickle
 
@@ -24,7 +23,9 @@ Result = TypeVar("Result")
 # Entered once in each worker. It yields the function that does one job, and may keep state.
 Setup: TypeAlias = Callable[[], AbstractContextManager[Callable[[Job], Result]]]
 
-_last_beat = c_double()
+HAS_PROCESS_GROUPS = hasattr(os, "killpg")  # Windows has none
+_BEATS_A_TIMEOUT = 20  # the most that are sent
+_STACK_DUE = 0.75  # of the watchdog's timeout
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class JobFailure:
     traceback: str = ""
     stops_run: bool = False
     spoils_worker: bool = False  # out of memory, it may hold half-made objects
+    worker_lost: bool = False  # its worker was killed or died, so it may succeed if tried again
 
     @classmethod
     def from_exception(cls, error: BaseException) -> "JobFailure":
@@ -52,6 +54,35 @@ class Part:
     value: Any
 
 
+class Beat:
+    """The message of a worker whose job is moving."""
+
+
+class _Link:
+    """A worker's end of the pipe to its parent. Any thread may send."""
+
+    def __init__(self, channel: Connection, stack_file: TextIO, watchdog: float) -> None:
+        self._channel, self._stack_file, self._watchdog = channel, stack_file, watchdog
+        self._lock, self._last_beat = threading.Lock(), 0.0
+
+    def send(self, message: Any) -> None:
+        with self._lock:
+            self._channel.send(message)
+
+    def beat(self) -> None:
+        if time.monotonic() - self._last_beat > self._watchdog / _BEATS_A_TIMEOUT:
+            self.send(Beat())
+            self.restart_timer()
+
+    def restart_timer(self) -> None:
+        """Arrange to write down where the job is stuck, shortly before the parent gives up."""
+        self._last_beat = time.monotonic()
+        faulthandler.dump_traceback_later(_STACK_DUE * self._watchdog, file=self._stack_file)
+
+
+_link: _Link | None = None
+
+
 def outcomes(work: Callable[[Job], Any], job: Job) -> Iterator[Any]:
     """A job's parts, if it has any, and then its result or its failure."""
     try:
@@ -65,43 +96,55 @@ def outcomes(work: Callable[[Job], Any], job: Job) -> Iterator[Any]:
 
 def heartbeat() -> None:
     """Tell the watchdog that the job is moving. It is cheap, and harmless outside a worker."""
-    _last_beat.value = time.monotonic()
+    if _link:
+        _link.beat()
 
 
 def serve(
-    packed_setup: bytes, channel: Connection, last_words: Connection, last_beat: c_double
+    packed_setup: bytes, channel: Connection, lifeline: Connection, stacks: Path, watchdog: float
 ) -> None:
-    """Send None once set up, then answer each job in a 1-tuple until an empty tuple arrives."""
-    global _last_beat
-    _last_beat = last_beat
-    # In a group of its own, the worker misses the terminal's Ctrl-C, and its children die with it.
-    os.setpgid(0, 0)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    faulthandler.enable(last_words.fileno(), all_threads=False)
-    faulthandler.register(signal.SIGTERM, last_words.fileno(), all_threads=False, chain=True)
+    """Send None once set up, then answer each job in a 1-tuple until an empty tuple arrives.
 
+    The worker ends when the parent's end of `lifeline` closes. If it crashes or hangs, its stack
+    is written to the file `stacks`.
+    """
+    global _link
+    if HAS_PROCESS_GROUPS:  # so that its children can be killed with it, even after a crash
+        os.setpgid(0, 0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, args=(lifeline, stacks), daemon=True).start()
     with ExitStack() as stack:
+        stack_file = stack.enter_context(stacks.open("a"))
+        faulthandler.enable(stack_file, all_threads=False)
+        stack.callback(faulthandler.disable)
+        link = _Link(channel, stack_file, watchdog)
         try:
             work = stack.enter_context(cloudpickle.loads(packed_setup)())
         except RobomemError as error:
-            channel.send(JobFailure(str(error)))
+            link.send(JobFailure(str(error)))
             return
         except Exception:
-            channel.send(JobFailure(f"A worker could not start.\n{traceback.format_exc()}"))
+            link.send(JobFailure(f"A worker could not start.\n{traceback.format_exc()}"))
             return
+        _link = link
         with suppress(EOFError, ConnectionError):  # the parent was killed
-            channel.send(None)
+            link.send(None)
             while message := channel.recv():
+                link.restart_timer()
                 try:
                     for outcome in outcomes(work, *message):
-                        channel.send(outcome)
+                        link.send(outcome)
                 except Exception as error:  # such as a result that cannot be pickled
-                    channel.send(JobFailure.from_exception(error))
+                    link.send(JobFailure.from_exception(error))
+                faulthandler.cancel_dump_traceback_later()
+                stack_file.truncate(0)
 
 
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os.killpg(0, signal.SIGKILL)
+def _die_with_parent(lifeline: Connection, stacks: Path) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    with suppress(OSError):
+        stacks.unlink()
+    if HAS_PROCESS_GROUPS:
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
