@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from robomem.agent.dual_loop import DualLoop
     from robomem.api.curve import curve
     from robomem.api.evaluation import evaluate
+    from robomem.api.executor_training import train_executor
     from robomem.api.generation import generate
+    from robomem.api.merging import merge
     from robomem.api.results import compare, table
-    from robomem.api.training import train_executor, train_planner
+    from robomem.api.training import train_planner
     from robomem.evaluation.comparison import Comparison
     from robomem.evaluation.results import Run, load_run
     from robomem.report.curves.points import Curve, CurvePoint
@@ -45,6 +47,7 @@ __all__ = [
     "extract_keyframes",
     "generate",
     "load_run",
+    "merge",
     "table",
     "train_executor",
     "train_planner",
@@ -66,7 +69,8 @@ _MODULES = {
     "generate": "api.generation",
     "load_run": "evaluation.results",
     "table": "api.results",
-    "train_executor": "api.training",
+    "merge": "api.merging",
+    "train_executor": "api.executor_training",
     "train_planner": "api.training",
 }
 

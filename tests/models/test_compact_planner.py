@@ -209,11 +209,6 @@ def test_a_saved_planner_gives_the_same_replies(tmp_path):
     assert loaded.plan("Move the butter.", context) == planner.plan("Move the butter.", context)
 
 
-def test_fields_of_format_1_are_accepted_with_a_warning():
-    with pytest.warns(UserWarning, match="counts_colours or phrase_length"):
-        assert Architecture(counts_colours=True, phrase_length=4) == Architecture()
-
-
 def test_format_1_counts_colours_by_hue_and_not_greys():
     hues = [0, 2, 4, 8, 9, 11]
     colours = [colorsys.hsv_to_rgb(hue / 12, 0.9, 0.8) for hue in hues] + [(0.95,) * 3]

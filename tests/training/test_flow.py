@@ -37,8 +37,8 @@ TINY = {"image_size": 32, "channels": 4, "keypoints": 2, "features": 8, "width":
 def train(workspace, out, *options, data=("demos",), **changes):
     shape = {} if "--base" in options else {"architecture": TINY}
     file = out.with_suffix(".yaml")
-    file.write_text(json.dumps(shape | {"eyes": SCHEDULE, "expert": SCHEDULE} | changes))
-    places = ["--changes", file, "--cache", workspace / "cache", "--out", out]
+    file.write_text(json.dumps(shape | {"vision_encoder": SCHEDULE, "expert": SCHEDULE} | changes))
+    places = ["--changes", file, "--workers", 1, "--out", out]
     return robomem("train", "executor", *(workspace / one for one in data), *places, *options)
 
 
@@ -113,7 +113,7 @@ def test_a_chunk_ends_with_its_subtask_and_a_pause_before_a_motion_is_left_out(t
         actions=np.float32([[-1, -1, -1, -1, -1, 1, 1, 1]]).T,
     )
     chunks = chunks_of(episode, described(), stride=1)
-    assert chunks.frames.tolist() == [2, 3, 4, 5, 6, 7]
+    assert chunks.steps.tolist() == [2, 3, 4, 5, 6, 7]
     assert chunks.counts.sum(1).tolist() == [3, 3, 2, 1, 2, 1]
     assert chunks.is_delicate.tolist() == [False, True, True, False, False, False]
     assert chunks.subtasks[0] == "pour milk over mug"
@@ -124,11 +124,11 @@ def test_labels_stop_counting_once_the_arm_was_sent_elsewhere(workspace):
     sent = episode.actions.copy()
     sent[21, 0] += 0.5
     chunks = chunks_of(replace(episode, executed_actions=sent), described(8, 7, 5), stride=5)
-    counts = dict(zip(5 * chunks.frames, chunks.counts.sum(1), strict=True))
+    counts = dict(zip(chunks.steps, chunks.counts.sum(1), strict=True))
     assert (counts[15], counts[20], counts[25]) == (5, 2, 5)
 
 
-@pytest.mark.parametrize("stage", ["eyes", "expert"])
+@pytest.mark.parametrize("stage", ["vision_encoder", "expert"])
 def test_an_interrupted_run_resumes_to_the_same_weights(
     workspace, checkpoint, tmp_path, monkeypatch, stage
 ):
@@ -321,7 +321,7 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     assert "needs --recipe" in refusal("train", "planner", workspace / "demos")
     assert "pushes" in refusal("generate", "--corrections", "push")
 
-    grounded = ("train", "executor", workspace / "demos", "--cache", workspace / "cache")
+    grounded = ("train", "executor", workspace / "demos")
     (changes := tmp_path / "small.yaml").write_text("architecture: {image_size: 32}")
     assert "images of 32" in refusal(*grounded, "--recipe", "flow-grounded", "--changes", changes)
 
@@ -329,7 +329,7 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     content = json.loads(changed.read_text())
     retrain = ("train", "executor", workspace / "demos", "--base", changed.parent)
     changed.write_text(json.dumps(content | {"fps": 30}))
-    assert "at 30 Hz" in refusal(*retrain, "--cache", workspace / "cache")
+    assert "at 30 Hz" in refusal(*retrain)
     assert "trained on actions at 30 Hz" in refusal(*under_oracle, changed.parent)
     changed.write_text(json.dumps(content | {"format_version": 3}))
     assert "Upgrade robomem" in refusal(*under_oracle, changed.parent)

@@ -1,4 +1,4 @@
-"""`robomem.train_planner` and `robomem.train_executor`"""
+"""`robomem.train_planner`"""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -13,13 +13,11 @@ from robomem.evaluation.evaluate import require_at_least
 from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.jobs.folder import OutputFolder
 from robomem.models.checkpoint import read_description
-from robomem.models.flow.checkpoint import FLOW
 from robomem.models.shipped import SHIPPED_ADAPTERS, checkpoint_folder
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
 from robomem.training.provenance import record_provenance
 from robomem.training.recipes import (
-    EXECUTOR_RECIPES,
     FINE_TUNING_RECIPES,
     RECIPES,
     CompactRecipe,
@@ -105,47 +103,6 @@ def train_planner(
     if trained:  # of several processes, the main one
         record_provenance(trained, base_folder)
         write_training_page(trained, recipe)
-    return folder
-
-
-def train_executor(
-    data: AnyPath | Sequence[AnyPath],
-    *,
-    out: AnyPath,
-    recipe: str = FLOW,
-    base: AnyPath | None = None,
-    seed: int | None = None,
-    tasks: TaskNames | None = None,
-    episodes: int | None = None,
-    changes: AnyPath | Mapping[str, Any] | None = None,
-    cache: AnyPath = DEFAULT_CACHE,
-    workers: int = DEFAULT_WORKERS,
-) -> Path:
-    """Train an executor, which carries out subtasks from pixels. The same call resumes.
-
-    Args:
-        data: One dataset or several, as for `train_planner`.
-        out: The folder for the checkpoint and its loss curves.
-        recipe: `"flow"` for any robot, or `"flow-grounded"` for the simulator's cameras and names.
-        base: An executor to fine-tune: `"flow"` or a checkpoint folder.
-        seed: The seed of the first weights and of the examples drawn. By default, the recipe's.
-        tasks: Task ids. By default, all.
-        episodes: The most episodes to take of each task. By default, all.
-        changes: Recipe fields to change, or a YAML file of them.
-        cache: Where frames are kept once drawn. Runs can share it.
-        workers: Processes that draw frames.
-
-    Returns:
-        The checkpoint folder, which `evaluate` and `Agent` take as an executor.
-    """
-    chosen = choose_recipe(EXECUTOR_RECIPES, recipe, changes, bool(base), seed)
-    sources = _sources(data, cache, tasks, episodes, workers)
-    require_extra("learn", "Training")
-    from robomem.training.executor import train
-
-    folder = Path(out).expanduser()
-    trained = train.train_executor(chosen, sources, str(base) if base else None, folder)
-    write_training_page(trained, recipe)
     return folder
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import tyro
 
-from robomem.core.extras import require_extra
+from robomem.api.merging import merge
 
 
 def main(
@@ -22,8 +22,4 @@ def main(
         out: A new folder for the merged checkpoint.
         alpha: The share of the fine-tuned weights.
     """
-    require_extra("learn", "Merging")
-    from robomem.training.merge import merge
-
-    merge(pretrained, finetuned, alpha, out)
-    print(f"Checkpoint: {out.resolve()}")
+    print(f"Checkpoint: {merge(pretrained, finetuned, out=out, alpha=alpha).resolve()}")

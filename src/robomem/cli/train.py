@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 import tyro
 
-from robomem.api.training import DEFAULT_CACHE, train_executor, train_planner
+from robomem.api.executor_training import train_executor
+from robomem.api.training import DEFAULT_CACHE, train_planner
 from robomem.cli.common import memory_option
 from robomem.core.errors import InputError
 from robomem.jobs.cores import DEFAULT_WORKERS
@@ -28,7 +29,7 @@ def main(
     episodes: int | None = None,
     changes: Path | None = None,
     rules: Path | None = None,
-    cache: Path = DEFAULT_CACHE,
+    cache: Path | None = None,
     workers: int = DEFAULT_WORKERS,
 ) -> None:
     """Train a planner or an executor. The same command resumes an interrupted run.
@@ -62,16 +63,14 @@ def main(
         "tasks": tasks or None,
         "episodes": episodes,
         "changes": changes,
-        "cache": cache,
         "workers": workers,
     }
     if model == "executor":
-        if rules or memory:
-            raise InputError(
-                "--rules and --memory are for a planner's keyframes, and an executor has none."
-            )
+        if rules or memory or cache:
+            raise InputError("--rules, --memory and --cache are for a planner, not an executor.")
         train_executor(sources, recipe=recipe or FLOW, **shared)
     else:
+        shared["cache"] = cache or DEFAULT_CACHE
         train_planner(sources, recipe=recipe, memory=memory_option(memory), rules=rules, **shared)
     if (out / CURVES_FILE).exists():  # of several processes, the main one writes it
         print(f"Checkpoint: {out.resolve()}\nLoss curves: {(out / CURVES_FILE).resolve()}")

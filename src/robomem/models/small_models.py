@@ -1,6 +1,5 @@
-"""What the compact planner and the learned executor share: their input and their weights file."""
+"""What the small networks share: their input and their weights file."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from torch import Tensor, nn
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
+from robomem.migrations.training import upgraded_names
 
 
 def stack_views(images: Sequence[Image], size: int) -> Image:
@@ -31,9 +31,7 @@ def save_tensors(model: nn.Module, path: Path) -> None:
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
-    """A safetensors file's tensors. The first release called the vision encoder `eyes`."""
-    tensors = load_file(path)
-    return {re.sub(r"\beyes\.", "vision_encoder.", name): tensors[name] for name in tensors}
+    return upgraded_names(load_file(path))
 
 
 def load_tensors(model: nn.Module, paths: Path | Sequence[Path], description_file: str) -> None:

@@ -1,5 +1,6 @@
 """How `flow` and the planners of format 1 read a text: word by word, into one vector."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -7,9 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from robomem.models.compact.lexicon import split_words
-
 _TEXTS_REMEMBERED = 4096
+
+
+def split_words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
 
 
 def phrases_of(text: str, longest: int) -> list[str]:

@@ -14,7 +14,6 @@ from robomem.core.json_files import JsonFile
 from robomem.data.dataset import reading
 from robomem.jobs.folder import SETTINGS_FILE
 from robomem.jobs.progress import track
-from robomem.migrations.planners.description import CompactDescription
 from robomem.models.checkpoint import (
     ADAPTER_FILE,
     DESCRIPTION_FILE,
@@ -26,8 +25,6 @@ from robomem.models.shipped import checkpoint_folder
 from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.provenance import set_provenance
 
-_PLANNER_IDENTITY = ("architecture", "camera_sets", "lexicon")
-_FORMAT_1_IDENTITY = ("architecture", "cameras", "words", "subtasks")
 _INDEX_FILE = f"{WEIGHTS_FILE}.index.json"
 _COMPANION_SUFFIXES = (".json", ".jinja", ".txt")  # settings, tokenizer and chat template
 
@@ -42,7 +39,7 @@ class _Adapter(JsonFile):
     use_dora: bool = False
 
 
-def merge(pretrained: str, finetuned: Path, alpha: float, out: Path) -> None:
+def merge(pretrained: str | Path, finetuned: Path, alpha: float, out: Path) -> None:
     """A checkpoint is a safetensors file, or a folder of one or of shards. One shard is held at a
     time. `pretrained` may also be a hub name, and `finetuned` a LoRA adapter."""
     if not 0 <= alpha <= 1:
@@ -66,7 +63,7 @@ def merge(pretrained: str, finetuned: Path, alpha: float, out: Path) -> None:
         raise InputError(f"Cannot write to {out}: {error}") from error
 
 
-def _scale_adapter(pretrained: str, finetuned: Path, alpha: float, out: Path) -> None:
+def _scale_adapter(pretrained: str | Path, finetuned: Path, alpha: float, out: Path) -> None:
     """(1 - alpha) W + alpha (W + BA) is W + (alpha B) A: the result is an adapter too."""
     adapter = _Adapter.read(finetuned / "adapter_config.json")
     base = adapter.base_model_name_or_path
@@ -103,9 +100,9 @@ def _blend_weights(pretrained: Path, finetuned: Path, alpha: float, out: Path) -
             save_file(merged, scratch, {"format": "pt"})
 
 
-def _locate(name: str) -> Path:
+def _locate(name: str | Path) -> Path:
     path = checkpoint_folder(name)
-    if path.exists() or name.count("/") != 1 or path.parent.exists():
+    if isinstance(name, Path) or path.exists() or name.count("/") != 1 or path.parent.exists():
         return path
     require_extra("vlm", f"{name} is no file or folder, and to look for it on the hub")
     from huggingface_hub import snapshot_download
@@ -120,15 +117,14 @@ def _check_planners(pretrained: Path, finetuned: Path) -> None:
     """Tensors of one shape can still stand for different words."""
     if not all((folder / DESCRIPTION_FILE).exists() for folder in (pretrained, finetuned)):
         return
-    first, second = read_description(pretrained), read_description(finetuned)
-    if isinstance(first, CompactDescription) and isinstance(second, CompactDescription):
-        fields = _FORMAT_1_IDENTITY if first.format_version == 1 else _PLANNER_IDENTITY
-        for field in ("format_version", *fields):
-            if getattr(first, field) != getattr(second, field):
-                raise InputError(
-                    f"{pretrained} and {finetuned} differ in their {field}. Merge a planner with "
-                    "the --base that it was fine-tuned from."
-                )
+    first, second = (
+        getattr(read_description(folder), "identity", {}) for folder in (pretrained, finetuned)
+    )
+    for field in (name for name in first | second if first.get(name) != second.get(name)):
+        raise InputError(
+            f"{pretrained} and {finetuned} differ in their {field}. Merge a planner with the "
+            "--base that it was fine-tuned from."
+        )
 
 
 def _shards(checkpoint: Path) -> list[Path]:

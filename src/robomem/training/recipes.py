@@ -9,12 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import overlay, read_yaml
-from robomem.core.validation import added_field, validated
+from robomem.core.validation import validated
 from robomem.memory.settings import MemorySettings
 from robomem.models.compact.description import Architecture
-from robomem.models.flow.checkpoint import FLOW, FlowArchitecture
-
-_OLD_VISION_ENCODER = "eyes"  # its name in stored settings, which users' files may use too
 
 
 class _Strict(BaseModel):
@@ -110,26 +107,6 @@ class CompactRecipe(Recipe):
         )
 
 
-class ExecutorRecipe(_Strict):
-    name: str
-    architecture: FlowArchitecture = FlowArchitecture()
-    stride: int = Field(default=5, ge=1)  # steps from one example to the next
-    # The whole network learns from pixels. Then the expert alone does, which is far quicker.
-    vision_encoder: Schedule = Field(
-        default=Schedule(steps=12000, batch_size=64, learning_rate=2e-3, save_every=250),
-        serialization_alias=_OLD_VISION_ENCODER,
-    )
-    expert: Schedule | None = Schedule(
-        steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000
-    )
-    grounded_by: str | None = added_field(None)  # a planner whose encoder finds what is named
-    soap: bool = added_field(False)  # in place of AdamW
-    augmented_share: float = added_field(0.0, ge=0, le=1)  # of images: relit, warped and blotched
-    # How much more often an example is drawn just before the gripper closes or opens.
-    delicate_weight: float = Field(default=2.5, gt=0)
-    seed: int = Field(default=0, ge=0)
-
-
 _MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capacity=8)
 # Physical keyframes come two seconds apart or less: a longer distance chains them into one.
 _PREDIMEM = MemorySettings(strategy="keyframes", window=5, merge_distance=1, capacity=None)
@@ -202,23 +179,7 @@ RECIPES = {
 }
 FINE_TUNING_RECIPES = tuple(name for name, recipe in RECIPES.items() if not recipe.encoder)
 
-EXECUTOR_RECIPES = {
-    recipe.name: recipe
-    for recipe in (
-        ExecutorRecipe(name=FLOW),
-        # That of general/flow and two-arm/flow. SOAP rotates matrices of up to this width.
-        ExecutorRecipe(
-            name="flow-grounded",
-            architecture=FlowArchitecture(width=256, layers=4),
-            vision_encoder=Schedule(steps=6000, batch_size=64, save_every=250),
-            expert=Schedule(steps=6000, batch_size=256, learning_rate=1e-3, save_every=1000),
-            grounded_by="base",
-            soap=True,
-            augmented_share=0.6,
-        ),
-    )
-}
-AnyRecipe = TypeVar("AnyRecipe", bound=Recipe | ExecutorRecipe)
+AnyRecipe = TypeVar("AnyRecipe", bound=BaseModel)
 
 
 def choose_recipe(
@@ -237,9 +198,6 @@ def choose_recipe(
     if not isinstance(fields, Mapping):
         raise InputError(f"{source} must hold fields, such as `seed: 1`.")
     fields = dict(fields)
-    if isinstance(recipe, ExecutorRecipe) and "vision_encoder" not in fields:
-        names = {_OLD_VISION_ENCODER: "vision_encoder"}
-        fields = {names.get(key, key): value for key, value in fields.items()}
     for field in ("architecture", "grounded_by"):
         if field in fields and has_base and hasattr(recipe, field):
             raise InputError(f"The recipe {name!r} takes its {field} from --base.")

@@ -19,7 +19,7 @@ from robomem.data.dataset import reading
 from robomem.models.small_models import read_tensors
 from robomem.training.sharding import own_rows, split_like
 
-FORMAT_VERSION = 2  # the first had no shards
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)

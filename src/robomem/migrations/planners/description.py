@@ -1,7 +1,6 @@
 """A compact planner's `planner.json`. Reading it needs no torch."""
 
-import warnings
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -17,7 +16,6 @@ AMOUNTS = ("x", "y", "z", "turned", "robot near", "demonstrator near", "marks")
 PROPERTIES = (*FLAGS, *AMOUNTS)
 METRES_A_UNIT = 0.2  # of x, y and z
 HUES = 12  # that format 1 counts
-_RETIRED = ("heads", "counts_colours", "phrase_length")
 
 
 class _Sizes(BaseModel):
@@ -35,16 +33,6 @@ class Architecture(_Sizes):
     finds_peaks: bool = False
     # A frozen vision transformer from the hub, in place of the encoder's first layers.
     pretrained_encoder: str | None = Field(default=None, min_length=1)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_retired_fields(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict):
-            return fields
-        if retired := [name for name in _RETIRED if name in fields]:
-            message = f"The planner no longer needs {' or '.join(retired)}, so that has no effect."
-            warnings.warn(message, stacklevel=2)
-        return {name: value for name, value in fields.items() if name not in _RETIRED}
 
 
 class Format1Architecture(_Sizes):
@@ -73,6 +61,8 @@ class Format1Architecture(_Sizes):
 class CompactDescription(JsonFile):
     """What both formats have."""
 
+    meanings: ClassVar[tuple[str, ...]]  # the fields that say what its tensors stand for
+
     format_version: int
     kind: Literal["compact"] = "compact"
     recipe: str
@@ -82,11 +72,18 @@ class CompactDescription(JsonFile):
     training: Provenance | None = Field(default=None, exclude_if=lambda one: one is None)
 
     @property
+    def identity(self) -> dict[str, Any]:
+        """What two checkpoints must share for their weights to mean the same."""
+        return self.model_dump(include={"format_version", "architecture", *self.meanings})
+
+    @property
     def image_size(self) -> int:
         return self.architecture.image_size
 
 
 class PlannerDescription(CompactDescription):
+    meanings = ("camera_sets", "lexicon")
+
     format_version: int = 2
     architecture: Architecture
     camera_sets: tuple[tuple[str, ...], ...] = Field(min_length=1)  # `cameras` is one of them
@@ -104,6 +101,8 @@ class PlannerDescription(CompactDescription):
 
 
 class Format1Description(CompactDescription):
+    meanings = ("cameras", "words", "subtasks")
+
     format_version: int = 1
     architecture: Format1Architecture
     words: tuple[str, ...]  # all that it can read, phrases too

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.errors import InputError
+from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
-from robomem.data.frame_cache import FrameCache
 from robomem.data.store.demonstration import Demonstration
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.models.flow.network import motion_text
@@ -24,7 +24,7 @@ _SECONDS_BEFORE_A_SWITCH = 1.0
 class Chunks:
     """Of one episode. Each array has a row for each example."""
 
-    frames: NDArray[np.int64]  # in the frame cache
+    steps: NDArray[np.int64]
     subtasks: NDArray[np.str_]
     states: NDArray[np.float32]
     actions: NDArray[np.float32]  # (examples, horizon, action)
@@ -33,8 +33,8 @@ class Chunks:
 
 
 class Rollout(NamedTuple):
-    cache: FrameCache
-    number: int  # in the cache's dataset
+    dataset: Dataset
+    number: int  # in the dataset
     chunks: Chunks
 
 
@@ -62,8 +62,7 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
         ends[start:stop] = stop
         is_waiting[start : start + _pause_length(states[start:stop], is_still[start:stop])] = True
 
-    frames = np.flatnonzero(~is_waiting[::stride])
-    starts = stride * frames
+    starts = stride * np.flatnonzero(~is_waiting[::stride])
     steps = starts[:, None] + np.arange(description.architecture.horizon)
     is_inside, steps = steps < ends[starts, None], np.minimum(steps, ends[starts, None] - 1)
     slips = (sent - actions)[steps]
@@ -71,7 +70,7 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
     switches = np.flatnonzero(np.abs(np.diff(actions, axis=0)).max(1, initial=0) > _SWITCH)
     until_switch = np.append(switches, np.inf)[np.searchsorted(switches, starts)] - starts
     return Chunks(
-        frames=frames,
+        steps=starts,
         subtasks=np.array([motion_text(episode.subtasks[step]) for step in starts]),
         states=states[starts],
         actions=actions[steps],

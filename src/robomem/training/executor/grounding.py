@@ -1,22 +1,11 @@
-"""Giving an executor a planner's frame encoder, and keeping on disk what that finds."""
-
-import hashlib
-from collections.abc import Sequence
-
-import numpy as np
-import torch
-from torch import Tensor
+"""Giving a new executor a copy of a planner's frame encoder."""
 
 from robomem.core.errors import InputError, unknown_choice
-from robomem.core.files import atomic_path
-from robomem.data.dataset import reading
-from robomem.jobs.progress import track
 from robomem.migrations.planners.description import PlannerDescription
 from robomem.migrations.planners.planner import CompactPlanner
 from robomem.models.flow.checkpoint import FORMAT_VERSION, ExecutorDescription, Grounding
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.shipped import checkpoint_folder
-from robomem.training.executor.chunks import Rollout
 
 
 def grounded_executor(description: ExecutorDescription, planner_name: str) -> FlowExecutor:
@@ -39,23 +28,3 @@ def grounded_executor(description: ExecutorDescription, planner_name: str) -> Fl
     assert executor.grounder
     executor.grounder.encoder.load_state_dict(planner.encoder.state_dict())
     return executor
-
-
-def find_things(rollouts: Sequence[Rollout], executor: FlowExecutor) -> Tensor:
-    """What the executor's grounder finds, with a row for each example."""
-    if (grounder := executor.grounder) is None:
-        return torch.empty(sum(len(one.chunks.frames) for one in rollouts), 0)
-    weights = b"".join(one.cpu().numpy().tobytes() for one in grounder.state_dict().values())
-    digest, found = hashlib.sha256(weights).hexdigest(), []
-    for cache, number, chunks in track(rollouts, "things", len(rollouts)):
-        files = [cache.path(number, camera).name for camera in executor.cameras]
-        key = repr((digest, files, chunks.frames.tolist(), chunks.subtasks.tolist()))
-        path = cache.folder / f"things-{hashlib.sha256(key.encode()).hexdigest()[:24]}.npy"
-        if not path.exists():
-            views = [cache.frames(number, camera)[chunks.frames] for camera in executor.cameras]
-            images = torch.from_numpy(np.stack(views, 1)).to(grounder.encoder.cells.device)
-            with atomic_path(path) as scratch, scratch.open("wb") as file:
-                np.save(file, grounder(images, chunks.subtasks.tolist()).half().cpu().numpy())
-        with reading(path, ValueError, EOFError):
-            found.append(torch.from_numpy(np.load(path)))
-    return torch.cat(found)

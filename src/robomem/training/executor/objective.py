@@ -1,7 +1,6 @@
 """The executor's batches, and pi0's loss on them."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +8,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from robomem.data.dataset import reading
 from robomem.jobs.progress import track
 from robomem.models.flow.executor import FlowExecutor
 from robomem.training.executor.augmentation import augment
 from robomem.training.executor.chunks import Chunks, Rollout
-from robomem.training.executor.grounding import find_things
+from robomem.training.executor.images import Request, read_images
+from robomem.training.executor.recipes import ExecutorRecipe
 from robomem.training.fit import find_accelerator
-from robomem.training.recipes import ExecutorRecipe
 
-_EPISODES_A_ROUND = 250  # each holds a file open for each camera, or is copied to the GPU
-_GROUNDING_NOISE = 0.08  # so that the last millimetres are left to the executor's own eyes
+# Opening an episode costs more than a frame of it, so the images of many batches are read at once.
+_EXAMPLES_A_BLOCK, _EPISODES_A_BLOCK = 2048, 128
+_GROUNDING_NOISE = 0.08  # so that the last millimetres are left to the vision encoder
 _DRAWS = 2  # of noise and time for each example, since looking costs far more than they do
 
 
@@ -40,71 +39,97 @@ def draw_times(random: np.random.Generator, shape: Sequence[int]) -> NDArray[np.
 
 class FlowBatches:
     def __init__(
-        self, rollouts: Sequence[Rollout], executor: FlowExecutor, recipe: ExecutorRecipe
+        self,
+        rollouts: Sequence[Rollout],
+        executor: FlowExecutor,
+        recipe: ExecutorRecipe,
+        workers: int,
     ) -> None:
-        self._rollouts, self._executor, self._recipe = rollouts, executor, recipe
+        self._rollouts, self._recipe, self._workers = rollouts, recipe, workers
         parts = [vars(rollout.chunks) for rollout in rollouts]
         self._all = Chunks(
             **{name: np.concatenate([one[name] for one in parts]) for name in parts[0]}
         )
-        self._owners = np.repeat(np.arange(len(parts)), [len(one["frames"]) for one in parts])
+        self._owners = np.repeat(np.arange(len(parts)), [len(one["steps"]) for one in parts])
         self._odds = np.where(self._all.is_delicate, recipe.delicate_weight, 1.0)
-        self._seen: Tensor | None = None
+        self._features: list[Tensor] = []
         self._device = find_accelerator().device
-        self._things = find_things(rollouts, executor.to(self._device))
-        self._streams = lru_cache(_EPISODES_A_ROUND)(self._open_streams)
+        self._executor = executor.to(self._device)
 
     def of_pixels(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
-        recipe = self._recipe
-        chosen = random.permutation(len(self._rollouts))[:_EPISODES_A_ROUND]
-        odds = self._odds * np.isin(self._owners, chosen)
-        size = (count, recipe.vision_encoder.batch_size)
-        for rows in random.choice(len(odds), size, p=odds / odds.sum()):
-            places = zip(self._owners[rows].tolist(), self._all.frames[rows].tolist(), strict=True)
-            views = [view[frame] for at, frame in places for view in self._streams(at)]
-            images = torch.stack(views)
-            if recipe.augmented_share:
-                augment(images, recipe.augmented_share)
-            yield self._batch(rows, images.unflatten(0, (len(rows), -1)), random)
+        size = self._recipe.vision_encoder.batch_size
+        most = max(1, _EXAMPLES_A_BLOCK // size)
+        blocks = [self._block(random, min(most, count - at), size) for at in range(0, count, most)]
+        asked = [self._requests(np.unique(block), random) for block in blocks]
+        read = self._read([request for requests in asked for request in requests])
+        for block, requests in zip(blocks, asked, strict=True):
+            pixels, rows_read = torch.cat([next(read) for _ in requests]), np.unique(block)
+            for rows in block:
+                images = pixels[np.searchsorted(rows_read, rows)]
+                things = self._ground_and_augment(images, self._all.subtasks[rows].tolist())
+                yield self._batch(rows, images, things, random)
 
     def of_features(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
         assert self._recipe.expert
-        if self._seen is None:
-            numbers = track(range(len(self._rollouts)), "features", len(self._rollouts))
-            self._seen = torch.cat([self._look_at(at) for at in numbers])
+        self._features = self._features or self._encode_all()
         size = (count, self._recipe.expert.batch_size)
         for rows in random.choice(len(self._odds), size, p=self._odds / self._odds.sum()):
-            yield self._batch(rows, self._seen[rows].float(), random)
+            seen, things = (one[rows].float() for one in self._features)
+            yield self._batch(rows, seen, things, random)
 
-    def _open_streams(self, at: int) -> list[Tensor]:
-        """Each camera's frames of an episode: mapped into memory, or copied to the GPU."""
-        cache, number, _ = self._rollouts[at]
-        streams = []
-        for path in (cache.path(number, camera) for camera in self._executor.cameras):
-            with reading(path, ValueError, EOFError):  # torch has no read-only tensors
-                streams.append(torch.from_numpy(np.load(path, mmap_mode="c")).to(self._device))
-        return streams
+    def _block(self, random: np.random.Generator, count: int, size: int) -> NDArray[np.int64]:
+        """The rows of `count` batches, all from a few episodes."""
+        chosen = random.permutation(len(self._rollouts))[:_EPISODES_A_BLOCK]
+        odds = self._odds * np.isin(self._owners, chosen)
+        return random.choice(len(odds), (count, size), p=odds / odds.sum())
 
-    def _look_at(self, at: int) -> Tensor:
-        chunks = self._rollouts[at].chunks
-        images = torch.stack([stream[chunks.frames] for stream in self._streams(at)], 1)
-        if share := self._recipe.augmented_share:
-            with torch.random.fork_rng([self._device] if images.is_cuda else []):
-                torch.manual_seed(at)  # so that a run that resumes has the same features
-                augment(images.flatten(0, 1), share)
-        with torch.no_grad():
-            return self._executor.vision_encoder(images, chunks.subtasks.tolist()).half()
+    def _requests(self, rows: NDArray[np.int64], random: np.random.Generator) -> list[Request]:
+        """One for each episode among the ascending `rows`, under a look of its own."""
+        owners, starts = np.unique(self._owners[rows], return_index=True)
+        steps = np.split(self._all.steps[rows], starts[1:])
+        return [
+            Request(*self._rollouts[at][:2], own.tolist(), look=int(random.integers(1, 2**31)))
+            for at, own in zip(owners, steps, strict=True)
+        ]
+
+    def _read(self, requests: Sequence[Request]) -> Iterator[Tensor]:
+        read = read_images(requests, self._executor.cameras, self._workers)
+        return (images.to(self._device) for images in read)
+
+    def _ground_and_augment(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:
+        """Return what the grounder finds in the images as they are, and then change them."""
+        grounder = self._executor.grounder
+        things = grounder(images, subtasks) if grounder else torch.empty(len(images), 0)
+        if self._recipe.augmented_share:
+            augment(images.flatten(0, 1), self._recipe.augmented_share)
+        return things
+
+    @torch.no_grad()
+    def _encode_all(self) -> list[Tensor]:
+        """The features and the things of every example. A run that resumes gets the same."""
+        seed, found = self._recipe.seed, []
+        requests = self._requests(np.arange(len(self._odds)), np.random.default_rng(seed))
+        subtasks = np.split(self._all.subtasks, np.cumsum([len(one.steps) for one in requests]))
+        with torch.random.fork_rng([self._device] if self._device.type == "cuda" else []):
+            torch.manual_seed(seed)
+            read = track(self._read(requests), "features", len(requests))
+            for images, texts in zip(read, subtasks, strict=False):
+                things = self._ground_and_augment(images, texts.tolist())
+                seen = self._executor.vision_encoder(images, texts.tolist())
+                found.append((seen.half(), things.half()))
+        return [torch.cat(part) for part in zip(*found, strict=True)]
 
     def _batch(
-        self, rows: NDArray[np.int64], views: Tensor, random: np.random.Generator
+        self, rows: NDArray[np.int64], views: Tensor, things: Tensor, random: np.random.Generator
     ) -> FlowBatch:
         actions = self._all.actions[rows]
         noise = random.standard_normal((_DRAWS, *actions.shape), np.float32)
         time = draw_times(random, (_DRAWS, len(rows), 1, 1))
-        things = self._things[rows].float().numpy()
-        things += _GROUNDING_NOISE * random.standard_normal(things.shape, np.float32)
-        arrays = things, self._all.states[rows], actions, self._all.counts[rows], noise, time
-        return FlowBatch(self._all.subtasks[rows].tolist(), views, *map(torch.from_numpy, arrays))
+        blur = _GROUNDING_NOISE * random.standard_normal(things.shape, np.float32)
+        arrays = self._all.states[rows], actions, self._all.counts[rows], noise, time
+        things = things + torch.from_numpy(blur).to(things.device)
+        subtasks = self._all.subtasks[rows].tolist()
+        return FlowBatch(subtasks, views, things, *map(torch.from_numpy, arrays))
 
 
 class FlowObjective(nn.Module):

@@ -11,28 +11,33 @@ import torch
 
 from robomem.core.errors import InputError
 from robomem.core.subtask import WAIT
+from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.formats import open_dataset
-from robomem.data.frame_cache import FrameCache
+from robomem.data.store import Store
 from robomem.jobs.folder import OutputFolder, claim_folder
-from robomem.migrations.planners.lexicon import split_words
+from robomem.migrations.training import upgrade_executor_folder
 from robomem.models.flow.checkpoint import ExecutorDescription, Quantiles, executor_digest
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import motion_text
-from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
+from robomem.models.text_encoder import split_words
+from robomem.training.data import FOLDER_KIND, LOSSES_FILE
 from robomem.training.executor.chunks import Rollout, check_episode, chunks_of
 from robomem.training.executor.grounding import grounded_executor
 from robomem.training.executor.objective import FlowBatches, FlowObjective
+from robomem.training.executor.recipes import ExecutorRecipe
 from robomem.training.fit import adamw, find_accelerator, fit
-from robomem.training.frames import draw_frames
-from robomem.training.recipes import ExecutorRecipe
 from robomem.training.soap import Soap
-
-_VISION_STAGE = "eyes"  # its name in the files of format 1
 
 
 def train_executor(
-    recipe: ExecutorRecipe, sources: Sequence[TrainingData], base: str | None, out: Path
+    recipe: ExecutorRecipe,
+    sources: Sequence[Path],
+    tasks: Sequence[str],
+    episodes: int | None,
+    base: str | None,
+    workers: int,
+    out: Path,
 ) -> OutputFolder:
     """Begin or resume training. When this returns, `out` is a checkpoint folder."""
     if find_accelerator().num_processes > 1:
@@ -41,11 +46,12 @@ def train_executor(
     if pretrained:
         recipe = recipe.model_copy(update={"architecture": pretrained.description.architecture})
     with ExitStack() as stack:
-        chosen: dict[FrameCache, list[int]] = {}
-        for data in sources:
-            dataset = open_dataset(data.source, recipe.architecture.image_size)
-            cache = data.frame_cache(stack.enter_context(closing(dataset)), recipe.stride, out)
-            chosen[cache] = dataset.select(data.tasks, data.episodes)
+        chosen: dict[Dataset, list[int]] = {}
+        for source in sources:
+            dataset = open_dataset(source, recipe.architecture.image_size)
+            chosen[stack.enter_context(closing(dataset))] = dataset.select(tasks, episodes)
+            if isinstance(dataset, Store):
+                dataset.warn_if_held_out()
         torch.manual_seed(recipe.seed)
         found = _describe(recipe, chosen)
         if pretrained:
@@ -59,21 +65,20 @@ def train_executor(
         for rollout in rollouts:
             labels.update(rollout.chunks.actions.tobytes() + rollout.chunks.subtasks.tobytes())
         settings = {
-            "recipe": recipe.model_dump(mode="json", by_alias=True),
-            "datasets": [str(data.source.resolve()) for data in sources],
+            "recipe": recipe.model_dump(mode="json"),
+            "datasets": [str(source.resolve()) for source in sources],
             "episodes": len(rollouts),
             "labels_sha256": labels.hexdigest(),
             "base_sha256": base and executor_digest(base),
         }
+        upgrade_executor_folder(out)
         folder = stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
-        for cache, indices in chosen.items():
-            draw_frames(cache, indices, executor.cameras, sources[0].workers)
-        batches = FlowBatches(rollouts, executor, recipe)
+        batches = FlowBatches(rollouts, executor, recipe, workers)
         train = partial(
             fit, folder=folder, seed=recipe.seed, optimizer=Soap if recipe.soap else adamw
         )
         objective = FlowObjective(executor, True)
-        train(_VISION_STAGE, objective, batches.of_pixels, recipe.vision_encoder)
+        train("vision_encoder", objective, batches.of_pixels, recipe.vision_encoder)
         if recipe.expert:
             # Rounded as it will be saved, so that the features stay the same.
             executor.vision_encoder.half().float()
@@ -83,25 +88,25 @@ def train_executor(
     return folder
 
 
-def _episodes(chosen: dict[FrameCache, list[int]]) -> Iterator[tuple[FrameCache, int, Episode]]:
-    for cache, indices in chosen.items():
+def _episodes(chosen: dict[Dataset, list[int]]) -> Iterator[tuple[Dataset, int, Episode]]:
+    for dataset, indices in chosen.items():
         for index in indices:
-            yield cache, index, check_episode(cache.dataset.episode(index))
+            yield dataset, index, check_episode(dataset.episode(index))
 
 
-def _describe(recipe: ExecutorRecipe, chosen: dict[FrameCache, list[int]]) -> ExecutorDescription:
+def _describe(recipe: ExecutorRecipe, chosen: dict[Dataset, list[int]]) -> ExecutorDescription:
     """The first dataset gives the cameras and the scales, and all of them the words."""
     first, states, actions = next(iter(chosen)), [], []
     words = {str(WAIT)}  # so that it can go on to learn from corrections, which begin with that
-    for cache, _, episode in _episodes(chosen):
+    for dataset, _, episode in _episodes(chosen):
         words |= _words_of(episode)
-        if cache is first:
+        if dataset is first:
             states.append(episode.states)
             actions.append(episode.actions)
     return ExecutorDescription(
         architecture=recipe.architecture,
-        cameras=first.dataset.cameras,
-        fps=first.dataset.fps,
+        cameras=first.cameras,
+        fps=first.fps,
         words=tuple(sorted(words)),
         state=Quantiles.of(np.vstack(states)),
         actions=Quantiles.of(np.vstack(actions)),
@@ -109,17 +114,16 @@ def _describe(recipe: ExecutorRecipe, chosen: dict[FrameCache, list[int]]) -> Ex
 
 
 def _rollouts(
-    chosen: dict[FrameCache, list[int]], description: ExecutorDescription, stride: int
+    chosen: dict[Dataset, list[int]], description: ExecutorDescription, stride: int
 ) -> Iterator[Rollout]:
     form = "{} numbers of state and {} of action, at {:g} Hz".format
     wanted = form(len(description.state), len(description.actions), description.fps)
-    for cache, index, episode in _episodes(chosen):
-        dataset = cache.dataset
+    for dataset, index, episode in _episodes(chosen):
         if (has := form(episode.states.shape[1], episode.actions.shape[1], dataset.fps)) != wanted:
             raise InputError(f"{dataset.root} has {has}, and the executor has {wanted}.")
         for camera in description.cameras:
             dataset.camera(camera)
-        yield Rollout(cache, index, chunks_of(episode, description, stride))
+        yield Rollout(dataset, index, chunks_of(episode, description, stride))
 
 
 def _words_of(episode: Episode) -> set[str]:

@@ -1,0 +1,46 @@
+"""Named ways to train an executor."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from robomem.core.validation import added_field
+from robomem.models.flow.checkpoint import FLOW, FlowArchitecture
+from robomem.training.recipes import Schedule
+
+
+class ExecutorRecipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    name: str
+    architecture: FlowArchitecture = FlowArchitecture()
+    stride: int = Field(default=5, ge=1)  # steps from one example to the next
+    # The whole network learns from pixels. Then the expert alone does, which is far quicker.
+    vision_encoder: Schedule = Schedule(
+        steps=12000, batch_size=64, learning_rate=2e-3, save_every=250
+    )
+    expert: Schedule | None = Schedule(
+        steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000
+    )
+    grounded_by: str | None = added_field(None)  # a planner whose encoder finds what is named
+    soap: bool = added_field(False)  # in place of AdamW
+    augmented_share: float = added_field(0.0, ge=0, le=1)  # of images: relit, warped and blotched
+    # How much more often an example is drawn just before the gripper closes or opens.
+    delicate_weight: float = Field(default=2.5, gt=0)
+    seed: int = Field(default=0, ge=0)
+
+
+EXECUTOR_RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        ExecutorRecipe(name=FLOW),
+        # That of general/flow and two-arm/flow. SOAP rotates matrices of up to this width.
+        ExecutorRecipe(
+            name="flow-grounded",
+            architecture=FlowArchitecture(width=256, layers=4),
+            vision_encoder=Schedule(steps=6000, batch_size=64, save_every=250),
+            expert=Schedule(steps=6000, batch_size=256, learning_rate=1e-3, save_every=1000),
+            grounded_by="base",
+            soap=True,
+            augmented_share=0.6,
+        ),
+    )
+}
