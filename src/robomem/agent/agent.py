@@ -1,6 +1,6 @@
 """The one object that turns observations into actions, wherever they come from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from enum import StrEnum
 from typing import Any, Self
@@ -10,10 +10,12 @@ from robomem.agent.clock import Clock
 from robomem.agent.planner_session import PlannerCall, PlannerSession
 from robomem.agent.planning import PlannerLoop
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import GivenObservation, Senses, View
 from robomem.core.conventions import CONTROL_HZ, Array, Observation
 from robomem.core.errors import InputError, RobomemError
+from robomem.core.options import keywords
 from robomem.memory.working_memory import WorkingMemory
 
 
@@ -23,6 +25,16 @@ class Hold(StrEnum):
     STALE = "a stale observation"
     PLANNER = "a silent planner"
     POLICY = "a late action"
+
+
+class LoopOptions(AgentOptions):
+    omitted = SKILLS_OPTIONS
+
+    control_hz: float = CONTROL_HZ
+    """How many times a second you call `act` or `plan`."""
+    threaded: bool = False
+    """Give the planner and the policy a thread each, so that neither stalls your loop. An error in
+    one is then raised by a later step."""
 
 
 class Agent:
@@ -38,51 +50,15 @@ class Agent:
         >>> agent = robomem.Agent(planner="predimem", executor="flow")
         >>> agent.reset()
         >>> action = agent.act(observation)
-
-    Args:
-        policy: What gives actions with no planner. A planner's name will do here too.
-        planner: What says the subtasks.
-        executor: A policy whose prompt is the subtask. Without one, call `plan` and not `act`.
-        memory: The planner's memory, or a dict of memory settings, such as `{"capacity": 4}`.
-        policy_kwargs: Arguments for the factory of the policy or the executor.
-        planner_kwargs: Arguments for the factory of the planner.
-        replan: How many actions of a chunk to run. By default all, or 10 for an adapter.
-        planner_hz: Calls of the planner a second. By default, 1.
-        planner_delay: Seconds before a reply takes effect. By default 0; `evaluate` uses 0.5.
-        control_hz: How many times a second you call `act` or `plan`.
-        threaded: Give the planner and the policy a thread each, so that neither stalls your loop.
-            An error in one is then raised by a later step.
     """
 
-    def __init__(
-        self,
-        policy: Any = None,
-        *,
-        planner: Any = None,
-        executor: Any = None,
-        memory: Any = None,
-        policy_kwargs: Mapping[str, Any] | None = None,
-        planner_kwargs: Mapping[str, Any] | None = None,
-        replan: int | None = None,
-        planner_hz: float | None = None,
-        planner_delay: float | None = None,
-        control_hz: float = CONTROL_HZ,
-        threaded: bool = False,
-    ) -> None:
-        surroundings = Surroundings(control_hz, Clock() if threaded else None)
-        settings = parse_agent(
-            policy,
-            planner=planner,
-            executor=executor,
-            memory=memory,
-            policy_kwargs=policy_kwargs,
-            planner_kwargs=planner_kwargs,
-            replan=replan,
-            planner_hz=planner_hz,
-            planner_delay=planner_delay,
-        )
+    @keywords("policy")
+    def __init__(self, options: LoopOptions) -> None:
+        """Build the parts. Without an executor, call `plan` and not `act`."""
+        surroundings = Surroundings(options.control_hz, Clock() if options.threaded else None)
+        settings = parse_agent(options)
         if settings.policy:
-            settings.policy.check_rate(control_hz)
+            settings.policy.check_rate(options.control_hz)
         self._assemble(settings, surroundings)
         self.reset()
 

@@ -1,115 +1,42 @@
 """`robomem.curve`"""
 
-import inspect
 import re
 import sys
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from numbers import Integral
-from os import PathLike
-from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Annotated, Any
 
-from robomem.agent.settings.agent_settings import parse_agent, simulated_agent
-from robomem.api.evaluation import evaluate
-from robomem.api.options import next_unused_folder, task_names
-from robomem.core.errors import InputError, unknown_choice
-from robomem.evaluation.evaluate import plan_run
+from pydantic import BeforeValidator, NonNegativeInt
+
+from robomem.agent.settings.options import read_memory
+from robomem.api.evaluation import EvaluationOptions, evaluate
+from robomem.api.options import next_unused_folder
+from robomem.core.errors import InputError
+from robomem.core.options import Flag, UserPath, keywords
 from robomem.evaluation.results import Run, RunSettings, load_run
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.report.curves.page import write_curve
 from robomem.report.curves.points import CAPACITY, Curve, CurvePoint, points_of
-from robomem.tasks.catalog import select_tasks
-from robomem.tasks.conditions import Conditions
 from robomem.tasks.dealer import Dealer
 
 _FORMAT_VERSION = 1
 _JOURNAL = "points.jsonl"
 _MOST_VALUES = 50
-_DEFAULTS = {name: one.default for name, one in inspect.signature(evaluate).parameters.items()}
 
 
-@dataclass(frozen=True)
-class _Point:
-    value: int
-    options: dict[str, Any]  # for `evaluate`
-    settings: RunSettings
-
-
-def curve(
-    vary: Mapping[str, Sequence[int]],
-    *,
-    policy: Any = None,
-    planner: Any = None,
-    memory: Any = None,
-    out: str | PathLike[str] | None = None,
-    videos: int = 0,
-    **options: Any,
-) -> Curve:
-    """Score policies at several values of a dial or of their memory's capacity, and plot them.
-
-    Each point is a run of `evaluate`, in a folder of its own. Every point is checked before the
-    first is played. Repeat a call to resume it, or with other values or policies to add those.
-
-    Example:
-        >>> delays = {"delay": [15, 60, 240]}
-        >>> memories = ["uniform", MyMemory]
-        >>> robomem.curve(delays, suite="endurance", policy="perfect-reader", memory=memories)
-
-    Args:
-        vary: One dial, or `"capacity"`, with its whole-number values: `{"delay": [15, 60, 240]}`.
-        policy: What `evaluate` takes, or a list of such. Each gets a line.
-        planner: What `evaluate` takes, or a list of such. Each gets a line.
-        memory: What `evaluate` takes, or a list of such. Every planner is scored with each.
-        out: A new or empty folder, or one to resume or add to. By default, the next unused
-            `runs/curve-N`.
-        videos: How many episodes to film at each point.
-        **options: Any other argument of `evaluate`, such as `suite`, `dials` or `episodes`.
-
-    Returns:
-        Every point in the folder, where the page and the figures now are.
-
-    Raises:
-        InputError: An argument is wrong, or `out` holds a curve over other tasks or seeds.
-    """
-    varied, values = _read_vary(vary)
-    for name in options.keys() - _DEFAULTS.keys():
-        raise unknown_choice("argument", name, _DEFAULTS)
-    agents = [{"policy": one} for one in _listed(policy)] + [
-        {"planner": one} for one in _listed(planner)
-    ]
-    if not agents:
-        raise InputError("Give at least one --policy or --planner.")
-    lines = [
-        [_plan(varied, value, _DEFAULTS | options | agent | {"memory": one}) for value in values]
-        for agent, one in product(agents, _listed(memory) or [None])
-    ]
-    names = [_folder_name(line[0], varied) for line in lines]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"Two lines would be the same: {name}. Name each policy only once.")
-
-    path = next_unused_folder("curve") if out is None else Path(out).expanduser()
-    problems: list[str] = []
-    with claim_folder(path, "curve", _shared(lines[0][0], varied), _JOURNAL) as folder:
-        try:
-            for number, (name, line) in enumerate(zip(names, lines, strict=True)):
-                for count, point in enumerate(line, number * len(values) + 1):
-                    where = f"{point.settings.policy.label}, {varied}={point.value}"
-                    print(f"Point {count} of {len(lines) * len(values)}: {where}", file=sys.stderr)
-                    run = _play(folder, name, varied, point, videos)
-                    problems += [f"{where}: {problem}" for problem in run.problems]
-        finally:  # an interrupted curve shows what it has
-            finished = Curve(path, varied, _finished_points(folder, varied), tuple(problems))
-            if finished.points:
-                write_curve(finished)
-    return finished
-
-
-def _read_vary(vary: Mapping[str, Sequence[int]]) -> tuple[str, list[int]]:
+def _read_vary(vary: Any) -> dict[str, list[int]]:
+    if isinstance(vary, str):
+        name, _, listed = vary.partition("=")
+        texts = [text.strip() for text in listed.split(",")]
+        if not name.strip() or not all(text.isdecimal() and len(text) < 13 for text in texts):
+            raise InputError(
+                f"--vary takes one name and whole numbers, as in delay=15,60, not {vary}."
+            )
+        vary = {name.strip().lower(): list(map(int, texts))}
     if not isinstance(vary, Mapping) or len(vary) != 1:
         raise InputError(f"Vary one dial, or capacity, as in {{'delay': [15, 60]}}, not {vary!r}.")
     ((name, given),) = vary.items()
@@ -121,29 +48,106 @@ def _read_vary(vary: Mapping[str, Sequence[int]]) -> tuple[str, list[int]]:
             raise InputError(f"The value {value} of {name} is given twice.")
     if not 0 < len(values) <= _MOST_VALUES:
         raise InputError(f"Give {name} from 1 to {_MOST_VALUES} values, not {len(values)}.")
-    return name, sorted(map(int, values))
+    return {name: sorted(map(int, values))}
 
 
 def _listed(parts: Any) -> list[Any]:
     return [] if parts is None else list(parts) if isinstance(parts, list | tuple) else [parts]
 
 
-def _plan(varied: str, value: int, options: dict[str, Any]) -> _Point:
+def _names(texts: list[str]) -> list[str]:
+    """Commas separate names, but not the fields of a JSON object."""
+    parts = ([text] if text.lstrip().startswith("{") else text.split(",") for text in texts)
+    return [name.strip() for names in parts for name in names]
+
+
+_Several = Annotated[Any, BeforeValidator(_listed), Flag("NAMES", join=_names)]
+
+
+class CurveOptions(EvaluationOptions):
+    vary: Annotated[
+        dict[str, list[int]], BeforeValidator(_read_vary), Flag("NAME=VALUES", is_text=True)
+    ]
+    """One dial, or `capacity`, with its whole-number values: `delay=15,60,240`, or in Python
+    `{"delay": [15, 60, 240]}`."""
+    policy: _Several = ()
+    """One or several of what `evaluate` takes. Each gets a line."""
+    planner: _Several = ()
+    """One or several of what `evaluate` takes. Each gets a line."""
+    memory: _Several = ()
+    """One or several of what `evaluate` takes. Every policy and planner is scored with each."""
+    videos: NonNegativeInt = 0
+    """How many episodes to film at each point."""
+    out: Annotated[UserPath | None, Flag("FOLDER", is_required=True)] = None
+    """A new or empty folder, or one to resume or add to. In Python, by default the next unused
+    `runs/curve-N`."""
+
+
+@dataclass(frozen=True)
+class _Point:
+    value: int
+    options: EvaluationOptions
+    settings: RunSettings
+
+
+@keywords("vary")
+def curve(options: CurveOptions) -> Curve:
+    """Score policies at several values of a dial or of their memory's capacity, and plot them.
+
+    Each point is a run of `evaluate`, in a folder of its own. Every point is checked before the
+    first is played. Repeat a call to resume it, or with other values or policies to add those.
+
+    Example:
+        >>> delays = {"delay": [15, 60, 240]}
+        >>> memories = ["uniform", MyMemory]
+        >>> robomem.curve(delays, suite="endurance", policy="perfect-reader", memory=memories)
+
+    Returns:
+        Every point in the folder, where the page and the figures now are.
+
+    Raises:
+        InputError: An argument is wrong, or `out` holds a curve over other tasks or seeds.
+    """
+    ((varied, values),) = options.vary.items()
+    agents = [{role: part} for role in ("policy", "planner") for part in getattr(options, role)]
+    if not agents:
+        raise InputError("Give at least one --policy or --planner.")
+    shared = options.of(EvaluationOptions) | {"policy": None, "planner": None}
+    lines = [
+        [_plan(varied, value, shared | agent | {"memory": memory}) for value in values]
+        for agent, memory in product(agents, options.memory or [None])
+    ]
+    names = [_folder_name(line[0], varied) for line in lines]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two lines would be the same: {name}. Name each policy only once.")
+
+    path = options.out or next_unused_folder("curve")
+    problems: list[str] = []
+    with claim_folder(path, "curve", _shared(lines[0][0], varied), _JOURNAL) as folder:
+        try:
+            for number, (name, line) in enumerate(zip(names, lines, strict=True)):
+                for count, point in enumerate(line, number * len(values) + 1):
+                    where = f"{point.settings.policy.label}, {varied}={point.value}"
+                    print(f"Point {count} of {len(lines) * len(values)}: {where}", file=sys.stderr)
+                    run = _play(folder, name, varied, point)
+                    problems += [f"{where}: {problem}" for problem in run.problems]
+        finally:  # an interrupted curve shows what it has
+            finished = Curve(path, varied, _finished_points(folder, varied), tuple(problems))
+            if finished.points:
+                write_curve(finished)
+    return finished
+
+
+def _plan(varied: str, value: int, given: dict[str, Any]) -> _Point:
     """Check a point as `evaluate` will."""
     key = "memory" if varied == CAPACITY else "dials"
-    given = options[key] or {}
-    given = given if isinstance(given, Mapping) else {"strategy": given}
-    if varied in given:
+    fixed = read_memory(given[key]) or {}
+    fixed = fixed if isinstance(fixed, Mapping) else {"strategy": fixed}
+    if varied in fixed:
         raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
-    options = options | {key: {**given, varied: value}}
-    tasks = select_tasks(options["suite"], task_names(options["tasks"]), options["dials"])
-    parts = options.keys() & inspect.signature(parse_agent).parameters.keys()
-    conditions = Conditions.parse(options["split"], options["detail"])
-    agent = simulated_agent(
-        tasks=tasks, split=conditions.split, **{name: options[name] for name in parts}
-    )
-    limits = {name: options[name] for name in ("episodes", "seed", "max_steps")}
-    return _Point(value, options, plan_run(agent, tasks, conditions=conditions, **limits))
+    options = EvaluationOptions(**given | {key: {**fixed, varied: value}})
+    return _Point(value, options, options.plan()[1])
 
 
 def _shared(point: _Point, varied: str) -> dict[str, Any]:
@@ -166,10 +170,9 @@ def _folder_name(point: _Point, varied: str) -> str:
     return f"{words}-{zlib.crc32(settings.encode()):08x}".lstrip("-")
 
 
-def _play(folder: OutputFolder, line: str, varied: str, point: _Point, videos: int) -> Run:
+def _play(folder: OutputFolder, line: str, varied: str, point: _Point) -> Run:
     out = folder.path / line / f"{varied}={point.value}"
-    options: dict[str, Any] = point.options | {"out": out, "videos": videos}
-    run = evaluate(**options)
+    run = evaluate(point.options.model_copy(update={"out": out}))
     records = list(folder.records())
     if (line, point.value) not in {(record["line"], record["value"]) for record in records}:
         # A chance rate can take seconds to work out, and does not depend on the line.

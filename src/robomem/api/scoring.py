@@ -1,23 +1,24 @@
 """What `robomem score` runs."""
 
 import hashlib
-import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import NonNegativeInt, PositiveFloat
 
 from robomem.agent.agent import Agent
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions, Part
 from robomem.agent.surroundings import Embodiment, Surroundings
 from robomem.agent.views import IMAGE_SIZE
-from robomem.api.options import TaskNames, task_names
+from robomem.api.options import Tasks
 from robomem.core.errors import InputError
+from robomem.core.options import Count, Flag, UserPath, keywords
 from robomem.data.dataset import Dataset
 from robomem.data.formats import open_dataset
 from robomem.data.store import Store
-from robomem.evaluation.evaluate import require_at_least
 from robomem.evaluation.offline import PlayedEpisode, figures, judge, labels_of, play_recording
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.jobs.progress import track
@@ -25,42 +26,47 @@ from robomem.jobs.progress import track
 _FORMAT_VERSION = 1
 
 
-def score_planner(
-    source: Path,
-    planner: Any,
-    *,
-    memory: Any = None,
-    planner_kwargs: Mapping[str, Any] | None = None,
-    planner_hz: float | None = None,
-    tasks: TaskNames | None = None,
-    episodes: int | None = None,
-    boundary: float = 2.0,
-    horizon: int = 0,
-    instruction: str | None = None,
-    out: Path | None = None,
-) -> dict[str, Any]:
+class ScoreOptions(AgentOptions):
+    omitted = ("executor", "policy_kwargs", "planner_delay", "replan", *SKILLS_OPTIONS)
+
+    source: Annotated[UserPath, Flag(is_positional=True)]
+    """A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files."""
+    policy: Part = None
+    """Another name for `planner`."""
+    tasks: Tasks = None
+    """Task ids, such as `4,7`. By default, all."""
+    episodes: Count | None = None
+    """The most episodes to take of each task. By default, all."""
+    boundary: Annotated[PositiveFloat, Flag("SECONDS")] = 2.0
+    """The width of the window, centred on each change of subtask, for boundary accuracy."""
+    horizon: Annotated[NonNegativeInt, Flag("FRAMES")] = 0
+    """Judge each reply by the label this many frames of memory later. MemER's is 2."""
+    instruction: str | None = None
+    """The prompt to give in place of each episode's own."""
+    out: UserPath | None = None
+    """A folder in which to keep every call, so that the same command resumes."""
+
+
+@keywords("source", "planner")
+def score_planner(options: ScoreOptions) -> dict[str, Any]:
     """A planner's accuracy on recorded episodes, overall and under "by_task"."""
-    if not 0 < boundary < math.inf:
-        raise InputError(f"--boundary must be above 0 seconds, not {boundary}.")
-    require_at_least(0, horizon=horizon)
+    instruction, boundary, horizon = options.instruction, options.boundary, options.horizon
+    if (options.planner is None) == (options.policy is None):
+        raise InputError("Give either --planner or --policy.")
     if instruction is not None and not instruction.strip():
         raise InputError("--instruction is empty. Leave it out to use each episode's own.")
+    planner = options.policy if options.planner is None else options.planner
     with ExitStack() as stack:
-        dataset = stack.enter_context(closing(open_dataset(source)))
-        indices = dataset.select(task_names(tasks), episodes)
-        settings = parse_agent(
-            planner=planner,
-            memory=memory,
-            planner_kwargs=planner_kwargs,
-            planner_hz=planner_hz,
-            robots=_embodiments(dataset),
-        )
+        dataset = stack.enter_context(closing(open_dataset(options.source)))
+        indices = dataset.select(options.tasks or [], options.episodes)
+        as_planner = options.model_copy(update={"policy": None, "planner": planner})
+        settings = parse_agent(as_planner, robots=_embodiments(dataset))
         if settings.timing is None:
             raise InputError(f"{planner} reads the true state, which a recording does not replay.")
         played, folder = {}, None
-        if out:
+        if options.out:
             saved = _saved_settings(settings, dataset, instruction)
-            folder = stack.enter_context(claim_folder(out, "score", saved))
+            folder = stack.enter_context(claim_folder(options.out, "score", saved))
             played = {one.index: one for one in map(PlayedEpisode.model_validate, folder.records())}
         _play_missing(settings, dataset, indices, instruction, played, folder)
         stride, verdicts = max(1, round(dataset.fps / settings.timing.frame_hz)), defaultdict(list)

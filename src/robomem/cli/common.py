@@ -1,18 +1,17 @@
 """What several commands share."""
 
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import tyro
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from robomem.core.errors import InputError
-from robomem.core.json_files import parse_json
+from robomem.agent.settings.options import read_memory as memory_option  # noqa: F401
+from robomem.core.options import json_object  # noqa: F401
 
 Json = Annotated[str, tyro.conf.arg(metavar="JSON")]
 Seconds = Annotated[float | None, tyro.conf.arg(metavar="SECONDS")]
@@ -34,25 +33,6 @@ def print_table(table: Table) -> None:
     if not console.is_terminal:
         console.width = 200
     console.print(table)
-
-
-def json_object(option: str, text: str, example: str = '{"name": "value"}') -> dict[str, Any]:
-    advice = f"{option} takes a JSON object, such as '{example}'"
-    try:
-        fields = parse_json(text)
-        json.dumps(fields, allow_nan=False)  # NaN is not JSON, and would never equal its saved self
-    except ValueError as error:
-        raise InputError(f"{advice}: {error}.") from error
-    if not isinstance(fields, dict):
-        raise InputError(f"{advice}, not {text}.")
-    return fields
-
-
-def memory_option(text: str | None) -> str | dict[str, Any] | None:
-    """`--memory`: the name of a memory, or settings in JSON."""
-    if text is None or not text.lstrip().startswith(("{", "[", "'")):
-        return text
-    return json_object("--memory", text, '{"capacity": 4}')
 
 
 def conclude(report: Path, problems: Sequence[str]) -> int:

@@ -5,14 +5,13 @@ import io
 import os
 import sys
 import warnings
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from typing import get_args
 
 import tyro
 
 from robomem import __version__
+from robomem.cli.flags import Command, refuse_repeats, with_flags
 from robomem.core.errors import RobomemError, unknown_choice
 
 # name: (module, summary). A module's `main` returns its exit code, or None for success.
@@ -73,33 +72,21 @@ def _run(arguments: list[str]) -> int:
         return 0
     if chosen not in (*COMMANDS, "-h", "--help"):
         raise unknown_choice("command", chosen, COMMANDS)
-    # Only the chosen command is imported, because most load the simulator.
-    commands = {
-        name: import_module(f"robomem.cli.{module}").main if name == chosen else _listed(summary)
-        for name, (module, summary) in COMMANDS.items()
-    }
-    if chosen in commands:
-        _warn_of_repeats(arguments, commands[chosen])
+    commands = {name: _listed(summary) for name, (_, summary) in COMMANDS.items()}
+    if chosen in commands:  # only it is imported, because most load the simulator
+        commands[chosen] = with_flags(import_module(f"robomem.cli.{COMMANDS[chosen][0]}").main)
+        refuse_repeats(arguments, commands[chosen])
     code = tyro.extras.subcommand_cli_from_dict(
         commands,
         prog="robomem",
         description="`robomem COMMAND --help` lists a command's options.",
         args=arguments,
-        config=(tyro.conf.FlagCreatePairsOff,),
+        config=(tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone),
     )
     return code or 0
 
 
-def _warn_of_repeats(arguments: list[str], command: Callable[..., object]) -> None:
-    """`--tasks 2 --tasks 12` would otherwise lose task 2 without a word."""
-    flags = (one.partition("=")[0].replace("_", "-") for one in arguments if one.startswith("--"))
-    for flag, count in Counter(flags).items():
-        hint = command.__annotations__.get(flag[2:].replace("-", "_"))
-        if count > 1 and tyro.conf.UseAppendAction not in get_args(hint):
-            warnings.warn(f"{flag} is given {count} times. Only the last counts.", stacklevel=1)
-
-
-def _listed(summary: str) -> Callable[[], None]:
+def _listed(summary: str) -> Command:
     """A stand-in that gives a command its line in `robomem --help`."""
 
     def command() -> None: ...

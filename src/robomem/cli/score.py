@@ -1,14 +1,11 @@
 """`robomem score`."""
 
 import json as json_format
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import tyro
-
-from robomem.api.scoring import score_planner
-from robomem.cli.common import Json, json_object, memory_option, new_table, print_table
-from robomem.core.errors import InputError, RobomemError
+from robomem.api.scoring import ScoreOptions, score_planner
+from robomem.cli.common import new_table, print_table
+from robomem.core.errors import RobomemError
 
 _COLUMNS = {
     "calls": "Calls",
@@ -21,58 +18,17 @@ _COLUMNS = {
 }
 
 
-def main(
-    source: tyro.conf.Positional[Path],
-    *,
-    planner: str | None = None,
-    policy: str | None = None,
-    memory: str | None = None,
-    planner_kwargs: Json = "{}",
-    planner_hz: float | None = None,
-    tasks: str | None = None,
-    episodes: int | None = None,
-    boundary: Annotated[float, tyro.conf.arg(metavar="SECONDS")] = 2.0,
-    horizon: Annotated[int, tyro.conf.arg(metavar="FRAMES")] = 0,
-    instruction: str | None = None,
-    out: Path | None = None,
-    json: bool = False,
-) -> None:
+def main(options: ScoreOptions, json: bool = False) -> None:
     """Score a planner's subtasks on recorded episodes. Give it some that it was not trained on.
 
     Args:
-        source: A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files.
-        planner: A learned planner or your own, as in `robomem eval`.
-        policy: Another name for --planner.
-        memory: The planner's memory, as in `robomem eval`.
-        planner_kwargs: Arguments for your planner's factory.
-        planner_hz: How often the planner is called. If left out, once a second.
-        tasks: Task ids, such as 4,7. By default, all.
-        episodes: The most episodes to take of each task. By default, all.
-        boundary: The width of the window, centred on each change of subtask, for boundary accuracy.
-        horizon: Judge each reply by the label this many frames of memory later. MemER's is 2.
-        instruction: The prompt to give in place of each episode's own.
-        out: A folder in which to keep every call, so that the same command resumes.
         json: Print JSON in place of a table.
     """
-    if (planner is None) == (policy is None):
-        raise InputError("Give either --planner or --policy.")
-    scores = score_planner(
-        source,
-        planner or policy,
-        memory=memory_option(memory),
-        planner_kwargs=json_object("--planner-kwargs", planner_kwargs),
-        planner_hz=planner_hz,
-        tasks=tasks or None,
-        episodes=episodes,
-        boundary=boundary,
-        horizon=horizon,
-        instruction=instruction,
-        out=out,
-    )
+    scores = score_planner(options)
     if json:
         print(json_format.dumps(scores, indent=2))
     else:
-        _print(scores, scores["by_task"], boundary)
+        _print(scores, scores["by_task"], options.boundary)
     if scores["bad_replies"] == scores["calls"] > 0:
         raise RobomemError(f"None of the planner's {scores['calls']} replies could be read.")
 

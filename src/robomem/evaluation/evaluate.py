@@ -38,8 +38,6 @@ def plan_run(
     max_steps: int | None = None,
     conditions: Conditions | None = None,
 ) -> RunSettings:
-    require_at_least(1, episodes=episodes, max_steps=max_steps)
-    require_at_least(0, seed=seed)
     by_id: dict[str, Task] = {}
     conditions = conditions or Conditions()
     for task in tasks:

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from robomem.agent.settings.record import AgentRecord
-from robomem.core.conventions import CONTROL_HZ
+from robomem.core.conventions import CONTROL_HZ, EVALUATION_SEEDS
 from robomem.core.errors import InputError, invalid_file
 from robomem.core.files import atomic_path
+from robomem.core.options import Count, Options
 from robomem.evaluation.sheets import Sheet
 from robomem.evaluation.statistics import mean_over_tasks
 from robomem.jobs.folder import JOURNAL_FILE, SETTINGS_FILE, OutputFolder
@@ -44,17 +45,23 @@ class RobotSettings(BaseModel):
     sheets: dict[str, Sheet]
 
 
-class RunSettings(BaseModel):
-    """All that decides a run's results. It holds whole tasks, so a run outlives their files."""
+class EpisodeOptions(Options):
+    """Which episodes of each task a run plays."""
 
-    model_config = ConfigDict(frozen=True)
+    episodes: Count = len(EVALUATION_SEEDS)
+    """Episodes of each task. Give a finished run more to extend it."""
+    seed: int = Field(default=EVALUATION_SEEDS.start, ge=0)
+    """The first seed. 0 to 49 are for evaluation, and 50 to 99 for validation."""
+    max_steps: Count | None = None
+    """A limit in steps, 20 a second, in place of each task's own."""
+
+
+class RunSettings(EpisodeOptions):
+    """All that decides a run's results. It holds whole tasks, so a run outlives their files."""
 
     format: int = FORMAT_VERSION
     mujoco: str = mujoco.__version__
     policy: AgentRecord
-    episodes: int = Field(ge=1)  # of each task
-    seed: int = Field(ge=0)  # the first
-    max_steps: int | None = Field(default=None, ge=1)
     tasks: dict[str, Task]
     conditions: Conditions = Field(default=Conditions(), exclude_if=lambda one: one.is_default)
     robot: RobotSettings | None = Field(default=None, exclude_if=lambda robot: robot is None)
@@ -108,6 +115,7 @@ class EpisodeResult(BaseModel):
     # On a robot: the steps on which it was held, by cause, and those that ended behind the clock.
     holds: dict[str, int] = Field(default={}, exclude_if=lambda holds: not holds)
     late_steps: _Count = 0
+    physics: int = 1  # the version of the controller that played it
     state_digest: str = ""
     traceback: str = ""
 

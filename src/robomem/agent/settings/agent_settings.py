@@ -10,6 +10,7 @@ from typing import Any
 
 from robomem.agent.planning import FRAME_HZ, PLANNER_HZ, Timing
 from robomem.agent.settings.memories import MemoryChoice
+from robomem.agent.settings.options import AgentOptions
 from robomem.agent.settings.planners import (
     PLANNER_FORMS,
     PlannerChoice,
@@ -29,6 +30,7 @@ from robomem.agent.settings.record import AgentRecord
 from robomem.agent.settings.user_code import GivenCode, NamedCode, UserCode
 from robomem.agent.surroundings import Embodiment
 from robomem.core.errors import InputError
+from robomem.core.options import keywords
 from robomem.tasks.definition import Task
 
 SIMULATED_DELAY = 0.5  # seconds that a planner's reply takes in the simulator
@@ -107,34 +109,36 @@ class AgentSettings:
         return [part.code for part in parts if part and part.code]
 
 
+@keywords("policy")
 def parse_agent(
-    policy: Any = None,
+    options: AgentOptions,
     *,
-    planner: Any = None,
-    executor: Any = None,
-    memory: Any = None,
-    policy_kwargs: Mapping[str, Any] | None = None,
-    planner_kwargs: Mapping[str, Any] | None = None,
-    replan: int | None = None,
-    planner_hz: float | None = None,
-    planner_delay: float | None = None,
-    grasp_noise: tuple[float, float] = (0.0, 0.0),
-    stalls: float = 0.0,
     robots: Sequence[Embodiment] = (),
     is_evaluation: bool = False,
     executors: str | None = None,
 ) -> AgentSettings:
-    """Read the options that `evaluate` documents. One that would do nothing is refused.
+    """Find the parts that the options name. An option that would do nothing is refused.
 
     Args:
         robots: All that it must fit.
         is_evaluation: Whether a planner has `skills` and the simulated delay, unless given others.
         executors: The choices to offer a planner that has no executor. If None, it needs none.
     """
+    policy, planner, executor, memory = (
+        options.policy,
+        options.planner,
+        options.executor,
+        options.memory,
+    )
+    policy_kwargs, planner_kwargs, replan = (
+        options.policy_kwargs,
+        options.planner_kwargs,
+        options.replan,
+    )
+    planner_hz, planner_delay = options.planner_hz, options.planner_delay
+    grasp_noise, stalls = options.grasp_noise, options.stalls
     if (policy is None) == (planner is None):
         raise InputError("Give either --policy or --planner.")
-    if replan is not None and replan < 1:
-        raise InputError(f"--replan must be at least 1, not {replan}.")
     skills = Skills(grasp_noise=grasp_noise, stalls=stalls)
     if planner is None and not _is_a_planner(policy):
         chosen = parse_policy(policy, policy_kwargs or {}, replan, PLANNER_FORMS)

@@ -58,13 +58,6 @@ class Skills(PolicyChoice):
     stalls: float = 0.0  # seconds
     name: str = SKILLS
 
-    def __post_init__(self) -> None:
-        noise = self.grasp_noise
-        if len(noise) != 2 or not all(0 <= one < math.inf for one in noise):
-            raise InputError(f"--grasp-noise takes two numbers of at least 0, not {noise}.")
-        if not 0 <= self.stalls < math.inf:
-            raise InputError(f"--stalls must be 0 seconds or more, not {self.stalls}.")
-
     def build(self, surroundings: Surroundings) -> Policy:
         millimetres, degrees = self.grasp_noise
         grasps = KnownGrasps(position_noise=millimetres / 1000, angle_noise=math.radians(degrees))

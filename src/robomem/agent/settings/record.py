@@ -3,22 +3,19 @@
 import json
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from robomem.agent.settings.options import RecordedOptions
 
 
-class AgentRecord(BaseModel):
+class AgentRecord(RecordedOptions):
     """Enough to name a run and to tell whether a command resumes it. Nothing is built from it."""
-
-    model_config = ConfigDict(frozen=True)
 
     name: str  # of the planner, or else of the policy
     executor: str | None = None  # None when the policy gives actions itself
     # A policy's arguments. With a planner: its timing, and those under "memory", "planner" and
     # "executor".
-    kwargs: dict[str, Any] = {}
-    replan: int | None = None
-    grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
-    stalls: float = 0.0  # seconds
+    kwargs: dict[str, Any] = Field(default_factory=dict)
     file_sha256: str | None = None  # of the parts' code and weights
     # Of a planner that robomem trained. Planners with one `recipe` differ only in their seed.
     recipe: str | None = Field(default=None, exclude_if=lambda recipe: recipe is None)

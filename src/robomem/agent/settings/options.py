@@ -1,0 +1,61 @@
+"""The options that choose an agent's parts and their timing."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from robomem.core.options import Count, Flag, JsonObject, Options, Seconds, json_object
+
+
+def read_memory(value: Any) -> Any:
+    """Text is the name of a memory, unless it looks like JSON."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[", "'")):
+        return json_object("--memory", value, '{"capacity": 4}')
+    return value
+
+
+Part = Annotated[Any, Flag("NAME")]  # a name; in Python also a path, an object or a class
+MemoryOption = Annotated[Any, BeforeValidator(read_memory), Flag("NAME|JSON")]
+_Amount = Annotated[float, Field(ge=0)]
+
+
+class RecordedOptions(Options):
+    """The agent's options that a run stores as they are, so that a change is refused."""
+
+    replan: Count | None = None
+    """How many actions of a chunk to run. By default all, or 10 for an adapter."""
+    grasp_noise: Annotated[tuple[_Amount, _Amount], Flag("MM DEGREES")] = (0.0, 0.0)
+    """Millimetres and degrees by which the grasps of `skills` are off."""
+    stalls: Seconds = 0.0
+    """Freeze `skills` about every 8 seconds, for up to this many."""
+
+
+class _PartOptions(Options):
+    policy: Part = None
+    """What gives actions: `FILE.py:FACTORY`, `MODULE:FACTORY`, `ws://HOST:PORT`, `idle` or
+    `random`. The name of a built-in planner will do here too."""
+    planner: Part = None
+    """What says the subtasks: `FILE.py:FACTORY` or `MODULE:FACTORY`; `oracle`, `blind` or
+    `perfect-reader`; a shipped planner, such as `predimem` or `memer`; a checkpoint folder, a
+    planner's YAML file or `hf:MODEL`."""
+    executor: Part = None
+    """What carries out a planner's subtasks: `skills` (the default in the simulator), `flow`, a
+    checkpoint folder, or a factory or server whose prompt is the subtask."""
+    memory: MemoryOption = None
+    """A built-in memory, such as `uniform`; `FILE.py:FACTORY` or `MODULE:FACTORY`; or settings,
+    such as `{"strategy": "uniform", "capacity": 4}`. By default, the planner's own."""
+    policy_kwargs: JsonObject = Field(default_factory=dict)
+    """Arguments for the factory of the policy or executor, or a server's options."""
+    planner_kwargs: JsonObject = Field(default_factory=dict)
+    """Arguments for the factory of the planner."""
+    planner_hz: Annotated[float, Field(gt=0)] | None = None
+    """Calls of the planner a second. By default, 1."""
+    planner_delay: Seconds | None = None
+    """Seconds before a planner's reply takes effect. By default 0.5 in the simulator, else 0."""
+
+
+class AgentOptions(RecordedOptions, _PartOptions):
+    """Every option of an agent. A driver lists those that it cannot honour in `omitted`."""
+
+
+SKILLS_OPTIONS = ("grasp_noise", "stalls")
