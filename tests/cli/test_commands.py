@@ -8,10 +8,11 @@ from pathlib import Path
 import gymnasium
 import pytest
 
+import robomem
 from robomem.cli import demo
 from robomem.cli.main import COMMANDS, main
 
-STORED_RUN = Path(__file__).parents[1] / "release/files/runs/mine"
+STORED_RUN = Path(__file__).parents[1] / "release/8fc3d4d/runs/mine"
 
 
 def test_help_lists_every_command_without_loading_the_simulator():
@@ -46,13 +47,28 @@ def test_a_mistake_gets_one_line_and_exit_code_2(arguments, message, capsys):
     assert message in line
 
 
-@pytest.mark.filterwarnings("default:--")
-def test_a_repeated_flag_gets_a_warning_unless_it_adds_up(tmp_path, capsys):
-    no_values = ["--vary", "delay", "--out", str(tmp_path)]
-    repeats = ["--max-steps", "2", "--max_steps=12", "--policy", "a", "--policy", "b"]
-    main(["curve", *repeats, *no_values])
-    warnings = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
-    assert warnings == ["warning: --max-steps is given 2 times. Only the last counts."]
+def test_repeated_tasks_and_dials_add_up(tmp_path):
+    repeats = "--tasks order --tasks where --dials delay=20 --dials=load=2"
+    line = f"eval --policy idle {repeats} --episodes 1 --max-steps 1 --videos 0 --workers 1"
+    assert main([*line.split(), "--out", str(tmp_path)]) == 0
+    tasks = robomem.load_run(tmp_path).settings.tasks
+    assert list(tasks) == ["order", "where"]
+    for task in tasks.values():
+        assert (task.dials["delay"].value, task.dials["load"].value) == (20, 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval --max-steps 2 --max_steps=12", "--max-steps is given 2 times"),
+        ("eval --policy idle --policy random", "--policy is given 2 times"),
+        ("eval --dials delay=20 --dials delay=30 --out new", "'delay' is given twice"),
+        ("tasks --suite arena --suite memer", "--suite is given 2 times"),
+    ],
+)
+def test_any_other_repeat_is_refused(line, message, capsys):
+    assert main(line.split()) == 2
+    assert message in capsys.readouterr().err
 
 
 def test_tasks_lists_the_arena_as_a_table_and_as_json(capsys):

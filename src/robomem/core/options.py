@@ -189,6 +189,9 @@ def _restated(problem: Mapping[str, Any]) -> str:
     flag = flag_of(problem["loc"][0])
     if problem["type"] == "missing" and len(problem["loc"]) == 1:
         return f"{flag} is required."
+    if problem["type"] == "literal_error":
+        choices = problem["ctx"]["expected"].replace("'", "").replace(" or ", ", ").split(", ")
+        return str(unknown_choice(flag[2:], problem["input"], choices))
     if limit := _LIMITS.get(problem["type"]):
         return f"{flag} must be {limit.format(**problem['ctx'])}, not {problem['input']}."
     return f"{flag} cannot be {problem['input']!r:.60}. {problem['msg']}."

@@ -106,10 +106,14 @@ class EpisodeResult(BaseModel):
     planner_calls: _Count = 0
     most_frames_shown: _Count = 0  # at one call, the window included
     most_frames_held: _Count = 0
+    most_bytes_held: _Count = 0  # by its memory between calls, without the weights
     evidence_decisions: _Count = 0  # memory decisions met whose evidence frames can show
     evidence_kept: _Count = 0  # those at which the frames shown had all of it
     input_tokens: _Count = 0  # of a hosted model
     output_tokens: _Count = 0
+    clipped_actions: _Count = 0  # steps with a number outside the range of actions
+    # The parts whose state could not be counted in `most_bytes_held`.
+    uncounted: list[str] = Field(default=[], exclude_if=lambda parts: not parts)
     privileged: list[str] = Field(default=[], exclude_if=lambda parts: not parts)
     renderer: str = Field(default="", exclude_if=lambda name: not name)  # if the agent saw images
     # On a robot: the steps on which it was held, by cause, and those that ended behind the clock.
