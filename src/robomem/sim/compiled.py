@@ -1,0 +1,92 @@
+"""Compiles functions with numba, and keeps their machine code in the user's cache folder.
+
+Nothing is compiled with `fastmath`, so each operation is rounded by itself as IEEE 754 says, and
+every processor gives the same bits.
+
+numba's own cache goes stale when a function that was called from another file changes, and lets
+several processes compile the same function at once. This one is keyed by all the source involved.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
+
+import numba
+import platformdirs
+from filelock import FileLock
+from numba.core import caching
+from numba.core.compiler_lock import global_compiler_lock
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without numba's runtime a function cannot allocate arrays, and counts no references to them.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SOURCE_ROOT = Path(__file__).parents[2]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, on its first call. It runs without the GIL."""
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    try:
+        dispatcher._cache = _Cache(function)
+    except (OSError, RuntimeError):  # no folder can be written, so each process compiles
+        return cast(Function, dispatcher)
+    load_or_compile = dispatcher.compile
+    lock = Path(dispatcher._cache.cache_path, f"{function.__name__}.lock")
+
+    def in_turn(signature: Any) -> Any:
+        with global_compiler_lock, FileLock(lock):
+            return load_or_compile(signature)
+
+    dispatcher.compile = in_turn
+    return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function that only other compiled functions call, into each of them."""
+    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _digest(source: Path) -> str:
+    """Hash a file, and every module of robomem that it imports names from, and so on."""
+    text = source.read_text(encoding="utf-8")
+    modules = re.findall(r"^from (robomem[\w.]+) import", text, re.MULTILINE)
+    paths = (_SOURCE_ROOT.joinpath(*name.split(".")).with_suffix(".py") for name in modules)
+    imported = "".join(_digest(path) for path in paths if path.exists())
+    return hashlib.sha256((text + imported).encode()).hexdigest()[:24]
+
+
+class _Locator(caching._CacheLocator):
+    """Gives each version of a source file a folder, which all installations share."""
+
+    def __init__(self, source: str) -> None:
+        self._py_file = source
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], source: str) -> Self:
+        locator = cls(source)
+        locator.ensure_cache_path()
+        return locator
+
+    def get_cache_path(self) -> str:
+        root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("robomem", appauthor=False)
+        return str(Path(root, f"numba-{numba.__version__}", self.get_source_stamp()))
+
+    def get_source_stamp(self) -> str:
+        return _digest(Path(self._py_file))
+
+    def get_disambiguator(self) -> str:
+        return "0"
+
+
+class _Storage(caching.CompileResultCacheImpl):
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):
+    _impl_class = _Storage
