@@ -25,6 +25,10 @@ def examples(page, language):
 MILK, RECALL = examples("writing-a-task.md", "yaml")
 (MOST_SHOWN,), (SCRIPT,) = (examples("task-scripts.md", one) for one in ("yaml", "python"))
 
+EMPTY_ROUNDS = "{repeat: 2000, steps: [" * 2 + "{repeat: 0, steps: [ask]}" + "]}" * 2
+MANY_ORDERS = "".join(f"  {name}: {{order: {list(range(64))}}}\n" for name in "ab")
+MANY_VARIABLES = "".join(f"  v{number}: [a, b]\n" for number in range(64))
+
 
 @pytest.fixture
 def load(tmp_path):
@@ -79,6 +83,11 @@ def test_the_guides_script_is_solved_and_its_chance_is_even(load):
         ("every: 60", "every: 1", "every 10 seconds"),
         ("      - demonstrator removes bread\n", "      - pick milk\n", "Unknown item 'milk'"),
         ("brings bread", "brings butter", "butter must be away"),
+        ("1.5 * delay", "1e300 * delay", "a number from 0 to"),
+        ("{any foods} over", "{any foods}" * 30 + " over", "limit is 5000"),
+        ("  - ask\n", f"  - ask\n  - {EMPTY_ROUNDS}\n", "10000 blocks"),
+        ("  shown: {", f"{MANY_ORDERS}  shown: {{", "limit is 2500"),
+        ("  shown: {", f"{MANY_VARIABLES}  shown: {{", "at most 64"),
         ("{any foods} over", "{shown} over", "distractors.*'shown'"),
         ("per_minute: 4", "per_minute: 40", "too many"),
     ],
@@ -109,6 +118,14 @@ def test_a_wait_in_format_1_still_does_nothing_and_says_so(load):
     with pytest.warns(UserWarning, match="'wait' has no effect"):
         waiting = load(old.replace("  - pick milk\n", "  - pick milk\n  - wait\n"))
     assert variants_of(waiting)[0].plan == variants_of(load(old))[0].plan
+
+
+def test_many_variants_of_a_long_plan_are_refused(load):
+    many = "".join(f"  v{number}: [a, b]\n" for number in range(6))
+    long = "  - {repeat: 1000, steps: ['pour milk over mug {count}']}\n"
+    text = MILK.replace("hidden:\n", f"hidden:\n{many}").replace("  - place", f"{long}  - place")
+    with pytest.raises(InputError, match="256 variants to check"):
+        load(text)
 
 
 def test_orders_are_uniform_and_their_neighbours_offer_every_other_next_entry():

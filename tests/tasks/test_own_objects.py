@@ -1,13 +1,17 @@
 """Items that a task file declares for itself."""
 
+import base64
 import re
 import struct
+import zlib
 
 import numpy as np
 import pytest
+import trimesh
 from driving import driving
 
 from robomem.core.errors import InputError
+from robomem.sim.mesh_files import read_triangles
 from robomem.tasks.catalog import load_task
 from robomem.tasks.definition import Task
 
@@ -79,7 +83,8 @@ def test_a_mesh_stands_upright_at_its_own_size_and_outlives_its_file(task_with, 
     [
         ("{mesh: mm.STL}", "its size is [70.0, 40.0, 50.0]"),
         ("{mesh: gone.stl}", "there is no file"),
-        ("{mesh: text.stl}", "not a binary STL"),
+        ("{mesh: text.stl}", "has no faces"),
+        ("{size: [0.05, 0.05, 0.05], triangles: AAAA}", "not a mesh that robomem packed"),
         ("{mesh: task.yaml}", "is not a mesh"),
         ("{mesh: mm.STL, label: A}", "cannot have a label"),
         ("{size: [0.05, 0.05, 0.05], up: y}", "is for a mesh"),
@@ -100,3 +105,53 @@ def test_a_faulty_object_is_refused_with_its_cause(task_with, declaration, messa
 def test_an_object_needs_a_name_of_its_own(task_with, name):
     with pytest.raises(InputError, match="needs a plain name"):
         task_with("{size: [0.05, 0.05, 0.05]}", TASK.replace("thing", name))
+
+
+def volume(corners):
+    return np.linalg.det(corners).sum() / 6
+
+
+def obj_of_two_pyramids(vertex="v {} {} {}", index="{}", relative=False):
+    lines = ["# caf\xe9", "mtllib gone.mtl", "vt 0 0", "vn 0 0 1"]
+    for part in range(2):
+        lines += [f"o part {part}", f"usemtl paint{part}"]
+        lines += [vertex.format(*corner) for corner in CORNERS * (part + 1)]
+        first = -5 if relative else 5 * part + 1
+        lines += ["f " + " ".join(index.format(first + i) for i in face) for face in FACES]
+    return "\r\n".join(lines).encode("latin-1")
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        {},
+        {"relative": True},
+        {"index": "{}/1/1"},
+        {"index": "{}//1", "vertex": "  v\t{}\t{}\t{} 1 0 0  # red"},
+    ],
+)
+def test_every_part_of_an_obj_file_is_read(tmp_path, style):
+    (tmp_path / "parts.obj").write_bytes(obj_of_two_pyramids(**style))
+    assert volume(read_triangles(tmp_path / "parts.obj")) == pytest.approx(9 * 40 * 70 * 50 / 3)
+
+
+def test_text_stl_and_glb_with_placed_parts_are_read(task_with, tmp_path):
+    pyramid = trimesh.Trimesh(CORNERS / 1000, FACES)
+    (tmp_path / "a.stl").write_text(2 * pyramid.export(file_type="stl_ascii"))
+    assert len(read_triangles(tmp_path / "a.stl")) == 12
+    scene, box = trimesh.Scene(), trimesh.creation.box((0.04, 0.03, 0.06))
+    for height in (0, 0.03):
+        scene.add_geometry(
+            box, transform=trimesh.transformations.translation_matrix((0, height, 0))
+        )
+    scene.export(tmp_path / "stack.glb")
+    assert task_with("{mesh: stack.glb}").objects["thing"].size == (0.06, 0.04, 0.06)  # y is up
+    (tmp_path / "stack.glb").write_bytes((tmp_path / "stack.glb").read_bytes()[:-40])
+    with pytest.raises(InputError, match="not a readable GLB"):
+        task_with("{mesh: stack.glb}")
+
+
+def test_packed_triangles_past_the_limit_are_refused(task_with):
+    packed = base64.b64encode(zlib.compress(bytes(18 * 10**6))).decode()
+    with pytest.raises(InputError, match="limit of 50000 triangles"):
+        task_with(f"{{size: [0.05, 0.05, 0.05], triangles: {packed}}}")

@@ -10,17 +10,24 @@ from robomem.core.errors import InputError
 from robomem.evaluation.replay import replay, summary_mismatches, version_mismatches
 from robomem.evaluation.results import load_scored_run
 from robomem.jobs.cores import DEFAULT_WORKERS
+from robomem.tasks.trust import trust_script
 
 
 def main(
-    folder: Annotated[Path, tyro.conf.arg(metavar="DIR")], /, workers: int = DEFAULT_WORKERS
+    folder: Annotated[Path, tyro.conf.arg(metavar="DIR")],
+    /,
+    workers: int = DEFAULT_WORKERS,
+    script: tyro.conf.UseAppendAction[list[str]] = [],  # noqa: B006
 ) -> int:
     """Re-simulate a run's saved actions, and check its scores and final states.
 
     Args:
         folder: A folder written by `robomem eval`.
         workers: Worker processes.
+        script: Your copy of a script that one of its tasks names, which is then run.
     """
+    for name in script:
+        trust_script(name)
     run = load_scored_run(folder)
     if run.settings.robot:
         raise InputError(f"{folder} holds trials on a robot. Only `robomem eval` can be replayed.")

@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from robomem.core.cut_text import cuts_in
 from robomem.core.errors import InputError
 
 MAX_YAML_BYTES = 64 * 1024
@@ -48,7 +49,7 @@ class _StrictLoader(yaml.SafeLoader):
     Aliases and deep nesting are refused too, because they let a small file explode.
     """
 
-    depth = 0
+    depth, is_prose = 0, False
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()
@@ -63,6 +64,8 @@ class _StrictLoader(yaml.SafeLoader):
 
     def construct_document(self, node: Any) -> Any:
         self._refuse_repeated_keys(node, ignore_case=True)
+        for text, problem in cuts_in(node, node.start_mark.buffer, self.is_prose):
+            raise _problem(text, problem)
         return super().construct_document(node)
 
     def construct_object(self, node: Any, deep: bool = False) -> Any:
@@ -116,13 +119,17 @@ def _problem(where: Any, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=where.start_mark)
 
 
-def read_yaml(path: Path) -> Any:
-    """Load a user's YAML file. Dates and times stay text. Pass the result to `validated`."""
+def read_yaml(path: Path, is_prose: bool = False) -> Any:
+    """Load a user's YAML file. Dates and times stay text. Pass the result to `validated`.
+
+    With `is_prose`, every value is taken for a sentence, which a comma or a # must not cut short.
+    """
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_YAML_BYTES // 1024} KiB.")
-        with path.open("rb") as stream:
-            return yaml.load(stream, _StrictLoader)
+        loader = _StrictLoader(path.read_bytes())
+        loader.name, loader.is_prose = str(path), is_prose
+        return loader.get_single_data()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except yaml.reader.ReaderError as error:

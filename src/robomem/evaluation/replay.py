@@ -15,6 +15,7 @@ from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.catalog import select_tasks
+from robomem.tasks.scripts.loading import script_class
 
 _CHECKED = ("outcome", "success", "stages_done", "stages_total", "metrics", "steps", "state_digest")
 
@@ -22,6 +23,8 @@ _CHECKED = ("outcome", "success", "stages_done", "stages_total", "metrics", "ste
 def replay(run: Run, workers: int) -> list[str]:
     """Return a line for each episode that does not repeat. Errors have no score to check."""
     scored = [result for result in run.results if not result.is_error]
+    for task in dict.fromkeys(result.task for result in scored):
+        script_class(run.settings.tasks[task])  # an untrusted one is refused once, and at once
     problems = {}
     with closing(run_jobs(partial(_replayer, run), scored, workers)) as finished:
         for saved, again in track(finished, "replay", len(scored)):

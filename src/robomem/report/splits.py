@@ -1,6 +1,7 @@
 """Each policy's score by split, beside a picture of the split."""
 
 import io
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,7 +20,8 @@ _PICTURES, _PICTURE_SIZE = 3, 144
 @dataclass(frozen=True)
 class SplitRow:
     name: str
-    picture: bytes | None  # a JPEG of the first seeds, unless this machine cannot draw
+    picture: bytes | None  # a JPEG of the first seeds
+    why_no_picture: str
     instruction: str
     scores: list[Estimate | None]  # of each policy
 
@@ -40,13 +42,15 @@ def split_table(runs: Sequence[Run]) -> SplitTable | None:
     scores = [{entry.split: entry.estimate() for entry in policy} for policy in policies]
     examples = {entry.split: entry.runs[0] for entry in reversed(entries)}
     rows = [
-        SplitRow(name, _picture(run), run.results[0].instruction, [one.get(name) for one in scores])
+        SplitRow(
+            name, *_picture(run), run.results[0].instruction, [row.get(name) for row in scores]
+        )
         for name, run in sorted(examples.items(), key=lambda example: split_order(example[0]))
     ]
     return SplitTable(run_names([policy[0].runs[0] for policy in policies], but=SPLIT), rows)
 
 
-def _picture(run: Run) -> bytes | None:
+def _picture(run: Run) -> tuple[bytes | None, str]:
     settings, strip = run.settings, Image.new("RGB", (_PICTURES * _PICTURE_SIZE, _PICTURE_SIZE))
     task = settings.tasks[run.results[0].task]
     try:
@@ -55,7 +59,8 @@ def _picture(run: Run) -> bytes | None:
                 env.reset(seed=settings.seed + number)
                 view = env.sim.render(env.sim.cameras.names[0], _PICTURE_SIZE)
                 strip.paste(Image.fromarray(view), (number * _PICTURE_SIZE, 0))
-    except RobomemError:  # no OpenGL, which the rest of a report does not need
-        return None
+    except RobomemError as error:  # such as an untrusted script, which nothing else here needs
+        warnings.warn(f"The report has no picture of a split. {error}", stacklevel=1)
+        return None, str(error)
     strip.save(jpeg := io.BytesIO(), "JPEG", quality=85)
-    return jpeg.getvalue()
+    return jpeg.getvalue(), ""

@@ -1,24 +1,22 @@
 """Items that a task file declares for itself, by shape and size or by a mesh."""
 
-import base64
 import re
-import zlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import mujoco
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from robomem.core.conventions import Array
 from robomem.core.errors import unknown_choice
 from robomem.sim.groceries import NECK_HEIGHT, NECK_RADIUS, Grocery
 from robomem.sim.looks.pool import Colour
+from robomem.sim.mesh_files import UP_AXES, pack, read_triangles, unpack
 
-MAX_TRIANGLES, MAX_MESH_BYTES = 50_000, 16 * 2**20
+# The key of a validation's context that holds the folder of a task file. Stored tasks have none.
+TASK_FOLDER = "task_folder"
 # The fingers open to 0.08, and need room on both sides.
 LEAST_SIZE, MOST_SIZE = (0.02, 0.02, 0.02), (0.1, 0.062, 0.17)
-_STEPS = 2**16 - 1
 
 
 class OwnItem(BaseModel):
@@ -37,7 +35,7 @@ class OwnItem(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _read_mesh(cls, data: Any, info: ValidationInfo) -> Any:
-        """`mesh` is a file, relative to the context's "folder". Its size is the default."""
+        """`mesh` is a file, relative to the task's own. Its size is the default."""
         keys = ["shape", "size", "colour", "label", "mass", "mesh", "up"]
         if not isinstance(data, dict):
             raise ValueError(f"an object is a mapping with some of the keys {', '.join(keys)}")
@@ -52,10 +50,20 @@ class OwnItem(BaseModel):
             return data
         if "label" in data:
             raise ValueError("a mesh cannot have a label")
-        path = (info.context or {}).get("folder", Path()) / Path(str(data["mesh"])).expanduser()
-        corners = _stood_up(_read_triangles(path), data.get("up", "z"))
+        if TASK_FOLDER not in (info.context or {}):
+            raise ValueError("only a task file can name a `mesh`")
+        path = info.context[TASK_FOLDER] / Path(str(data["mesh"])).expanduser()
+        corners = read_triangles(path)
+        corners = _stood_up(corners, data.get("up", UP_AXES[path.suffix.lower()]))
         size = np.ptp(corners, axis=(0, 1)).round(5).tolist()
-        return {"size": size, **data, "triangles": _pack(corners)}
+        return {"size": size, **data, "triangles": pack(corners)}
+
+    @field_validator("triangles")
+    @classmethod
+    def _within_limits(cls, packed: str) -> str:
+        if packed:
+            unpack(packed)
+        return packed
 
     @model_validator(mode="after")
     def _graspable(self) -> Self:
@@ -83,33 +91,8 @@ class OwnItem(BaseModel):
         red, green, blue = bytes.fromhex(self.colour[1:])
         ink = "#202020" if 0.3 * red + 0.6 * green + 0.1 * blue > 150 else "#ffffff"
         shape = "tin" if self.shape == "can" else self.shape
-        corners = (_unpack(self.triangles) - 0.5) * self.size if self.triangles else None
+        corners = (unpack(self.triangles) - 0.5) * self.size if self.triangles else None
         return Grocery(shape, self.size, self.colour, ink, self.label, self.mass, mesh=corners)
-
-
-def _read_triangles(path: Path) -> Array:
-    """The corners of a mesh file's triangles, of shape (n, 3, 3)."""
-    if path.suffix.lower() not in (".stl", ".obj"):
-        raise ValueError(f"{path} is not a mesh: give a binary STL file or an OBJ file")
-    if not path.is_file():
-        raise ValueError(f"there is no file {path}")
-    if path.stat().st_size > MAX_MESH_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_MESH_BYTES // 2**20} MiB")
-    spec, name = mujoco.MjSpec(), f"item{path.suffix.lower()}"
-    spec.assets = {name: path.read_bytes()}  # by path, MuJoCo would cache a file that has changed
-    spec.add_mesh(name="item", file=name, inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
-    try:
-        model = spec.compile()
-    except ValueError as error:
-        raise ValueError(f"{path} is not a binary STL or an OBJ mesh: {error}") from None
-    if model.nmeshface > MAX_TRIANGLES:
-        raise ValueError(f"{path} has {model.nmeshface} triangles; the limit is {MAX_TRIANGLES}")
-    rotation = np.empty(9)
-    mujoco.mju_quat2Mat(rotation, model.mesh_quat[0])  # MuJoCo turns it to its axes of inertia
-    corners = (model.mesh_vert @ rotation.reshape(3, 3).T)[model.mesh_face]
-    if not len(corners) or np.ptp(corners, axis=(0, 1)).min() < 1e-6 * np.ptp(corners):
-        raise ValueError(f"{path} is flat or has no faces")
-    return np.asarray(corners)
 
 
 def _stood_up(corners: Array, up: object) -> Array:
@@ -120,16 +103,3 @@ def _stood_up(corners: Array, up: object) -> Array:
         corners = corners[..., [2, 0, 1]]
     length, width, _ = np.ptp(corners, axis=(0, 1))
     return corners if length >= width else corners[..., [1, 0, 2]] * (1, -1, 1)
-
-
-def _pack(corners: Array) -> str:
-    shares = (corners - corners.min(axis=(0, 1))) / np.ptp(corners, axis=(0, 1))
-    return base64.b64encode(
-        zlib.compress(np.round(shares * _STEPS).astype("<u2").tobytes())
-    ).decode()
-
-
-def _unpack(packed: str) -> Array:
-    """Corners from 0 to 1 along each axis."""
-    steps = np.frombuffer(zlib.decompress(base64.b64decode(packed)), "<u2")
-    return steps.reshape(-1, 3, 3) / _STEPS

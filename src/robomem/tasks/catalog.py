@@ -8,6 +8,7 @@ from pathlib import Path
 
 from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError, unknown_choice
+from robomem.core.robot_spec import RobotSpec, panda
 from robomem.tasks.acts import PAUSES
 from robomem.tasks.definition import Task
 from robomem.tasks.registration import SUITES_FOLDER
@@ -63,6 +64,11 @@ def shared_arms(tasks: Iterable[Task]) -> int:
     if len(arms) != 1:
         raise InputError("A robot has one arm or two, so choose tasks of one kind.")
     return arms.pop()
+
+
+def shared_robot(tasks: Iterable[Task]) -> RobotSpec:
+    """The robot that is to do all of these."""
+    return panda(shared_arms(tasks))
 
 
 def load_task(path: Path, dials: Mapping[str, int] | None = None) -> Task:

@@ -20,15 +20,17 @@ from pydantic import (
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import read_yaml
+from robomem.core.robot_spec import RobotSpec, panda
 from robomem.core.validation import validated
 from robomem.sim.groceries import GROCERIES, Grocery
-from robomem.sim.own_items import OwnItem
+from robomem.sim.own_items import TASK_FOLDER, OwnItem
 from robomem.sim.scene import Fixture, TablePoint
 from robomem.tasks.dials import Dial, DialName
 from robomem.tasks.planning.syntax import Amount, Distractors, Draw, Line, Name, Names
 from robomem.tasks.planning.syntax import Text as Text
 from robomem.tasks.planning.variables import amount
 from robomem.tasks.registration import gym_id
+from robomem.tasks.trust import from_task_file, marked_if_trusted
 
 TASK_FORMAT = 2
 
@@ -45,6 +47,7 @@ Start = Annotated[
 TaskId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 Pool = Literal["training", "test", "training questions", "test questions"]
 _FORMAT_2_KEYS = ("dials", "time_limit", "fixed_arms", "lists", "cast", "questions", "distractors")
+_MOST_VARIABLES = 64
 _MOST_STEPS = 4 * 3600 * CONTROL_HZ
 
 
@@ -73,9 +76,9 @@ class Task(BaseModel):
     objects: dict[Name, OwnItem] = _unless_empty({}, max_length=12)
     fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
     items: Annotated[dict[Name, Start], Field(min_length=1)]
-    lists: dict[str, Names] = _unless_empty({})
-    cast: dict[str, Draw] = _unless_empty({})
-    hidden: dict[str, Draw] = {}
+    lists: dict[str, Names] = _unless_empty({}, max_length=_MOST_VARIABLES)
+    cast: dict[str, Draw] = _unless_empty({}, max_length=_MOST_VARIABLES)
+    hidden: Annotated[dict[str, Draw], Field(max_length=_MOST_VARIABLES)] = {}
     lamp: Name | None = None
     instructions: Annotated[list[Text], Field(min_length=1, max_length=20)]
     questions: list[Text] = _unless_empty([], max_length=20)
@@ -146,11 +149,10 @@ class Task(BaseModel):
 
     @field_validator("script")
     @classmethod
-    def _script_beside_the_file(cls, script: str | None, info: ValidationInfo) -> str | None:
-        source, _, name = (script or "").rpartition(":")
-        if source.endswith(".py") and info.context:
-            return f"{Path(info.context['folder'], Path(source).expanduser()).resolve()}:{name}"
-        return script
+    def _script_and_its_trust(cls, script: str | None, info: ValidationInfo) -> str | None:
+        if script and info.context and TASK_FOLDER in info.context:
+            return from_task_file(script, info.context[TASK_FOLDER])
+        return script and marked_if_trusted(script)
 
     @field_validator("items")
     @classmethod
@@ -172,7 +174,7 @@ class Task(BaseModel):
     @classmethod
     def from_file(cls, path: Path) -> Self:
         """Read the file's form. `robomem.tasks.catalog.load_task` also checks its plan."""
-        return validated(cls, read_yaml(path), path, context={"folder": path.parent})
+        return validated(cls, read_yaml(path), path, context={TASK_FOLDER: path.parent})
 
     def with_dials(self, settings: Mapping[str, int] | None) -> Self:
         """This task with some dials set, such as {"delay": 600}. The others stay as they are."""
@@ -193,6 +195,10 @@ class Task(BaseModel):
         """What each of its items is: one of its own objects, or a built-in one."""
         own = self.objects
         return {name: own[name].grocery if name in own else GROCERIES[name] for name in self.items}
+
+    @property
+    def robot(self) -> RobotSpec:
+        return panda(self.arms)
 
     @property
     def dial_values(self) -> dict[str, int]:

@@ -29,6 +29,7 @@ from robomem.tasks.scripts.script import Script
 from robomem.tasks.world import TABLE, View, World
 
 MAX_LISTED = 256
+MAX_CHECKED_STEPS = 100_000  # in the plans of all the variants that one episode is compared with
 _FURTHER_SAMPLES = 16  # for twins that are more than one draw away
 
 Appearance: TypeAlias = tuple[tuple[str, ...], View]  # the prompt's paraphrases, and the view
@@ -134,10 +135,12 @@ class Variants:
 
     def listed(self) -> list[Variant]:
         variants = []
-        for values in itertools.product(*self._task.hidden.values()):
+        combinations = list(itertools.product(*self._task.hidden.values()))
+        for values in combinations:
             draws: dict[str, Any] = dict(zip(self._task.hidden, values, strict=True))
             hidden = {k: v for one in draws.items() for k, v in unpacked(*one).items()}
             variants.append(self._checked(self.cast | hidden, draws, self._schedule_seed))
+            _check_size(len(combinations), variants[-1])
         return variants
 
     def sample(self, draws: Draws, schedule_seed: int | None = None) -> Variant:
@@ -154,8 +157,9 @@ class Variants:
         own = self.sample(draws)
         kept, needed = [own], set(_needs(own))
         known, appearances = set(needed), set(own.appearances)
-        neighbours = [Draws(rng, given) for given in draws.neighbours()]
-        for other in map(self.sample, neighbours + [Draws(rng) for _ in range(_FURTHER_SAMPLES)]):
+        others = [Draws(rng, given) for given in [*draws.neighbours(), *[None] * _FURTHER_SAMPLES]]
+        for other in map(self.sample, others):
+            _check_size(len(others), other)
             alike = {need for need in _needs(other) if need[0] in appearances}
             if alike - (needed if other.is_one_draw_from(own) else known):
                 kept.append(other)
@@ -164,7 +168,12 @@ class Variants:
 
     @cached_property
     def _world(self) -> World:
-        return World(places_of(self._task.fixtures), self._task.groceries, {})
+        locations = dict.fromkeys(self._task.items, AWAY)
+        return World(places_of(self._task.fixtures), self._task.groceries, locations)
+
+    @cached_property
+    def _distractors(self) -> DistractorPool:
+        return distractors_of(self._task, self.cast, self._world)
 
     def _checked(self, drawn: Variables, draws: Mapping[str, Any], seed: int) -> Variant:
         with self._blaming_the_script():
@@ -203,7 +212,8 @@ class Variants:
                 f"The plan takes about {sum(walk.durations):.0f} seconds, and the task allows "
                 f"{task.max_steps / CONTROL_HZ:.0f}. Raise its `time_limit`."
             )
-        distractors = distractors_of(task, self.cast, walk.worlds)
+        distractors = self._distractors
+        distractors.check_against_plan(walk.worlds)
         quiet_share = 1 - distractors.per_minute * GESTURE_SECONDS / 60
         return Variant(
             script=script,
@@ -234,6 +244,14 @@ class Variants:
             raise unknown_choice("place with a lamp", name, lamps)
         locations = {item: at if isinstance(at, str) else TABLE for item, at in starts.items()}
         return World(places, self._world.groceries, locations, lit)
+
+
+def _check_size(count: int, variant: Variant) -> None:
+    if count * len(variant.plan) > MAX_CHECKED_STEPS:
+        raise InputError(
+            f"It has {count} variants to check, with plans of {len(variant.plan)} steps. The limit "
+            f"is {MAX_CHECKED_STEPS} steps in all, so shorten the plan or hide less."
+        )
 
 
 def _needs(variant: Variant) -> Iterator[tuple[Appearance, Subtask]]:

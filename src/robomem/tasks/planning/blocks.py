@@ -10,7 +10,7 @@ from robomem.tasks.acts import GESTURE_SECONDS
 from robomem.tasks.planning.syntax import Chores, Each, Line, Repeat, Spread
 from robomem.tasks.planning.variables import Variables, amount, count, fill, list_named
 
-MAX_LINES = 2000
+MAX_LINES, MAX_BLOCKS = 2000, 10_000  # with every round written out
 _SECONDS_A_CUE = 8  # the least that a spread allows for each, with the gap before it
 _OPENING_STEPS = GESTURE_SECONDS * CONTROL_HZ  # room for a distractor before the first cue
 _SHORTEST_ROUND = 10  # seconds between chores
@@ -20,15 +20,13 @@ class Expansion:
     """Writes blocks out. `rng` draws the times of cues and each {any list}."""
 
     def __init__(self, rng: np.random.Generator) -> None:
-        self._rng, self._work = rng, 0
+        self._rng, self._lines, self._blocks = rng, 0, 0
         self.has_drawn = False
 
     def lines(self, plan: Iterable[Line], variables: Variables) -> Iterator[str]:
         for line in plan:
+            self._count(line)
             if isinstance(line, str):
-                self._work += 1
-                if self._work > MAX_LINES:
-                    raise InputError(f"The plan comes to more than {MAX_LINES} lines.")
                 yield fill(line, variables, self._choose)
             elif isinstance(line, Repeat):
                 for _ in range(_rounds(count(line.repeat, variables))):
@@ -42,6 +40,13 @@ class Expansion:
                 yield from self._chores(line, variables)
             else:
                 raise InputError(f"A plan's line is text or a block, not {line!r}.")
+
+    def _count(self, line: Line) -> None:
+        """Blocks count too, because rounds of an empty block would take time and give no line."""
+        self._lines += isinstance(line, str)
+        self._blocks += not isinstance(line, str)
+        if self._lines > MAX_LINES or self._blocks > MAX_BLOCKS:
+            raise InputError(f"The plan comes to over {MAX_LINES} lines or {MAX_BLOCKS} blocks.")
 
     def _entries(self, source: str | list[str], variables: Variables) -> Sequence[str]:
         if not isinstance(source, str):
@@ -75,6 +80,7 @@ class Expansion:
             raise InputError(f"Chores come every {_SHORTEST_ROUND} seconds at most.")
         yield "start the clock"
         for left in reversed(range(_rounds(int(seconds / period + 0.5)))):
+            self._count(block)
             yield f"wait until second {max(seconds - (left + 0.5) * period, 0):.2f}"
             yield from self.lines(block.chores, variables)
         yield f"wait until second {seconds:.2f}"

@@ -17,9 +17,17 @@ MOST_A_MINUTE = 15
 class DistractorPool(NamedTuple):
     per_minute: float = 0.0
     acts: tuple[Act, ...] = ()  # equally likely
+    moved_items: tuple[str, ...] = ()
+
+    def check_against_plan(self, worlds: Sequence[World]) -> None:
+        for item in self.moved_items:
+            if any(world.locations[item] != AWAY for world in worlds):
+                raise InputError(
+                    f"The distractors move the {item}, so it must be away, and not in the plan."
+                )
 
 
-def distractors_of(task: Task, cast: Variables, worlds: Sequence[World]) -> DistractorPool:
+def distractors_of(task: Task, cast: Variables, world: World) -> DistractorPool:
     """They are filled in from the cast alone, so that they cannot tell of what is hidden."""
     if task.distractors is None:
         return DistractorPool()
@@ -27,16 +35,13 @@ def distractors_of(task: Task, cast: Variables, worlds: Sequence[World]) -> Dist
         per_minute = amount(task.distractors.per_minute, cast)
         if per_minute > MOST_A_MINUTE:
             raise InputError(f"{per_minute:g} a minute are too many; {MOST_A_MINUTE} fit.")
-        lines = [line for text in task.distractors.acts for line in every_filling(text, cast)]
-        acts = tuple(map(_cue, lines))
-        for act in acts:
-            worlds[0].check_gesture(act)
-        for item in {act.thing for act in acts if act.verb != "shows"}:
-            if any(world.locations[item] != AWAY for world in worlds):
-                raise InputError(f"They move the {item}, so it must be away, and not in the plan.")
+        acts = tuple(map(_cue, every_filling(task.distractors.acts, cast)))
+        for act in dict.fromkeys(acts):
+            world.check_gesture(act)
     except InputError as error:
         raise InputError(f"The distractors: {error}") from None
-    return DistractorPool(per_minute, acts)
+    moved = dict.fromkeys(act.thing for act in acts if act.verb != "shows")
+    return DistractorPool(per_minute, acts, tuple(moved))
 
 
 @lru_cache(1024)

@@ -1,6 +1,8 @@
 """Random choices that can be made again with just one of them changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +12,7 @@ from robomem.tasks.planning.syntax import Between, Draw, Order, Subset
 from robomem.tasks.planning.variables import Variables, count, list_named
 
 Option = TypeVar("Option")
-_MOST_OPTIONS = 64
+_MOST_OPTIONS, _MOST_NEIGHBOURS = 64, 2500
 
 
 class Draws:
@@ -27,7 +29,7 @@ class Draws:
     def __init__(self, rng: np.random.Generator, given: Mapping[str, Any] | None = None) -> None:
         self._rng, self._given = rng, given or {}
         self.made: dict[str, Any] = {}
-        self._others: dict[str, list[Any]] = {}
+        self._others: dict[str, Callable[[], Iterator[Any]]] = {}  # seldom asked for
 
     def choice(self, name: str, options: Sequence[Option]) -> Option:
         """One of `options`, all equally likely."""
@@ -35,7 +37,7 @@ class Draws:
         value = options[int(self._rng.integers(len(options)))]
         if name in self._given and self._given[name] in options:
             value = self._given[name]
-        self.made[name], self._others[name] = value, [one for one in options if one != value]
+        self.made[name], self._others[name] = value, partial(_other_choices, value, (*options,))
         return value
 
     def between(self, name: str, low: int, high: int) -> int:
@@ -45,13 +47,7 @@ class Draws:
     def order(self, name: str, options: Sequence[str], count: int | None = None) -> list[str]:
         """`count` different options, or all of them, in a random order."""
         value = self._take(name, options, len(options) if count is None else count)
-        # Each neighbour trades one entry with a later one, or with one that was left out.
-        self._others[name] = [
-            [{old: new, new: old}.get(entry, entry) for entry in value]
-            for place, old in enumerate(value)
-            for new in options
-            if new not in value[: place + 1]
-        ]
+        self._others[name] = partial(_other_orders, (*value,), (*options,))
         self.made[name] = value
         return value
 
@@ -59,19 +55,20 @@ class Draws:
         """`count` different options, in the order of `options`."""
         taken = set(self._take(name, options, count))
         value = [one for one in options if one in taken]
-        self._others[name] = [
-            [one for one in options if one in taken ^ {old, new}]
-            for old in value
-            for new in options
-            if new not in taken
-        ]
+        self._others[name] = partial(_other_subsets, taken, (*options,))
         self.made[name] = value
         return value
 
     def neighbours(self) -> Iterator[dict[str, Any]]:
         """The values made, with one draw changed, in each way that it can be."""
-        for name, others in self._others.items():
-            yield from (self.made | {name: other} for other in others)
+        changes = ((name, other) for name, others in self._others.items() for other in others())
+        listed = list(islice(changes, _MOST_NEIGHBOURS + 1))
+        if len(listed) > _MOST_NEIGHBOURS:
+            raise InputError(
+                f"Its hidden draws have too many alternatives; the limit is {_MOST_NEIGHBOURS}. "
+                "Hide fewer variables, or draw from shorter lists."
+            )
+        return (self.made | {name: other} for name, other in listed)
 
     def _take(self, name: str, options: Sequence[str], count: int) -> list[str]:
         self._check(name, options, count)
@@ -89,6 +86,24 @@ class Draws:
             raise InputError(f"Cannot draw {count} of {len(options)} options for {name!r}.")
         if len(options) > _MOST_OPTIONS:
             raise InputError(f"{name!r} has {len(options)} options; the limit is {_MOST_OPTIONS}.")
+
+
+def _other_choices(value: Option, options: Sequence[Option]) -> Iterator[Option]:
+    return (option for option in options if option != value)
+
+
+def _other_orders(value: Sequence[str], options: Sequence[str]) -> Iterator[list[str]]:
+    """Each trades one entry with a later one, or with one that was left out."""
+    for place, old in enumerate(value):
+        for new in (option for option in options if option not in value[: place + 1]):
+            yield [{old: new, new: old}.get(entry, entry) for entry in value]
+
+
+def _other_subsets(taken: set[str], options: Sequence[str]) -> Iterator[list[str]]:
+    """Each trades one entry with one that was left out."""
+    for old in (option for option in options if option in taken):
+        for new in (option for option in options if option not in taken):
+            yield [option for option in options if option in taken ^ {old, new}]
 
 
 def draw_variables(written: Mapping[str, Draw], known: Variables, draws: Draws) -> dict[str, Any]:

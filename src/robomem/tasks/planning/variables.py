@@ -14,6 +14,7 @@ from robomem.core.errors import InputError, unknown_choice
 Variables: TypeAlias = Mapping[str, Any]
 Chooser: TypeAlias = Callable[[Sequence[str]], str]
 
+MAX_TEXT, MAX_FILLINGS, MAX_AMOUNT = 4000, 5000, 1e12
 _VARIABLE = re.compile(r"\{([^{}]*)\}")
 _ANY = re.compile(r"\{\s*any ([^{}]*)\}")
 _OPERATORS = {
@@ -30,14 +31,22 @@ def fill(text: str, variables: Variables, choose: Chooser | None = None) -> str:
     """Replace each {name}, each sum such as {delay / 4} and, given `choose`, each {any list}."""
     if choose:
         text = _ANY.sub(lambda found: choose(list_named(found[1], variables)), text)
-    return _VARIABLE.sub(lambda found: as_text(_value_of(found[1].strip(), variables)), text)
+    filled = _VARIABLE.sub(lambda found: as_text(_value_of(found[1].strip(), variables)), text)
+    if len(filled) > MAX_TEXT:
+        raise InputError(f"{text!r:.60} comes to {len(filled)} letters; the limit is {MAX_TEXT}.")
+    return filled
 
 
-def every_filling(text: str, variables: Variables) -> list[str]:
-    """The text once for each way in which its {any list} parts can be chosen."""
-    lists = [list_named(name, variables) for name in _ANY.findall(text)]
-    choices = (iter(chosen) for chosen in product(*lists))
-    return [fill(text, variables, lambda _, left=one: next(left)) for one in choices]  # type: ignore[misc]
+def every_filling(texts: Sequence[str], variables: Variables) -> list[str]:
+    """Each text, once for each way in which its {any list} parts can be chosen."""
+    lists = [[list_named(name, variables) for name in _ANY.findall(text)] for text in texts]
+    if (ways := sum(math.prod(map(len, of_text)) for of_text in lists)) > MAX_FILLINGS:
+        raise InputError(f"Their {{any ...}} can fall in {ways} ways; the limit is {MAX_FILLINGS}.")
+    return [
+        fill(text, variables, lambda _, chosen=iter(choice): next(chosen))  # type: ignore[misc] # noqa: B008
+        for text, of_text in zip(texts, lists, strict=True)
+        for choice in product(*of_text)
+    ]
 
 
 def list_named(name: str, variables: Variables) -> Sequence[str]:
@@ -57,8 +66,8 @@ def amount(value: float | str, variables: Variables) -> float:
         number = float(text)
     except ValueError:
         number = math.nan
-    if not 0 <= number < math.inf:
-        raise InputError(f"{value!r} must come to a number, 0 or more, and is {text!r}.")
+    if not 0 <= number <= MAX_AMOUNT:
+        raise InputError(f"{value!r} must come to a number from 0 to {MAX_AMOUNT:g}, not {text!r}.")
     return number
 
 

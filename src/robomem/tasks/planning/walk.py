@@ -15,6 +15,7 @@ from robomem.tasks.planning.blocks import MAX_LINES
 from robomem.tasks.scoring.referee import Referee
 from robomem.tasks.world import Fact, World, label_of
 
+MAX_STEPS = 2 * MAX_LINES
 _REPEATS = {"once": 1, "twice": 2, "three times": 3, "four times": 4, "five times": 5}
 _REPEATS |= {f"{count} times": count for count in range(1, 10)}
 _REPEAT = re.compile(rf" ({'|'.join(_REPEATS)})$")
@@ -103,6 +104,8 @@ class Walk:
             self._clock = 0.0
 
     def _append(self, subtask: Subtask, world: World, seconds: float) -> None:
+        if len(self.plan) >= MAX_STEPS:
+            raise InputError(f"With its repeats and rests, the plan has over {MAX_STEPS} steps.")
         self.plan.append(subtask)
         self.worlds.append(world)
         self.durations.append(seconds)

@@ -9,6 +9,7 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.tasks.definition import Task
 from robomem.tasks.scripts import dust, endurance, scoops, search, swaps
 from robomem.tasks.scripts.script import Script
+from robomem.tasks.trust import require_trusted
 
 _BUILT_IN: dict[str, type[Script]] = {
     "search": search.Search,
@@ -24,18 +25,30 @@ _BUILT_IN: dict[str, type[Script]] = {
 
 
 def script_of(task: Task) -> Script:
-    return (_class_named(task.script) if task.script else Script)(task)
+    return script_class(task)(task)
+
+
+def script_class(task: Task) -> type[Script]:
+    """Load a task's script. This is the only place where one is run.
+
+    Raises:
+        UntrustedScriptError: Only a stored file has named it.
+    """
+    if task.script is None or task.script in _BUILT_IN:
+        return _BUILT_IN.get(task.script or "", Script)
+    if ":" not in task.script:
+        raise unknown_choice("script", task.script, [*_BUILT_IN, "FILE.py:CLASS", "MODULE:CLASS"])
+    name = require_trusted(task.script, task.id)
+    source = name.rpartition(":")[0]
+    if source.endswith(".py") and not Path(source).is_file():
+        raise InputError(f"The task's script {source} does not exist.")
+    return _class_named(name, Path(source).read_bytes() if source.endswith(".py") else b"")
 
 
 @cache
-def _class_named(name: str) -> type[Script]:
-    if name in _BUILT_IN:
-        return _BUILT_IN[name]
+def _class_named(name: str, content: bytes) -> type[Script]:
+    """`content` is only a key of the cache, so that a file which was edited runs again."""
     source, _, attribute = name.rpartition(":")
-    if not source:
-        raise unknown_choice("script", name, [*_BUILT_IN, "FILE.py:CLASS", "MODULE:CLASS"])
-    if source.endswith(".py") and not Path(source).is_file():
-        raise InputError(f"The task's script {source} does not exist.")
     try:
         if source.endswith(".py"):
             found = runpy.run_path(source).get(attribute)

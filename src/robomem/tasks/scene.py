@@ -1,0 +1,23 @@
+"""A task's scene, which can be built and drawn without its plan or its script."""
+
+from robomem.sim.looks.look import Detail
+from robomem.sim.simulation import Simulation
+from robomem.tasks.definition import Task
+
+
+def simulation_of(
+    task: Task, detail: Detail = "fast", has_demonstrator: bool = False
+) -> Simulation:
+    points = [start for start in task.items.values() if not isinstance(start, str)]
+    return Simulation(
+        task.fixtures, list(task.items), task.arms, has_demonstrator, task.groceries, detail, points
+    )
+
+
+def simulation_for_snapshots(task: Task, detail: Detail, snapshot_size: int) -> Simulation:
+    """The scene that stored snapshots pose. Their size tells whether it had a demonstrator."""
+    simulation = simulation_of(task, detail)
+    if len(simulation.snapshot()) == snapshot_size:
+        return simulation
+    simulation.close()
+    return simulation_of(task, detail, has_demonstrator=True)
