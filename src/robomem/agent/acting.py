@@ -1,18 +1,23 @@
 """Asking a policy for chunks of actions, and handing them out a step at a time."""
 
+import math
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 
 from robomem.agent.clock import PartThread
+from robomem.agent.memory_feed import MemoryFeed
 from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import Senses, View
 from robomem.core.conventions import PROMPT_KEY, Array, Observation
 from robomem.core.errors import InputError
-from robomem.core.protocols import as_numpy
+from robomem.core.sensors import SensorBuffer
+from robomem.core.tensors import as_numpy
+from robomem.memory.working_memory import WorkingMemory
 
 ADAPTER_REPLAN = 10  # as in RoboMemArena's evaluator
 _SHARE_OF_A_STEP_TO_WAIT = 0.5
@@ -21,32 +26,59 @@ _SHARE_OF_A_STEP_TO_WAIT = 0.5
 class ActionLoop:
     """Runs a policy, or a RoboMemArena adapter. A new prompt takes effect at the next chunk."""
 
-    def __init__(self, policy: Any, replan: int | None, surroundings: Surroundings) -> None:
-        self.policy, self.view = policy, View.of(policy, surroundings.cameras)
+    def __init__(
+        self,
+        policy: Any,
+        replan: int | None,
+        surroundings: Surroundings,
+        memory: WorkingMemory | None = None,
+    ) -> None:
+        """`memory` is that of an end-to-end policy."""
+        self.policy, self.view = policy, View.of(policy, surroundings.cameras, surroundings.sensors)
+        self.feed = MemoryFeed(memory, policy, self.view, surroundings) if memory else None
+        self._stride = memory.settings.stride(surroundings.control_hz) if memory else 0
         self._is_adapter = hasattr(policy, "infer_actions")
-        self._observes = self._is_adapter and hasattr(policy, "observe")
+        self._observes = hasattr(policy, "observe")
         self._replan = replan or (ADAPTER_REPLAN if self._is_adapter else None)
         self._clock = surroundings.clock
         self._patience = _SHARE_OF_A_STEP_TO_WAIT / surroundings.control_hz
         self._thread = PartThread("policy") if self._clock else None
         self._queue: deque[Array] = deque()
-        self._observing: deque[Future[None]] = deque()
+        self._unfinished: deque[Future[None]] = deque()
         self._answer: Future[Array] | None = None
         self._waits_for_batch = isinstance(policy, BatchMember) and policy.waits
         self.question: Observation = {}  # for the driver that gathers a batch
+        self._steps = self._next_frame = 0
+        self._since_act, self._since_observe = (SensorBuffer(self.view.sensors) for _ in range(2))
+        self.buffers = [self._since_act]
+        self.buffers += [self._since_observe] if self._observes else []
+        self.buffers += [self.feed.buffer] if self.feed else []
 
     @property
     def subtask(self) -> str:
         return str(getattr(self.policy, "subtask", None) or "")
 
+    @property
+    def views(self) -> list[View]:
+        return [self.view, *(self.feed.views if self.feed else [])]
+
+    @property
+    def quiet_steps(self) -> float:
+        """How many steps can be skipped, if the scene is at rest."""
+        if not getattr(self.policy, "is_steady", False):
+            return 0
+        return self._next_frame - self._steps if self.feed else math.inf
+
     def reset(self) -> None:
         self.interrupt()
-        self._observing.clear()
-        reset = getattr(self.policy, "reset", lambda: None)
+        self._unfinished.clear()
+        for buffer in self.buffers:
+            buffer.clear()
+        self._steps = self._next_frame = 0
         if self._thread:
-            self._thread.submit(reset).result()
+            self._thread.submit(self._reset_parts).result()
         else:
-            reset()
+            self._reset_parts()
         self._answer = None
 
     def step(self, senses: Senses, prompt: str | None) -> Array | None:
@@ -54,12 +86,15 @@ class ActionLoop:
 
         For a member of a batch, None means that `question` awaits an answer, for `take`.
         """
+        takes_frame = self.feed is not None and self._steps >= self._next_frame
+        seen = self._look(senses, prompt) if takes_frame or self._observes else {}
+        if takes_frame:
+            self._add_frame(senses, seen, self._steps)
+        self._show(seen)
+        self._steps += 1
         if self._waits_for_batch and not self._queue:
-            self.question = self._look(senses, prompt)
+            self.question = self._with_memory(self._question(senses, prompt, seen))
             return None
-        seen = None
-        if self._observes:
-            self._show(seen := self._look(senses, prompt))
         if not self._queue:
             self._queue.extend(self._next_chunk(senses, prompt, seen)[: self._replan])
         return self._queue.popleft() if self._queue else None
@@ -69,17 +104,23 @@ class ActionLoop:
         self._queue.extend(as_chunk(answer, action_size)[: self._replan])
         return self._queue.popleft()
 
-    def whole_chunk(self, senses: Senses, prompt: str | None) -> Array:
-        """For a driver whose client takes the steps."""
+    def whole_chunk(self, senses: Senses, prompt: str | None, step: int = 0) -> Array:
+        """For a driver whose client takes the steps, and has now reached `step`."""
         seen = self._look(senses, prompt)
-        if self._observes:
-            self._show(seen)
-        return self._ask(seen, senses.action_size)
+        while self.feed and self._next_frame <= step:  # this one stands in for those between
+            self._add_frame(senses, seen, self._next_frame)
+        self._show(seen)
+        return self._ask(self._question(senses, prompt, seen), senses.action_size)
+
+    def skip(self, steps: int) -> None:
+        """Let steps pass with no observation."""
+        self._steps += steps
 
     def interrupt(self) -> None:
-        """The robot is being held, so actions that were planned before are out of date."""
+        """The robot is held for this step, so actions that were planned before are out of date."""
         self._queue.clear()
         self._is_outdated = True
+        self.skip(1)
 
     def close(self) -> None:
         if self._thread:
@@ -87,24 +128,43 @@ class ActionLoop:
         if hasattr(self.policy, "close"):
             self.policy.close()
 
+    def _reset_parts(self) -> None:
+        if hasattr(self.policy, "reset"):
+            self.policy.reset()
+        if self.feed:
+            self.feed.reset()
+
     def _look(self, senses: Senses, prompt: str | None) -> Observation:
         seen = senses.observe(self.view)
         return seen if prompt is None else seen | {PROMPT_KEY: prompt}
 
-    def _show(self, seen: Observation) -> None:
-        arguments = seen, seen[PROMPT_KEY], self.view.image_size
-        if not self._thread:
-            self.policy.observe(*arguments)
-            return
-        self._observing.append(self._thread.submit(self.policy.observe, *arguments))
-        while self._observing and self._observing[0].done():
-            self._observing.popleft().result()
+    def _question(self, senses: Senses, prompt: str | None, seen: Observation) -> Observation:
+        """`seen` is empty unless this step has been looked at already."""
+        return (seen or self._look(senses, prompt)) | self._since_act.take()
 
-    def _next_chunk(self, senses: Senses, prompt: str | None, seen: Observation | None) -> Array:
+    def _add_frame(self, senses: Senses, seen: Observation, step: int) -> None:
+        assert self.feed
+        self._start(self.feed.add, self.feed.capture(senses, seen, step, self.subtask))
+        self._next_frame = step + self._stride
+
+    def _show(self, seen: Observation) -> None:
+        if self._observes:
+            self._start(self.policy.observe, *self._arguments(seen | self._since_observe.take()))
+
+    def _start(self, function: Callable[..., None], *arguments: Any) -> None:
+        """Call a function, without waiting for it if the policy has a thread."""
+        if not self._thread:
+            function(*arguments)
+            return
+        self._unfinished.append(self._thread.submit(function, *arguments))
+        while self._unfinished and self._unfinished[0].done():
+            self._unfinished.popleft().result()
+
+    def _next_chunk(self, senses: Senses, prompt: str | None, seen: Observation) -> Array:
         if not (self._thread and self._clock):
-            return self._ask(seen or self._look(senses, prompt), senses.action_size)
+            return self._ask(self._question(senses, prompt, seen), senses.action_size)
         if self._answer is None:
-            seen, self._is_outdated = seen or self._look(senses, prompt), False
+            seen, self._is_outdated = self._question(senses, prompt, seen), False
             self._answer = self._thread.submit(self._ask, seen, senses.action_size)
         # The robot is held while it waits, so a late answer still fits the scene.
         if not self._clock.is_done_within(self._answer, self._patience):
@@ -114,11 +174,14 @@ class ActionLoop:
         return chunk[:0] if self._is_outdated else chunk
 
     def _ask(self, seen: Observation, action_size: int | None) -> Array:
-        if self._is_adapter:
-            answer = self.policy.infer_actions(seen, seen[PROMPT_KEY], self.view.image_size)
-        else:
-            answer = self.policy.act(seen)
-        return as_chunk(answer, action_size)
+        act = self.policy.infer_actions if self._is_adapter else self.policy.act
+        return as_chunk(act(*self._arguments(self._with_memory(seen))), action_size)
+
+    def _with_memory(self, seen: Observation) -> Observation:
+        return seen | self.feed.context(seen[PROMPT_KEY]) if self.feed else seen
+
+    def _arguments(self, seen: Observation) -> tuple[Any, ...]:
+        return (seen, seen[PROMPT_KEY], self.view.image_size) if self._is_adapter else (seen,)
 
 
 def as_chunk(answer: Any, size: int | None = None) -> Array:

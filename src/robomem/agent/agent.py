@@ -90,14 +90,16 @@ class Agent:
         """Take one control step with the planner alone.
 
         Args:
-            observation: With `prompt` and the planner's cameras. It is read only if `wants_images`.
+            observation: With `prompt` and the planner's cameras. Those are read only if
+                `wants_images`, and any other sensor that a part asks for at every step.
 
         Returns:
             The subtask to carry out now: `wait` until the first reply.
         """
         if self.planning is None:
             raise RobomemError("This agent has no planner. Call act().")
-        return self.planning.step(GivenObservation(observation))
+        self.sense(senses := GivenObservation(observation))
+        return self.planning.step(senses)
 
     @property
     def subtask(self) -> str:
@@ -128,6 +130,7 @@ class Agent:
                 self.planning.skip()
             self.acting.interrupt()
             return Hold.STALE
+        self.sense(senses)
         subtask = self.planning.step(senses) if self.planning else None
         if self.planning and self.planning.is_silent:
             self.acting.interrupt()
@@ -135,13 +138,17 @@ class Agent:
         action = self.acting.step(senses, subtask)
         return Hold.POLICY if action is None else action
 
+    def sense(self, senses: Senses) -> None:
+        """Keep this step's sensor readings for each part's next call. `step` does so itself."""
+        if self._buffers:
+            readings = senses.readings(self.sensors)
+            for buffer in self._buffers:
+                buffer.add(readings)
+
     @property
     def views(self) -> list[View]:
         """Of the parts that look through a camera."""
-        session = self.planning and self.planning.session
-        views = [session.view, session.frame_view] if session else []
-        views += [self.acting.view] if self.acting else []
-        return [view for view in views if view.cameras != ()]
+        return [view for loop in self._loops for view in loop.views if view.cameras != ()]
 
     def _assemble(self, settings: AgentSettings, surroundings: Surroundings) -> None:
         self.acting: ActionLoop | None = None
@@ -151,17 +158,28 @@ class Agent:
         if settings.policy:
             policy = settings.policy.build(surroundings)
             place = self._install(policy, settings.policy.name, surroundings)
-            self.acting = ActionLoop(policy, settings.replan, place)
+            working = None
+            if not settings.planner:
+                working, place = self._memory_of(policy, settings, place)
+            self.acting = ActionLoop(policy, settings.replan, place, working)
             understands = getattr(policy, "understands", understands)
         if settings.planner:
-            planner, working = settings.planner.build(), None
+            planner = settings.planner.build()
             place = self._install(planner, settings.planner.name, surroundings)
-            if settings.memory:
-                working = WorkingMemory(settings.memory.build(), settings.memory.settings)
-                place = self._install(working.memory, settings.memory.name, place)
+            working, place = self._memory_of(planner, settings, place)
             session = PlannerSession(planner, working, place, understands)
             self.planning = PlannerLoop(session, settings.timing, place)
         self._loops = [loop for loop in (self.planning, self.acting) if loop]
+        self._buffers = [one for loop in self._loops for one in loop.buffers if one.names]
+        self.sensors = tuple(dict.fromkeys(name for one in self._buffers for name in one.names))
+
+    def _memory_of(
+        self, reader: Any, settings: AgentSettings, surroundings: Surroundings
+    ) -> tuple[WorkingMemory | None, Surroundings]:
+        if settings.memory is None:
+            return None, surroundings
+        working = WorkingMemory(settings.memory.build(), settings.memory.settings)
+        return working, self._install(working.memory, settings.memory.name, surroundings)
 
     def _install(self, part: Any, name: str, surroundings: Surroundings) -> Surroundings:
         """Hand a part the true state if it asks. It then runs in step with the simulator."""

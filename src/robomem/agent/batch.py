@@ -50,7 +50,7 @@ def _require_batching(policy: Any, name: str) -> None:
             f"--batch needs a policy or executor with act_batch(observations, states), and {name} "
             "has none. Use --workers to run several copies of it."
         )
-    for method in ("use_true_state", "infer_actions"):
+    for method in ("use_true_state", "infer_actions", "observe"):
         if hasattr(policy, method):
             raise InputError(f"{name} has {method}, which serves one episode. Leave out --batch.")
 
@@ -58,7 +58,8 @@ def _require_batching(policy: Any, name: str) -> None:
 def _require_own_parts(drivers: list[SimulationDriver]) -> None:
     sessions = [one.agent.planning.session for one in drivers if one.agent.planning]
     planners = [one.planner for one in sessions]
-    memories = [one.memory.memory for one in sessions if one.memory]
+    readers = [*sessions, *(one.agent.acting for one in drivers if one.agent.acting)]
+    memories = [one.feed.working.memory for one in readers if one.feed]
     for role, parts in (("planner", planners), ("memory", memories)):
         if len(set(map(id, parts))) < len(parts):
             raise InputError(

@@ -19,7 +19,7 @@ from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import IMAGE_SIZE, GivenObservation, View
 from robomem.core.conventions import CAMERAS_BY_ARMS, FRAMES_KEY, Image, Observation
 from robomem.core.errors import InputError
-from robomem.core.protocols import Frame
+from robomem.core.frame import Frame
 from robomem.tasks.env import TaskEnv
 
 _TASKS, _SEED, _STEPS, _STRIDE = ("7", "10"), 50, 400, 10
@@ -128,7 +128,7 @@ def _demonstration(task: str, size: int) -> list[Observation]:
 def _play_together(policy: Any, episodes: Sequence[Sequence[Observation]]) -> list[list[Any]]:
     """At each step, every episode's chunk."""
     seed_global_generators(0)
-    members, view = [BatchMember(policy) for _ in episodes], View.of(policy, None)
+    members, view = [BatchMember(policy) for _ in episodes], View.of(policy)
     for member in members:
         member.reset()
     steps = (

@@ -1,19 +1,21 @@
 """A planner with its memory: what it is shown at a call, and what it answers."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from robomem.agent.memory_feed import MemoryFeed, Moment
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import Senses, View
-from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, Image, Observation
+from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, Observation
 from robomem.core.errors import InputError
-from robomem.core.observations import entry_of, images_in
-from robomem.core.protocols import Frame
-from robomem.memory.working_memory import WorkingMemory
+from robomem.core.frame import Frame
+from robomem.core.observations import entry_of
+from robomem.core.sensors import SensorBuffer
+from robomem.memory.working_memory import MEMORY_KEY, WorkingMemory
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class PlannerCall:
         seconds: The time on the clock that it took, encoding of new frames included.
         bad_reply: The reply could not be read, so `subtask` is what stands in for it.
         frames_held: The frames that its window and its memory kept, shown or not.
+        tokens: How many tokens its memory recalled, or None if that recalls frames or text.
+        text: The text that its memory recalled, or None if that recalls frames or tokens.
     """
 
     step: int
@@ -39,16 +43,25 @@ class PlannerCall:
     seconds: float
     bad_reply: bool = False
     frames_held: int = 0
+    tokens: int | None = None
+    text: str | None = None
+
+    @property
+    def shows_only_frames(self) -> bool:
+        """Whether all that the planner was told of the past is in frames, which can be judged."""
+        return bool(self.window) and self.tokens is None and self.text is None
 
 
-class Sighting(NamedTuple):
+class Sample(NamedTuple):
+    """What was sensed for the planner at one of its frames."""
+
     step: int
-    observation: Observation  # for the planner
-    images: Mapping[str, Image]  # for its memory's frame
+    observation: Observation
+    moment: Moment | None  # for its memory
 
 
 class PlannerSession:
-    """`sight` runs in the control loop. All else runs on the planner's thread, if it has one."""
+    """`sample` runs in the control loop. All else runs on the planner's thread, if it has one."""
 
     def __init__(
         self,
@@ -59,52 +72,63 @@ class PlannerSession:
     ) -> None:
         self.planner, self.memory, self._understands = planner, memory, understands
         self._control_hz = surroundings.control_hz
-        self.view = replace(View.of(planner, surroundings.cameras), subtasks=True)
-        self.frame_view = View(cameras=())
-        if memory:
-            self.frame_view = self._view_of_frames(View.of(memory.memory, surroundings.cameras))
+        self.view = replace(
+            View.of(planner, surroundings.cameras, surroundings.sensors), subtasks=True
+        )
+        self.feed = MemoryFeed(memory, planner, self.view, surroundings) if memory else None
+        self._since_sample, self._since_plan = (SensorBuffer(self.view.sensors) for _ in range(2))
+        self.buffers = [self._since_sample, *([self.feed.buffer] if self.feed else [])]
+
+    @property
+    def views(self) -> list[View]:
+        return [self.view, *(self.feed.views if self.feed else [])]
 
     def reset(self) -> None:
-        self._encoded: tuple[dict[str, Image], Any] | None = None
         self.tokens_used = np.zeros(2, int)  # in and out. Other agents may share the model's count
+        self._since_plan.clear()
         if hasattr(self.planner, "reset"):
             self.planner.reset()
-        if self.memory:
-            self.memory.reset()
+        if self.feed:
+            self.feed.reset()
 
-    def sight(self, senses: Senses, step: int) -> Sighting:
-        seen = senses.observe(self.view)
+    def sample(self, senses: Senses, step: int, said: str) -> Sample:
+        seen = senses.observe(self.view) | self._since_sample.take()
         entry_of(seen, PROMPT_KEY)
-        if self.frame_view.cameras == ():
-            return Sighting(step, seen, {})
-        is_same = self.frame_view == self.view
-        return Sighting(step, seen, images_in(seen if is_same else senses.observe(self.frame_view)))
+        return Sample(
+            step, seen, self.feed.capture(senses, seen, step, said) if self.feed else None
+        )
 
-    def call(self, unseen: list[Sighting], fallback: str) -> PlannerCall:
-        start, memory = time.perf_counter(), self.memory
-        for step, observation, images in unseen:
+    def call(self, unseen: list[Sample], fallback: str) -> PlannerCall:
+        start = time.perf_counter()
+        step, prompt = unseen[-1].step, unseen[-1].observation[PROMPT_KEY]
+        for _, observation, moment in unseen:
+            self._since_plan.add(observation)
             if hasattr(self.planner, "observe"):
                 self.planner.observe(observation)
-            if memory:
-                memory.add(step / self._control_hz, images, self._encode(observation))
-        recalled = memory.recall(observation[PROMPT_KEY]) if memory else []
-        votes = {frame: frame.nominated for frame in memory.window} if memory else {}
-        frames = {FRAMES_KEY: [*recalled, *votes]} if memory else {}
-        subtask = self._plan(observation | frames)
+            if self.feed and moment:
+                self.feed.add(moment)
+        context = self.feed.context(prompt) if self.feed else {}
+        frames, recalled = context.get(FRAMES_KEY, []), context.get(MEMORY_KEY)
+        keyframes = self._steps_of(frame for frame in frames if not frame.in_window)
+        votes = {frame: frame.nominated for frame in frames if frame.in_window}
+        tokens = None if recalled is None or isinstance(recalled, str) else len(recalled)
+        subtask = self._plan(observation | self._since_plan.take() | context)
         return PlannerCall(
             step=step,
             subtask=subtask or fallback,
-            keyframes=self._steps_of(recalled),
+            keyframes=keyframes,
             window=self._steps_of(votes),
-            nominated=self._steps_of(one for one in votes if one.nominated > votes[one]),
+            nominated=self._steps_of(frame for frame in votes if frame.nominated > votes[frame]),
             seconds=time.perf_counter() - start,
             bad_reply=not subtask,
-            frames_held=memory.frames_held if memory else 0,
+            frames_held=self.memory.frames_held if self.memory else 0,
+            tokens=tokens,
+            text=recalled if isinstance(recalled, str) else None,
         )
 
     def answer(self, senses: Senses) -> str | None:
         """A call with no frames and no record, for a planner that is asked at every step."""
-        return self._plan(senses.observe(self.view))
+        return self._plan(senses.observe(self.view) | self._since_sample.take())
 
     def close(self) -> None:
         if hasattr(self.planner, "close"):
@@ -121,28 +145,6 @@ class PlannerSession:
                 "text, such as 'open top drawer'."
             )
         return str(reply) if reply and reply.strip() and self._understands(reply) else None
-
-    def _encode(self, observation: Observation) -> Any:
-        """While nothing moves, the last encoding serves again."""
-        if not hasattr(self.planner, "encode"):
-            return None
-        images, last = images_in(observation), self._encoded
-        if last is None or not all(np.array_equal(images[one], last[0][one]) for one in images):
-            last = self._encoded = images, self.planner.encode(images)
-        return last[1]
-
-    def _view_of_frames(self, asked: View) -> View:
-        """Frames carry the images that the memory asks for, and any that the planner reads."""
-        planners = self.view.cameras
-        if asked.cameras is None:
-            cameras = planners or None
-        elif hasattr(self.planner, "encode"):
-            cameras = asked.cameras
-        else:
-            cameras = None if planners is None else tuple(dict.fromkeys(planners + asked.cameras))
-        if asked.image_size is None:
-            return replace(self.view, cameras=cameras)
-        return replace(self.view, cameras=cameras, image_size=asked.image_size, resizes=True)
 
     def _steps_of(self, frames: Iterable[Frame]) -> list[int]:
         return [round(frame.seconds * self._control_hz) for frame in frames]

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from robomem.agent.clock import PartThread
-from robomem.agent.planner_session import PlannerCall, PlannerSession, Sighting
+from robomem.agent.planner_session import PlannerCall, PlannerSession, Sample
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import Senses
 from robomem.core.errors import InputError
@@ -45,6 +45,7 @@ class PlannerLoop:
     ) -> None:
         """Without `timing` it is asked at every step, and answers at once."""
         self.session, self._surroundings = session, surroundings
+        self.views, self.buffers = session.views, session.buffers
         self.on_call: Callable[[PlannerCall], None] = lambda call: None
         self.has_own_rate, control_hz = timing is not None, surroundings.control_hz
         timing = timing or Timing()
@@ -58,10 +59,12 @@ class PlannerLoop:
         """Forget the episode. A call that is still running ends first, and its reply is dropped."""
         self.subtask = str(WAIT)
         self.last_call: PlannerCall | None = None
-        self._unseen: list[Sighting] = []
+        self._unseen: list[Sample] = []
         self._pending: PlannerCall | Future[PlannerCall] | None = None
         self._steps = self._next_frame = self._next_call = self._reply_due = 0
         self._heard_at = -math.inf
+        for buffer in self.buffers:
+            buffer.clear()
         if self._thread:
             self._resetting = self._thread.submit(self.session.reset)
         else:
@@ -83,7 +86,8 @@ class PlannerLoop:
             return self.subtask
         self._take_reply()
         if self.wants_images:
-            self._unseen.append(self.session.sight(senses, self._steps))
+            said = self.subtask if self.last_call else ""
+            self._unseen.append(self.session.sample(senses, self._steps, said))
             self._next_frame = self._steps + self.stride
             if self._pending is None and self._steps >= self._next_call:
                 self._begin_call()
@@ -118,7 +122,7 @@ class PlannerLoop:
         else:
             self._pending = self.session.call(unseen, self._fallback())
 
-    def _call_after(self, reset: Future[None], unseen: list[Sighting], last: str) -> PlannerCall:
+    def _call_after(self, reset: Future[None], unseen: list[Sample], last: str) -> PlannerCall:
         reset.result()  # raises what the planner's `reset` did
         return self.session.call(unseen, last)
 

@@ -1,6 +1,6 @@
 """What each part asks to see, and how it is given that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self, get_args
 
@@ -11,6 +11,7 @@ from robomem.core.conventions import STATE_KEY, SUBTASKS_KEY, Observation
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.observations import cameras_in, image_of, observation_key
 from robomem.core.rotation import Rotation, with_rotation
+from robomem.core.sensors import checked_sensors
 
 IMAGE_SIZE = 256  # at which the simulator draws for a part that asks for none
 
@@ -24,10 +25,18 @@ class View:
     subtasks: bool = False
     adapter_keys: bool = False  # those of RoboMemArena's evaluator, where the driver has them
     rotation: Rotation | None = None  # None: the state's rotation vector stays as it is
+    sensors: tuple[str, ...] = ()  # which a `SensorBuffer` adds to the observation
 
     @classmethod
-    def of(cls, part: Any, there: Sequence[str] | None) -> Self:
-        """The view that a part's optional attributes ask for, of the cameras that are `there`."""
+    def of(
+        cls, part: Any, there: Sequence[str] | None = None, sensors: Sequence[str] | None = None
+    ) -> Self:
+        """The view that a part's optional attributes ask for.
+
+        Args:
+            there: The robot's cameras, if they are known.
+            sensors: The robot's other sensors, if they are known.
+        """
         name = type(part).__name__
         size, cameras = getattr(part, "image_size", None), getattr(part, "cameras", None)
         is_number = isinstance(size, int | np.integer) and not isinstance(size, bool)
@@ -49,6 +58,7 @@ class View:
             subtasks=getattr(part, "reads_subtasks", False),
             adapter_keys=is_adapter,
             rotation=rotation,
+            sensors=checked_sensors(getattr(part, "sensors", ()), sensors, name),
         )
 
     def converted(self, seen: Observation) -> Observation:
@@ -67,6 +77,9 @@ class Senses(Protocol):
 
     def observe(self, view: View) -> Observation: ...
 
+    def readings(self, names: Iterable[str]) -> Observation:
+        """These sensors' readings, which cover the time since the step before."""
+
 
 @dataclass(frozen=True)
 class GivenObservation:
@@ -74,6 +87,9 @@ class GivenObservation:
 
     observation: Observation
     action_size: int | None = None
+
+    def readings(self, names: Iterable[str]) -> Observation:
+        return self.observation
 
     def observe(self, view: View) -> Observation:
         """With images of its own, which a part may keep or alter."""

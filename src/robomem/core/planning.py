@@ -19,6 +19,7 @@ class Context(Generic[Encoding]):
     # Each frame's age in seconds, and the observation's `subtasks`, for a planner that reads them.
     ages: Sequence[float] = field(default=(), compare=False)
     subtasks: tuple[str, ...] = field(default=(), compare=False)
+    text: str = ""  # what a text memory recalled, for a planner whose `reads_text` is true
 
 
 @dataclass(frozen=True)

@@ -1,50 +1,32 @@
 """The parts that anyone can write: a policy, a planner and a memory. None has a base class."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Collection, Sequence
+from typing import Protocol, TypeAlias
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from robomem.core.conventions import Image, Observation
+from robomem.core.conventions import Observation
+from robomem.core.frame import Frame
+from robomem.core.tensors import as_numpy  # noqa: F401
 
 Vocabulary: TypeAlias = Collection[str] | Callable[[str], bool]
 
 
-@dataclass(eq=False)
-class Frame:
-    """What the cameras showed at one time, as a memory is given it.
-
-    Attributes:
-        number: Its place in the episode's frames, from 0.
-        seconds: The time since the episode began.
-        images: By camera, `uint8` of shape (height, width, 3).
-        encoding: Whatever the planner's `encode` made of the images, or None.
-        nominated: How many times the planner has nominated it as a keyframe. It is 0 when the frame
-            is added, and can rise for as long as `in_window` is true.
-        in_window: Whether it is still among the recent frames, which are always shown.
-    """
-
-    number: int
-    seconds: float
-    images: Mapping[str, Image] = field(default_factory=dict, repr=False)
-    encoding: Any = field(default=None, repr=False)
-    nominated: int = 0
-    in_window: bool = True
-
-    @property
-    def features(self) -> NDArray[np.floating] | None:
-        """The planner's encoding as a vector of shape (features,), or None if it is no array."""
-        return np.ravel(as_numpy(self.encoding)) if hasattr(self.encoding, "shape") else None
-
-
 class Memory(Protocol):
-    """Chooses which earlier frames a planner is shown, beside the recent window.
+    """Says what a planner or policy is shown of the past, beside the window of recent frames.
 
-    robomem makes one by calling its class with the `capacity`: the most frames that it may recall,
-    or None for no limit. The optional attributes `cameras` and `image_size` say which images its
-    frames carry. By default those are the planner's, and with `cameras = ()` none are kept.
+    robomem makes one by calling its class with those of these two arguments that it names:
+
+    - `capacity`: the most frames that it may recall, or None for no limit.
+    - `features`: the length of each frame's `features`.
+
+    The optional attributes `cameras` and `image_size` say which images its frames carry. By default
+    those are the planner's, and with `cameras = ()` none are kept. `sensors = ("force",)` adds to
+    the sensors that the planner asks for.
+
+    A memory that is a `torch.nn.Module` is trained with the planner's reader, and its optional
+    `loss()` is added to the reader's once an episode. When it is scored, it is in `eval()` mode and
+    no gradients are kept.
     """
 
     def reset(self) -> None:
@@ -53,11 +35,15 @@ class Memory(Protocol):
     def add(self, frame: Frame) -> None:
         """Take the newest frame. Called twice a second."""
 
-    def recall(self, prompt: str) -> Sequence[Frame]:
-        """Return at most `capacity` of the frames that were added, in any order.
+    def recall(self, prompt: str) -> Sequence[Frame] | ArrayLike | str:
+        """Return frames, tokens or text.
 
         Args:
             prompt: The instruction.
+
+        Returns:
+            At most `capacity` of the frames that were added, in any order; or n tokens, as an
+            array or tensor of shape (n, width); or a `str`.
         """
 
 
@@ -71,7 +57,8 @@ class Planner(Protocol):
     - `cameras`, `image_size` and the other attributes of a `Policy` choose what it sees.
     - `vocabulary` lists all that it can say, or is a function that tells whether it can say a
       subtask, so that robomem can warn of what a task needs besides.
-    - `encode(images)` maps images by camera to the `encoding` of a memory's frames.
+    - `encode(images)` maps images by camera to the `encoding` of a memory's frames. It is given
+      `state` and `prompt` too if it names them. `feature_size` may state the encoding's length.
     """
 
     def plan(self, observation: Observation) -> str | None:
@@ -81,6 +68,7 @@ class Planner(Protocol):
             observation: A policy's observation, and under `subtasks` all that the scene's names
                 allow it to say. If it is given a memory, `frames` holds the recalled frames and
                 then the window, oldest first. It nominates one by adding 1 to its `nominated`.
+                A memory's tokens or text are under `memory`.
         """
 
 
@@ -90,11 +78,14 @@ class Policy(Protocol):
     Optional members:
 
     - `reset()` is called before each episode, and `close()` after the last.
+    - `observe(observation)` is called at every step, before any `act` of that step.
+    - `encode(images)` makes the `encoding` of a memory's frames, as a `Planner`'s does.
     - `act_batch(observations, states)`, beside `act` or in its place, answers a list of
       observations with an action or a chunk for each. `states` has a dict for each one's episode,
       which holds its `seed` and whatever you put there. `evaluate(batch=16)` then plays 16 episodes
       against one copy of the policy.
     - `cameras` is a tuple of names (by default, all) and `image_size` their side in pixels (256).
+    - `sensors = ("force",)` adds `observation/force`, with a row for each step since its last call.
     - `state_rotation = "canonical"` writes the rotation vector as RoboMemArena's evaluator does.
     - `subtask` is text that says what it is doing, for timelines and videos.
     - `reads_subtasks = True` adds a planner's `subtasks` to its observation.
@@ -114,12 +105,6 @@ class Policy(Protocol):
         Args:
             observation: `observation/image` and `observation/wrist_image`, `uint8` of shape
                 (size, size, 3); `observation/state`, `float32` of shape (8,), in metres and
-                radians; and the text `prompt`.
+                radians; and the text `prompt`. If it is given a memory, `frames` and `memory` are
+                as for a `Planner`.
         """
-
-
-def as_numpy(values: Any) -> NDArray[Any]:
-    """An array of a framework's tensor, which may be on a GPU, in bfloat16 or with a gradient."""
-    if hasattr(values, "detach"):
-        values = values.detach().cpu().double()
-    return np.asarray(values)

@@ -25,7 +25,7 @@ Cause = Literal[
 CAUSES: dict[Cause, str] = {
     "not stored": "A memory decision was wrong, and no frame shown has some of its evidence.",
     "stored but misread": "A memory decision was wrong, although the frames shown decide it.",
-    "not remembered": "A memory decision was wrong. The planner has a memory of its own inside.",
+    "not remembered": "A memory decision was wrong. Its memory is tokens, text or its own state.",
     "absence missed": "A memory decision was wrong. What decides it is that nothing has happened.",
     "present misread": "A subtask that the present view decides was wrong.",
     "cannot say": "The subtask that was due is not among those that the planner can say.",
@@ -93,7 +93,7 @@ def _cause_of_wrong_reply(call: PlannerCall, decision: MemoryDecision | None) ->
         return "present misread", "The present view decides this subtask"
     if not decision.evidence:
         return "absence missed", "What decides it is that something has not happened yet"
-    if not call.window:
+    if not call.shows_only_frames:
         evidence = "; ".join(dict.fromkeys(piece.name for piece in decision.evidence))
         return "not remembered", f"It had to remember: {evidence}"
     if missing := missing_evidence(decision, call):

@@ -12,7 +12,7 @@ from robomem.core.errors import StopRun
 from robomem.evaluation.batching import Playing, Result
 from robomem.evaluation.results import EpisodeResult
 from robomem.jobs.worker import JobFailure, heartbeat
-from robomem.sim.drawing.opengl import renderer_name
+from robomem.sim.drawing import RENDERER
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
@@ -73,7 +73,7 @@ def episode_in_batch(
             env.advance(action)
             heartbeat()
             actions += action.tobytes() * (1 + driver.hold(action))
-        renderer = renderer_name() if driver.senses.has_drawn else ""
+        renderer = RENDERER if driver.senses.has_drawn else ""
         result = describe_ending(env, seed).model_copy(update={"renderer": renderer})
     except (StopRun, MemoryError):  # neither is this episode's alone
         raise

@@ -44,7 +44,7 @@ def _describe(call: PlannerCall, decision: MemoryDecision | None, trace: Trace) 
     return KeyCall(
         call=call,
         due=decision.subtask if decision else needed,
-        missing=missing_evidence(decision, call) if decision and shown else [],
+        missing=missing_evidence(decision, call) if decision and call.shows_only_frames else [],
         frames=[(step, any(piece.shown_in(step) for piece in evidence)) for step in steps],
         left_out=len(shown) - len(steps),
     )

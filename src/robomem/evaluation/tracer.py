@@ -43,7 +43,7 @@ class Tracer:
         judged = [
             not missing_evidence(decisions[position], call)
             for position, call in self._deciding_calls.items()
-            if call.window and position in decisions and decisions[position].evidence
+            if call.shows_only_frames and position in decisions and decisions[position].evidence
         ]
         figures = {
             "planner_calls": len(self._log.rows),

@@ -19,6 +19,7 @@ class Relay:
             server.options.client(server.name),
             server.options.image_size,
         )
+        self.sensors = server.options.sensors
         self.reply: dict[str, Any] = {}
 
     def reset(self) -> None:

@@ -60,6 +60,7 @@ class ServedAgent:
                 "version": 1,
                 "image_size": size if isinstance(policy, Relay) else size or IMAGE_SIZE,
                 "reads_subtasks": agent.acting.view.subtasks or bool(settings.planner),
+                "sensors": list(agent.sensors),
             }
         self.metadata = {METADATA_KEY: about}
 
@@ -85,7 +86,7 @@ class Session:
         settings = served.settings
         self._planning_parts, self._acting_parts = (
             (settings.planner, settings.memory),
-            (settings.policy,),
+            (settings.policy, None if settings.planner else settings.memory),
         )
         self._all_parts = *self._planning_parts, *self._acting_parts
         self._agent: Agent | None = None
@@ -101,11 +102,12 @@ class Session:
             self._seconds, self._steps = 0.0, 0
         else:
             self._seconds += elapsed
+        agent.sense(GivenObservation(message))
         subtask = None
         if agent.planning:
             subtask = self._call(self._planning_parts, self._plan, agent, message)
         assert agent.acting
-        ask = agent.acting.whole_chunk, GivenObservation(message), subtask
+        ask = agent.acting.whole_chunk, GivenObservation(message), subtask, self._due_step
         reply = {"actions": self._call(self._acting_parts, *ask), "subtask": agent.subtask}
         if isinstance(relay := agent.acting.policy, Relay):
             reply = relay.reply | ({"subtask": subtask} if subtask else {})
@@ -124,10 +126,15 @@ class Session:
         is_new_prompt = options.reset_on_new_prompt and prompt != self._prompt
         return silence >= options.reset_after or is_new_prompt
 
+    @property
+    def _due_step(self) -> int:
+        return math.floor(self._seconds * CONTROL_HZ + 0.5)
+
     def _plan(self, agent: Agent, message: Observation) -> str:
-        seen, due = self._served.planner_view(message), math.floor(self._seconds * CONTROL_HZ + 0.5)
-        while self._steps <= due:  # this observation stands in for those between
-            agent.plan(seen)
+        assert agent.planning
+        seen = GivenObservation(self._served.planner_view(message))
+        while self._steps <= self._due_step:  # this observation stands in for those between
+            agent.planning.step(seen)
             self._steps += 1
         return agent.subtask
 

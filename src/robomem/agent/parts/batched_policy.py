@@ -7,12 +7,12 @@ import numpy as np
 
 from robomem.core.conventions import Observation
 from robomem.core.errors import InputError
-from robomem.core.protocols import as_numpy
+from robomem.core.tensors import as_numpy
 
 # The optional members of a policy that are the same in every episode.
 _SHARED = (
-    *("cameras", "image_size", "resizes_images", "state_rotation"),
-    *("reads_state", "reads_subtasks", "understands"),
+    *("cameras", "image_size", "resizes_images", "state_rotation", "sensors"),
+    *("reads_state", "reads_subtasks", "understands", "encode", "feature_size"),
 )
 
 

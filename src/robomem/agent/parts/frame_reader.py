@@ -7,6 +7,7 @@ from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, SUBTASKS_KEY, Image
 from robomem.core.planning import Context, FramePlanner
 from robomem.core.protocols import Vocabulary
 from robomem.memory.settings import MemorySettings
+from robomem.memory.working_memory import MEMORY_KEY, unread_memory
 
 
 class FrameReader:
@@ -31,7 +32,10 @@ class FrameReader:
         return self.model.encode(images)
 
     def plan(self, observation: Observation) -> str | None:
-        frames = observation[FRAMES_KEY]
+        frames, text = observation[FRAMES_KEY], observation.get(MEMORY_KEY, "")
+        reads_text = getattr(self.model, "reads_text", False)
+        if MEMORY_KEY in observation and not (reads_text and isinstance(text, str)):
+            raise unread_memory("This planner", text)
         window = [frame for frame in frames if frame.in_window]
         kept = [frame.encoding for frame in frames if not frame.in_window]
         context = Context(
@@ -40,6 +44,7 @@ class FrameReader:
             said=tuple(self._said),
             ages=[frames[-1].seconds - frame.seconds for frame in frames],
             subtasks=tuple(observation.get(SUBTASKS_KEY, ())),
+            text=text,
         )
         reply = self.model.plan(observation[PROMPT_KEY], context)
         if reply is None:

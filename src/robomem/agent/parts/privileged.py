@@ -6,6 +6,7 @@ from robomem.agent.surroundings import TrueState
 from robomem.core.conventions import CONTROL_HZ, FRAMES_KEY, PROMPT_KEY, Array, Observation
 from robomem.core.errors import InputError
 from robomem.core.subtask import Subtask
+from robomem.memory.working_memory import MEMORY_KEY, unread_memory
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.guessing import Guesser
 
@@ -48,6 +49,8 @@ class PerfectReader(Blind):
         self._knows: dict[int, bool] = {}  # by the decision's place in the plan
 
     def plan(self, observation: Observation) -> str:
+        if MEMORY_KEY in observation:
+            raise unread_memory("perfect-reader", observation[MEMORY_KEY])
         evidence = self._truth.evidence
         if decision := evidence.due:
             # Once the hand has set out, the view shows what was chosen.

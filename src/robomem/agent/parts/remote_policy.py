@@ -26,6 +26,7 @@ class RemoteOptions(BaseModel):
 
     preset: Preset = "robomem"
     image_size: int | None = Field(default=None, ge=1)
+    sensors: tuple[str, ...] = ()  # for a server that does not say which it reads
     key_variable: str = "OPENPI_API_KEY"
     timeout: float = Field(default=120.0, gt=0)
 
@@ -60,12 +61,14 @@ class RemotePolicy:
         self._client, self._preset = options.client(address), options.preset
         self._replan, self._control_hz = replan or REPLANS.get(options.preset), control_hz
         served = self._client.metadata.get(METADATA_KEY)
-        self._keeps_memory = isinstance(served, dict)
-        size = options.image_size or (isinstance(served, dict) and served.get("image_size"))
+        self._keeps_memory = isinstance(served, dict)  # as only robomem's own server does
+        served = served if isinstance(served, dict) else {}
+        size = options.image_size or served.get("image_size")
         # Without a size, a robot's images stay whole, and a preset pads them.
         if size or self._preset == "robomem":
             self.image_size = size or OPENPI_IMAGE_SIZE
-        self.reads_subtasks = isinstance(served, dict) and bool(served.get("reads_subtasks"))
+        self.reads_subtasks = bool(served.get("reads_subtasks"))
+        self.sensors = options.sensors or served.get("sensors", ())
         self._elapsed: float | None = None
         self.subtask = ""
 

@@ -1,0 +1,155 @@
+"""Giving a memory an episode's frames as it runs. Its reader is a planner or a policy."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from copy import deepcopy
+from dataclasses import replace
+from inspect import signature
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from robomem.agent.surroundings import Surroundings
+from robomem.agent.views import IMAGE_SIZE, Senses, View
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY, Image, Observation
+from robomem.core.frame import Frame
+from robomem.core.observations import entry_of, images_in
+from robomem.core.robot_spec import PANDA, RobotSpec
+from robomem.core.sensors import SensorBuffer, readings_in
+from robomem.core.tensors import evaluating, is_module
+from robomem.memory.working_memory import WorkingMemory
+
+
+class EncoderInput(NamedTuple):
+    images: dict[str, Image]
+    extras: dict[str, Any]  # those of `state` and `prompt` that `encode` names
+
+    def equals(self, other: "EncoderInput") -> bool:
+        mine, theirs = self.images | self.extras, other.images | other.extras
+        return mine.keys() == theirs.keys() and all(
+            np.array_equal(mine[name], theirs[name]) for name in mine
+        )
+
+
+class Moment(NamedTuple):
+    """What a frame is made of. It is captured in the control loop, and encoded outside it."""
+
+    to_encode: EncoderInput | None
+    fields: dict[str, Any]  # the other keywords of `WorkingMemory.add`
+
+
+class MemoryFeed:
+    """`capture` runs in the control loop. All else runs on the reader's thread, if it has one."""
+
+    def __init__(
+        self, working: WorkingMemory, reader: Any, reader_view: View, surroundings: Surroundings
+    ) -> None:
+        self.working, self._reader_view = working, reader_view
+        self._control_hz = surroundings.control_hz
+        self._reader_encodes = working.encoder is None and hasattr(reader, "encode")
+        self._encoder = reader if self._reader_encodes else working.encoder
+        self._encoder_view = None  # if it is not the reader's
+        if self._encoder is not None:
+            self._extras = _extras_of(self._encoder.encode)
+            if not self._reader_encodes:
+                self._encoder_view = View.of(
+                    self._encoder, surroundings.cameras, surroundings.sensors
+                )
+        self.view = self._view_of_frames(
+            View.of(working.memory, surroundings.cameras, surroundings.sensors)
+        )
+        unchanged = replace(self.view, state=reader_view.state, sensors=reader_view.sensors)
+        self._has_readers_images = unchanged == reader_view
+        self.buffer = SensorBuffer(self.view.sensors)
+
+    @property
+    def views(self) -> list[View]:
+        return [self.view, *filter(None, [self._encoder_view])]
+
+    def reset(self) -> None:
+        self._encoded: tuple[EncoderInput, Any] | None = None
+        with self._scoring():
+            self.working.reset()
+
+    def capture(self, senses: Senses, seen: Observation, step: int, subtask: str) -> Moment:
+        """`seen` is the reader's observation. It is copied, since the reader may alter it."""
+        has_all = self._has_readers_images or self.view.cameras == ()
+        own = seen if has_all and STATE_KEY in seen else senses.observe(self.view)
+        fields = {
+            "seconds": step / self._control_hz,
+            "images": _copies(images_in(own)) if self.view.cameras != () else {},
+            "prompt": entry_of(seen, PROMPT_KEY),
+            "state": np.array(own[STATE_KEY]) if STATE_KEY in own else None,
+            "subtask": subtask,
+            "sensors": readings_in(self.buffer.take(), self.buffer.names),
+        }
+        if self._encoder is None:
+            return Moment(None, fields)
+        images = images_in(senses.observe(self._encoder_view) if self._encoder_view else seen)
+        extras = {name: fields[name] for name in self._extras}
+        return Moment(EncoderInput(_copies(images), extras), fields)
+
+    def add(self, moment: Moment) -> None:
+        encoding = self._encoding_of(moment.to_encode) if moment.to_encode else None
+        with self._scoring():
+            self.working.add(encoding=encoding, **moment.fields)
+
+    def context(self, prompt: str) -> Observation:
+        with self._scoring():
+            return self.working.context(prompt)
+
+    @contextmanager
+    def _scoring(self) -> Iterator[None]:
+        """With gradients, a recurrent state would keep the whole episode's graph."""
+        memory = self.working.memory
+        no_grad = sys.modules["torch"].no_grad() if is_module(memory) else nullcontext()
+        with evaluating(memory), no_grad:
+            yield
+
+    def _encoding_of(self, given: EncoderInput) -> Any:
+        """While nothing changes, the last encoding serves again."""
+        if self._encoded is None or not given.equals(self._encoded[0]):
+            images, extras = deepcopy(given)  # `encode` may alter them
+            self._encoded = given, self._encoder.encode(images, **extras)
+        return self._encoded[1]
+
+    def _view_of_frames(self, asked: View) -> View:
+        """Frames carry what the memory asks for, and all that the reader reads in them."""
+        sensors = tuple(dict.fromkeys(self._reader_view.sensors + asked.sensors))
+        view = replace(self._reader_view, state=True, sensors=sensors)
+        readers = view.cameras
+        if asked.cameras is None:
+            cameras = readers or None
+        elif self._reader_encodes:
+            cameras = asked.cameras
+        else:
+            cameras = None if readers is None else tuple(dict.fromkeys(readers + asked.cameras))
+        if asked.image_size is None:
+            return replace(view, cameras=cameras)
+        return replace(view, cameras=cameras, image_size=asked.image_size, resizes=True)
+
+
+def feature_size(reader: Any, robot: RobotSpec = PANDA) -> int | None:
+    """The length of the features that a planner's or policy's `encode` makes, or None.
+
+    It is the reader's `feature_size` if it has one, and is otherwise measured on black images.
+    """
+    if (size := getattr(reader, "feature_size", None)) or not hasattr(reader, "encode"):
+        return size
+    view = View.of(reader)
+    side, cameras = view.image_size or IMAGE_SIZE, view.cameras
+    cameras = robot.cameras if cameras is None else cameras
+    black = {camera: np.zeros((side, side, 3), np.uint8) for camera in cameras}
+    blank = {"state": np.zeros(robot.state_size, np.float32), "prompt": "wait"}
+    encoding = reader.encode(black, **{name: blank[name] for name in _extras_of(reader.encode)})
+    features = Frame(0, 0.0, encoding=encoding).features
+    return None if features is None else len(features)
+
+
+def _extras_of(encode: Callable[..., Any]) -> list[str]:
+    return [name for name in ("state", "prompt") if name in signature(encode).parameters]
+
+
+def _copies(images: dict[str, Image]) -> dict[str, Image]:
+    return {camera: np.array(image) for camera, image in images.items()}
