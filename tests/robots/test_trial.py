@@ -174,9 +174,17 @@ def test_an_adapter_observes_every_step_before_it_is_asked(tmp_path):
     [
         ({"cameras": {"scene": "frnt"}}, "Did you mean 'front'"),
         ({"state": ["knee.pos"]}, "Choose from: elbow.pos"),
-        ({"actions": {"wheel.vel": {"low": -1, "high": 1}}}, "cannot be held"),
+        ({"sensors": {"force": ["fx"]}}, "Unknown reading of the robot 'fx'"),
     ],
 )
 def test_names_are_checked_before_connecting(change, message):
     with pytest.raises(InputError, match=message):
         GuardedRobot(BenchRobot(), RobotFile.model_validate(ROBOT_FILE | change), FakeClock())
+
+
+def test_a_position_that_is_not_measured_needs_a_hold():
+    robot = BenchRobot()
+    robot.action_features = {"lift.pos": float}
+    file = RobotFile.model_validate(ROBOT_FILE | {"actions": {"lift.pos": {"low": 0, "high": 1}}})
+    with pytest.raises(InputError, match="cannot be held"):
+        GuardedRobot(robot, file, FakeClock())

@@ -1,8 +1,8 @@
 """A robot behind LeRobot's interface, with every reading checked and every command limited."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,10 +13,8 @@ from robomem.agent.settings.user_code import NamedCode, source_and_factory
 from robomem.core.conventions import STATE_KEY, Array, Image, Observation
 from robomem.core.errors import InputError, RobomemError, unknown_choice
 from robomem.core.observations import observation_key
-from robomem.robots.robot_file import RobotFile
-
-# As in LeRobot's `x.vel`. Any other action may be a position, which must never jump.
-_VELOCITY = re.compile(r"(^|[._])(vel|velocity|speed)($|[._])", re.IGNORECASE)
+from robomem.core.sensors import reading_of, sensor_key
+from robomem.robots.robot_file import RobotFile, is_velocity
 
 
 class Robot(Protocol):
@@ -61,12 +59,10 @@ class GuardedRobot:
         _check_names(robot, file)
         self.robot, self.file, self._clock = robot, file, clock
         limits = list(file.actions.values())
-        self._low, self._high = np.array([[one.low, one.high] for one in limits]).T
-        self._max_step = np.array([one.max_step or np.inf for one in limits])
-        self._holds = np.array([one.hold for one in limits], dtype=float)  # NaN for none
-        self._stops_at_once = np.array(
-            [one.hold is not None and bool(_VELOCITY.search(n)) for n, one in file.actions.items()]
-        )
+        self._low, self._high = np.array([[limit.low, limit.high] for limit in limits]).T
+        self._max_step = np.array([limit.max_step or np.inf for limit in limits])
+        self._holds = np.array(list(map(file.hold_of, file.actions)), dtype=float)  # NaN for none
+        self._stops_at_once = np.array(list(map(is_velocity, file.actions)))
         self.begin()
 
     @contextmanager
@@ -94,18 +90,21 @@ class GuardedRobot:
         except TimeoutError:  # how LeRobot's cameras say that no frame came
             return None
         now = self._clock.now()
-        state = np.array([raw[name] for name in self.file.state], dtype=np.float32)
+        numbers = {STATE_KEY: np.array([raw[name] for name in self.file.state], np.float32)}
+        for sensor, names in self.file.sensors.items():
+            numbers[sensor_key(sensor)] = reading_of(sensor, [[raw[name] for name in names]])
+        is_finite = all(np.isfinite(values).all() for values in numbers.values())
         images = {name: _image(raw, key) for name, key in self.file.cameras.items()}
         frozen = [self._is_frozen(name, image, now) for name, image in images.items()]
-        if now - start > self.file.stale_after or any(frozen) or not np.isfinite(state).all():
+        if now - start > self.file.stale_after or any(frozen) or not is_finite:
             return None
         if self._command is None:
-            measured = [raw.get(name, one.hold) for name, one in self.file.actions.items()]
+            measured = [raw.get(name, limit.hold) for name, limit in self.file.actions.items()]
             start_at = np.where(self._stops_at_once, self._holds, np.array(measured, dtype=float))
             if not np.isfinite(start_at).all():
                 return None
             self._command = start_at
-        return {observation_key(name): images[name] for name in images} | {STATE_KEY: state}
+        return {observation_key(name): images[name] for name in images} | numbers
 
     def send(self, action: Array | None) -> Array | None:
         """Send an action within its limits or, for None, a hold. Return what the robot took.
@@ -157,16 +156,17 @@ def _check_names(robot: Robot, file: RobotFile) -> None:
     for kind, names, there in (
         ("camera of the robot", file.cameras.values(), cameras),
         ("state of the robot", file.state, numbers),
+        ("reading of the robot", chain(*file.sensors.values()), numbers),
         ("action of the robot", file.actions, list(robot.action_features)),
     ):
         for name in names:
             if name not in there:
                 raise unknown_choice(kind, name, there)
-    for name, limits in file.actions.items():
-        if limits.hold is None and name not in numbers:
+    for name in file.actions:
+        if file.hold_of(name) is None and name not in numbers:
             raise InputError(
                 f"The robot does not measure {name!r}, so it cannot be held where it is. Give it "
-                "a `hold` value in the robot file, such as 0 for a velocity."
+                "a `hold` value in the robot file."
             )
 
 
