@@ -8,7 +8,6 @@ import yaml
 from robots.bench import ROBOT_FILE, SHEET, FakeClock
 from robots.terminal import Terminal
 
-from robomem.cli import run as run_command
 from robomem.cli.main import main
 from robomem.data import open_dataset
 from robomem.evaluation.results import load_run
@@ -65,7 +64,7 @@ def test_an_operator_marks_trials_and_a_killed_run_stops_cleanly_and_resumes():
 
 def test_the_simulated_robot_gives_a_dataset_that_replays(monkeypatch):
     task = "transfer"
-    monkeypatch.setattr(run_command, "Clock", FakeClock)
+    monkeypatch.setattr("robomem.api.running.Clock", FakeClock)
     monkeypatch.setattr("robomem.robots.simulated_robot.IMAGE_SIZE", 32)
     options = ["--policy", "oracle", "--executor", "skills", "--tasks", task, "--trials", "1"]
     assert main(["run", "--robot", "simulated", *options, "--unattended", "--out", "out"]) == 0
@@ -100,6 +99,7 @@ def test_a_printed_sheet_reads_back_as_the_tasks_own(capsys):
     ],
 )
 def test_a_mistake_is_refused_before_the_robot_connects(options, message, capsys):
-    assert main(["run", *ON_THE_BENCH, *options]) == 2
+    others = ON_THE_BENCH[2:] if "--robot" in options else ON_THE_BENCH
+    assert main(["run", *others, *options]) == 2
     assert message in capsys.readouterr().err
     assert not Path("sent.json").exists()

@@ -1,21 +1,26 @@
-"""From the names on a command line to a robot and the agent that drives it."""
+"""From a run's options to a robot, the agent that drives it and whoever marks its trials."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from robomem.agent.agent import Agent
 from robomem.agent.clock import Clock
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.settings.options import AgentOptions
 from robomem.agent.settings.planners import PrivilegedPlanner
 from robomem.agent.settings.policies import SKILLS, Baseline, Skills
 from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.surroundings import Embodiment, Surroundings
 from robomem.core.errors import InputError
 from robomem.evaluation.sheets import Sheet
-from robomem.robots.robot import GuardedRobot, make_robot
+from robomem.robots.keyboard import Operator
+from robomem.robots.marks import Marker, ScorerMarker
+from robomem.robots.robot import GuardedRobot, Robot, make_robot
 from robomem.robots.robot_file import RobotFile
 from robomem.robots.simulated_robot import SIMULATED, SimulatedRobot
+from robomem.robots.terminal import single_keys
 from robomem.tasks.definition import Task
 
 _EXECUTORS = (
@@ -25,26 +30,26 @@ _EXECUTORS = (
 
 
 def assemble(
-    robot_name: str,
+    robot_file: Path,
+    options: AgentOptions,
     sheets: Mapping[str, Sheet],
     tasks: Mapping[str, Task],
     clock: Clock,
-    **parts: Any,
 ) -> tuple[GuardedRobot, AgentSettings]:
-    """Make the robot, unconnected, once the agent's `parts` are known to fit it."""
+    """Make the robot, unconnected, once the agent's parts are known to fit it."""
     simulated = None
-    if robot_name == SIMULATED:
+    if str(robot_file) == SIMULATED:
         for sheet in sheets.keys() - tasks.keys():
             raise InputError(
                 f"The simulated robot needs a task's id or file, but {sheet} is a sheet."
             )
         simulated = SimulatedRobot(tasks)
-    file = simulated.file if simulated else RobotFile.read(Path(robot_name))
+    file = simulated.file if simulated else RobotFile.read(robot_file)
     shape = "the robot", tuple(file.cameras), len(file.state), len(file.actions), file.fps
     robots = [Embodiment(*shape, sheet.suite, bool(simulated)) for sheet in sheets.values()]
-    settings = parse_agent(robots=robots, executors=_EXECUTORS, **parts)
+    settings = parse_agent(options, robots=robots, executors=_EXECUTORS)
     _check_for_robot(settings, file, is_simulated=bool(simulated))
-    robot = simulated or make_robot(file, Path(robot_name).parent)
+    robot = simulated or make_robot(file, robot_file.parent)
     return GuardedRobot(robot, file, clock), settings
 
 
@@ -63,6 +68,19 @@ def live_agent(settings: AgentSettings, guarded: GuardedRobot, clock: Clock) -> 
     if simulated:
         simulated.draw_for(agent.views)
     return agent
+
+
+@contextmanager
+def choose_marker(robot: Robot, unattended: bool) -> Iterator[Marker]:
+    if unattended:
+        if not isinstance(robot, SimulatedRobot):
+            raise InputError(f"A real robot needs an operator. --unattended is for {SIMULATED}.")
+        yield ScorerMarker(robot)
+    elif sys.stdin and sys.stdin.isatty():
+        with single_keys() as keys:
+            yield Operator(keys)
+    else:
+        raise InputError("An operator marks the trials, so run this in a terminal.")
 
 
 def _check_for_robot(settings: AgentSettings, file: RobotFile, is_simulated: bool) -> None:

@@ -1,80 +1,61 @@
 """An operator who marks a trial from the keyboard."""
 
-import os
-import select
-import termios
-import tty
-from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 
 from rich.console import Console
 
 from robomem.evaluation.sheets import TALLY_KEYS
 from robomem.robots.marks import Marks
+from robomem.robots.terminal import ENTER, Keys
 
-_ENTER, _QUIT = "\n", "q"
+_QUIT = "q"
 _HELP = "space: next stage  1-9: that stage  u: undo  n: next request  Enter: stop  q: quit"
 
 
-@contextmanager
-def single_keys(terminal: int) -> Iterator[None]:
-    """Keys arrive without Enter or echo. Ctrl-C still interrupts."""
-    saved = termios.tcgetattr(terminal)
-    tty.setcbreak(terminal)
-    try:
-        yield
-    finally:
-        termios.tcsetattr(terminal, termios.TCSAFLUSH, saved)
-
-
 class Operator:
-    def __init__(self, terminal: int) -> None:
-        self._terminal = terminal
+    def __init__(self, keys: Keys) -> None:
+        self._keys = keys
         self._console = Console(markup=False, emoji=False, highlight=False)
 
     def prepare(self, marks: Marks) -> None:
         self._history: list[Marks] = []
         self._status, trial = "", marks.trial
-        termios.tcflush(self._terminal, termios.TCIFLUSH)  # a stray Enter must not start the robot
+        self._keys.flush()  # a stray Enter must not start the robot
         self._console.rule(f"{marks.sheet.title}, trial {marks.number}")
         for heading, lines in (
             ("Set up", trial.setup),
             ("Requests", trial.prompts),
             ("Stages", [f"{number}. {stage}" for number, stage in enumerate(trial.stages, 1)]),
-            (
-                "Tallies",
-                [f"{key}: {one}" for key, one in zip(TALLY_KEYS, marks.tallies, strict=False)],
-            ),
+            ("Tallies", [f"{key}: {tally}" for key, tally in _tallies_by_key(marks).items()]),
         ):
             if lines:
                 self._console.print(heading, *lines, sep="\n  ")
         self._console.print(_HELP)
         self._console.print("Stand clear, then press Enter to start the robot.", style="bold")
-        while self._key(None) != _ENTER:
+        while self._key(wait=True) != ENTER:
             pass
 
     def watch(self, marks: Marks, status: str) -> None:
         if status != self._status:
             self._status = status
             self._console.print(f"  {status}", style="dim")
-        while not marks.outcome and (key := self._key(0)):
-            if key == _ENTER:
+        while not marks.outcome and (key := self._key(wait=False)):
+            if key == ENTER:
                 marks.end("failed", "The operator ended the trial.")
             else:
                 self._mark(marks, key)
 
     def review(self, marks: Marks) -> None:
-        termios.tcflush(self._terminal, termios.TCIFLUSH)
+        self._keys.flush()
         self._show(marks)
         self._console.print("The robot is held. Correct the marks; Enter saves them.", style="bold")
-        while (key := self._key(None)) != _ENTER:
+        while (key := self._key(wait=True)) != ENTER:
             self._mark(marks, key)
         if not marks.missed:
             marks.end("success", "")
 
     def _mark(self, marks: Marks, key: str) -> None:
-        before, tallies = deepcopy(marks), dict(zip(TALLY_KEYS, marks.tallies, strict=False))
+        before, tallies = deepcopy(marks), _tallies_by_key(marks)
         if key == "u" and self._history:
             last = self._history.pop()
             marks.done, marks.tallies, marks.request = last.done, last.tallies, last.request
@@ -100,13 +81,12 @@ class Operator:
         parts += [f"request {marks.request + 1} of {len(prompts)}"] * (len(prompts) > 1)
         self._console.print(*parts, sep="  ")
 
-    def _key(self, timeout: float | None) -> str:
-        """Empty if none came in time."""
-        if not select.select([self._terminal], [], [], timeout)[0]:
-            return ""
-        key = os.read(self._terminal, 1).decode("latin-1").lower()
-        if key == "\x1b":  # an arrow ends in A to D, which are tallies
-            termios.tcflush(self._terminal, termios.TCIFLUSH)
-        if key in (_QUIT, ""):  # nothing, when the terminal has closed
+    def _key(self, wait: bool) -> str:
+        key = self._keys.read(wait).lower()
+        if key == _QUIT:
             raise KeyboardInterrupt
         return key
+
+
+def _tallies_by_key(marks: Marks) -> dict[str, str]:
+    return dict(zip(TALLY_KEYS, marks.tallies, strict=False))

@@ -1,11 +1,14 @@
 """The trials of a run on a robot, each saved as it ends."""
 
 import shutil
-from collections.abc import Mapping
-from contextlib import closing
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 
 from robomem.agent.agent import Agent
 from robomem.agent.clock import Clock
+from robomem.core.errors import InputError
 from robomem.evaluation.results import Run
 from robomem.evaluation.traces import Trace, trace_path
 from robomem.jobs.folder import OutputFolder
@@ -16,6 +19,8 @@ from robomem.robots.simulated_robot import SimulatedRobot
 from robomem.robots.trial import LiveTrial
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
+
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")  # no system has all three
 
 
 def run_trials(
@@ -29,7 +34,7 @@ def run_trials(
     """Play the trials that a claimed run lacks. An error ends the run: someone must look first."""
     assert run.settings.robot
     subtasks = {name: _subtasks_of(task) for name, task in tasks.items() if agent.planning}
-    with robot.connected():
+    with _signals_as_interrupts(), robot.connected():
         for task, number in run.missing:
             marks = Marks(run.settings.robot.sheets[task], number)
             if isinstance(robot.robot, SimulatedRobot):
@@ -52,3 +57,17 @@ def run_trials(
 def _subtasks_of(task: Task) -> tuple[str, ...]:
     with closing(TaskEnv(task, cameras=False)) as env:
         return env.subtasks
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """Make a kill or a lost connection stop the robot as cleanly as Ctrl-C."""
+    if threading.current_thread() is not threading.main_thread():
+        raise InputError("Run a robot from the main thread: no other is told of Ctrl-C or a kill.")
+    numbers = [number for number in signal.Signals if number.name in _ENDING_SIGNALS]
+    saved = [signal.signal(number, signal.default_int_handler) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, saved, strict=True):
+            signal.signal(number, handler)

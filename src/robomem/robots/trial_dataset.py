@@ -84,11 +84,11 @@ class _CopyingWriter(LeRobotWriter):
             shutil.copyfile(self.dataset.video(self.indices[number], camera), scratch)
 
 
-def write_dataset(run: Run) -> Path | None:
-    """None if no trial got as far as its first step."""
+def write_dataset(run: Run) -> None:
+    """Nothing is written if no trial got as far as its first step."""
     trials, out = RecordedTrials(run), run.path / DATASET_FOLDER
     if not len(trials):
-        return None
+        return
     names = {layout.STATE: trials.file.state, layout.ACTION: list(trials.file.actions)}
     writer = _CopyingWriter(trials, out, [], stored_keyframes, CODEC, names)
     for index in range(len(trials)):
@@ -97,7 +97,6 @@ def write_dataset(run: Run) -> Path | None:
     for number in track(range(len(trials)), "dataset", len(trials)):
         writer.write(number)
     writer.finish()
-    return out
 
 
 def film_trials(run: Run, count: int) -> None:

@@ -1,0 +1,103 @@
+"""`robomem.run`"""
+
+from contextlib import closing
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import NonNegativeInt
+
+from robomem.agent.clock import Clock
+from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions
+from robomem.api.options import Tasks
+from robomem.core.errors import InputError
+from robomem.core.options import Count, Flag, UserPath, keywords
+from robomem.evaluation.evaluate import claim_run
+from robomem.evaluation.results import RobotSettings, Run, RunSettings, load_run
+from robomem.evaluation.sheets import choose_sheets
+from robomem.evaluation.summary import write_summary
+from robomem.report.evaluation_report import write_report
+from robomem.robots.assembly import assemble, choose_marker, live_agent
+from robomem.robots.robot_run import run_trials
+from robomem.robots.trial_dataset import film_trials, write_dataset
+
+
+class RobotRunOptions(AgentOptions):
+    omitted = ("planner_delay", *SKILLS_OPTIONS)
+
+    robot: Annotated[UserPath, Flag("FILE")]
+    """A robot file, or `simulated`."""
+    tasks: Tasks
+    """Task ids, task files or sheet files, such as `search,mine.yaml`."""
+    out: Annotated[UserPath, Flag("FOLDER")]
+    """A new or empty folder, or one to resume, for the results, recordings and LeRobot dataset."""
+    trials: Count = 10
+    """Trials of each task."""
+    videos: NonNegativeInt = 6
+    """How many trials the report shows, failures first."""
+    unattended: bool = False
+    """Let the simulated robot's scorer do the marking."""
+
+
+class RunStopped(KeyboardInterrupt):
+    """The operator stopped a run on a robot. `run` has the trials so far, which are all saved."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.run = run
+
+
+@keywords()
+def run(options: RobotRunOptions) -> Run:
+    """Run a policy on a robot in real time, while an operator marks each trial in the terminal.
+
+    It writes the results, a report, and the trials as a LeRobot dataset in `out/dataset`. The same
+    call resumes.
+
+    Example:
+        >>> run = robomem.run(robot="robot.yaml", policy=Mine(), tasks="scoops", out="runs/real")
+
+    Returns:
+        The run. A trial that ends in an error also ends the run, and is among its `problems`.
+
+    Raises:
+        InputError: An argument or a file is wrong. The robot has not been connected.
+        KeyboardInterrupt: The operator stopped the run, which has been saved.
+    """
+    if not options.tasks:
+        raise InputError("--tasks is required.")
+    sheets, tasks = choose_sheets(options.tasks, options.trials)
+    clock = Clock()
+    guarded, parts = assemble(options.robot, options, sheets, tasks, clock)
+    on_robot = RobotSettings(
+        name=getattr(guarded.robot, "name", None) or options.robot.stem,
+        fps=guarded.file.fps,
+        marked_by="scorer" if options.unattended else "operator",
+        file=guarded.file.model_dump(mode="json"),
+        sheets=sheets,
+    )
+    settings = RunSettings(
+        policy=parts.record(), episodes=options.trials, seed=0, tasks={}, robot=on_robot
+    )
+    with (
+        choose_marker(guarded.robot, options.unattended) as marker,
+        claim_run(settings, options.out) as earlier,
+        closing(live_agent(parts, guarded, clock)) as agent,
+    ):
+        was_stopped = False
+        try:
+            if earlier.missing:
+                run_trials(earlier, guarded, agent, marker, clock, tasks)
+        except KeyboardInterrupt:
+            was_stopped = True
+        played = load_run(options.out)
+        if not played.results:
+            raise KeyboardInterrupt
+        write_summary(played)
+        write_dataset(played)
+        film_trials(played, options.videos)
+        write_report([played])
+    errors = [trial for trial in played.results if trial.is_error and trial not in earlier.results]
+    played = replace(played, problems=tuple(f"{one.reason}\n{one.traceback}" for one in errors))
+    if was_stopped:
+        raise RunStopped(played)
+    return played
