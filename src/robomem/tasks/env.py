@@ -27,11 +27,14 @@ from robomem.tasks.definition import Task
 from robomem.tasks.gym.arguments import checked_options, chosen_cameras, is_whole
 from robomem.tasks.gym.history import SavedState
 from robomem.tasks.gym.spaces import observation_space
+from robomem.tasks.gym.window import VIEW_SIZE, Window
 from robomem.tasks.planning.vocabulary import subtasks_of
 from robomem.tasks.scoring.scorer import Scorer
 from robomem.tasks.staging.demonstrator import Demonstrator
 from robomem.tasks.staging.playthrough import Playthrough
 from robomem.tasks.variants import Variant
+
+RENDER_MODES = ["human", "rgb_array"]
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         image_size: The side of each image, in pixels.
         cameras: The names of the cameras to draw, such as ("scene",). True draws all, False none.
         max_steps: The step at which an episode is truncated, in place of the task's own.
-        render_mode: "rgb_array" lets `render` return the scene camera's image.
+        render_mode: "rgb_array" lets `render` return the scene camera's image. "human" shows every
+            camera in a window at each reset and step, no faster than real time.
         dials: Settings of the task's dials, such as {"delay": 600}.
         split: The looks and wording: a split's name, a look's YAML file, or `Conditions`.
         detail: "fast", the default, or "full" for real meshes, shadows and smooth edges.
@@ -83,7 +87,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         skips_images: While it is true, `step` repeats the last images, until the episode's end.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": CONTROL_HZ}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": CONTROL_HZ}  # noqa: RUF012
     episode: Episode
     variant: Variant
     scorer: Scorer
@@ -102,8 +106,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         sensors: Sequence[str] = (),
     ) -> None:
         check_image_size(image_size)
-        if render_mode not in (None, "rgb_array"):
-            raise unknown_choice("render mode", render_mode, ["rgb_array"])
+        if render_mode not in (None, *RENDER_MODES):
+            raise unknown_choice("render mode", render_mode, RENDER_MODES)
         if max_steps is not None and not is_whole(max_steps, least=1):
             raise InputError(f"max_steps must be a whole number, at least 1, not {max_steps!r}.")
         task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
@@ -114,6 +118,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.sensors = checked_sensors(sensors, self.robot.sensors, "The environment")
         self.max_steps = max_steps or self.task.max_steps
         self.render_mode = render_mode
+        self._window: Window | None = None
         self.steps, self.skips_images = 0, False
         self._setting = self.task.model_dump_json() + self.conditions.model_dump_json()
         self._history: SavedState | None = None
@@ -167,10 +172,12 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             decisions=decisions.positions(number),
         )
         self._begin(SavedState(self._setting, seed, options))
+        self._show()
         return self._observe_all(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         self.advance(action)
+        self._show()
         outcome = self.scorer.outcome
         truncated = outcome is None and not self.is_running
         info: dict[str, Any] = {}
@@ -258,10 +265,9 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         next_seeds = copy.deepcopy(self.np_random), self.np_random_seed
         self.reset(seed=state.seed, options=dict(state.options))
         self._np_random, self._np_random_seed = next_seeds
-        was_skipping, self.skips_images = self.skips_images, True
         for action in state.actions(self.action_size):
-            self.step(action)
-        self.skips_images = was_skipping
+            self.advance(action)
+        self._show()
         return self._observe_all()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TaskEnv":
@@ -273,10 +279,25 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         return twin
 
     def render(self) -> Image | None:
-        return self.sim.render("scene", self._image_size) if self.render_mode else None
+        if self.render_mode == "rgb_array":
+            return self.sim.render(self.robot.cameras[0], self._image_size)
+        self._show()
+        return None
 
     def close(self) -> None:
+        if self._window:
+            self._window.close()
+        self._window = None
         self.sim.close()
+
+    def _show(self) -> None:
+        if self.render_mode != "human" or self._history is None:
+            return
+        self._window = self._window or Window(len(self.robot.cameras))
+        if self._window.is_open:
+            views = [self.sim.render(camera, VIEW_SIZE) for camera in self.robot.cameras]
+            title = f"{self.task.title}, seed {self.episode.seed}, {self.steps // CONTROL_HZ} s"
+            self._window.show(views, title, self.prompt)
 
     def _observe_all(self) -> Observation:
         self._last_drawn = self.observe(self._image_size, self._cameras)

@@ -14,6 +14,7 @@ from robomem.core.robot_spec import RobotSpec
 from robomem.core.sensors import reading_of, sensor_key
 
 _LONGEST_PROMPT = 2048
+_LARGEST = 1e9
 
 
 class PromptSpace(spaces.Text):
@@ -49,8 +50,9 @@ def _read_prompts(space: PromptSpace, shared_memory: Any, n: int = 1) -> _Shared
     return _SharedPrompts(space, shared_memory, n)
 
 
-def state_space(robot: RobotSpec) -> spaces.Box:
-    return spaces.Box(-2 * np.pi, 2 * np.pi, (robot.state_size,), np.float32)
+def numbers_space(shape: tuple[int, ...]) -> spaces.Box:
+    """Numbers with no natural bounds. Gymnasium's checker warns of infinite ones."""
+    return spaces.Box(-_LARGEST, _LARGEST, shape, np.float32)
 
 
 def observation_space(
@@ -66,12 +68,11 @@ def observation_space(
         {
             **{observation_key(camera): image for camera in cameras},
             **{sensor_key(name): _reading_space(name, robot.sensors[name]) for name in sensors},
-            STATE_KEY: state_space(robot),
+            STATE_KEY: spaces.Box(-2 * np.pi, 2 * np.pi, (robot.state_size,), np.float32),
             PROMPT_KEY: PromptSpace(max(_LONGEST_PROMPT, *map(len, prompts)), charset=letters),
         }
     )
 
 
 def _reading_space(sensor: str, numbers: int) -> spaces.Box:
-    largest, shape = np.finfo(np.float32).max / 2, reading_of(sensor, np.zeros((1, numbers))).shape
-    return spaces.Box(-largest, largest, shape, np.float32)
+    return numbers_space(reading_of(sensor, np.zeros((1, numbers))).shape)
