@@ -13,6 +13,7 @@ from agents import simulated
 from gymnasium.utils.env_checker import check_env
 
 from robomem.bridges.lerobot_env.environment import LeRobotTask
+from robomem.core.robot_spec import PANDA_REST_JOINTS
 from robomem.evaluation.episode import play_episode
 from robomem.tasks.env import TaskEnv
 
@@ -33,19 +34,25 @@ def test_the_lerobot_task_is_the_same_episode(solved):
     task, result, actions = solved
     with closing(LeRobotTask(task, 16, None)) as env:
         check_env(env, skip_render_check=True)
-        env.reset(seed=3)
+        seen, _ = env.reset(seed=3)
+        np.testing.assert_allclose(seen["joint_state"], PANDA_REST_JOINTS, atol=0.05)
+        assert seen["force"].shape == (6,)
         assert env.task_description == result.instruction
         successes = [env.step(action)[4]["is_success"] for action in actions]
     assert successes == [False] * (len(actions) - 1) + [True]
 
 
 RANDOM_ACT = """
+from lerobot.configs.types import FeatureType, PolicyFeature
 from lerobot.policies.act.configuration_act import ACTConfig
+from lerobot.policies.act.modeling_act import ACTPolicy
 from lerobot.policies.factory import make_policy, make_pre_post_processors
 from robomem.bridges.lerobot_env.config import RobomemEnv
 
 config = ACTConfig(device="cpu", pretrained_backbone_weights=None, dim_model=32, dim_feedforward=32)
-make_policy(config, env_cfg=RobomemEnv(image_size=64)).save_pretrained("act")
+make_policy(config, env_cfg=RobomemEnv(image_size=64))
+config.input_features["observation.joint_state"] = PolicyFeature(FeatureType.STATE, (7,))
+ACTPolicy(config).save_pretrained("act")
 for processor in make_pre_post_processors(config):
     processor.save_pretrained("act")
 """

@@ -6,15 +6,9 @@ import numpy as np
 from vla_eval import specs
 from vla_eval.benchmarks.base import StepBenchmark, StepResult
 
-from robomem.core.conventions import (
-    ACTION_SIZE,
-    CAMERA_KEYS,
-    CAMERAS_BY_ARMS,
-    PROMPT_KEY,
-    STATE_KEY,
-    Image,
-    Observation,
-)
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY, Image, Observation
+from robomem.core.observations import images_in
+from robomem.core.robot_spec import GRIPPER_OPEN, PANDA, panda
 from robomem.evaluation.episode import CurrentEnv
 from robomem.tasks.catalog import select_tasks, shared_arms
 
@@ -34,12 +28,12 @@ class Benchmark(StepBenchmark):
     ) -> None:
         super().__init__()
         chosen = select_tasks(suite, [str(name) for name in tasks or []], dials)
-        self._tasks, self._arms = {task.id: task for task in chosen}, shared_arms(chosen)
+        self._tasks, self._robot = {task.id: task for task in chosen}, panda(shared_arms(chosen))
         self._seed, self._image_size, self._envs = seed, image_size, CurrentEnv()
 
     @classmethod
     def configure_render(cls, mode: str) -> dict[str, str]:
-        """Nothing to set: EGL draws in software where there is no GPU."""
+        """Nothing to set: robomem draws on the CPU."""
         return {}
 
     def get_tasks(self) -> list[dict[str, Any]]:
@@ -59,7 +53,7 @@ class Benchmark(StepBenchmark):
 
     def make_obs(self, raw_obs: Observation, task: dict[str, Any]) -> dict[str, Any]:
         return {
-            "images": {name: raw_obs[CAMERA_KEYS[name]] for name in CAMERAS_BY_ARMS[self._arms]},
+            "images": images_in(raw_obs),
             "state": raw_obs[STATE_KEY],
             "task_description": raw_obs[PROMPT_KEY],
         }
@@ -73,21 +67,21 @@ class Benchmark(StepBenchmark):
         return {"success": "mean", "stage_share": "mean"}
 
     def get_action_spec(self) -> dict[str, specs.DimSpec]:
-        if self._arms > 1:
+        if self._robot.actions != PANDA.actions:
             return {"actions": specs.RAW}
         parts = (specs.POSITION_DELTA, specs.ROTATION_AA, specs.GRIPPER_CLOSE_POS)
         return {part.name: part for part in parts}
 
     def get_observation_spec(self) -> dict[str, specs.DimSpec]:
-        state = specs.RAW if self._arms > 1 else specs.STATE_EEF_POS_AA_GRIP
-        cameras = dict.fromkeys(CAMERAS_BY_ARMS[self._arms], specs.IMAGE_RGB)
+        state = specs.STATE_EEF_POS_AA_GRIP if self._robot.state == PANDA.state else specs.RAW
+        cameras = dict.fromkeys(self._robot.cameras, specs.IMAGE_RGB)
         return {**cameras, "state": state, "language": specs.LANGUAGE}
 
     def get_hold_action(self, last_action: dict[str, Any] | None) -> dict[str, Any]:
         """No motion, and each gripper as it was."""
-        hold = np.zeros((self._arms, ACTION_SIZE), np.float32)
-        hold[:, -1] = np.reshape(last_action["actions"], hold.shape)[:, -1] if last_action else -1
-        return {"actions": hold.ravel()}
+        robot = self._robot
+        grips = np.ravel(last_action["actions"])[robot.grippers] if last_action else GRIPPER_OPEN
+        return {"actions": robot.still_action(grips).astype(np.float32)}
 
     def render(self) -> Image:
         return self._env.sim.render("scene", self._image_size)
@@ -96,4 +90,4 @@ class Benchmark(StepBenchmark):
         self._envs.close()
 
     def _observe(self) -> Observation:
-        return self._env.observe(self._image_size, CAMERAS_BY_ARMS[self._arms])
+        return self._env.observe(self._image_size, self._robot.cameras)

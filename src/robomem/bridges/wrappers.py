@@ -17,12 +17,14 @@ from gymnasium.utils import RecordConstructorArgs
 
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, Observation
 from robomem.core.errors import InputError
+from robomem.core.sensors import SensorBuffer, is_stream, sensor_key
 from robomem.core.subtask import WAIT
 from robomem.sim.geometry import length
 from robomem.sim.things import Item
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.expert import StateFeedbackExpert
 from robomem.tasks.env import TaskEnv
+from robomem.tasks.gym.spaces import numbers_space
 
 Step: TypeAlias = tuple[Observation, SupportsFloat, bool, bool, dict[str, Any]]
 
@@ -115,7 +117,7 @@ class TrueState(_Privileged):
 
 
 class ExpertAction(_Privileged):
-    """Adds `info["expert_action"]`: what the state-feedback expert would do next, 7 an arm."""
+    """Adds `info["expert_action"]`: the action that the state-feedback expert would take next."""
 
     def _begin(self) -> None:
         self._expert = StateFeedbackExpert(self._task_env.sim)
@@ -127,6 +129,8 @@ class ExpertAction(_Privileged):
 
 class SubtaskActions(_Privileged):
     """An action is an index in `subtasks`, which the `skills` executor then carries out.
+
+    A sensor such as `force` then has a sample for each control step that the step lasted.
 
     Args:
         env: The environment.
@@ -144,6 +148,12 @@ class SubtaskActions(_Privileged):
         self.subtasks, self._executor = self._task_env.subtasks, SkillsExecutor()
         self.action_space = spaces.Discrete(len(self.subtasks))
         self._seconds = seconds
+        assert isinstance(env.observation_space, spaces.Dict)
+        entries = dict(env.observation_space.spaces)
+        for key in map(sensor_key, filter(is_stream, self._task_env.sensors)):
+            sample = numbers_space((entries[key].shape or ())[1:])
+            entries[key] = spaces.Sequence(sample, stack=True)
+        self.observation_space = spaces.Dict(entries)
 
     def _begin(self) -> None:
         self._executor.reset(self._task_env.sim, self._task_env.episode.seed)
@@ -151,17 +161,18 @@ class SubtaskActions(_Privileged):
     def _act(self, action: Any) -> Step:
         if not self.action_space.contains(action):
             raise InputError(f"An action is from 0 to {len(self.subtasks) - 1}, not {action!r}.")
-        total = 0.0
+        total, sensors = 0.0, SensorBuffer(self._task_env.sensors)
         for text, is_last in self._commands(self.subtasks[int(action)]):
             self._task_env.skips_images = not is_last
             observation, reward, terminated, truncated, info = self.env.step(
                 self._executor.act(text)
             )
             total += float(reward)
+            sensors.add(observation)
             if terminated or truncated:
                 break
         self._task_env.skips_images = False
-        return observation, total, terminated, truncated, info
+        return observation | sensors.take(), total, terminated, truncated, info
 
     def _commands(self, subtask: str) -> Iterator[tuple[str, bool]]:
         """What the executor is told at each control step, and whether that step is the last."""

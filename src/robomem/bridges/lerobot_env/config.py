@@ -9,14 +9,10 @@ from lerobot.configs.types import FeatureType, PolicyFeature
 from lerobot.envs.configs import EnvConfig
 
 from robomem.bridges.lerobot_env import envhub
-from robomem.core.conventions import (
-    ACTION_SIZE,
-    CAMERA_PREFIX,
-    CAMERAS_BY_ARMS,
-    CONTROL_HZ,
-    STATE_SIZE,
-)
+from robomem.bridges.lerobot_env.environment import STATE, vector_sizes
+from robomem.core.conventions import CAMERA_PREFIX, CONTROL_HZ
 from robomem.core.errors import InputError
+from robomem.core.robot_spec import panda
 from robomem.tasks.catalog import shared_arms
 
 
@@ -33,13 +29,13 @@ class RobomemEnv(EnvConfig):
     def __post_init__(self) -> None:
         if self.fps != CONTROL_HZ:
             raise InputError(f"The tasks run at {CONTROL_HZ} steps a second, not at {self.fps}.")
-        arms = shared_arms(envhub.named_tasks(self.task, self.suite, self.dials).values())
-        self.features = {
-            "action": PolicyFeature(FeatureType.ACTION, (arms * ACTION_SIZE,)),
-            "agent_pos": PolicyFeature(FeatureType.STATE, (arms * STATE_SIZE,)),
-        }
-        self.features_map = {"action": "action", "agent_pos": "observation.state"}
-        for camera in CAMERAS_BY_ARMS[arms]:
+        robot = panda(shared_arms(envhub.named_tasks(self.task, self.suite, self.dials).values()))
+        self.features = {"action": PolicyFeature(FeatureType.ACTION, (robot.action_size,))}
+        self.features_map = {"action": "action"}
+        for name, size in vector_sizes(robot).items():
+            self.features[name] = PolicyFeature(FeatureType.STATE, (size,))
+            self.features_map[name] = f"observation.{'state' if name == STATE else name}"
+        for camera in robot.cameras:
             shape = (self.image_size, self.image_size, 3)
             self.features[f"pixels/{camera}"] = PolicyFeature(FeatureType.VISUAL, shape)
             self.features_map[f"pixels/{camera}"] = CAMERA_PREFIX + camera

@@ -7,19 +7,23 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from robomem.core.conventions import (
-    ACTION_SIZE,
-    CAMERA_KEYS,
-    CAMERAS_BY_ARMS,
-    STATE_KEY,
-    STATE_SIZE,
-    Image,
-    Observation,
-)
+from robomem.core.conventions import STATE_KEY, Image, Observation
 from robomem.core.errors import InputError
+from robomem.core.observations import images_in
+from robomem.core.robot_spec import RobotSpec, panda
 from robomem.evaluation.episode import CurrentEnv
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
+from robomem.tasks.gym.spaces import numbers_space
+
+STATE = "agent_pos"  # LeRobot calls it `observation.state`, and puts `observation.` before the rest
+JOINTS = "joint_state"
+
+
+def vector_sizes(robot: RobotSpec) -> dict[str, int]:
+    """The size of each vector in an observation: all that a policy can learn from an export."""
+    joints = sum(len(arm.rest_joints) for arm in robot.arms)
+    return {STATE: robot.state_size, JOINTS: joints, **robot.sensors}
 
 
 class LeRobotTask(gymnasium.Env[Observation, Any]):
@@ -28,7 +32,7 @@ class LeRobotTask(gymnasium.Env[Observation, Any]):
     `workers_freeze_prompt` says that LeRobot reads a worker process's prompt only at a reset.
     """
 
-    metadata = TaskEnv.metadata
+    metadata = TaskEnv.metadata | {"render_modes": ["rgb_array"]}
     render_mode = "rgb_array"
 
     def __init__(
@@ -40,14 +44,14 @@ class LeRobotTask(gymnasium.Env[Observation, Any]):
     ) -> None:
         self._is_frozen = workers_freeze_prompt and multiprocessing.parent_process() is not None
         self._task, self._image_size, self._envs = task, image_size, CurrentEnv(max_steps)
-        self._cameras = CAMERAS_BY_ARMS[task.arms]
+        self._robot = robot = panda(task.arms)
         self.task, self.task_description = task.id, ""
         self._max_episode_steps = max_steps or task.max_steps
         image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
-        state = spaces.Box(-2 * np.pi, 2 * np.pi, (task.arms * STATE_SIZE,), np.float32)
-        pixels = spaces.Dict(dict.fromkeys(self._cameras, image))
-        self.observation_space = spaces.Dict({"pixels": pixels, "agent_pos": state})
-        self.action_space = spaces.Box(-1, 1, (task.arms * ACTION_SIZE,), np.float32)
+        pixels = spaces.Dict(dict.fromkeys(robot.cameras, image))
+        vectors = {name: numbers_space((size,)) for name, size in vector_sizes(robot).items()}
+        self.observation_space = spaces.Dict({"pixels": pixels, **vectors})
+        self.action_space = spaces.Box(-1, 1, (robot.action_size,), np.float32)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -74,6 +78,8 @@ class LeRobotTask(gymnasium.Env[Observation, Any]):
 
     def _observe(self) -> Observation:
         env = self._envs.of(self._task)
-        seen, self.task_description = env.observe(self._image_size, self._cameras), env.prompt
-        pixels = {name: seen[CAMERA_KEYS[name]] for name in self._cameras}
-        return {"pixels": pixels, "agent_pos": seen[STATE_KEY]}
+        seen, self.task_description = env.observe(self._image_size, self._robot.cameras), env.prompt
+        joints = np.concatenate([arm.joints for arm in env.sim.arms])
+        rows = {STATE: seen[STATE_KEY], JOINTS: joints, **env.sensor_rows(self._robot.sensors)}
+        vectors = {name: row.astype(np.float32) for name, row in rows.items()}
+        return {"pixels": images_in(seen), **vectors}
