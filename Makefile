@@ -1,6 +1,6 @@
 PYTHON ?= python3
-BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock --editable
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
 # What drawing with no display needs, on Debian and Ubuntu.
 DRAWING := libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri
@@ -49,18 +49,18 @@ demo-packages:
 test-packages:
 	@PYTHON="$(PYTHON)" .ci/system-packages $(DRAWING) procps
 
-$(BIN)/pip:
+.venv/pyvenv.cfg:
 	@PYTHON="$(PYTHON)" .ci/system-packages
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/.installed: pyproject.toml requirements.lock | .venv/pyvenv.cfg
 	$(INSTALL) ".[learn]"
 	touch $@
 
-.venv/.installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/.installed-dev: pyproject.toml requirements.lock | .venv/pyvenv.cfg
 	$(INSTALL) ".[dev,vlm]"
 	touch $@ .venv/.installed
 
-.venv/.installed-docs: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/.installed-docs: pyproject.toml requirements.lock | .venv/pyvenv.cfg
 	$(INSTALL) ".[docs]"
 	touch $@

@@ -4,6 +4,24 @@ site_description: A benchmark, demonstration generator and policies for robots t
 use_directory_urls: false # so that the pages also open from disk
 theme: {name: readthedocs, highlightjs: false, navigation_depth: 2}
 hooks: [docs/site_hooks.py]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            extensions: [docs/api_extension.py]
+            heading_level: 3
+            show_root_heading: true
+            show_source: false
+            show_bases: false
+            separate_signature: true
+            merge_init_into_class: true
+            members_order: source
+            docstring_options: {warn_missing_types: false, warn_unknown_params: false}
+            # Members that robomem's own modules call, and that users are promised nothing of.
+            filters: ["!^(_|from_settings$|check_images$|image_key$|other_columns$|candidates$|hold$)"]
 exclude_docs: |
   *.py
   *.pyc
@@ -48,4 +66,5 @@ nav:
       - api.md
       - simulation.md
       - departures.md
+      - changelog.md
       - contributing.md

@@ -8,12 +8,16 @@ from typing import Any
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).parents[1]
-FROM_ROOT = {"README.md": "index.md", "CONTRIBUTING.md": "contributing.md"}
+FROM_ROOT = {
+    "README.md": "index.md",
+    "CHANGELOG.md": "changelog.md",
+    "CONTRIBUTING.md": "contributing.md",
+}
 LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#\s]+")  # the path in a relative one
 
 
 def on_files(files: Files, config: Any) -> Files:
-    """Add the README, the guide for contributors, and a page for each linked file of the source."""
+    """Add the pages from the repository's root, and a page for each linked file of the source."""
     pages = {f"docs/{file.src_uri}": file.src_uri for file in files.documentation_pages()}
     sources: set[str] = set()
 

@@ -13,7 +13,6 @@ from robomem.tasks.registration import register_tasks as _register_tasks
 if TYPE_CHECKING:
     from robomem.agent.agent import Agent
     from robomem.agent.check import check
-    from robomem.agent.dual_loop import DualLoop
     from robomem.api.curve import curve
     from robomem.api.evaluation import evaluate
     from robomem.api.executor_training import train_executor
@@ -30,7 +29,6 @@ __all__ = [
     "Comparison",
     "Curve",
     "CurvePoint",
-    "DualLoop",
     "Frame",
     "InputError",
     "KeyframeFilter",
@@ -60,7 +58,6 @@ _MODULES = {
     "Comparison": "evaluation.comparison",
     "Curve": "report.curves.points",
     "CurvePoint": "report.curves.points",
-    "DualLoop": "agent.dual_loop",
     "Run": "evaluation.results",
     "check": "agent.check",
     "compare": "api.results",

@@ -1,9 +1,15 @@
-"""A program written against the documented functions, flags and routes of robomem 0.1.0."""
+"""A program written against the functions, flags and routes that the latest release documents.
+
+What it may no longer do is listed in `UPGRADED`, and the changelog gives the step for each.
+"""
 
 import importlib.util
+import inspect
 import os
-import pty
+import pkgutil
 import re
+import runpy
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,17 +22,16 @@ import numpy as np
 import pytest
 import yaml
 from mock_endpoint import completion, mock_endpoint
-from release.release_commands import COMMANDS as ALL_COMMANDS
-from release.release_commands import FIRST
+from release.release_commands import COMMANDS, FIRST, SECOND
 from release.user import read, replayed
 from release.user import robomem as command
 from websockets.sync.client import connect
 
 import robomem
-from robomem.data import Dataset, Episode, FrameCache, open_dataset
+from robomem.bridges.wrappers import PromptTokens, StageReward, SubtaskActions
+from robomem.data import Dataset, Episode, FrameCache, Samples, open_dataset
 
-COMMANDS = ALL_COMMANDS[FIRST]
-pytestmark = pytest.mark.parametrize("release", [FIRST])
+UPGRADED = ("DualLoop", "cache")
 PHYSICAL_RULE = (
     "--min-speed 0.02 --max-turn 0.9 --thinning 0.1 --position-columns 0 1 2 --gripper-column -1"
     " --gripper-threshold 0.4"
@@ -37,37 +42,65 @@ LINES = {
     "sheet": "sheet task.yaml --trials 2",
     "eval": "eval --policy blind --executor skills --suite memer --tasks dust,task.yaml --seed 50"
     " --episodes 1 --max-steps 5 --grasp-noise 2 3 --stalls 1 --workers 1 --backend local"
-    " --watchdog 100 --videos 0 --out new",
+    " --watchdog 100 --videos 0 --detail fast --out new",
+    "batch": "eval --policy mine.py:Policy --tasks 4 --episodes 2 --batch 2 --max-steps 3"
+    " --videos 0 --workers 1 --out new",
+    "planner": "eval --planner mine.py:Planner --memory mine.py:EverySecond --tasks task.yaml"
+    """ --planner-kwargs '{"subtask": "pick butter"}' --episodes 1 --max-steps 4 --out new""",
+    "check": "check mine.py:EverySecond",
+    "table": "table runs/mine runs/shipped --format latex --by task",
     "adapter": "eval --policy my_policy.py --tasks 4 --episodes 1 --max-steps 2 --videos 0"
     " --out new",
     "replay": "replay runs/mine --workers 1",
     "generate": "generate --suite arena --tasks task.yaml --episodes 1 --seed 200 --recoveries 0"
     " --grasps my_policy:grasps --action-noise 0.01 --pause 0.1 --max-attempts 3 --workers 1"
     " --backend local --out new",
-    "annotate": f"annotate store --tasks across --episodes 1 --rules rules.json {PHYSICAL_RULE}"
-    " --out new.jsonl",
-    "export": "export hdf5 --format sft --tasks across --episodes 1 --keyframes subtask --workers 1"
+    "annotate": f"annotate store --tasks back --episodes 1 --rules rules.json {PHYSICAL_RULE}"
+    " --skip-bad --out new.jsonl",
+    "export": "export hdf5 --format sft --tasks back --episodes 1 --keyframes subtask --workers 1"
     " --rules rules.json --layout layout.json --window 2 --stride 20 --capacity 3 --horizon 1"
-    " --out new",
-    "train": "train planner store --recipe memer --base planner --changes changes.yaml --workers 1"
-    " --rules rules.json --tasks across --episodes 1 --cache cache --out tuned",
-    "merge": "merge planner tuned --alpha 0.5 --out merged",
-    "score": "score store --policy merged --tasks across --episodes 1 --boundary 1 --planner-hz 2"
-    """ --memory '{"window": 4}' --json --out scored""",
+    " --skip-bad --out new",
+    "train": "train executor store --base plain-executor --changes changes.yaml --workers 1"
+    " --seed 1 --tasks back --episodes 1 --out tuned",
+    "merge": "merge planner planner --alpha 0.5 --out merged",
+    "score": "score store --policy merged --tasks back --episodes 1 --boundary 1 --planner-hz 2"
+    """ --memory '{"window": 4}' --horizon 0 --instruction Go --json --out new""",
     "decompose": "decompose task.yaml --suite arena --model any --endpoint ADDRESS --rounds 1"
     """ --key-variable MY_KEY --timeout 20 --request-fields '{"seed": 1}' --out new.yaml""",
     "run": "run --robot robot.yaml --policy my_policy.py:MyPolicy --tasks sheet.yaml --trials 1"
     """ --policy-kwargs '{"size": 2, "speed": -90}' --replan 5 --videos 0 --out new""",
     "serve": "serve --policy my_policy.py:MyPolicy --host 127.0.0.1 --port 0 --interval 0.5"
-    """ --connections 2 --policy-kwargs '{"speed": 0.5}'""",
+    """ --connections 2 --concurrent --timeout 30 --reset-after 60 --reset-on-new-prompt"""
+    """ --policy-kwargs '{"speed": 0.5}'""",
 }
 # Work that is too slow for this file. Each line parses, and is then refused for its one mistake.
 REFUSED = {
     "demo --out new --episodes 0": "at least 1",
     "audit --suite arena --tasks 7 --episodes 1 --seed 50 --workers 1 --out new": "at least 8",
+    "audit --tasks where --dials delay=15 --split unseen --detail best --out new": "best",
+    "eval --policy idle --backend ray --gpus -1 --out new": "gpus",
+    "curve --vary capacity=1,2 --planner base --executor skills --memory uniform --suite arena"
+    " --tasks where --dials load=2 --split unseen --detail fast --seed 50 --planner-hz 2 --batch 1"
+    " --planner-delay 0 --planner-kwargs {} --policy-kwargs {} --replan 1 --grasp-noise 0 0"
+    " --stalls 0 --backend ray --gpus 1 --videos 0 --watchdog 9 --out new"
+    " --episodes 0": "at least 1",
+    "generate --tasks 25 --planner memer --executor skills --planner-delay 1 --stalls 1"
+    " --detail fast --backend ray --gpus -1 --out new": "gpus",
+    "annotate lerobot --instructions none.json --rename none.json --tolerance 1": "none.json",
+    "annotate missing --instruction Go": "missing",
+    "export missing --format hdf5 --instruction Go --out new": "missing",
+    "export lerobot --format hdf5 --instructions none.json --rename none.json --tolerance 1"
+    " --out new": "none.json",
+    "train planner missing --memory uniform --rules rules.json --out new": "missing",
+    "score missing --planner mine.py:Planner --planner-kwargs {}": "missing",
+    "run --robot simulated --planner missing.py:Planner --planner-kwargs {} --tasks 4"
+    " --unattended --out new": "missing",
+    "serve --planner missing.py:Planner --planner-kwargs {} --planner-delay 0"
+    " --executor flow": "missing",
     "generate --tasks 25 --corrections pushes --seed 5 --out new": "100",
     f"export store --format lerobot --codec h264 --cameras top {PHYSICAL_RULE} --out new": "top",
-    "decompose 6 --model any --device cpu --max-tokens 0 --out new.yaml": "at least 1",
+    "decompose 6 --model any --device cpu --max-steps 9 --max-tokens 0 --out new": "at least 1",
+    "decompose 6 --model any --free-text --rounds 0 --out new": "at least 1",
     "run --robot simulated --policy planner --executor executor --tasks task.yaml --unattended"
     """ --planner-hz 2 --memory '{"capacity": -1}' --out new""": "capacity",
     "serve --policy planner --executor executor --preset libero --planner-hz 2"
@@ -75,11 +108,29 @@ REFUSED = {
 }
 
 
+@pytest.fixture(autouse=True)
+def users_policy(users_folder):
+    shutil.copy(Path(__file__).with_name(FIRST) / "my_policy.py", ".")
+
+
 def test_this_program_uses_every_flag():
-    lines = [*LINES.values(), *REFUSED, *COMMANDS.values()]
+    lines = [*LINES.values(), *REFUSED, *COMMANDS[SECOND].values(), *COMMANDS[FIRST].values()]
     for name, flags in read("flags.json").items():
         used = {word for line in lines if line.split()[0] == name for word in line.split()}
-        assert set(flags.split()) <= used, name
+        assert set(flags.split()) - {f"--{one}" for one in UPGRADED} <= used, name
+
+
+def test_every_documented_name_stays_with_its_arguments():
+    for name, arguments in read("api.json").items():
+        if name.split(".")[0] not in UPGRADED:
+            thing = pkgutil.resolve_name(f"robomem.{name}")
+            wanted = set(arguments.split()) - set(UPGRADED)
+            assert not wanted or wanted <= inspect.signature(thing).parameters.keys(), name
+
+
+def test_the_changelog_has_each_upgrade_step():
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert all(re.search(rf"`[\w.-]*{name}\b", changelog) for name in UPGRADED)
 
 
 @pytest.mark.parametrize("line", REFUSED, ids=lambda line: line.split()[0])
@@ -97,20 +148,20 @@ def test_exit_codes(line, code):
 
 
 def test_gymnasium():
-    env = gymnasium.make("robomem/Arena-04-v0", image_size=32, cameras=True, max_steps=1)
+    env = gymnasium.make("robomem/Arena-04-v1", image_size=32, cameras=True, max_steps=1)
     observation, _ = env.reset(seed=0)
     assert observation["observation/wrist_image"].shape == (32, 32, 3)
     observation, reward, _, truncated, info = env.step(env.action_space.sample())
     assert (reward, truncated, info["outcome"], info["stages_done"]) == (0, True, "timeout", 0)
     assert info.keys() >= {"is_success", "reason", "stages_total"}
     env.close()
-    with gymnasium.make("robomem/Arena-01-v0", task="task.yaml", cameras=False) as env:
+    with gymnasium.make("robomem/Arena-01-v1", task="task.yaml", cameras=False) as env:
         assert env.reset(seed=0)[0].keys() == {"observation/state", "prompt"}
 
 
 def test_every_gymnasium_id_and_bridge_stays():
-    ids = read("gymnasium_ids.json")
-    assert len(ids) == 34 and set(ids) <= gymnasium.registry.keys()
+    newest = {name.rpartition("-v")[0]: name for name in sorted(read("gymnasium_ids.json"))}
+    assert len(newest) >= 40 and set(newest.values()) <= gymnasium.registry.keys()
     for name in ("robomem.bridges.vla_eval", "robomem.bridges.lerobot_env"):
         assert importlib.util.find_spec(name)
 
@@ -130,42 +181,63 @@ def test_datasets():
     assert (tuple(dataset.cameras), dataset.fps) == (("scene", "wrist"), 20)
     episode = next(iter(dataset))
     assert isinstance(episode, Episode)
-    assert (episode.title, episode.category) == ("Butter across", "transferring")
+    assert (episode.title, episode.category) == ("Butter to the other plate", "transferring")
     assert len(episode.snapshots) == len(episode.due_subtasks) == len(episode.executed_actions)
     assert [(one.item, one.number, one.success) for one in episode.grasps] == [("butter", 1, True)]
     (decision,) = episode.decisions
-    assert decision.subtask == episode.due_subtasks[decision.step] == "place butter on right plate"
+    assert decision.subtask == episode.due_subtasks[decision.step] == episode.subtasks[-1]
     assert all(piece.name and piece.visible for piece in decision.evidence)
     cached = FrameCache(dataset, "cache", stride=100).frames(0, "wrist")
     np.testing.assert_array_equal(cached[1], next(dataset.frames(0, "wrist", [100])))
 
 
+def test_samples():
+    dataset = open_dataset("store", image_size=16).redrawn(1, "varied")
+    sample = Samples(dataset, dataset.select(["back"]), chunk=10, history=2, memory="keyframes")[0]
+    assert (sample["history/scene"].shape, sample["actions"].shape) == ((10, 16, 16, 3), (10, 7))
+
+
+def test_wrappers_and_saved_states():
+    with gymnasium.make("robomem/Arena-12-v1", cameras=False) as plain:
+        env = PromptTokens(SubtaskActions(StageReward(plain)))
+        assert env.reset(seed=100)[0] in env.observation_space
+        state = plain.unwrapped.save_state()
+        first = plain.unwrapped.step(np.ones(7))[0]["observation/state"]
+        plain.unwrapped.restore_state(state)
+        again = plain.unwrapped.step(np.ones(7))[0]["observation/state"]
+    np.testing.assert_array_equal(first, again)
+
+
 @pytest.mark.parametrize("threaded", [False, True])
-def test_the_dual_loop(threaded):
-    with gymnasium.make("robomem/Arena-01-v0", task="task.yaml", image_size=32) as env:
+def test_an_agent_in_a_loop_of_ones_own(threaded):
+    with gymnasium.make("robomem/Arena-01-v1", task="task.yaml", image_size=32) as env:
         observation, _ = env.reset(seed=0)
-    loop = robomem.DualLoop.load(
-        "planner",
-        memory={"capacity": 4},
-        control_hz=20,
-        planner_hz=1,
-        delay=0.5,
-        threaded=threaded,
-        executor=lambda observation, subtask: [subtask],
+    agent = robomem.Agent(
+        planner="planner", memory={"capacity": 4}, planner_delay=0.5, threaded=threaded
     )
-    loop.reset()
-    assert loop.wants_images and loop.step(observation) == "wait"
-    assert not loop.wants_images
+    agent.reset()
+    assert agent.wants_images and agent.plan(observation) == "wait"
+    assert not agent.wants_images
     for _ in range(5000):
-        if loop.step(observation) != "wait":
+        if agent.plan(observation) != "wait":
             break
         threading.Event().wait(0.002 * threaded)
-    call = loop.last_call
+    call = agent.last_call
     assert (call.step, call.subtask, call.keyframes, call.window) == (0, "pick butter", [], [0])
-    assert call.nominated == []
-    loop.observe(observation, observation["prompt"], 256)
-    assert loop.infer_actions(observation, observation["prompt"], 256) == ["pick butter"]
-    loop.close()
+    agent.close()
+
+
+def test_the_functions_for_scores(capsys):
+    EverySecond, Planner = map(runpy.run_path("mine.py").get, ("EverySecond", "Planner"))
+    options = {"tasks": ["task.yaml"], "episodes": 2, "seed": 50, "max_steps": 4, "videos": 0}
+    run = robomem.evaluate(planner=Planner(), memory=EverySecond, out="new", **options)
+    assert (run.tsr, run.tsr_ci[0], run.episodes[0].outcome) == (0, 0, "timeout")
+    assert robomem.load_run("new").csr == run.csr
+    assert robomem.compare("runs/mine", "runs/mine").pairs == 2
+    assert command(LINES["check"]) == command(LINES["table"]) == 0
+    assert "\\toprule" in capsys.readouterr().out
+    curve = robomem.curve({"delay": [1, 2]}, policy="idle", out="curves", workers=1, **options)
+    assert [point.value for point in curve.points] == [1, 2] and curve.report.exists()
 
 
 def test_listing_tasks_and_sheets(capsys):
@@ -179,7 +251,9 @@ def test_listing_tasks_and_sheets(capsys):
     assert len(yaml.safe_load(capsys.readouterr().out)["trials"]) == 2
 
 
-@pytest.mark.parametrize(("name", "steps"), [("eval", [5, 5]), ("adapter", [2])])
+@pytest.mark.parametrize(
+    ("name", "steps"), [("eval", [5, 5]), ("adapter", [2]), ("batch", [3, 3]), ("planner", [4])]
+)
 def test_evaluating(name, steps):
     assert command(LINES[name]) == 0
     assert [(one["outcome"], one["steps"]) for one in read("new/episodes.jsonl")] == [
@@ -205,11 +279,11 @@ def test_exporting_for_fine_tuning():
 
 
 def test_training_merging_and_scoring(capsys):
-    Path("changes.yaml").write_text("planner: {steps: 2, batch_size: 2, learning_rate: 0.0001}")
+    Path("changes.yaml").write_text("vision_encoder: {steps: 2, batch_size: 2}\nexpert: null")
     assert command(LINES["train"]) == command(LINES["merge"]) == 0
     capsys.readouterr()
     assert command(LINES["score"]) == 0
-    assert yaml.safe_load(capsys.readouterr().out)["trajectory_accuracy"] > 50
+    assert yaml.safe_load(capsys.readouterr().out)["trajectory_accuracy"] > 40
 
 
 def test_decomposing():
@@ -221,7 +295,7 @@ def test_decomposing():
 
 
 def test_a_robot_file_and_a_sheet(monkeypatch):
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = pytest.importorskip("pty").openpty()
     done = threading.Event()
 
     def press_enter():

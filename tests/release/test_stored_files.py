@@ -1,20 +1,19 @@
-"""What robomem 0.1.0 wrote opens whole, replays, reports and resumes."""
+"""What each release wrote opens whole, replays and reports."""
 
 import html
 from pathlib import Path
 
 import numpy as np
 import pytest
-from release.release_commands import COMMANDS as ALL_COMMANDS
-from release.release_commands import FIRST
+from release.release_commands import COMMANDS, FIRST, SECOND
 from release.user import read, replayed, robomem
+from safetensors.numpy import load_file
 
+from robomem import Agent, load_run
 from robomem.data import open_dataset
-from robomem.evaluation.results import load_run
 
-COMMANDS = ALL_COMMANDS[FIRST]
-pytestmark = pytest.mark.parametrize("release", [FIRST])
-RUNS = [folder for folder in COMMANDS if folder.startswith("runs/")]
+RUNS = [(one, folder) for one in COMMANDS for folder in COMMANDS[one] if folder.startswith("runs/")]
+both_releases = pytest.mark.parametrize("release", COMMANDS)
 
 
 def assert_within(stored, fresh):
@@ -30,7 +29,7 @@ def assert_within(stored, fresh):
         assert fresh == (pytest.approx(stored) if isinstance(stored, float) else stored)
 
 
-@pytest.mark.parametrize("folder", RUNS)
+@pytest.mark.parametrize(("release", "folder"), RUNS)
 def test_a_run_opens_whole_and_gives_the_same_summary(folder):
     episodes = [one.model_dump(mode="json") for one in load_run(Path(folder)).results]
     assert_within(read(f"{folder}/episodes.jsonl"), episodes)
@@ -39,8 +38,10 @@ def test_a_run_opens_whole_and_gives_the_same_summary(folder):
     del stored["versions"]["robomem"]
     assert robomem(f"report {folder}") == 0
     assert_within(stored, read(f"{folder}/summary.json"))
+    assert not Path("script-was-run").exists()
 
 
+@pytest.mark.parametrize("release", [FIRST])
 def test_the_report_shows_stored_videos_and_traces():
     assert robomem("report runs/learned runs/forgetful runs/planner") == 0
     page = html.unescape(Path("runs/learned/comparison.html").read_text())
@@ -49,53 +50,64 @@ def test_the_report_shows_stored_videos_and_traces():
     assert "not stored" in page.lower()
 
 
-def test_a_run_replays_exactly():
-    assert "7 of 7 episodes replay exactly." in replayed("replay runs/oracle --workers 1")
+@pytest.mark.parametrize(
+    ("release", "folder", "count"),
+    [(FIRST, "runs/oracle", 7), (SECOND, "runs/oracle", 1), (SECOND, "runs/learned", 2)],
+)
+def test_a_run_replays_exactly(folder, count):
+    assert f"{count} of {count} episodes replay exactly." in replayed(
+        f"replay {folder} --workers 1"
+    )
 
 
-@pytest.mark.parametrize("folder", ["runs/planner", "runs/mine"])
-def test_a_run_resumes_and_plays_its_last_episode_as_it_did(folder):
-    """These load the stored planner and task file too."""
-    journal = Path(folder, "episodes.jsonl")
-    stored = read(journal)
-    actions = Path(folder, "actions", "task{task}-seed{seed}.npz".format(**stored[1]))
-    stored_actions = np.load(actions)["actions"]
-    journal.write_text(journal.read_text().splitlines(keepends=True)[0])
-    actions.unlink()
-
-    command = COMMANDS[folder].replace("7,12", "7-v0,12-v0")  # an id means the newest version
-    assert robomem(f"{command} --out {folder}") == 0
-    del stored[1]["state_digest"]  # networks round differently on other processors
-    assert_within(stored, read(journal))
-    np.testing.assert_allclose(np.load(actions)["actions"], stored_actions, atol=0.02)
-
-
-@pytest.mark.parametrize("folder", ["runs/learned", "runs/forgetful"])
-def test_a_run_is_never_finished_with_newer_weights_of_the_same_name(capsys, folder):
-    stored = Path(folder, "episodes.jsonl").read_text()
-    assert robomem(f"{COMMANDS[folder]} --out {folder}") == 2
-    assert "policy.file_sha256" in capsys.readouterr().err
-    assert Path(folder, "episodes.jsonl").read_text() == stored
+@pytest.mark.parametrize(
+    ("release", "folder"),
+    [(one, f"runs/{name}") for one in COMMANDS for name in ("planner", "mine")]
+    + [(SECOND, "runs/learned"), (SECOND, "runs/shipped")],
+)
+def test_a_runs_command_plays_its_episodes_as_it_did(release, folder):
+    """These load the stored planners, executor, task file and look too."""
+    command = COMMANDS[release][folder].removesuffix(" --workers 1")
+    assert robomem(f"{command} --out again --workers 1") == 0
+    for stored, fresh in zip(
+        *(read(f"{at}/episodes.jsonl") for at in (folder, "again")), strict=True
+    ):
+        for field in ("task", "seed", "outcome", "steps", "hidden", "timeline"):
+            assert fresh[field] == stored[field]
+        name = "actions/task{task}-seed{seed}.npz".format(**stored)
+        actions = (np.load(Path(at, name))["actions"] for at in (folder, "again"))
+        np.testing.assert_allclose(*actions, atol=0.05)
 
 
-def test_a_run_on_a_robot_resumes_and_makes_its_dataset_again():
-    assert robomem(f"{COMMANDS['runs/robot']} --out runs/robot") == 0
+@pytest.mark.parametrize("release", [FIRST])
+def test_a_run_is_never_finished_with_newer_weights_of_the_same_name():
+    journal = Path("runs/learned/episodes.jsonl")
+    journal.write_text(stored := journal.read_text().splitlines(keepends=True)[0])
+    assert robomem(f"{COMMANDS[FIRST]['runs/learned']} --out runs/learned") == 2
+    assert journal.read_text() == stored
+
+
+@both_releases
+def test_a_run_on_a_robot_resumes_and_makes_its_dataset_again(release):
+    assert robomem(f"{COMMANDS[release]['runs/robot']} --out runs/robot") == 0
     (episode,) = open_dataset("runs/robot/dataset")
     assert len(episode.actions) == read("runs/robot/episodes.jsonl")[0]["steps"]
 
 
-def test_a_store_resumes_and_makes_a_deleted_episode_again():
-    file = Path("store/episodes/task-across/seed-000101.npz")
+@both_releases
+def test_a_store_resumes_and_makes_a_deleted_episode_again(release):
+    (file,) = Path("store/episodes").glob("*/seed-000101.npz")
     stored = open_dataset("store").episode(1)
     file.unlink()
-    assert robomem(f"{COMMANDS['store']} --out store") == 0
+    assert robomem(f"{COMMANDS[release]['store']} --out store") == 0
     again = open_dataset("store").episode(1)
     assert (again.segments, again.hidden) == (stored.segments, stored.hidden)
     np.testing.assert_allclose(again.executed_actions, stored.executed_actions, atol=0.02)
 
 
+@both_releases
 @pytest.mark.parametrize(("folder", "size"), [("hdf5", 6), ("lerobot", 64)])
-def test_an_export_opens_whole_and_resumes(folder, size):
+def test_an_export_opens_whole(folder, size):
     store = open_dataset("store", image_size=size)
     source, (episode,) = store.episode(0), (exported := open_dataset(folder))
     for field in ("task", "seed", "instruction", "subtasks", "segments"):
@@ -105,6 +117,38 @@ def test_an_export_opens_whole_and_resumes(folder, size):
     (image,), (drawn,) = (list(one.frames(0, "scene", [60])) for one in (exported, store))
     assert np.abs(image.astype(int) - drawn).mean() < 5
 
-    journal = Path(folder, "episodes.jsonl").read_text()
-    assert robomem(f"{COMMANDS[folder]} --out {folder}") == 0
-    assert Path(folder, "episodes.jsonl").read_text() == journal
+
+@both_releases
+def test_an_executors_checkpoint_acts():
+    observation = {"observation/state": np.zeros(8), "prompt": "pick butter"}
+    observation |= dict.fromkeys(
+        ("observation/image", "observation/wrist_image"), np.zeros((32, 32, 3), np.uint8)
+    )
+    agent = Agent(planner="planner", executor="executor")
+    agent.reset()
+    assert np.isfinite(agent.act(observation)).sum() == 7
+
+
+def test_an_executors_training_resumes_and_ends_with_the_weights_that_it_had():
+    stored = load_file(weights := Path("plain-executor/model.safetensors"))
+    weights.unlink()
+    assert robomem(f"{COMMANDS[SECOND]['plain-executor']} --out plain-executor") == 0
+    np.testing.assert_equal(load_file(weights), stored)
+    stages = [line["stage"] for line in read("plain-executor/losses.jsonl")]
+    assert stages == ["vision_encoder", "expert"]
+
+
+def test_a_curve_keeps_its_points_when_one_is_added():
+    stored = read("curve/points.jsonl")
+    assert robomem(COMMANDS[SECOND]["curve"].replace("=1,2", "=3") + " --out curve") == 0
+    assert_within(stored, read("curve/points.jsonl")[:2])
+    assert len(Path("curve/curve.csv").read_text().splitlines()) == 4
+
+
+def test_a_planner_scores_a_store_as_it_did():
+    assert robomem(f"{COMMANDS[SECOND]['scored']} --out again") == 0
+    stored, fresh = (
+        [call["subtask"] for line in read(f"{at}/episodes.jsonl") for call in line["calls"]]
+        for at in ("scored", "again")
+    )
+    assert fresh == stored

@@ -37,6 +37,18 @@ def flags_of(command):
     return sorted(set(re.findall(r"^\W (--[a-z-]+)", usage, re.MULTILINE)))
 
 
+def documented_names():
+    """Each heading of the release's API page, with the arguments under it."""
+    names, page = {}, (SOURCE.parent / "docs/api.md").read_text()
+    for section in page.split("\n### `robomem.")[1:]:
+        owner = section.split("`")[0]
+        for number, part in enumerate(section.split("\n#### `")):
+            name = f"{owner}.{part.split('`')[0].split('.')[1]}" if number else owner
+            tables = re.findall(r"^\| Argument \|.*?\n\n", part + "\n", re.MULTILINE | re.DOTALL)
+            names[name] = " ".join(re.findall(r"^\| `(\w+)`", "".join(tables), re.MULTILINE))
+    return names
+
+
 def main():
     for folder, command in COMMANDS[RELEASE].items():
         if not (FILES / folder).exists():
@@ -55,6 +67,8 @@ def main():
     if not (FILES / "flags.json").exists():
         flags = {command: " ".join(flags_of(command)) for command in cli.COMMANDS}
         (FILES / "flags.json").write_text(json.dumps(flags, indent=2) + "\n")
+    if (SOURCE.parent / "docs/api.md").exists():
+        (FILES / "api.json").write_text(json.dumps(documented_names(), indent=2) + "\n")
     ids = [name for name in gymnasium.registry if name.startswith("robomem/")]
     (FILES / "gymnasium_ids.json").write_text(json.dumps(ids) + "\n")
 
