@@ -99,8 +99,8 @@ REFUSED = {
     " --executor flow": "missing",
     "generate --tasks 25 --corrections pushes --seed 5 --out new": "100",
     f"export store --format lerobot --codec h264 --cameras top {PHYSICAL_RULE} --out new": "top",
-    "decompose 6 --model any --device cpu --max-steps 9 --max-tokens 0 --out new": "at least 1",
-    "decompose 6 --model any --free-text --rounds 0 --out new": "at least 1",
+    "decompose 6 --model any --device cpu --max-steps 9 --max-tokens 0 --out a.yaml": "at least 1",
+    "decompose 6 --model any --free-text --rounds 0 --out new.yaml": "at least 1",
     "run --robot simulated --policy planner --executor executor --tasks task.yaml --unattended"
     """ --planner-hz 2 --memory '{"capacity": -1}' --out new""": "capacity",
     "serve --policy planner --executor executor --preset libero --planner-hz 2"
