@@ -48,6 +48,7 @@ nav:
       - grasping.md
   - Train:
       - planners.md
+      - shipped-planners.md
       - memories.md
       - vlm-planners.md
       - large-models.md

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from robomem.api.generation import generate
     from robomem.api.merging import merge
     from robomem.api.results import compare, table
+    from robomem.api.running import run
     from robomem.api.training import train_planner
     from robomem.evaluation.comparison import Comparison
     from robomem.evaluation.results import Run, load_run
     from robomem.report.curves.points import Curve, CurvePoint
+    from robomem.tasks.trust import trust_script
 
 __all__ = [
     "Agent",
@@ -46,9 +48,11 @@ __all__ = [
     "generate",
     "load_run",
     "merge",
+    "run",
     "table",
     "train_executor",
     "train_planner",
+    "trust_script",
 ]
 __version__ = version("robomem")
 
@@ -65,7 +69,9 @@ _MODULES = {
     "evaluate": "api.evaluation",
     "generate": "api.generation",
     "load_run": "evaluation.results",
+    "run": "api.running",
     "table": "api.results",
+    "trust_script": "tasks.trust",
     "merge": "api.merging",
     "train_executor": "api.executor_training",
     "train_planner": "api.training",

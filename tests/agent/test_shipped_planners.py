@@ -75,15 +75,12 @@ def test_the_flow_executor_carries_out_a_planners_subtasks(name, task):
 @pytest.mark.parametrize(
     ("tasks", "split", "chosen"),
     [
-        ("2", "standard", "flow"),
-        ("2-v0", "standard", "flow"),
+        ("2", "standard", "general/flow"),
         ("2", "unseen", "general/flow"),
-        ("2,search", "standard", "general/flow"),
-        ("sampled-3", "standard", "general/flow"),
         ("shell", "unseen", "two-arm/flow"),
     ],
 )
-def test_flow_stands_for_the_weights_that_suit_the_tasks(tasks, split, chosen, tmp_path):
+def test_flow_stands_for_the_robots_weights_whatever_the_tasks(tasks, split, chosen, tmp_path):
     options = {"episodes": 1, "max_steps": 5, "videos": 0, "workers": 1, "out": tmp_path}
     robomem.evaluate(planner="oracle", executor="flow", tasks=tasks, split=split, **options)
     assert f'"executor": "{chosen}"' in (tmp_path / "settings.json").read_text()
