@@ -61,6 +61,7 @@ def test_actions_keep_to_their_limits_and_the_last_one_is_a_hold(tmp_path):
     assert moves(robot)[:5] == [[5, 1], [7, 1], [9, 1], [10, 1], [10, 1]]
     assert robot.sent[-1] == [10, 0]
     assert not robot.is_connected
+    assert result.clipped_actions == len(moves(robot))
     assert (result.outcome, result.steps) == ("timeout", pytest.approx(31, abs=1))
     assert set(policy.seen[0]) == {"observation/image", "observation/state", "prompt"}
     np.testing.assert_array_equal(np.load(tmp_path / "steps.npz")["actions"], robot.sent[:-1])
@@ -188,3 +189,29 @@ def test_a_position_that_is_not_measured_needs_a_hold():
     file = RobotFile.model_validate(ROBOT_FILE | {"actions": {"lift.pos": {"low": 0, "high": 1}}})
     with pytest.raises(InputError, match="cannot be held"):
         GuardedRobot(robot, file, FakeClock())
+
+
+def test_a_slow_robots_recording_and_frames_keep_the_true_time(tmp_path):
+    clock, frames = FakeClock(), []
+
+    class Slow(BenchRobot):
+        """It manages 10 of its 30 steps a second, and its joint tells the time."""
+
+        def get_observation(self):
+            clock.time += 0.1
+            return super().get_observation() | {"elbow.pos": clock.time}
+
+    class Diary:
+        reset, recall, add = frames.clear, staticmethod(lambda prompt: []), frames.append
+
+    planner = Planner(["lift the cup"] * 9)
+    guarded = GuardedRobot(Slow(), FILE, clock)
+    agent = live_agent(parse_agent(planner=planner, executor=Eager, memory=Diary()), guarded, clock)
+    marks = Marks(Sheet.model_validate(SHEET | {"seconds": 4}), 0)
+    with guarded.connected():
+        (trial := LiveTrial(guarded, agent, Bystander(), marks, clock)).run(tmp_path)
+    steps = np.load(tmp_path / "steps.npz")
+    np.testing.assert_allclose(steps["times"], steps["states"][:, 0] - 0.1, atol=1e-5)
+    assert [frame.seconds for frame in frames[:4]] == [0, 0.5, 1, 1.5]
+    assert [frame.state[0] for frame in frames[:4]] == pytest.approx([0.1, 0.6, 1.1, 1.6])
+    assert (trial.calls[1].step, trial.calls[1].window[-2:]) == (10, [5, 10])

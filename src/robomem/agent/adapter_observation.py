@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import PIL.Image
 
-from robomem.core.conventions import CAMERA_KEYS, Image, Observation
+from robomem.core.conventions import Image, Observation
+from robomem.core.observations import observation_key
 from robomem.tasks.env import TaskEnv
 
 OPENPI_CAMERAS = ("base_0_rgb", "left_wrist_0_rgb", "right_wrist_0_rgb")
@@ -18,12 +19,13 @@ def adapter_observation(env: TaskEnv, size: int, cameras: Sequence[str]) -> Obse
 
     An adapter expects all of them, so a camera that is not in `cameras` is black.
     """
-    black = {CAMERA_KEYS[one]: np.zeros((size, size, 3), np.uint8) for one in env.sim.cameras.names}
+    keys = [observation_key(camera) for camera in env.robot.cameras]
+    black = {key: np.zeros((size, size, 3), np.uint8) for key in keys}
     observation = black | env.observe(size, cameras)
-    if env.task.arms == 2:  # that evaluator has one arm, so only openpi's names carry over
-        views = (observation[key] for key in black)
-        return observation | dict(zip(OPENPI_CAMERAS, views, strict=True))
-    scene, wrist = observation[CAMERA_KEYS["scene"]], observation[CAMERA_KEYS["wrist"]]
+    views = [observation[key] for key in keys]
+    if len(env.robot.arms) > 1:  # that evaluator has one arm, so only openpi's names carry over
+        return observation | dict(zip(OPENPI_CAMERAS, views, strict=False))
+    scene, wrist = views[0], observation[observation_key(env.robot.arms[0].camera)]
     arm = env.sim.arm
     raw = {
         "agentview_image": _raw_image(scene),

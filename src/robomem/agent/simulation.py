@@ -1,8 +1,8 @@
 """The driver that runs an agent in the simulator, where time stands still while it thinks."""
 
-import math
 import zlib
 from collections.abc import Callable, Generator, Iterable
+from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -13,17 +13,14 @@ from robomem.agent.settings.agent_settings import AgentSettings
 from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import IMAGE_SIZE, View
-from robomem.core.conventions import (
-    CAMERA_KEYS,
-    PROMPT_KEY,
-    STATE_KEY,
-    SUBTASKS_KEY,
-    Array,
-    Observation,
-)
-from robomem.sim.sensors import READERS
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY, SUBTASKS_KEY, Array, Observation
+from robomem.core.robot_spec import SIMULATED_ROBOTS
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.evidence import EvidenceTracker
+
+# An agent is built before it meets a task, so it may ask for what any simulated robot has.
+_ALL_CAMERAS = tuple({name: None for robot in SIMULATED_ROBOTS for name in robot.cameras})
+_ALL_SENSORS = tuple({name: None for robot in SIMULATED_ROBOTS for name in robot.sensors})
 
 
 class SimulatedSenses:
@@ -38,7 +35,7 @@ class SimulatedSenses:
 
     def observe(self, view: View) -> Observation:
         env, size = self._env, view.image_size or IMAGE_SIZE
-        cameras = env.sim.cameras.names if view.cameras is None else view.cameras
+        cameras = env.robot.cameras if view.cameras is None else view.cameras
         self.has_drawn |= bool(cameras)
         if view.adapter_keys:
             seen = adapter_observation(env, size, cameras)
@@ -60,9 +57,7 @@ class SimulationDriver:
         self.settings = settings
         settings.import_user_code()
         seed_global_generators(0)
-        surroundings = Surroundings(
-            cameras=tuple(CAMERA_KEYS), true_state=self, sensors=tuple(READERS)
-        )
+        surroundings = Surroundings(cameras=_ALL_CAMERAS, true_state=self, sensors=_ALL_SENSORS)
         self.agent = Agent.from_settings(settings, surroundings)
         self.on_frame: Callable[[], None] = lambda: None  # called before the planner takes one
 
@@ -99,11 +94,13 @@ class SimulationDriver:
         Returns the number of steps.
         """
         acting, planning = self.agent.acting, self.agent.planning
-        if not (acting and getattr(acting.policy, "is_steady", False)):
+        if not (acting and acting.quiet_steps):
             return 0
-        steps = self.env.hold(action, planning.quiet_steps if planning else math.inf)
-        if planning:
-            planning.skip(steps)
+        loops = [loop for loop in (acting, planning) if loop]
+        sense = partial(self.agent.sense, self.senses) if self.agent.sensors else None
+        steps = self.env.hold(action, min(loop.quiet_steps for loop in loops), sense)
+        for loop in loops:
+            loop.skip(steps)
         return steps
 
     def close(self) -> None:

@@ -8,9 +8,9 @@ from vla_eval.benchmarks.base import StepBenchmark, StepResult
 
 from robomem.core.conventions import PROMPT_KEY, STATE_KEY, Image, Observation
 from robomem.core.observations import images_in
-from robomem.core.robot_spec import GRIPPER_OPEN, PANDA, panda
+from robomem.core.robot_spec import GRIPPER_OPEN, PANDA
 from robomem.evaluation.episode import CurrentEnv
-from robomem.tasks.catalog import select_tasks, shared_arms
+from robomem.tasks.catalog import select_tasks, shared_robot
 
 
 class Benchmark(StepBenchmark):
@@ -28,7 +28,7 @@ class Benchmark(StepBenchmark):
     ) -> None:
         super().__init__()
         chosen = select_tasks(suite, [str(name) for name in tasks or []], dials)
-        self._tasks, self._robot = {task.id: task for task in chosen}, panda(shared_arms(chosen))
+        self._tasks, self._robot = {task.id: task for task in chosen}, shared_robot(chosen)
         self._seed, self._image_size, self._envs = seed, image_size, CurrentEnv()
 
     @classmethod
@@ -84,7 +84,7 @@ class Benchmark(StepBenchmark):
         return {"actions": robot.still_action(grips).astype(np.float32)}
 
     def render(self) -> Image:
-        return self._env.sim.render("scene", self._image_size)
+        return self._env.sim.render(self._robot.cameras[0], self._image_size)
 
     def cleanup(self) -> None:
         self._envs.close()

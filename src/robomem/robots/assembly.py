@@ -55,18 +55,18 @@ def assemble(
 
 def live_agent(settings: AgentSettings, guarded: GuardedRobot, clock: Clock) -> Agent:
     """An agent whose planner and policy each have a thread, so that neither stalls the robot."""
-    file, simulated = (
-        guarded.file,
-        guarded.robot if isinstance(guarded.robot, SimulatedRobot) else None,
-    )
+    file = guarded.file
+    simulated = guarded.robot if isinstance(guarded.robot, SimulatedRobot) else None
+    sensors = tuple(simulated.spec.sensors if simulated else file.sensors)
     settings.import_user_code()
     seed_global_generators(0)
     surroundings = Surroundings(
-        file.fps, clock, file.planner_timeout, tuple(file.cameras), simulated
+        file.fps, clock, file.planner_timeout, tuple(file.cameras), simulated, sensors
     )
     agent = Agent.from_settings(settings, surroundings)
     if simulated:
-        simulated.draw_for(agent.views)
+        simulated.equip_for(agent)
+        guarded.file = simulated.file
     return agent
 
 

@@ -1,10 +1,12 @@
 """Recording a trial as it runs: a video for each camera, and its numbers."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 from queue import Queue
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +14,12 @@ from robomem.core.conventions import STATE_KEY, Array, Image, Observation
 from robomem.core.errors import RobomemError
 from robomem.core.files import atomic_path
 from robomem.core.observations import observation_key
+from robomem.core.sensors import sensor_key
 from robomem.data.video import Codec, write_video
 from robomem.robots.robot_file import RobotFile
 
-STEPS_FILE = "steps.npz"
+STEPS_FILE, FORMAT_VERSION = "steps.npz", 2  # format 1 states no version, times or sensors
+SENSOR_PREFIX = "sensor."
 CODEC: Codec = "h264"
 _SECONDS_BUFFERED = 20
 
@@ -29,24 +33,33 @@ class Recorder:
 
     def __init__(self, folder: Path, file: RobotFile) -> None:
         self._folder, self._file = folder, file
-        self._steps: list[tuple[Array, Array, int, str]] = []
+        self._columns: dict[str, list[Any]] = defaultdict(list)
         self._threads = ThreadPoolExecutor(len(file.cameras), "recorder")
         self._queues = {name: Queue[Image | None]() for name in file.cameras}
         self._videos = [self._threads.submit(self._encode, name) for name in file.cameras]
 
-    def __len__(self) -> int:
-        return len(self._steps)
-
-    def add(self, observation: Observation, action: Array, request: int, subtask: str) -> None:
+    def add(
+        self, observation: Observation, action: Array, request: int, subtask: str, seconds: float
+    ) -> None:
         for video in self._videos:
             if video.done():
                 video.result()
-        if any(one.qsize() > _SECONDS_BUFFERED * self._file.fps for one in self._queues.values()):
+        if max(map(Queue.qsize, self._queues.values())) > _SECONDS_BUFFERED * self._file.fps:
             raise RobomemError("The videos cannot be encoded in time. Use smaller images.")
         for camera, queue in self._queues.items():
             image = observation[observation_key(camera)]
             queue.put(image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2])  # even sides
-        self._steps.append((observation[STATE_KEY], action, request, subtask))
+        row = {
+            "states": observation[STATE_KEY],
+            "actions": action.astype(np.float32),
+            "requests": request,
+            "subtasks": subtask,
+            "times": seconds,
+        }
+        for name in self._file.sensors:
+            row[SENSOR_PREFIX + name] = observation[sensor_key(name)].ravel()
+        for name, value in row.items():
+            self._columns[name].append(value)
 
     def close(self) -> None:
         for queue in self._queues.values():
@@ -54,16 +67,10 @@ class Recorder:
         self._threads.shutdown()
         for video in self._videos:
             video.result()
-        if self._steps:
-            states, actions, requests, subtasks = zip(*self._steps, strict=True)
+        if self._columns:
+            arrays: dict[str, Any] = {"format": FORMAT_VERSION, **self._columns}
             with atomic_path(self._folder / STEPS_FILE) as scratch:
-                np.savez_compressed(
-                    scratch,
-                    states=np.array(states, np.float32),
-                    actions=np.array(actions, np.float32),
-                    requests=requests,
-                    subtasks=subtasks,
-                )
+                np.savez_compressed(scratch, **arrays)
 
     def _encode(self, camera: str) -> None:
         images = self._arrivals(camera)

@@ -80,6 +80,7 @@ class GuardedRobot:
     def begin(self) -> None:
         """Forget the last command: between trials, someone may have moved the arm."""
         self._command: Array | None = None
+        self.clipped_actions = 0  # that were cut to their range or to `max_step`
         self._images: dict[str, tuple[Image, float]] = {}  # and since when each has been the same
 
     def read(self) -> Observation | None:
@@ -120,6 +121,8 @@ class GuardedRobot:
         command = target.clip(last - self._max_step, last + self._max_step)
         if action is None:
             command = np.where(self._stops_at_once, target, command)
+        else:
+            self.clipped_actions += not np.array_equal(command, action)
         names = self.file.actions
         asked = dict(zip(names, command.tolist(), strict=True))
         answer = {**asked, **self.robot.send_action(dict(asked))}

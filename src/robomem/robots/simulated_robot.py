@@ -1,20 +1,20 @@
 """The simulator behind LeRobot's `Robot` interface, to rehearse a run without hardware."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from robomem.agent.views import IMAGE_SIZE, View
-from robomem.core.conventions import CAMERA_KEYS, CAMERAS_BY_ARMS, CONTROL_HZ, SIDES, STATE_KEY
+from robomem.agent.agent import Agent
+from robomem.agent.views import IMAGE_SIZE
+from robomem.core.conventions import STATE_KEY
 from robomem.core.errors import InputError
+from robomem.core.observations import images_in
 from robomem.evaluation.episode import CurrentEnv
 from robomem.robots.robot_file import Limits, RobotFile
-from robomem.tasks.catalog import shared_arms
+from robomem.tasks.catalog import shared_robot
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
 SIMULATED = "simulated"
-_STATE = ("x", "y", "z", "rx", "ry", "rz", "finger_1", "finger_2")
-_ACTIONS = ("dx", "dy", "dz", "drx", "dry", "drz", "gripper")
 
 
 class SimulatedRobot:
@@ -23,20 +23,15 @@ class SimulatedRobot:
     env: TaskEnv
 
     def __init__(self, tasks: Mapping[str, Task]) -> None:
-        arms = shared_arms(tasks.values())
+        self.spec = spec = shared_robot(tasks.values())
         self._tasks, self._image_size, self._envs = tasks, IMAGE_SIZE, CurrentEnv()
-        prefixes = [f"{side}_" for side in SIDES] if arms == 2 else [""]
         self.file = RobotFile(
             format=1,
             factory=SIMULATED,
-            fps=CONTROL_HZ,
-            cameras={name: name for name in CAMERAS_BY_ARMS[arms]},
-            state=[prefix + name for prefix in prefixes for name in _STATE],
-            actions={
-                prefix + name: Limits(low=-1, high=1, hold=0)
-                for prefix in prefixes
-                for name in _ACTIONS
-            },
+            fps=spec.fps,
+            cameras={name: name for name in spec.cameras},
+            state=list(spec.state),
+            actions=dict.fromkeys(spec.actions, Limits(low=-1, high=1, hold=0)),
             frozen_after=None,  # its cameras have no noise
         )
         self.action_features = dict.fromkeys(self.file.actions, float)
@@ -51,9 +46,15 @@ class SimulatedRobot:
     def evidence(self) -> NoReturn:
         raise InputError("The evidence is tracked in `robomem eval`, and not on a robot.")
 
-    def draw_for(self, views: Iterable[View]) -> None:
-        """Draw at the largest size that a part asks for."""
-        self._image_size = max((one.image_size or IMAGE_SIZE for one in views), default=IMAGE_SIZE)
+    def equip_for(self, agent: Agent) -> None:
+        """Draw at the largest size that a part asks for, and add the sensors that they ask for."""
+        sizes = (view.image_size or IMAGE_SIZE for view in agent.views)
+        self._image_size = max(sizes, default=IMAGE_SIZE)
+        sensors = {
+            name: [f"{name}.{index}" for index in range(self.spec.sensors[name])]
+            for name in agent.sensors
+        }
+        self.file = self.file.model_copy(update={"sensors": sensors})
 
     def set_up(self, task: str, trial: int) -> None:
         """What an operator does to a real table."""
@@ -66,8 +67,10 @@ class SimulatedRobot:
 
     def get_observation(self) -> dict[str, Any]:
         seen = self.env.observe(self._image_size, list(self.file.cameras))
-        state = dict(zip(self.file.state, seen[STATE_KEY].tolist(), strict=True))
-        return state | {name: seen[CAMERA_KEYS[name]] for name in self.file.cameras}
+        numbers = dict(zip(self.file.state, seen[STATE_KEY].tolist(), strict=True))
+        for name, row in self.env.sensor_rows(self.file.sensors).items():
+            numbers.update(zip(self.file.sensors[name], row.tolist(), strict=True))
+        return numbers | images_in(seen)
 
     def send_action(self, action: dict[str, float]) -> dict[str, float]:
         if not self.has_ended:

@@ -1,8 +1,10 @@
 """The driver that runs an agent on a robot, for one trial in real time."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from robomem.agent.agent import Agent, Hold
@@ -15,6 +17,7 @@ from robomem.jobs.worker import JobFailure
 from robomem.robots.marks import Marker, Marks
 from robomem.robots.recording import Recorder
 from robomem.robots.robot import GuardedRobot
+from robomem.robots.simulated_robot import SimulatedRobot
 
 
 class LiveTrial:
@@ -33,7 +36,10 @@ class LiveTrial:
         self._marks, self._clock, self._subtasks = marks, clock, subtasks
         self.calls: list[PlannerCall] = []
         if agent.planning and agent.planning.has_own_rate:
-            agent.planning.on_call = self.calls.append
+            agent.planning.on_call = self._note_call
+        self._is_simulated = isinstance(robot.robot, SimulatedRobot)
+        self._began = self._seconds = 0.0
+        self._ticks: list[int] = []  # of the agent's clock at each step. A late step skips some
         self._holds = Counter[str]()
         self._timeline: list[tuple[int, str]] = []
         self._seen: Observation | None = None
@@ -79,6 +85,7 @@ class LiveTrial:
             privileged=self._agent.privileged,
             holds=self._holds,
             late_steps=self._late_steps,
+            clipped_actions=self._robot.clipped_actions,
             traceback=failure.traceback if failure else "",
         )
 
@@ -98,21 +105,43 @@ class LiveTrial:
         """Return what the robot is doing."""
         fresh, marks = self._robot.read(), self._marks
         self._seen = fresh or self._seen
-        words, size = (
-            {PROMPT_KEY: marks.prompt, SUBTASKS_KEY: self._subtasks},
-            len(self._robot.file.actions),
-        )
-        senses = GivenObservation(fresh | words, size) if fresh else None
-        # The trial's steps, and so the agent's, are counted from the first good reading.
-        action = self._agent.step(senses) if self._seen else Hold.STALE
+        if not self._seen:  # a trial's steps and its time count from the first good reading
+            return f"Held for {Hold.STALE}"
+        self._keep_time()
+        words = {PROMPT_KEY: marks.prompt, SUBTASKS_KEY: self._subtasks}
+        size = len(self._robot.file.actions)
+        action = self._agent.step(GivenObservation(fresh | words, size) if fresh else None)
         sent = self._robot.send(None if isinstance(action, Hold) else action)
         subtask = self._agent.subtask
-        if self._seen and sent is not None:
-            recorder.add(self._seen, sent, marks.request, subtask)
-            if subtask != (self._timeline[-1][1] if self._timeline else ""):
-                self._timeline.append((self._steps, subtask))
-            self._steps += 1
-            self._holds.update([action.value] if isinstance(action, Hold) else [])
+        assert sent is not None
+        recorder.add(self._seen, sent, marks.request, subtask, self._seconds)
+        if subtask != (self._timeline[-1][1] if self._timeline else ""):
+            self._timeline.append((self._steps, subtask))
+        self._steps += 1
+        self._holds.update([action.value] if isinstance(action, Hold) else [])
         # Waiting between chunks is routine, and would flood the operator's screen.
         is_alarm = isinstance(action, Hold) and action != Hold.POLICY
         return f"Held for {action}" if is_alarm else subtask or "Running"
+
+    def _keep_time(self) -> None:
+        """Note the true time of this step's reading, and move the agent's clock on to it.
+
+        The simulated robot's time is that of its physics, however slowly that is worked out.
+        """
+        fps, now = self._robot.file.fps, self._clock.now()
+        if not self._ticks:
+            self._began = now
+        self._seconds = self._steps / fps if self._is_simulated else now - self._began
+        tick = self._ticks[-1] + 1 if self._ticks else 0
+        missed = max(round(self._seconds * fps) - tick, 0)
+        for loop in filter(None, (self._agent.planning, self._agent.acting)):
+            loop.skip(missed)
+        self._ticks.append(tick + missed)
+
+    def _note_call(self, call: PlannerCall) -> None:
+        """A call names frames by the agent's clock, and a trace by the recorded step."""
+        frames = {
+            name: [bisect_left(self._ticks, tick) for tick in getattr(call, name)]
+            for name in ("keyframes", "window", "nominated")
+        }
+        self.calls.append(replace(call, step=bisect_left(self._ticks, call.step), **frames))

@@ -13,7 +13,6 @@ from gymnasium import spaces
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, STATE_KEY, Array, Image, Observation
 from robomem.core.errors import InputError, RobomemError, unknown_choice
 from robomem.core.observations import observation_key
-from robomem.core.robot_spec import panda
 from robomem.core.sensors import checked_sensors, reading_of, sensor_key
 from robomem.core.subtask import Subtask
 from robomem.sim.cameras import check_image_size
@@ -113,7 +112,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         task = task if isinstance(task, Task) else select_tasks(names=[str(task)])[0]
         self.task = task.with_dials(dials)
         self.conditions = Conditions.parse(split, detail)
-        self.robot = panda(task.arms)
+        self.robot = task.robot
         self._image_size, self._cameras = image_size, chosen_cameras(cameras, self.robot)
         self.sensors = checked_sensors(sensors, self.robot.sensors, "The environment")
         self.max_steps = max_steps or self.task.max_steps

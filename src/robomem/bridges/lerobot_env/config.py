@@ -12,8 +12,7 @@ from robomem.bridges.lerobot_env import envhub
 from robomem.bridges.lerobot_env.environment import STATE, vector_sizes
 from robomem.core.conventions import CAMERA_PREFIX, CONTROL_HZ
 from robomem.core.errors import InputError
-from robomem.core.robot_spec import panda
-from robomem.tasks.catalog import shared_arms
+from robomem.tasks.catalog import shared_robot
 
 
 @EnvConfig.register_subclass("robomem")
@@ -29,7 +28,7 @@ class RobomemEnv(EnvConfig):
     def __post_init__(self) -> None:
         if self.fps != CONTROL_HZ:
             raise InputError(f"The tasks run at {CONTROL_HZ} steps a second, not at {self.fps}.")
-        robot = panda(shared_arms(envhub.named_tasks(self.task, self.suite, self.dials).values()))
+        robot = shared_robot(envhub.named_tasks(self.task, self.suite, self.dials).values())
         self.features = {"action": PolicyFeature(FeatureType.ACTION, (robot.action_size,))}
         self.features_map = {"action": "action"}
         for name, size in vector_sizes(robot).items():

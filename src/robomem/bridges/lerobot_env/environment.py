@@ -10,7 +10,7 @@ from gymnasium import spaces
 from robomem.core.conventions import STATE_KEY, Image, Observation
 from robomem.core.errors import InputError
 from robomem.core.observations import images_in
-from robomem.core.robot_spec import RobotSpec, panda
+from robomem.core.robot_spec import RobotSpec
 from robomem.evaluation.episode import CurrentEnv
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
@@ -44,7 +44,7 @@ class LeRobotTask(gymnasium.Env[Observation, Any]):
     ) -> None:
         self._is_frozen = workers_freeze_prompt and multiprocessing.parent_process() is not None
         self._task, self._image_size, self._envs = task, image_size, CurrentEnv(max_steps)
-        self._robot = robot = panda(task.arms)
+        self._robot = robot = task.robot
         self.task, self.task_description = task.id, ""
         self._max_episode_steps = max_steps or task.max_steps
         image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
@@ -71,7 +71,7 @@ class LeRobotTask(gymnasium.Env[Observation, Any]):
         return self._observe(), reward, terminated, truncated, {"is_success": False} | info
 
     def render(self) -> Image:
-        return self._envs.of(self._task).sim.render("scene", self._image_size)
+        return self._envs.of(self._task).sim.render(self._robot.cameras[0], self._image_size)
 
     def close(self) -> None:
         self._envs.close()
