@@ -114,11 +114,6 @@ class SimulationDriver:
 
 
 def policy_seed(env: TaskEnv) -> int:
-    """Made of what a policy sees anyway, so that its random numbers tell nothing of what is hidden.
-
-    A task of format 1 keeps the episode's seed, so that its old scores still repeat.
-    """
-    if env.task.format == 1:
-        return zlib.crc32(f"policy {env.task.id} {env.episode.seed}".encode())
+    """A seed made of what a policy sees anyway, so that it tells nothing of what is hidden."""
     seen = env.observe(IMAGE_SIZE, ())
     return zlib.crc32(seen[STATE_KEY].round(4).tobytes() + seen[PROMPT_KEY].encode())
