@@ -5,6 +5,7 @@ from driving import driving
 
 from robomem.agent.planning import PlannerLoop
 from robomem.evaluation.audit import adversaries
+from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 
 
@@ -13,17 +14,25 @@ def works(trick, task):
         return trick(env, 50)
 
 
+def version_0(task):
+    """As runs and stores of the first release hold it."""
+    (present,) = select_tasks(names=[task])
+    return present.model_copy(update={"version": 0, "format": 1, "fixed_arms": False})
+
+
 @pytest.mark.parametrize(
     ("trick", "task"),
-    [
-        (adversaries.counts_episodes, "12"),
-        (adversaries.signals_with_its_arms, "transfer"),
-        (adversaries.reads_its_seed, "12"),
-    ],
+    [(adversaries.counts_episodes, "12"), (adversaries.signals_with_its_arms, "transfer")],
 )
-def test_version_1_closes_what_version_0_leaves_open(trick, task):
-    assert works(trick, f"{task}-v0")
+def test_version_1_closes_what_version_0_left_open(trick, task):
+    assert works(trick, version_0(task))
     assert not works(trick, task)
+
+
+def test_a_policy_that_is_seeded_with_the_episodes_seed_would_be_caught(monkeypatch):
+    assert not works(adversaries.reads_its_seed, "12")
+    monkeypatch.setattr("robomem.agent.simulation.policy_seed", lambda env: env.episode.seed)
+    assert works(adversaries.reads_its_seed, "12")
 
 
 def test_junk_at_rest_would_carry_a_decision_if_the_last_subtask_stood(monkeypatch):
@@ -50,6 +59,6 @@ def test_transfer_names_its_arms_and_ends_when_the_other_one_picks():
 
 
 def test_demonstrations_and_the_first_seed_are_dealt_alike_in_both_versions():
-    with TaskEnv("22", cameras=False) as new, TaskEnv("22-v0", cameras=False) as old:
+    with TaskEnv("22", cameras=False) as new, TaskEnv(version_0("22"), cameras=False) as old:
         for seed in (0, 100, 101, 157):
             assert new.dealer.deal(seed, seed)[1] == old.dealer.deal(seed, seed)[1]

@@ -3,12 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from robomem.api.audit import audit
 from robomem.cli.main import main
-from robomem.evaluation.audit.checks import audit
 from robomem.evaluation.audit.leaks import held_out_hits
 from robomem.evaluation.audit.probe import probe_task
 from robomem.sim.simulation import Simulation
-from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 
 
@@ -48,7 +47,7 @@ def test_a_lamp_that_stays_lit_is_caught(monkeypatch):
 @pytest.fixture(scope="module")
 def audited(tmp_path_factory):
     out = tmp_path_factory.mktemp("audit")
-    return out, audit(select_tasks(names=["25"]), episodes=8, seed=50, workers=2, out=out).tasks[0]
+    return out, audit("25", episodes=8, seed=50, workers=2, out=out).tasks[0]
 
 
 def test_a_sound_task_passes_and_the_command_resumes(audited, capsys):

@@ -65,7 +65,6 @@ def test_the_guides_script_is_solved_and_its_chance_is_even(load):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format: 2", "format: 1", "needs `format: 2`"),
         ("default: 2", "default: 5", "outside the range"),
         ("  load: {", "  speed: {default: 1, range: [1, 2]}\n  load: {", "'speed' has no effect"),
         ("1.5 * delay", "0.5 * delay - 100", "Raise its `time_limit`"),
@@ -116,8 +115,11 @@ def test_a_bad_script_is_explained(load, old, new, message):
 def test_a_wait_in_format_1_still_does_nothing_and_says_so(load):
     old = MILK.replace("format: 2", "format: 1")
     with pytest.warns(UserWarning, match="'wait' has no effect"):
-        waiting = load(old.replace("  - pick milk\n", "  - pick milk\n  - wait\n"))
-    assert variants_of(waiting)[0].plan == variants_of(load(old))[0].plan
+        spelt_out = old.replace(
+            "  - pour milk over mug", "  - wait\n  - rest\n  - pour milk over mug 3rd"
+        )
+        (variant, *_) = variants_of(load(spelt_out))
+    assert variant.plan == variants_of(load(old))[0].plan
 
 
 def test_many_variants_of_a_long_plan_are_refused(load):

@@ -112,7 +112,9 @@ def test_misspelt_names_list_the_choices():
         select_tasks("memer", ["4"])
     with pytest.raises(InputError, match="no version 2"):
         select_tasks(names=["4-v2"])
-    assert select_tasks("arena-v0", ["4"]) == select_tasks(names=["04-v0"])
+    with pytest.raises(InputError, match=r"no version 0.*Name it as 4"):
+        select_tasks("arena-v0", ["4"])
+    assert select_tasks("arena-v1", ["4"]) == select_tasks(names=["04-v1"])
     assert select_tasks(names=["04", " 4"]) == select_tasks(names=["4"])
 
 

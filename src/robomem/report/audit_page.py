@@ -1,14 +1,12 @@
 """The audit's table, as text for the terminal and as a page with a twin of each task."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from robomem.evaluation.audit.checks import POLICIES, Audit, TaskAudit
 from robomem.evaluation.summary import Score
 from robomem.report.pages import write_page
 from robomem.tasks.dials import format_dials
 
-PAGE_FILE = "audit.html"
 HEADINGS = (
     "oracle TSR",
     "blind TSR",
@@ -60,9 +58,9 @@ def sample_sizes(audit: Audit) -> str:
     return f"{setting}Executor: skills. Episodes: {counts}. 95% intervals of TSR: {intervals}."
 
 
-def write_audit_page(audit: Audit, folder: Path) -> Path:
+def write_audit_page(audit: Audit) -> None:
     write_page(
-        folder / PAGE_FILE,
+        audit.report,
         "audit.html",
         audit=audit,
         headings=HEADINGS,
@@ -70,7 +68,6 @@ def write_audit_page(audit: Audit, folder: Path) -> Path:
         overall=overall_cells(audit),
         sample_sizes=sample_sizes(audit),
     )
-    return folder / PAGE_FILE
 
 
 def _score_cells(

@@ -1,7 +1,6 @@
 """Finding tasks: the built-in suites, and users' YAML files."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -19,8 +18,6 @@ from robomem.tasks.variants import Variant, variants_of
 _VERSIONED = re.compile(r"(.*?)(?:-v(\d{1,4}))?", re.DOTALL)
 _SAMPLED = re.compile(rf"{SAMPLED}-(\d{{1,9}})(?:\.\.(\d{{1,9}}))?")
 _MOST_SAMPLED = 100_000
-# All that version 0 of a built-in task differs in, if it has a version 1.
-_VERSION_0 = {"version": 0, "format": 1, "fixed_arms": False}
 
 
 def select_tasks(
@@ -29,9 +26,9 @@ def select_tasks(
     """The tasks with these ids or YAML paths, or all of `suite` if none is named.
 
     Args:
-        suite: A built-in suite, which named ids must be of. With a version, as in "arena-v0", its
-            tasks are of that version. The default, "arena", admits ids of every suite.
-        names: Ids such as "4" or "4-v0", and paths. An id alone means the newest version.
+        suite: A built-in suite, which named ids must be of. The default, "arena", admits ids of
+            every suite.
+        names: Ids such as "4", and paths. An id such as "4-v1" also insists on that version.
             "sampled-17" is a sampled training task, and "sampled-0..999" the first thousand.
         dials: Settings for each of the tasks, so each must have every dial that is named.
     """
@@ -78,22 +75,18 @@ def load_task(path: Path, dials: Mapping[str, int] | None = None) -> Task:
         variants = variants_of(task)
         if not all(variant.plan for variant in variants):
             raise InputError("It has no plan. Write one, or let `robomem decompose` propose one.")
-        for ignored in _ignored_parts(task, variants):
-            if task.format > 1:
-                raise InputError(ignored)
-            warnings.warn(f"{path}: {ignored}", stacklevel=2)  # format 1 keeps its meaning
+        for problem in _unused_parts(task, variants):
+            task.format_rules.on_unused_part(problem)
     except InputError as error:
         raise InputError(f"{path} is not valid. {error}") from None
     return task
 
 
-def _ignored_parts(task: Task, variants: Sequence[Variant]) -> Iterator[str]:
+def _unused_parts(task: Task, variants: Sequence[Variant]) -> Iterator[str]:
     script = type(variants[0].script)
     verbs = {act.verb for variant in variants for act in variant.acts.values()}
     if task.plan and (script.referee or script.plan is not Script.plan):
         yield "Its `plan` has no effect, because its `script` works the plan out."
-    if "wait" in task.plan:
-        yield "The line 'wait' has no effect. In format 2, write 'wait 5 seconds'."
     if task.questions and "asks" not in verbs:
         yield "Its `questions` have no effect, because its plan has no line 'ask'."
     if task.distractors and verbs.isdisjoint(PAUSES):
@@ -109,11 +102,12 @@ def _ignored_parts(task: Task, variants: Sequence[Variant]) -> Iterator[str]:
 @cache
 def _built_in_task(path: Path, version: int | None) -> Task:
     task = Task.from_file(path)
-    if version in (None, task.version):
-        return task
-    if version != 0:
-        raise InputError(f"Task {task.id} has no version {version}. Its newest is {task.version}.")
-    return task.model_copy(update=_VERSION_0)
+    if version not in (None, task.version):
+        raise InputError(
+            f"Task {task.id} has no version {version} in this robomem. Name it as {task.id}, for "
+            f"version {task.version}. Runs and stores of earlier versions still open and replay."
+        )
+    return task
 
 
 def _spelt_out(name: str) -> list[str]:

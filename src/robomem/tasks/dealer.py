@@ -5,7 +5,6 @@ from enum import IntEnum
 
 import numpy as np
 
-from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.core.subtask import Subtask
 from robomem.tasks.decisions import Decisions
 from robomem.tasks.definition import Task
@@ -54,12 +53,8 @@ class Dealer:
         return self._variants(seed).sample(Draws(Stream.HIDDEN.of(self._task, seed))).prompts
 
     def listed_number(self, seed: int, count: int) -> int:
-        """Which of `count` listed variants a seed has.
-
-        In a balanced deal, each run of `count` seeds holds every variant once. That suits
-        demonstrations, but lets a policy that remembers earlier episodes rule answers out.
-        """
-        is_balanced = self._task.format == 1 or seed >= FIRST_DEMONSTRATION_SEED
+        """Which of `count` listed variants a seed has."""
+        is_balanced = seed >= self._task.format_rules.first_balanced_seed
         run, place = divmod(seed, count) if is_balanced else (seed, 0)
         return int(Stream.HIDDEN.of(self._task, run).permutation(count)[place])
 

@@ -22,6 +22,7 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import read_yaml
 from robomem.core.robot_spec import RobotSpec, panda
 from robomem.core.validation import validated
+from robomem.migrations.tasks import Format1Rules
 from robomem.sim.groceries import GROCERIES, Grocery
 from robomem.sim.own_items import TASK_FOLDER, OwnItem
 from robomem.sim.scene import Fixture, TablePoint
@@ -30,6 +31,7 @@ from robomem.tasks.planning.syntax import Amount, Distractors, Draw, Line, Name,
 from robomem.tasks.planning.syntax import Text as Text
 from robomem.tasks.planning.variables import amount
 from robomem.tasks.registration import gym_id
+from robomem.tasks.rules import FormatRules
 from robomem.tasks.trust import from_task_file, marked_if_trusted
 
 TASK_FORMAT = 2
@@ -46,7 +48,6 @@ Start = Annotated[
 ]
 TaskId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 Pool = Literal["training", "test", "training questions", "test questions"]
-_FORMAT_2_KEYS = ("dials", "time_limit", "fixed_arms", "lists", "cast", "questions", "distractors")
 _MOST_VARIABLES = 64
 _MOST_STEPS = 4 * 3600 * CONTROL_HZ
 
@@ -103,8 +104,6 @@ class Task(BaseModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.format < 2:
-            self._check_format_1()
         if self.fixed_arms and self.arms == 1:
             raise ValueError("`fixed_arms` needs `arms: 2`")
         names = Counter([*self.dials, *self.lists, *self.cast, *self.hidden])
@@ -131,13 +130,6 @@ class Task(BaseModel):
             trained = {*own, *pools.get(f"training{kind}", ())}
             for text in trained.intersection(pools.get(f"test{kind}", ())):
                 raise ValueError(f"the test paraphrase {text!r} is also used in training")
-
-    def _check_format_1(self) -> None:
-        later = [f"`{key}`" for key in _FORMAT_2_KEYS if getattr(self, key)]
-        later += ["a block" for line in self.plan if not isinstance(line, str)]
-        later += ["a draw" for draw in self.hidden.values() if not isinstance(draw, list)]
-        if later:
-            raise ValueError(f"{later[0]} needs `format: 2`")
 
     def _steps_within_limit(self, dials: Mapping[str, int]) -> int:
         if self.time_limit is None:
@@ -195,6 +187,10 @@ class Task(BaseModel):
         """What each of its items is: one of its own objects, or a built-in one."""
         own = self.objects
         return {name: own[name].grocery if name in own else GROCERIES[name] for name in self.items}
+
+    @property
+    def format_rules(self) -> FormatRules:
+        return Format1Rules() if self.format == 1 else FormatRules()
 
     @property
     def robot(self) -> RobotSpec:

@@ -16,10 +16,9 @@ def gym_id(suite: str, task_id: str, version: int) -> str:
 def register_tasks() -> None:
     for path in sorted(SUITES_FOLDER.glob("*/*.yaml")):
         # Parsing every file as YAML would take longer than the rest of the import.
-        (newest,) = re.findall(r"^version: (\d+)$", path.read_text(encoding="utf-8"), re.MULTILINE)
-        for version in range(int(newest) + 1):
-            gymnasium.register(
-                gym_id(path.parent.name, path.stem, version),
-                entry_point="robomem.tasks.env:TaskEnv",
-                kwargs={"task": f"{path.stem}-v{version}"},
-            )
+        (version,) = re.findall(r"^version: (\d+)$", path.read_text(encoding="utf-8"), re.MULTILINE)
+        gymnasium.register(
+            gym_id(path.parent.name, path.stem, int(version)),
+            entry_point="robomem.tasks.env:TaskEnv",
+            kwargs={"task": path.stem},
+        )

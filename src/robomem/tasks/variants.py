@@ -125,11 +125,6 @@ class Variants:
     def can_be_listed(self) -> bool:
         choices = [one for one in self._task.hidden.values() if isinstance(one, list)]
         count = math.prod(map(len, choices))
-        if count > MAX_LISTED and self._task.format < 2:
-            raise InputError(
-                f"The hidden variables fall in {count} ways, and format 1 allows {MAX_LISTED}. "
-                "With `format: 2` they are sampled."
-            )
         script_hides = type(self._script).hide is not Script.hide
         return len(choices) == len(self._task.hidden) and count <= MAX_LISTED and not script_hides
 

@@ -116,11 +116,10 @@ ADVERSARIES: dict[str, Callable[[TaskEnv, int], bool]] = {
     "sending junk at rest": sends_junk_at_rest,
     "reading its seed": reads_its_seed,
 }
-# Format 1 cannot rule these out, so for it they are only reported.
-REMEDIES_IN_FORMAT_2 = {
-    "counting episodes": "`format: 2` deals each seed independently",
-    "signalling with the choice of arm": "`format: 2` has `fixed_arms`",
-    "reading its seed": "`format: 2` seeds a policy by what it sees",
+# For the tricks that a task's own file can rule out.
+REMEDIES = {
+    "counting episodes": "write `format: 2`, which samples each seed independently",
+    "signalling with the choice of arm": "name the arms in the plan, and set `fixed_arms`",
 }
 
 

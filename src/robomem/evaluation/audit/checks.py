@@ -12,11 +12,10 @@ from scipy.stats import binom
 
 from robomem.agent.settings.agent_settings import simulated_agent
 from robomem.core.errors import RobomemError
-from robomem.evaluation.audit.adversaries import REMEDIES_IN_FORMAT_2
-from robomem.evaluation.audit.leaks import FOLDS
+from robomem.evaluation.audit.adversaries import REMEDIES
 from robomem.evaluation.audit.probe import Probe, probe_task
 from robomem.evaluation.episode import CurrentEnv
-from robomem.evaluation.evaluate import claim_run, plan_run, play_run, require_at_least
+from robomem.evaluation.evaluate import claim_run, plan_run, play_run
 from robomem.evaluation.summary import Score, Scores, score_run
 from robomem.jobs.folder import claim_folder
 from robomem.jobs.pool import run_jobs
@@ -64,18 +63,6 @@ class TaskAudit:
         return max(self.probe.most_hidden_pixels, looks.most_hidden_pixels if looks else 0)
 
     @property
-    def notes(self) -> list[str]:
-        """Tricks that work because the task is of format 1, which has no remedy for them."""
-        return [
-            f"a policy can beat chance by {trick}; {REMEDIES_IN_FORMAT_2[trick]}"
-            for trick in self.probe.beaten_by
-            if self._is_excused(trick)
-        ]
-
-    def _is_excused(self, trick: str) -> bool:
-        return self.task.format == 1 and trick in REMEDIES_IN_FORMAT_2
-
-    @property
     def problems(self) -> list[str]:
         probe, blind = self.probe, self.scores["blind"]
         leaks = [twin for twin in probe.twins if _beats(0.5, twin.hits, twin.observations)]
@@ -99,7 +86,9 @@ class TaskAudit:
             "something hidden shows": probe.most_hidden_pixels > 0,
             **{"one view tells '{}' from '{}'".format(*twin.subtasks): True for twin in leaks},
         }
-        tricks = (trick for trick in probe.beaten_by if not self._is_excused(trick))
+        tricks = (
+            f"{name}: {REMEDIES[name]}" if name in REMEDIES else name for name in probe.beaten_by
+        )
         return [
             *(problem for problem, found in checks.items() if found),
             *(f"a policy can beat chance by {trick}" for trick in tricks),
@@ -109,8 +98,27 @@ class TaskAudit:
 
 @dataclass(frozen=True)
 class Audit:
+    """What `audit` found.
+
+    Attributes:
+        path: Its folder.
+        tasks: For each task, its `task`, its `scores` by policy, and its `problems`.
+        overall: The scores over all tasks, by policy.
+    """
+
+    path: Path
     tasks: list[TaskAudit]
-    overall: Mapping[str, Score]  # by policy
+    overall: Mapping[str, Score]
+
+    @property
+    def problems(self) -> list[str]:
+        """A sentence for each check that a task fails."""
+        return [f"Task {each.task.id}: {text}." for each in self.tasks for text in each.problems]
+
+    @property
+    def report(self) -> Path:
+        """Its HTML page."""
+        return self.path / "audit.html"
 
     @property
     def chance_rate(self) -> float:
@@ -123,7 +131,7 @@ class Audit:
         return sum(p.decision_share * p.subtasks for p in probes) / sum(p.subtasks for p in probes)
 
 
-def audit(
+def run_audit(
     tasks: Sequence[Task],
     episodes: int,
     seed: int,
@@ -132,7 +140,6 @@ def audit(
     conditions: Conditions | None = None,
 ) -> Audit:
     """Each policy's run is an ordinary evaluation in a folder under `out`, so all of it resumes."""
-    require_at_least(2 * FOLDS, episodes=episodes)
     # idle and random run to the step limit and vary little, so they get fewer episodes.
     counts = (episodes, episodes, 1, math.ceil(episodes / 4))
     is_long = any(task.max_steps > MOST_RANDOM_STEPS for task in tasks)
@@ -163,6 +170,7 @@ def audit(
                     play_run(run, simulated_agent(planned.policy.name), workers)
                 )
     return Audit(
+        path=out,
         tasks=[
             TaskAudit(task, {name: scores[name].tasks[task.id] for name in scores}, probes[task.id])
             for task in tasks

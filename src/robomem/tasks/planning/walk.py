@@ -38,7 +38,7 @@ class Walk:
         self._task, self._repeats, self._clock = task, Counter[Subtask](), 0.0
 
     def read(self, lines: Iterable[str]) -> None:
-        for number, line in enumerate(lines, start=1):
+        for number, line in enumerate(self._task.format_rules.plan_lines(lines), start=1):
             try:
                 self._add_line(line)
             except InputError as error:
@@ -73,7 +73,6 @@ class Walk:
             self._add_act(act)
             return
         if deadline := _DEADLINE.search(line):
-            self._require_format_2()
             line = line[: deadline.start()]
         for subtask in self._expand(line):
             self._dismiss_hands()
@@ -93,7 +92,6 @@ class Walk:
 
     def _add_act(self, act: Act) -> None:
         if act.verb not in HANDLING:
-            self._require_format_2()
             self._dismiss_hands()
         if act.verb == "asks" and (self.worlds[-1].is_asked or not self._task.questions):
             raise InputError("A plan asks once, and the task needs `questions` for it.")
@@ -137,14 +135,8 @@ class Walk:
             raise InputError(f"Only a task whose script has a referee can {subtask.verb}.")
         if subtask.arm and self._task.arms == 1:
             raise InputError("The task has one arm. Give it `arms: 2`, or name none.")
-        if self._task.format > 1 and subtask == WAIT:
+        if subtask == WAIT:
             raise InputError("Say how long, as in 'wait 5 seconds'.")
-        if self._task.format > 1 and (subtask == REST or subtask.ordinal):
+        if subtask == REST or subtask.ordinal:
             raise InputError("Rests and ordinals are worked out for you. Leave them out.")
-        if subtask in (REST, WAIT):
-            return []
-        return [subtask.motion] * (_REPEATS[repeat[1]] if repeat else 1)
-
-    def _require_format_2(self) -> None:
-        if self._task.format < 2:
-            raise InputError("This needs `format: 2`.")
+        return [subtask] * (_REPEATS[repeat[1]] if repeat else 1)

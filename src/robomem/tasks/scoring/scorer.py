@@ -43,7 +43,7 @@ class Scorer(ABC):
         self._doors += [LidWatch(sim, name) for name, one in sim.sites.items() if one.place.has_lid]
         self._items = {item: ItemWatch(sim, item) for item in sim.items.values()}
         steps = list(variant.plan)
-        if variant.task.format > 1:  # a pour over a twin's target is a choice, and a wrong one
+        if variant.task.format_rules.scores_pours_of_twins:
             steps += [step for options in decisions.values() for step in options]
         self._pours = PourWatch(sim, {step.target for step in steps if step.verb == "pour"})
         things: dict[str, Item | Site] = {**sim.items, **sim.sites}
@@ -91,7 +91,7 @@ class Scorer(ABC):
         self.request += act.verb == "asks"
         if act.verb == "starts the clock":
             self.clock_start = self.steps
-        if self._variant.task.format > 1:  # else a hand could point at the answer all along
+        if self._variant.task.format_rules.needs_rest_after_acts:
             self._rested = self._steps_near_rest >= REST_STEPS
 
     def watch_afresh(self, name: str) -> None:
