@@ -43,6 +43,13 @@ _DEMONSTRATIONS, _EPISODES = Path("datasets/vlm-speed"), 12
 _KEPT = _RECENT = 8
 _WARM_UP_STEPS = 4  # in which SOAP finds its bases
 _FRAMES_A_CALL, _FRAMES_A_KEYFRAME = 2, 6
+_PLAIN = "The whole model, with its own image tokens and JSON"
+_NO_SAVINGS = {
+    **dict.fromkeys(("terse", "soap", "retell"), False),
+    **dict.fromkeys(("projector", "language_layers"), None),
+    **dict.fromkeys(("pack", "episodes_per_pack", "micro_batch"), 1),
+    "planner": VLM_RECIPES["memer-vlm"].planner.model_copy(update={"batch_size": 4}),
+}
 
 
 def decision(planner: str = "memer-vlm", calls: int = 20) -> None:
@@ -73,7 +80,7 @@ def decision(planner: str = "memer-vlm", calls: int = 20) -> None:
         encoded |= {at: model.encode(moments[at]) for at in frames if at not in encoded}
         clock.append(time.process_time())
         context = Context(*([encoded[at] for at in part] for part in parts))
-        reply = model.reply(episode.instruction, context)
+        reply, _ = model.reply(episode.instruction, context)
         clock.append(time.process_time())
         if start != starts[0]:  # the first call fills the caches
             shown = [pictures[at] for at in frames]
@@ -91,7 +98,7 @@ def decision(planner: str = "memer-vlm", calls: int = 20) -> None:
 def _generated(
     planner: VlmPlanner, settings: VlmSettings, instruction: str, frames: Sequence[Sequence[Image]]
 ) -> str:
-    backbone, grammar = planner.backbone, planner.grammar
+    backbone, grammar = planner.backbone, planner.grammar(settings.subtasks)
     if backbone.projector:  # all the frames in one batch, as a plain forward pass takes them
         features = backbone.projector.summarize(backbone.patches(np.array(frames)))
         images = [[EncodedImage(one[None, None], backbone.inputs.placeholder)] for one in features]
@@ -115,13 +122,13 @@ def _generated(
 
 
 def training(steps: int = 4) -> None:
-    """Calls trained on in a minute. `smolvlm` is the first release's recipe.
+    """Calls trained on in a minute. The first row has none of the recipe's savings.
 
     The vision tower is timed apart, so each frame's features are noise of the right shape.
     """
     memer = VLM_RECIPES["memer-vlm"]
     recipes = {
-        "`smolvlm`": VLM_RECIPES["smolvlm"],
+        _PLAIN: memer.model_copy(update=_NO_SAVINGS),
         "`memer-vlm`, all layers": memer.model_copy(update={"language_layers": None}),
         "`memer-vlm`, unpacked": memer.model_copy(update={"pack": 1}),
         "`memer-vlm`": memer,
@@ -132,7 +139,7 @@ def training(steps: int = 4) -> None:
     for name, (rate, tower) in rates.items():
         calls = recipes[name].planner.steps * recipes[name].planner.batch_size
         minutes = f"{calls / rate:.0f}" if name.strip("`") in SHIPPED_ADAPTERS else ""
-        rows.append([name, f"{rate:.0f}", f"{rate / rates['`smolvlm`'][0]:.1f}x", minutes, tower])
+        rows.append([name, f"{rate:.0f}", f"{rate / rates[_PLAIN][0]:.1f}x", minutes, tower])
     print_table(["Recipe", "Calls a minute", "Ratio", "Minutes to train", "Tower, a frame"], rows)
 
 

@@ -5,10 +5,12 @@ import pytest
 from generation.commands import SHORT_TASK
 from mock_endpoint import completion, mock_endpoint
 
-from robomem import DualLoop, StopRun
+from robomem import Agent, StopRun
 from robomem.agent.settings.planner_file import PlannerFile
 from robomem.cli.main import main
 from robomem.core.errors import InputError
+from robomem.tasks.catalog import select_tasks
+from robomem.tasks.env import TaskEnv
 
 KEY = "sk-not-for-files"
 VIEW = np.zeros((32, 32, 3), np.uint8)
@@ -40,14 +42,36 @@ def pictures(request):
     return sum(part["type"] == "image_url" for part in request.body["messages"][-1]["content"])
 
 
+def agent(file):
+    return Agent(planner=file, control_hz=2, planner_hz=2)
+
+
 def test_a_bad_reply_keeps_the_subtask_and_a_nominated_frame_is_sent_again(tmp_path):
     with mock_endpoint(says("pour", 1), completion("Hmm."), says("stop")) as (url, requests):
-        file = planner_file(tmp_path, url, memory={"strategy": "keyframes", "window": 2})
-        loop, seen = DualLoop.load(file, control_hz=2, planner_hz=2), []
-        for _ in range(4):
-            seen.append((loop.step(OBSERVATION), loop.last_call.bad_reply))
-    assert seen == [("pour", False), ("pour", True), ("stop", False), ("stop", False)]
+        planner = agent(planner_file(tmp_path, url, memory={"strategy": "keyframes", "window": 2}))
+        seen = [planner.plan(OBSERVATION) for _ in range(4)]
+    assert seen == ["pour", "pour", "stop", "stop"]
     assert list(map(pictures, requests)) == [1, 2, 3, 3]
+
+
+@pytest.mark.parametrize("free_text", [False, True])
+def test_the_model_is_told_the_episodes_subtasks(tmp_path, free_text):
+    with mock_endpoint(says("wait")) as (url, requests):
+        assert evaluate(planner_file(tmp_path, url, free_text=free_text), tmp_path / "run") == 0
+    body = requests[0].body
+    schema = body["response_format"]["json_schema"]["schema"]["properties"]["current_subtask"]
+    with TaskEnv(select_tasks("arena", [str(SHORT_TASK)])[0], cameras=False) as env:
+        env.reset(seed=0)
+        assert schema.get("enum") == (None if free_text else list(env.subtasks))
+        assert ("; ".join(env.subtasks) in body["messages"][0]["content"][0]["text"]) != free_text
+
+
+def test_a_draft_in_reasoning_that_was_cut_off_is_no_reply(tmp_path):
+    draft = completion('Perhaps {"current_subtask": "stop"}, but', "length")
+    with mock_endpoint(says("pour"), draft) as (url, _):
+        planner = agent(planner_file(tmp_path, url, max_tokens=50))
+        with pytest.warns(UserWarning, match="A reply of any was cut off at 50 tokens"):
+            assert [planner.plan(OBSERVATION) for _ in range(2)] == ["pour", "pour"]
 
 
 def test_bad_replies_are_counted_and_the_key_reaches_no_file(tmp_path, monkeypatch, capsys):
@@ -86,20 +110,21 @@ def test_a_run_with_no_readable_reply_fails(tmp_path, capsys):
         (completion("I cannot."), "was 'I cannot.'. It must be like .*current_subtask"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:A reply of any was cut off")
 def test_ten_unreadable_replies_at_the_start_stop_the_run(tmp_path, answer, message):
     with mock_endpoint(answer) as (url, requests), pytest.raises(StopRun, match=message):
-        loop = DualLoop.load(planner_file(tmp_path, url), control_hz=2, planner_hz=2)
+        planner = agent(planner_file(tmp_path, url))
         for _ in range(20):
-            loop.step(OBSERVATION)
+            planner.plan(OBSERVATION)
     assert len(requests) == 10
 
 
 def test_the_reply_is_asked_for_by_a_strict_schema(tmp_path):
     fields = {"subtasks": ["pour", "stop"], "prompt": {"subtask_key": "current_primitive"}}
     with mock_endpoint(says("pour")) as (url, requests):
-        DualLoop.load(planner_file(tmp_path, url, **fields)).step(OBSERVATION)
+        agent(planner_file(tmp_path, url, **fields)).plan(OBSERVATION)
     [request] = requests
-    assert (request.body["temperature"], request.body["max_tokens"]) == (0, 128)
+    assert (request.body["temperature"], "max_tokens" in request.body) == (0, False)
     assert request.body["response_format"]["json_schema"]["schema"] == {
         "type": "object",
         "properties": {
@@ -130,5 +155,5 @@ def test_a_key_with_no_effect_is_named():
 )
 def test_a_mistake_in_a_planner_file_is_named(tmp_path, fields, message):
     with pytest.raises(InputError, match=message) as refusal:
-        DualLoop.load(planner_file(tmp_path, "http://127.0.0.1/v1", **fields))
+        agent(planner_file(tmp_path, "http://127.0.0.1/v1", **fields))
     assert KEY not in str(refusal.value)

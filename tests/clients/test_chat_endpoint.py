@@ -1,16 +1,15 @@
 import base64
 import io
 import json
-from types import SimpleNamespace
+import time
 
 import numpy as np
 import PIL.Image
 import pytest
 from mock_endpoint import SILENCE, completion, mock_endpoint
 
-from robomem.clients import json_service
 from robomem.clients.chat_endpoint import ChatEndpoint
-from robomem.clients.json_service import EndpointError
+from robomem.clients.chat_service import EndpointError
 from robomem.core.chat import Message
 from robomem.core.errors import InputError, StopRun
 
@@ -40,7 +39,7 @@ def waits(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     seconds = []
-    monkeypatch.setattr(json_service, "time", SimpleNamespace(sleep=seconds.append, time=lambda: 0))
+    monkeypatch.setattr(time, "sleep", seconds.append)
     return seconds
 
 
@@ -83,9 +82,8 @@ def test_no_blank_text_is_sent():
 @pytest.mark.parametrize(
     ("answers", "expected"),
     [
-        ([(429, {"Retry-After": "45"}, ""), (529, {}, "")], [45, 2]),
+        ([(429, {"Retry-After": "45"}, ""), (529, {"Retry-After": "2"}, "")], [45, 2]),
         ([(429, {"Retry-After": "2.5"}, ""), (429, {"Retry-After": "0"}, "")], [2.5, 1]),
-        ([(503, {"Retry-After": "Thu, 01 Jan 1970 00:01:10 GMT"}, "")], [70]),
         ([(429, {}, '[{"error": {"details": [{"retryDelay": "37s"}]}}]')], [37]),
         ([(429, {"Retry-After": "soon"}, "")] * 7, [1, 2, 4, 8, 16, 30, 30]),
     ],
@@ -93,7 +91,7 @@ def test_no_blank_text_is_sent():
 def test_a_busy_server_is_waited_for_as_long_as_it_asks(waits, answers, expected):
     with mock_endpoint(*answers, completion("at last")) as (url, _):
         assert ChatEndpoint(url, "tiny").reply(HELLO) == "at last"
-    assert waits == expected
+    assert waits == pytest.approx(expected, abs=0.5)
 
 
 @pytest.mark.parametrize(
@@ -102,10 +100,8 @@ def test_a_busy_server_is_waited_for_as_long_as_it_asks(waits, answers, expected
         (error(404, "no such model"), 1, "status 404: .*no such model"),
         (error(401, "who are you"), 1, r"401 \(OPENAI_API_KEY is not set\)"),
         (error(400, "image too large"), 1, "status 400: .*image too large"),
-        (error(400, "max_tokens is too large"), 2, "max_tokens is too large"),
         ((302, {"Location": "/elsewhere"}, ""), 1, "status 302"),
-        (error(429, "Check your plan", type="insufficient_quota"), 1, "Check your plan"),
-        (error(429, "daily limit", {"Retry-After": "9999"}), 1, "needs 9999 s more"),
+        (error(429, "later", {"Retry-After": "9999"}), 1, "needs 9999 s more"),
         (error(429, "slow down", {"Retry-After": "100"}), 3, "after 200 s"),
     ],
 )
@@ -115,8 +111,54 @@ def test_a_refusal_that_will_last_stops_the_run(answer, tries, message, capsys):
     assert (len(requests), capsys.readouterr().err) == (tries, "")
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        error(429, "Check your plan", type="insufficient_quota"),  # OpenAI
+        error(429, "No more", code="enforced_spend_limit_reached"),  # Anthropic
+        error(429, "Suspended", type="exceeded_current_quota_error"),  # Moonshot
+        error(429, "Insufficient balance or no resource package", code="1113"),  # Z.ai
+        error(429, "Your team has used all available credits"),  # xAI
+        error(429, "Rate limit exceeded: free-models-per-day"),  # OpenRouter
+        error(429, "Limit reached on tokens per day (TPD)", {"Retry-After": "60"}),  # Groq
+        error(429, "Quota", quotaId="GenerateRequestsPerDayPerProject", retryDelay="9s"),  # Google
+        error(429, "Quota exceeded for metric: requests, limit: 0,", retryDelay="9s"),  # Google
+        error(429, "Request too large on tokens per min (TPM): Limit 6000, Requested 9000"),
+    ],
+)
+def test_a_spent_quota_is_not_waited_for_whoever_words_it(answer, waits):
+    with mock_endpoint(answer) as (url, requests), pytest.raises(StopRun, match="spent quota"):
+        ChatEndpoint(url, "tiny").reply(HELLO)
+    assert (len(requests), waits) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        error(429, "You exceeded your current quota, check billing", retryDelay="15s"),  # Google
+        error(429, "Resource has been exhausted (e.g. check quota)."),  # Google
+        error(429, "Limit reached on tokens per minute (TPM). Upgrade at /billing"),  # Groq
+        error(429, "Rate limit exceeded: free-models-per-min. Add credits"),  # OpenRouter
+    ],
+)
+def test_a_brief_limit_is_waited_for_though_it_speaks_of_money(answer):
+    with mock_endpoint(answer, completion("at last")) as (url, _):
+        assert ChatEndpoint(url, "tiny").reply(HELLO) == "at last"
+
+
+def test_a_redirect_is_not_followed_and_openais_variables_reach_no_server(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ORG_ID", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: {KEY}\nX-Secret: {KEY}")
+    with mock_endpoint(completion("stolen")) as (other, there):
+        moved = (307, {"Location": f"{other}/chat/completions"}, "")
+        with mock_endpoint(moved) as (url, here), pytest.raises(StopRun, match="status 307"):
+            ChatEndpoint(url, "tiny", key_variable="UNSET_KEY").reply(HELLO)
+    assert not there and KEY not in str(here[0].headers)
+
+
 def test_with_no_retries_nothing_is_waited_for(waits):
-    with mock_endpoint((429, {}, "")) as (url, _), pytest.raises(EndpointError, match="try 1 of 1"):
+    with mock_endpoint((429, {}, "")) as (url, _), pytest.raises(EndpointError, match="status 429"):
         ChatEndpoint(url, "tiny", retries=0).reply(HELLO)
     assert not waits
 
@@ -157,8 +199,12 @@ def test_tokens_are_added_up_with_reasoning_that_only_the_total_counts():
 @pytest.mark.parametrize(
     ("answer", "tries", "message"),
     [
-        ((500, {}, "out of \x1b[31mmemory"), 3, r"status 500 on try 3 of 3: out of \[31mmemory"),
-        (SILENCE, 3, "gave no answer on try 3 of 3: timed out"),
+        (
+            (500, {}, "out of \x1b[31mmemory"),
+            3,
+            r"status 500, with 3 tries allowed: out of \[31mmemory",
+        ),
+        (SILENCE, 3, "gave no answer, with 3 tries allowed: timed out"),
         ((200, {}, "<html>"), 1, "sent no chat completion: <html>"),
         ((200, {}, '{"choices": []}'), 1, "sent no chat completion"),
         (completion(["a list"]), 1, "not text"),

@@ -7,6 +7,8 @@ from robomem.core.chat import Message
 from robomem.core.errors import InputError
 from robomem.models.vlm.chat import LocalVlm
 
+pytestmark = pytest.mark.filterwarnings("ignore:A reply of .* was cut off")
+
 
 def about(*seeds):
     images = [np.random.default_rng(seed).integers(0, 256, (56, 56, 3), np.uint8) for seed in seeds]

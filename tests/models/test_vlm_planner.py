@@ -2,21 +2,27 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+import transformers
 from tiny_vlms import CONTEXT
 
 from robomem.core.errors import InputError
 from robomem.core.planning import Context
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.settings import MemorySettings
+from robomem.models.checkpoint import VlmDescription
 from robomem.models.vlm.cached_decoder import CachedDecoder
 from robomem.models.vlm.chat import LocalVlm, load_weights
+from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.planner import VlmPlanner
 from robomem.models.vlm.settings import Views, VlmSettings
+
+pytestmark = pytest.mark.filterwarnings("ignore:A reply of .* was cut off")
 
 GOAL = "Pour twice."
 # Keyframes and window. Keyframes are added, kept, shifted and dropped, and a context repeats.
@@ -82,7 +88,7 @@ def test_replies_are_those_of_generate(folder):
     planner, plain = VlmPlanner(folder, chosen), LocalVlm(folder, max_tokens=chosen.max_tokens)
     replies = []
     for features, pixels in contexts(planner, chosen):
-        replies.append(planner.reply(GOAL, features))
+        replies.append(planner.reply(GOAL, features)[0])
         assert replies[-1] == plain.reply(chosen.prompt.messages(GOAL, pixels))
     assert len(set(replies)) > 2
 
@@ -104,7 +110,7 @@ def test_even_random_weights_keep_to_a_list_of_subtasks(folder):
     chosen = settings(subtasks=subtasks, max_tokens=128)
     planner = VlmPlanner(folder, chosen)
     for features, _ in contexts(planner, chosen):
-        reply = json.loads(planner.reply(GOAL, features))
+        reply = json.loads(planner.reply(GOAL, features)[0])
         assert reply["current_subtask"] in subtasks
         assert len(reply["keyframe_positions"]) <= 3
 
@@ -126,12 +132,15 @@ def test_constrained_replies_are_those_of_generate(folder, terse):
             tensors["mm_token_type_ids"] = (ids == planner.backbone.image_token).int()
 
         def allowed(_, tokens, start=ids.shape[1]):
-            options = planner.grammar.options(tokens[start:].tolist())
+            options = planner.grammar(chosen.subtasks).options(tokens[start:].tolist())
             return options or [plain.generation_config.eos_token_id]
 
         tokens = plain.generate(**tensors, max_new_tokens=128, prefix_allowed_tokens_fn=allowed)
         replies.append(planner.plan(GOAL, features))
-        assert planner.grammar.tokens(replies[-1]) == tokens[0, ids.shape[1] : -1].tolist()
+        assert (
+            planner.grammar(chosen.subtasks).tokens(replies[-1])
+            == tokens[0, ids.shape[1] : -1].tolist()
+        )
     assert len(set(map(repr, replies))) > 1
 
 
@@ -142,14 +151,71 @@ def test_a_memory_too_long_for_the_model_is_refused_before_the_weights_load(fold
         VlmPlanner(str(tmp_path / "bare"), settings(memory=memory))
 
 
-def test_weights_that_do_not_fit_the_config_are_refused(folder, tmp_path):
-    file = Path(shutil.copytree(folder, tmp_path / "deeper")) / "config.json"
-    config = json.loads(file.read_text())
-    config["text_config"]["num_hidden_layers"] += 1
+def with_config(folder, tmp_path, text=(), **fields):
+    file = Path(shutil.copytree(folder, tmp_path / "changed")) / "config.json"
+    config = json.loads(file.read_text()) | fields
+    config["text_config"] |= dict(text)
     config["text_config"].pop("layer_types", None)
     file.write_text(json.dumps(config))
+    return str(file.parent)
+
+
+def test_weights_that_do_not_fit_the_config_are_refused(folder, tmp_path):
     with pytest.raises(InputError, match="tensors are missing"):
-        VlmPlanner(str(file.parent), settings())
+        VlmPlanner(with_config(folder, tmp_path, {"num_hidden_layers": 3}), settings())
+
+
+def test_no_kernel_is_fetched_whatever_the_config_names(folder, tmp_path, monkeypatch):
+    def fetch(*arguments, **options):
+        pytest.fail("a kernel was asked for")
+
+    monkeypatch.setattr(transformers.integrations.hub_kernels, "get_kernel", fetch)
+    monkeypatch.setattr(transformers.modeling_utils, "kernelize", fetch)
+    named = with_config(folder, tmp_path, attn_implementation="kernels-community/made-up")
+    model = VlmPlanner(named, settings()).backbone.model
+    assert (model.use_kernels, model.config._attn_implementation) == (False, "sdpa")
+    quantized = with_config(folder, tmp_path / "q", quantization_config={"quant_method": "fp8"})
+    with pytest.raises(InputError, match="It is quantized"):
+        VlmPlanner(quantized, settings())
+
+
+def test_a_large_model_is_never_held_in_float32(folder, tmp_path):
+    """Qwen3-VL-8B's config gives a type only for its text model."""
+    text = {"dtype": "bfloat16", "num_hidden_layers": 36, "hidden_size": 4096}
+    large = VlmInputs(with_config(folder, tmp_path, text, dtype=None))
+    assert large.dtype == torch.bfloat16
+    assert large.running_dtype("cpu") == large.running_dtype("cuda") == "bfloat16"
+    assert VlmInputs(folder).running_dtype("cpu") == "float32"
+
+
+def test_only_an_untrained_model_is_told_the_episodes_subtasks(folder):
+    chosen = settings(max_tokens=None)
+    planner = VlmPlanner(folder, chosen)
+    features, _ = next(contexts(planner, chosen))
+    for offered in [("open lid", "shut lid"), ("wipe",)]:
+        context = replace(features, subtasks=offered)
+        prompt = planner.backbone.prompt(chosen, GOAL, context)
+        assert "; ".join(offered) in planner.backbone.inputs.reply_text(prompt.ids)
+        assert planner.plan(GOAL, context).subtask in offered
+    assert settings(free_text=True).choices(offered) == ()
+    assert VlmDescription(recipe="any").choices(offered) == ()
+
+
+@pytest.mark.parametrize("max_tokens", [None, 128])
+def test_a_model_may_reason_at_length_before_it_replies(folder, tmp_path, monkeypatch, max_tokens):
+    template = Path(shutil.copytree(folder, tmp_path / "thinks")) / "chat_template.jinja"
+    template.write_text(template.read_text().replace("assistant:", "assistant:<think>"))
+    chosen = settings(max_tokens=max_tokens, subtasks=("pour", "stop"))
+    planner, reply = VlmPlanner(str(template.parent), chosen), chosen.prompt.reply
+    thought = f"{reply('stop', [])}? {'Hmm. ' * 20}</think>{reply('pour', [1])}<e>"
+    tokens = iter(planner.backbone.inputs.tokenize(thought))
+    monkeypatch.setattr(planner._decoder, "_best", lambda *_: next(tokens))
+    features, _ = next(contexts(planner, chosen))
+    if max_tokens:
+        with pytest.warns(UserWarning, match="cut off at 128 tokens"):
+            assert planner.plan(GOAL, features) is None
+    else:
+        assert planner.plan(GOAL, features).subtask == "pour"
 
 
 def test_a_model_cut_to_its_first_layer_gives_that_layers_output(folder):

@@ -13,8 +13,10 @@ from safetensors.torch import load_file
 from tiny_vlms import CONTEXT, FAMILIES, save_tiny_vlm
 from training.tiny import robomem, train
 
-from robomem import DualLoop, train_planner
+from robomem import train_planner
+from robomem.models.checkpoint import read_description
 from robomem.models.vlm.chat import load_weights
+from robomem.models.vlm.planner import VlmPlanner
 from robomem.models.vlm.settings import PROJECTOR_FILE
 
 SMALL = {
@@ -75,6 +77,18 @@ def test_full_fine_tuning(workspace, model, tmp_path, capsys):
     assert (figures["calls"] > 2, figures["bad_replies"]) == (True, 0)
 
 
+def test_a_tuned_model_is_saved_in_the_type_of_its_text_model(workspace, qwen, tmp_path):
+    file = shutil.copytree(qwen, tmp_path / "base") / "config.json"
+    config = json.loads(file.read_text()) | {"dtype": None}  # as Qwen3-VL-8B's is
+    config["text_config"]["dtype"] = "bfloat16"
+    file.write_text(json.dumps(config))
+    assert (
+        tune(workspace, file.parent, tmp_path / "tuned", planner={"steps": 1, "batch_size": 2}) == 0
+    )
+    saved = load_file(tmp_path / "tuned/model.safetensors")
+    assert {weight.dtype for weight in saved.values()} == {torch.bfloat16}
+
+
 def test_lora(workspace, model, tmp_path, capsys):
     tuned, merged = tmp_path / "tuned", tmp_path / "merged"
     assert tune(workspace, model, tuned, "memer-7b", lora_rank=4) == 0
@@ -82,7 +96,7 @@ def test_lora(workspace, model, tmp_path, capsys):
     assert last < first
     assert robomem("merge", model, tuned, "--out", merged) == 0
     by_peft = PeftModel.from_pretrained(load_weights(model, "float32"), tuned).merge_and_unload()
-    loaded = DualLoop.load(merged).planner.backbone.model
+    loaded = VlmPlanner(model, read_description(merged), merged).backbone.model
     models = (load_weights(model, "float32"), by_peft, loaded)
     changed = assert_midway(*(one.state_dict() for one in models))
     assert changed and all(name.endswith("_proj.weight") for name in changed)

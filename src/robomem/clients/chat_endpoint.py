@@ -11,8 +11,8 @@ from typing import Any
 
 import PIL.Image
 
-from robomem.clients.json_service import EndpointError, EndpointRefusal, JsonService
-from robomem.core.chat import Message
+from robomem.clients.chat_service import ChatService, EndpointError, EndpointRefusal
+from robomem.core.chat import Message, warn_of_cut_off
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 
@@ -31,9 +31,9 @@ _REASONING_TOKENS = 4096  # max_completion_tokens counts a model's reasoning too
 class ChatEndpoint:
     """A `ChatModel` behind `url`/chat/completions.
 
-    With no `fields`, a request asks for temperature 0 and `max_tokens`, until the model rejects
+    With no `fields`, a request asks for temperature 0 and any `max_tokens`, until the model rejects
     them. Given `fields` are sent in their place, always as they are, and a null one is left out.
-    `JsonService` describes the other arguments.
+    `ChatService` describes the other arguments.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class ChatEndpoint:
         key_variable: str = "OPENAI_API_KEY",
         timeout: float = 120.0,
         retries: int = 2,
-        max_tokens: int = 256,
+        max_tokens: int | None = None,
     ) -> None:
         # The address is not quoted, as a rejected one may hold a password.
         if not (url.isascii() and _BASE_URL.fullmatch(url)):
@@ -55,8 +55,8 @@ class ChatEndpoint:
         for name, own in {"model": model, "stream": False, "messages": None}.items():
             if (fields or {}).get(name, own) != own:
                 raise InputError(f"The request's fields cannot change {name!r}.")
-        url = url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        self._service = JsonService(url, key_variable, timeout, retries)
+        url = url.rstrip("/").removesuffix("/chat/completions")
+        self._service = ChatService(url, key_variable, timeout, retries)
         self._model, self._given, self._max_tokens = model, fields, max_tokens
         self._rejected: list[str] = []
         self.tokens_used = 0, 0  # input and output so far, by the server's count
@@ -77,9 +77,11 @@ class ChatEndpoint:
         (read, written), (more_read, more_written) = self.tokens_used, _tokens_in(completion)
         self.tokens_used = read + more_read, written + more_written
         self.was_cut_off = choice.get("finish_reason") == "length"
+        if self.was_cut_off:
+            warn_of_cut_off(self._model, self._max_tokens if self._given is None else None)
         return self._service.masked(text)
 
-    def _post(self, request: Mapping[str, Any], schema: Mapping[str, Any] | None) -> bytes:
+    def _post(self, request: Mapping[str, Any], schema: Mapping[str, Any] | None) -> str:
         """Ask again without each field of our own that the model rejects, and remember them."""
         given = {key: value for key, value in (self._given or {}).items() if value is not None}
         rejected, body = list(self._rejected), None
@@ -103,12 +105,14 @@ class ChatEndpoint:
         fields: dict[str, Any] = {}
         if self._given is None:
             fields = {"temperature": 0, "max_tokens": self._max_tokens}
-        if "max_tokens" in rejected:
+        if self._max_tokens and "max_tokens" in rejected:
             fields["max_completion_tokens"] = self._max_tokens + _REASONING_TOKENS
         if schema and "response_format" not in (self._given or ()):
             described = {"name": "reply", "strict": True, "schema": schema}
             fields["response_format"] = {"type": "json_schema", "json_schema": described}
-        return {key: value for key, value in fields.items() if key not in rejected}
+        return {
+            key: value for key, value in fields.items() if key not in rejected and value is not None
+        }
 
 
 def _encoded(message: Message) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """A conversation with a vision-language model, wherever that model runs."""
 
+import re
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
@@ -31,6 +33,19 @@ class NextLines(NamedTuple):
 
 # From a reply's lines so far to what may follow them.
 LineOptions: TypeAlias = Callable[[Sequence[str]], NextLines]
+
+
+def without_reasoning(text: str) -> str:
+    """A reply, less what the model thought first. One that ends while thinking is empty."""
+    return re.sub(r"<think>.*", "", text.rpartition("</think>")[2], flags=re.DOTALL)
+
+
+def warn_of_cut_off(model: str, limit: int | None) -> None:
+    where = f"{limit} tokens" if limit else "the limit on its tokens"
+    warnings.warn(
+        f"A reply of {model} was cut off at {where}. Raise max_tokens, which counts reasoning too.",
+        stacklevel=1,
+    )
 
 
 def printable(text: str) -> str:

@@ -8,14 +8,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from robomem.core.chat import Message, Picture
+from robomem.core.chat import Message, Picture, without_reasoning
 from robomem.core.planning import Context, Reply
 
 IMAGE = "<image>"
 POSITIONS_KEY = "keyframe_positions"
 _SUBTASK_KEYS = ("current_subtask", "current_primitive")
 _SLOTS = {"goal": "{instruction}", "choices": "{subtasks}", "said": "{subtasks}"}
-_REASONING = re.compile(r"^.*</think>", re.DOTALL)
 _MOST_OBJECTS_TRIED = 20
 
 
@@ -96,12 +95,15 @@ def user_prompt(instruction: str, memory_frames: int, window_frames: int) -> str
     return "".join(STANDARD_PROMPT.messages(instruction, context)[-1].parts)
 
 
-def parse_reply(text: str, choices: Sequence[str] = ()) -> Reply | None:
+def parse_reply(text: str, choices: Sequence[str] = (), was_cut_off: bool = False) -> Reply | None:
     """The first well-formed reply in `text`, which may have reasoning, prose or fences around it.
 
-    With `choices`, the subtask must be one of them, but for its case and spacing.
+    With `choices`, the subtask must be one of them, but for its case and spacing. A text
+    that `was_cut_off` must begin with the reply, since one amid prose may be only a draft.
     """
-    text = _REASONING.sub("", text)
+    text = without_reasoning(text)
+    if was_cut_off and not text.lstrip().startswith(("{", "```")):
+        return None
     for start in [brace.start() for brace in re.finditer("{", text)][:_MOST_OBJECTS_TRIED]:
         try:
             fields, _ = json.JSONDecoder().raw_decode(text, start)

@@ -4,6 +4,7 @@
 """
 
 import os
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,7 +52,7 @@ class ModelShape:
 
     def __init__(self, config: Any) -> None:
         with torch.device("meta"):
-            model = AutoModelForImageTextToText.from_config(config)
+            model = AutoModelForImageTextToText.from_config(deepcopy(config))  # which it changes
         decoder = model.get_decoder()
         layer = decoder.layers[0]
         self.layers = len(decoder.layers)

@@ -35,30 +35,30 @@ class EndpointPlanner:
         return self._settings.views.pictures(images)
 
     def plan(self, instruction: str, context: Context[Sequence[Image]]) -> Reply | None:
-        choices = self._settings.subtasks
+        choices = self._settings.choices(context.subtasks)
         messages = self._settings.prompt.messages(instruction, context, choices)
-        text = self._chat.reply(messages, _reply_schema(self._settings))
-        reply = parse_reply(text, choices)
+        text = self._chat.reply(messages, _reply_schema(self._settings, choices))
+        reply = parse_reply(text, choices, self._chat.was_cut_off)
         self._calls += 1
         self._has_been_read |= reply is not None
         if not self._has_been_read and self._calls >= _MOST_UNREADABLE_AT_FIRST:
-            raise StopRun(self._why_unreadable(text))
+            raise StopRun(self._why_unreadable(text, choices))
         return reply
 
-    def _why_unreadable(self, text: str) -> str:
+    def _why_unreadable(self, text: str, choices: Sequence[str]) -> str:
         last = repr(printable(text)[:_MOST_QUOTED]) if text.strip() else "empty"
         problem = f"None of the model's {self._calls} replies could be read. The last was {last}."
         if self._chat.was_cut_off:
             return f"{problem} It was cut off: raise max_tokens, which may count reasoning too."
-        listed = ", with one of the listed subtasks" if self._settings.subtasks else ""
+        listed = ", with one of the listed subtasks" if choices else ""
         return f"{problem} It must be like {self._settings.prompt.reply('...', [])}{listed}."
 
 
-def _reply_schema(settings: VlmSettings) -> dict[str, Any]:
+def _reply_schema(settings: VlmSettings, choices: Sequence[str]) -> dict[str, Any]:
     """In the subset of JSON Schema that strict servers take: every key required, and no bounds."""
-    choices = {"enum": list(settings.subtasks)} if settings.subtasks else {}
+    listed = {"enum": list(choices)} if choices else {}
     properties = {
-        settings.prompt.subtask_key: {"type": "string", **choices},
+        settings.prompt.subtask_key: {"type": "string", **listed},
         POSITIONS_KEY: {"type": "array", "items": {"type": "integer"}},
     }
     return {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from robomem.core.chat import ChatModel, Message
+from robomem.core.chat import ChatModel, Message, without_reasoning
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.generation.decomposition.possible_steps import PossibleSteps
@@ -58,4 +58,4 @@ class Decomposer:
     def _ask(self, model: ChatModel, messages: Sequence[Message[Image]]) -> str:
         if isinstance(model, LocalVlm) and not self._free_text:
             return model.choose_lines(messages, PossibleSteps(self._task, self._max_steps))
-        return model.reply(messages)
+        return without_reasoning(model.reply(messages))

@@ -72,7 +72,9 @@ class Backbone:
     def prompt(
         self, settings: VlmSettings, instruction: str, context: Context[Sequence[EncodedImage]]
     ) -> Prompt:
-        messages = settings.prompt.messages(instruction, context, settings.subtasks)
+        messages = settings.prompt.messages(
+            instruction, context, settings.choices(context.subtasks)
+        )
         images = [image for message in messages for image in message.pictures]
         texts = [image.text for image in images]
         return Prompt(self.inputs.token_ids(messages, texts, settings.terse), images)
@@ -174,7 +176,7 @@ def check_context(
     context = Context[Sequence[Image]]([frame] * kept, [frame] * memory.window_length)
     messages = settings.prompt.messages(instruction, context, settings.subtasks)
     length = len(inputs.token_ids(messages, texts * (kept + memory.window_length), settings.terse))
-    inputs.check_length(length, settings.max_tokens, LENGTH_ADVICE)
+    inputs.reply_limit(length, settings.max_tokens, LENGTH_ADVICE)
     return length
 
 

@@ -12,13 +12,15 @@ from robomem.models.vlm.backbone import Backbone, Prompt, Token
 from robomem.models.vlm.reply_grammar import ReplyGrammar
 
 _DRAFT_CUES = (3, 2, 1)  # how many of the latest tokens to look for in the last reply
+_LONGEST_DRAFT = 64  # a long reasoning is seldom repeated
 
 
 class CachedDecoder:
     """With a grammar, a token that is the only one allowed costs no pass of the model."""
 
-    def __init__(self, backbone: Backbone, grammar: ReplyGrammar | None = None) -> None:
-        self._backbone, self._grammar = backbone, grammar
+    def __init__(self, backbone: Backbone) -> None:
+        self._backbone = backbone
+        self.grammar: ReplyGrammar | None = None
         ends = backbone.model.generation_config.eos_token_id
         self._ends = set(ends if isinstance(ends, list) else [ends])
         self._cache = DynamicCache()
@@ -48,12 +50,12 @@ class CachedDecoder:
 
     def _options(self, reply: list[int]) -> list[int] | None:
         """None if any token may follow."""
-        return self._grammar.options(reply) if self._grammar else None
+        return self.grammar.options(reply) if self.grammar else None
 
     def _best(self, logits: Tensor, options: list[int] | None) -> int:
-        if self._grammar is None or options is None:
+        if self.grammar is None or options is None:
             return int(logits.argmax())
-        return options[int(logits[[self._grammar.columns[one] for one in options]].argmax())]
+        return options[int(logits[[self.grammar.columns[one] for one in options]].argmax())]
 
     def _draft(self, reply: list[int]) -> list[int]:
         """What followed these tokens last time."""
@@ -66,7 +68,9 @@ class CachedDecoder:
                 if last[stop - length : stop] == reply[-length:]
             )
             start = next(starts, len(last))
-        return [token for token in last[start:] if token != self._backbone.image_token]
+        return [
+            token for token in last[start:][:_LONGEST_DRAFT] if token != self._backbone.image_token
+        ]
 
     def _logits(self, known: list[Token], draft: list[int], positions: Tensor) -> Tensor:
         """The logits after the last known token, and after each token of the draft."""
@@ -83,5 +87,5 @@ class CachedDecoder:
             [whole[shared:]], positions[..., shared : len(whole)], cache=cache
         )
         self._cache, self._cached = cache, whole
-        vocabulary = self._grammar.vocabulary if self._grammar else None
+        vocabulary = self.grammar.vocabulary if self.grammar else None
         return self._backbone.logits(hidden[0, -len(draft) - 1 :], vocabulary).cpu()

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from robomem.core.chat import LineOptions, Message
+from robomem.core.chat import LineOptions, Message, warn_of_cut_off
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
+from robomem.models.pretrained import load_pretrained
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.line_constraint import LineConstraint
 
@@ -14,7 +15,7 @@ from robomem.models.vlm.line_constraint import LineConstraint
 class LocalVlm:
     """A `ChatModel` from a hub name or a folder. Replies are greedy, so they repeat."""
 
-    def __init__(self, name: str, device: str = "cpu", max_tokens: int = 256) -> None:
+    def __init__(self, name: str, device: str = "cpu", max_tokens: int | None = None) -> None:
         require_extra("vlm", "A local model")
         import torch
 
@@ -23,12 +24,12 @@ class LocalVlm:
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"The device {device!r} cannot be used: {error}") from None
         self._inputs = VlmInputs(name)
-        self._model = load_weights(name, "float32" if device == "cpu" else "auto").to(device)
+        self._model = load_weights(name, self._inputs.running_dtype(device)).to(device)
         self._max_tokens = max_tokens
 
     def reply(self, messages: Sequence[Message[Image]]) -> str:
-        tokens = self._generate(messages)
-        return self._inputs.tokenizer.decode(tokens, skip_special_tokens=True).strip()
+        text = self._inputs.reply_text(self._generate(messages)).strip()
+        return "<think>" * self._inputs.reasons_first + text
 
     def choose_lines(self, messages: Sequence[Message[Image]], options: LineOptions) -> str:
         """A reply made only of lines that `options` offers. A line that is cut off is dropped."""
@@ -47,38 +48,23 @@ class LocalVlm:
         """`allowed` maps the reply so far to the tokens that may follow."""
         inputs = self._inputs.encode(messages)
         length = inputs["input_ids"].shape[1]
-        self._inputs.check_length(length, self._max_tokens)
+        limit = self._inputs.reply_limit(length, self._max_tokens)
         if allowed:
             settings["prefix_allowed_tokens_fn"] = lambda _, ids: allowed(ids[length:].tolist())
         tokens = self._model.generate(
             **{key: value.to(self._model.device) for key, value in inputs.items()},
-            max_new_tokens=self._max_tokens,
+            max_new_tokens=limit,
             do_sample=False,
             repetition_penalty=1.0,  # Qwen's own settings have one, and then it is not greedy
             use_cache=True,
             **settings,
         )
+        if tokens.shape[1] - length == limit:
+            warn_of_cut_off(self._inputs.name, limit)
         return tokens[0, length:].tolist()
 
 
 def load_weights(name: str, dtype: str) -> Any:
-    """No code of the checkpoint's is run, and no pickle is read."""
-    from safetensors import SafetensorError
     from transformers import AutoModelForImageTextToText
 
-    try:
-        model, report = AutoModelForImageTextToText.from_pretrained(
-            name,
-            dtype=dtype,
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise InputError(f"Cannot load the model {name!r}. {error}") from None
-    if missing := sorted(report["missing_keys"]):  # transformers would fill them in at random
-        raise InputError(
-            f"The weights of {name!r} do not fit its config.json: {len(missing)} tensors are "
-            f"missing, such as {missing[0]}."
-        )
-    return model
+    return load_pretrained(AutoModelForImageTextToText, name, dtype=dtype)

@@ -6,7 +6,7 @@ image processor itself.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import PIL.Image
@@ -15,10 +15,12 @@ from robomem.core.chat import Message
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
+from robomem.models.vlm.settings import LONG_REPLY_TOKENS, SHORT_REPLY_TOKENS
 
 Tensors = dict[str, Any]
 
 _TEXTS_REMEMBERED = 1024
+_LARGE_MODEL = 1e9  # weights
 
 
 class Family(NamedTuple):
@@ -110,6 +112,25 @@ class VlmInputs:
         pairs = zip(image_texts, rest, strict=True)
         return self.tokenize(first + "".join(text + after for text, after in pairs))
 
+    @cached_property
+    def reasons_first(self) -> bool:
+        """Whether the chat template makes each reply begin with the model's thoughts."""
+        return self._render([Message("user", ["?"])], True).rstrip().endswith("<think>")
+
+    @property
+    def dtype(self) -> Any:
+        """The type that the weights were published in. Qwen3-VL gives it only for its text part."""
+        import torch
+
+        return self.config.dtype or self.config.get_text_config().dtype or torch.float32
+
+    def running_dtype(self, device: str) -> str:
+        """A large model runs in bfloat16 anywhere, since float32 would double its memory."""
+        text = self.config.get_text_config()
+        if 12 * text.num_hidden_layers * text.hidden_size**2 > _LARGE_MODEL:
+            return "bfloat16"
+        return "float32" if device == "cpu" else str(self.dtype).removeprefix("torch.")
+
     def reply_frame(self) -> tuple[str, str]:
         """What the chat template puts before and after the text of a reply."""
         question = [Message[Any]("user", ["?"])]
@@ -133,13 +154,18 @@ class VlmInputs:
             tensors["mm_token_type_ids"] = (ids == self.config.image_token_id).int()
         return tensors
 
-    def check_length(self, prompt: int, reply: int, advice: str = "") -> None:
-        limit = self.config.get_text_config().max_position_embeddings
-        if prompt + reply > limit:
+    def reply_limit(self, prompt: int, max_tokens: int | None, advice: str = "") -> int:
+        """The most tokens of a reply to a prompt of that length, which must leave room for it."""
+        context = self.config.get_text_config().max_position_embeddings
+        if prompt + (least := max_tokens or SHORT_REPLY_TOKENS) > context:
             raise InputError(
-                f"A prompt of {prompt} tokens and a reply of {reply} outgrow the model's context "
-                f"of {limit}. {advice}".strip()
+                f"A prompt of {prompt} tokens and a reply of {least} outgrow the model's context "
+                f"of {context}. {advice}".strip()
             )
+        return max_tokens or min(LONG_REPLY_TOKENS, context - prompt)
+
+    def reply_text(self, tokens: Sequence[int]) -> str:
+        return self.tokenizer.decode(tokens, skip_special_tokens=True)
 
     def _render(self, messages: Sequence[Message[Any]], add_generation_prompt: bool) -> str:
         return self.tokenizer.apply_chat_template(

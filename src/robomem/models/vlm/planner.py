@@ -1,12 +1,14 @@
 """A Hugging Face vision-language model as a planner."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 
+from robomem.core.chat import warn_of_cut_off
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.planning import Context, Reply
@@ -26,6 +28,8 @@ from robomem.models.vlm.projector import load_projector
 from robomem.models.vlm.reply_grammar import ReplyGrammar, parse_terse_reply
 from robomem.models.vlm.settings import VlmSettings
 
+_GRAMMARS_REMEMBERED = 16
+
 
 class VlmPlanner:
     """A `FramePlanner`, on CUDA if there is any. Memory holds a frame's features."""
@@ -34,33 +38,46 @@ class VlmPlanner:
         self.cameras, self.image_size = settings.cameras, settings.image_size
         self._settings, inputs = settings, VlmInputs(model)
         check_context(inputs, settings)
-        on_cuda = torch.cuda.is_available()
-        weights = drop_unused_layers(
-            load_weights(model, "auto" if on_cuda else "float32"), settings
-        )
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        weights = drop_unused_layers(load_weights(model, inputs.running_dtype(device)), settings)
         weights = _with_adapter(weights, adapter, model) if adapter else weights
-        device = "cuda" if on_cuda else "cpu"
         projector = load_projector(inputs, settings, adapter or Path(model))
         self.backbone = Backbone(inputs, weights.to(device), projector and projector.to(device))
-        self.grammar = ReplyGrammar(inputs, settings) if settings.subtasks else None
-        self._decoder = CachedDecoder(self.backbone, self.grammar)
+        self._decoder = CachedDecoder(self.backbone)
+        self.grammar = lru_cache(_GRAMMARS_REMEMBERED)(self._grammar)
 
     def encode(self, images: Mapping[str, Image]) -> Sequence[EncodedImage]:
         return self.backbone.encode(self._settings.views.pictures(images))
 
     def plan(self, instruction: str, context: Context[Sequence[EncodedImage]]) -> Reply | None:
-        text = self.reply(instruction, context)
+        text, was_cut_off = self.reply(instruction, context)
         if self._settings.terse:
             return parse_terse_reply(text)
-        return parse_reply(text, self._settings.subtasks)
+        return parse_reply(text, self._settings.choices(context.subtasks), was_cut_off)
 
-    def reply(self, instruction: str, context: Context[Sequence[EncodedImage]]) -> str:
+    def reply(self, instruction: str, context: Context[Sequence[EncodedImage]]) -> tuple[str, bool]:
+        """The reply's text, and whether it ran into the limit on its tokens."""
         settings, inputs = self._settings, self.backbone.inputs
         prompt = self.backbone.prompt(settings, instruction, context)
-        inputs.check_length(len(prompt.ids), settings.max_tokens, LENGTH_ADVICE)
-        tokens = self._decoder.decode(prompt, settings.max_tokens)
-        text = inputs.tokenizer.decode(tokens, skip_special_tokens=True)
-        return text if settings.terse else text.strip()
+        limit = inputs.reply_limit(len(prompt.ids), settings.max_tokens, LENGTH_ADVICE)
+        self._decoder.grammar = self.grammar(settings.choices(context.subtasks))
+        tokens = self._decoder.decode(prompt, limit)
+        if was_cut_off := len(tokens) == limit:
+            warn_of_cut_off(inputs.name, limit)
+        text = "<think>" * self._thinks + inputs.reply_text(tokens)
+        return text if settings.terse else text.strip(), was_cut_off
+
+    @property
+    def _thinks(self) -> bool:
+        settings = self._settings
+        return self.backbone.inputs.reasons_first and not (settings.is_tuned or settings.terse)
+
+    def _grammar(self, choices: tuple[str, ...]) -> ReplyGrammar | None:
+        """A model that reasons first is only told the choices, since a grammar would stop that."""
+        if not choices or self._thinks:
+            return None
+        listed = self._settings.model_copy(update={"subtasks": choices})
+        return ReplyGrammar(self.backbone.inputs, listed)
 
 
 def _with_adapter(model: Any, folder: Path, name: str) -> Any:

@@ -1,18 +1,21 @@
 """How a vision-language model serves as a planner. None of this needs torch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Self
 
 import numpy as np
 import PIL.Image
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from robomem.core.conventions import CAMERAS_BY_ARMS, Image
+from robomem.core.conventions import Image
+from robomem.core.robot_spec import PANDA
 from robomem.core.validation import added_field
 from robomem.memory.prompt import STANDARD_PROMPT, PromptTemplate
 from robomem.memory.settings import MemorySettings
 
 PROJECTOR_FILE = "projector_model.safetensors"
+SHORT_REPLY_TOKENS = 128  # of a reply with no reasoning before it
+LONG_REPLY_TOKENS = 4096
 
 _Side = Annotated[int, Field(ge=16, le=2048)]
 
@@ -22,7 +25,7 @@ class Views(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    cameras: tuple[str, ...] = Field(default=CAMERAS_BY_ARMS[1], min_length=1)
+    cameras: tuple[str, ...] = Field(default=PANDA.cameras, min_length=1)
     stacked: bool = True  # into one picture, with the first camera on top
     width: _Side = 256  # of each camera's view
     height: _Side = 256
@@ -57,18 +60,32 @@ class VlmSettings(BaseModel):
     memory: MemorySettings = MemorySettings(strategy="keyframes")
     views: Views = Views()
     prompt: PromptTemplate = STANDARD_PROMPT
-    subtasks: tuple[Annotated[str, Field(min_length=1)], ...] = ()  # all it may say; if none, any
-    max_tokens: int = Field(default=128, ge=1)  # of a reply
+    # All that it may say. If there are none, those of the episode or, with `free_text`, anything.
+    subtasks: tuple[Annotated[str, Field(min_length=1)], ...] = ()
+    free_text: bool = added_field(False)
+    # Of a reply and its reasoning. None is the server's own limit, or else `LONG_REPLY_TOKENS`.
+    max_tokens: int | None = Field(default=None, ge=1)
     # No chat template, and `[2,3] pick butter` in place of JSON: far fewer tokens a call.
     terse: bool = added_field(False)
     projector: ProjectorShape | None = added_field(None)  # in place of the model's own
     language_layers: int | None = added_field(None, ge=1)  # the first so many, or all
 
     @model_validator(mode="after")
-    def _check_terse(self) -> Self:
+    def _check_subtasks(self) -> Self:
+        if self.free_text and self.subtasks:
+            raise ValueError("free_text cannot go with a list of subtasks")
         if self.terse and not self.subtasks:
             raise ValueError("terse replies need a list of subtasks")
         return self
+
+    @property
+    def is_tuned(self) -> bool:
+        """A model that robomem trained has a recipe, and is asked only as it was in training."""
+        return hasattr(self, "recipe")
+
+    def choices(self, of_episode: Sequence[str]) -> tuple[str, ...]:
+        """The subtasks that a reply must be one of. If there are none, it may be anything."""
+        return self.subtasks or (() if self.free_text or self.is_tuned else tuple(of_episode))
 
     @property
     def cameras(self) -> tuple[str, ...]:

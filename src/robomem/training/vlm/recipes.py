@@ -8,7 +8,7 @@ from robomem.core.validation import added_field
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.settings import MemorySettings
 from robomem.models.vlm.settings import ProjectorShape, Views
-from robomem.training.recipes import RECIPES, Mistakes, Recipe, Schedule
+from robomem.training.recipes import Mistakes, Recipe, Schedule
 
 
 class ProjectorRecipe(BaseModel):
@@ -66,26 +66,12 @@ class VlmRecipe(Recipe):
         return self.views.cameras != Views().cameras
 
 
-_MEMER, _PREDIMEM = RECIPES["memer"].memory, RECIPES["predimem"].memory
-_SMOLVLM = VlmRecipe(
-    name="smolvlm",
-    model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
-    memory=MemorySettings(strategy="keyframes", window=3, merge_distance=5, capacity=8),
-    keyframe_rule="subtask",
-    views=Views(width=128, height=128),
-    # Tokens are time, and a tuned model needs no explanations.
-    prompt=PromptTemplate(system="", choices="", keyframes="Kept:", window="Now:"),
-    constrained=True,
-    lora_rank=16,
-    bf16=False,  # few CPUs are faster in it
-    gradient_checkpointing=False,
-    decision_weight=1.0,
-    nomination_weight=6.0,  # at their own rate, so short a run never learns to make one
-    planner=Schedule(steps=200, batch_size=4, learning_rate=4e-4, save_every=20),
-)
+_MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capacity=8)
+# Physical keyframes come two seconds apart or less: a longer distance chains them into one.
+_PREDIMEM = MemorySettings(strategy="keyframes", window=5, merge_distance=1, capacity=None)
 _MEMER_VLM = VlmRecipe(
     name="memer-vlm",
-    model=_SMOLVLM.model,
+    model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
     memory=MemorySettings(strategy="keyframes", window=5, merge_distance=5, capacity=8),
     keyframe_rule="subtask",
     views=Views(stacked=False, width=128, height=128),
@@ -98,7 +84,7 @@ _MEMER_VLM = VlmRecipe(
     language_layers=6,
     soap=True,
     lora_rank=8,
-    bf16=False,
+    bf16=False,  # few CPUs are faster in it
     gradient_checkpointing=False,
     pack=15,
     episodes_per_pack=3,
@@ -158,19 +144,6 @@ VLM_RECIPES = {
             epochs=2,
             pack=2,
             planner=Schedule(steps=1, batch_size=64, learning_rate=1e-5, save_every=500),
-        ),
-        _SMOLVLM,
-        # A small model is slow to learn to look. Examples of one frame and no goal are a fifth as
-        # long, so it learns that first, and `smolvlm` goes on from there.
-        _SMOLVLM.model_copy(
-            update={
-                "name": "smolvlm-warm-up",
-                "memory": MemorySettings(strategy="none"),
-                "keyframe_rule": None,
-                "prompt": _SMOLVLM.prompt.model_copy(update={"goal": ""}),
-                "micro_batch": 16,
-                "planner": Schedule(steps=360, batch_size=16, learning_rate=8e-4, save_every=20),
-            }
         ),
     )
 }

@@ -21,7 +21,7 @@ from robomem.models.vlm.backbone import Backbone, check_context, drop_unused_lay
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.projector import Projector, load_projector
-from robomem.models.vlm.settings import PROJECTOR_FILE
+from robomem.models.vlm.settings import PROJECTOR_FILE, SHORT_REPLY_TOKENS
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
 from robomem.training.fit import Optimizer, adamw, find_accelerator, fit
 from robomem.training.frames import draw_frames
@@ -92,7 +92,7 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         optimizer, micro_batch = optimizer_for(recipe, inputs), recipe.micro_batch
         fit("planner", objective, batches, schedule, folder, recipe.seed, micro_batch, optimizer)
         if not recipe.lora_rank:
-            gather(saved, inputs.config.dtype)
+            gather(saved, inputs.dtype)
         if not accelerator.is_main_process:
             return None
         _save(saved, backbone, description, folder.path)
@@ -119,6 +119,7 @@ def describe(
         views=recipe.views.model_copy(update={"cameras": tuple(cameras)}),
         prompt=recipe.prompt,
         subtasks=_subtasks(episodes) if recipe.constrained else (),
+        max_tokens=SHORT_REPLY_TOKENS,
         terse=recipe.terse,
         projector=recipe.projector.shape if recipe.projector else None,
         language_layers=recipe.language_layers,
