@@ -10,12 +10,11 @@ import time
 from collections.abc import Sequence
 from itertools import takewhile
 from statistics import fmean
-from typing import Annotated
 
 import numpy as np
 import tyro
 
-from robomem.cli.decompose import ModelOptions
+from robomem.api.decomposition import DecomposeOptions
 from robomem.generation.decomposition.decompose import DEFAULT_MAX_STEPS, Decomposer
 from robomem.generation.decomposition.possible_steps import PossibleSteps
 from robomem.generation.decomposition.proposal import Proposal
@@ -49,14 +48,17 @@ def print_row(name: str, plans: Sequence[tuple[Task, Proposal]]) -> None:
 
 
 def main(
-    model: Annotated[ModelOptions, tyro.conf.OmitArgPrefixes],
+    model: str,
+    endpoint: str | None = None,
+    device: str = "cpu",
     tasks: str = "",
     rounds: int = 3,
     free_text: bool = False,
     random_draws: int = 10,
 ) -> None:
     chosen = select_tasks(names=tasks.split(",") if tasks else [])
-    chat, start, proposed = model.load(), time.process_time(), []
+    chat = DecomposeOptions(task="", out="", model=model, endpoint=endpoint, device=device).chat()
+    start, proposed = time.process_time(), []
     for task in chosen:
         *earlier, last = Decomposer(task, rounds, free_text).proposals(chat)
         proposed.append((task, last))
@@ -69,7 +71,7 @@ def main(
         )
     print(f"{(time.process_time() - start) / len(chosen):.1f} s of this process's CPU for a task\n")
     print("| Chooser | Pass the checker | Equal the task's own plan | Right up to a slip |")
-    print_row(model.name, proposed)
+    print_row(model, proposed)
     if random_draws:
         drawn = [(task, one) for task in chosen for one in random_plans(task, random_draws)]
         print_row("At random", drawn)

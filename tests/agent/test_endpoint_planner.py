@@ -66,6 +66,29 @@ def test_the_model_is_told_the_episodes_subtasks(tmp_path, free_text):
         assert ("; ".join(env.subtasks) in body["messages"][0]["content"][0]["text"]) != free_text
 
 
+def test_a_memory_that_returns_text_is_read(tmp_path):
+    class Diary:
+        def __init__(self, capacity):
+            self.reset()
+
+        def reset(self):
+            self.said = []
+
+        def add(self, frame):
+            self.said.append(frame.subtask or "nothing")
+
+        def recall(self, prompt):
+            return f"I did {', '.join(self.said)}."
+
+    with mock_endpoint(says("pour")) as (url, requests):
+        planner = Agent(
+            planner=planner_file(tmp_path, url), memory=Diary, control_hz=2, planner_hz=2
+        )
+        for _ in range(2):
+            planner.plan(OBSERVATION)
+    assert "Memory: I did nothing, pour." in requests[1].body["messages"][0]["content"][0]["text"]
+
+
 def test_a_draft_in_reasoning_that_was_cut_off_is_no_reply(tmp_path):
     draft = completion('Perhaps {"current_subtask": "stop"}, but', "length")
     with mock_endpoint(says("pour"), draft) as (url, _):

@@ -36,7 +36,8 @@ def decompose(tmp_path, monkeypatch):
     def run(*replies, task=EXAMPLE / "task.yaml", options=()):
         answers = [completion(reply) if isinstance(reply, str) else reply for reply in replies]
         with mock_endpoint(*answers) as (url, requests):
-            arguments = [str(task), "--model", "tiny", "--endpoint", url, "--out", "plan.yaml"]
+            arguments = [str(task), "--model", "tiny", "--endpoint", url]
+            arguments += [] if "--out" in options else ["--out", "plan.yaml"]
             return main(["decompose", *arguments, *options]), requests
 
     return run

@@ -16,7 +16,7 @@ from robomem.cli.main import main
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
 
-STORED = Path(__file__).parents[1] / "release/files/runs"
+STORED = Path(__file__).parents[1] / "release/8fc3d4d/runs"
 AWKWARD = r"=1+1;@A1 a_b & 50% $x$ #1 {c} ~^\input{x} *d* <b>e</b> | [f](g) `h` --i &amp; " '"q"'
 
 
@@ -85,6 +85,46 @@ def test_runs_that_faced_something_else_are_never_pooled(tmp_path, difference):
 def test_other_planners_are_never_pooled(tmp_path, agent):
     first, second = (trained(tmp_path, seed, {"2": [4]}) for seed in (0, 1))
     assert len(rows([first, changed(second, agent)])) == 2
+
+
+@pytest.mark.parametrize(
+    ("agent", "episodes", "named"),
+    [
+        ({"executor": "flow"}, {}, "'Executor': skills, and flow"),
+        ({"grasp_noise": (5.0, 0.0)}, {}, "grasps off by 5 mm"),
+        ({"replan": 4}, {}, "'Replan': none, and 4"),
+        ({"kwargs": {"delay": 1.5}}, {}, "'Seconds a reply': none, and 1.5"),
+        ({"kwargs": {"planner_hz": 4}}, {}, "'Calls a second'"),
+        ({"kwargs": {"executor": {"steps": 2}}}, {}, "Executor's arguments"),
+        ({}, {"privileged": ["Peeking"]}, "'Reads the true state': skills, and skills, Peeking"),
+        ({}, {"physics": 99}, "'Controller version'"),
+        ({}, {"renderer": "another"}, "'Renderer': ours, and another"),
+    ],
+)
+def test_whatever_else_affects_a_score_is_named_and_never_pooled(tmp_path, agent, episodes, named):
+    def played(run, **fields):
+        return replace(run, results=[one.model_copy(update=fields) for one in run.results])
+
+    first, second = (
+        played(changed(trained(tmp_path, seed, {"2": [4]}), {"kwargs": {}}), renderer="ours")
+        for seed in (0, 1)
+    )
+    assert (len(rows([first, second])), robomem.compare(first, second).cautions) == (1, [])
+    second = played(changed(second, agent), **episodes)
+    assert named in " ".join(robomem.compare(first, second).cautions)
+    one, another = rows([first, second])
+    assert [name for name in one if one[name] != another[name] and name != "Policy"]
+
+
+@pytest.mark.parametrize("role", ["memory", "executor"])
+def test_parts_of_one_name_and_other_code_are_never_pooled(tmp_path, role):
+    def using(seed, digest):
+        agent = {"kwargs": {"memory": {"strategy": "mine.py:Memory"}}}
+        digests = {"planner": str(seed), role: digest} if digest else {}
+        return changed(trained(tmp_path, seed, {"2": [4]}), agent | {"digests": digests})
+
+    assert len(rows([using(0, "aaaa"), using(1, "aaaa"), using(2, "bbbb")])) == 2
+    assert len(rows([using(0, None), using(1, None)])) == 2, "as earlier releases stored them"
 
 
 def test_splits_can_be_the_columns(tmp_path):

@@ -23,7 +23,8 @@ def table(
     """Make a table of scores, in percent, with 95% intervals.
 
     Each run is a row. Runs that differ only in their planner's training seed share one, with their
-    mean and standard deviation. Runs with other dials, splits or task versions never do.
+    mean and standard deviation. Runs with another memory, executor, delay, dial or any other
+    setting never do.
 
     Example:
         >>> print(robomem.table(["runs/mine", "runs/uniform"], format="latex"))
@@ -52,7 +53,8 @@ def compare(first: RunOrFolder, second: RunOrFolder) -> Comparison:
     """Compare two runs episode by episode, with McNemar's exact two-sided test of success.
 
     Episodes are paired by task and seed. Those with other dials, splits or task definitions are
-    never paired, and `cautions` says so.
+    never paired, and `cautions` says so. It also names whatever else could explain a difference, such
+    as the executor, the parts that read the true state, or the planner's delay.
 
     Args:
         first: A run, or the folder that holds it.

@@ -1,10 +1,25 @@
 """Two runs, compared on the episodes that both played."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from robomem.evaluation.results import Run, RunSettings
 from robomem.evaluation.statistics import mcnemar_p_value
-from robomem.evaluation.summary import score
+from robomem.evaluation.summary import renderers, score
+
+EXECUTOR, TRUE_STATE, STEP_LIMIT = "Executor", "Reads the true state", "Step limit"
+# The fields of an agent's record that say which method it is, or that are in `executor_label`.
+_DESCRIBED_ELSEWHERE = {
+    *("name", "kwargs", "file_sha256", "digests", "recipe", "training_seed"),
+    *("executor", "grasp_noise", "stalls"),
+}
+_OF_THE_LOOP = {
+    "planner_hz": "Calls a second",
+    "delay": "Seconds a reply",  # and not the dial of that name
+    "executor": "Executor's arguments",
+}
 
 
 @dataclass(frozen=True)
@@ -18,7 +33,8 @@ class Comparison:
         tsr_gain: The first run's TSR less the second's on those episodes, in percentage points.
         csr_gain: The same for CSR.
         p_value: Of McNemar's exact two-sided test of success.
-        cautions: A sentence for each reason why episodes were left out, or may mislead.
+        cautions: A sentence for each reason why episodes were left out, or may mislead: anything
+            besides the planner, policy and memory in which the runs differ.
     """
 
     pairs: int
@@ -40,10 +56,12 @@ def compare_runs(first: Run, second: Run) -> Comparison:
         name for name, task in ours.described.items() if theirs.described.get(name, task) != task
     ]
     cautions = [_why_left_out(name, ours, theirs) for name in changed]
-    if ours.mujoco != theirs.mujoco:
-        cautions.append(f"The runs used MuJoCo {ours.mujoco} and {theirs.mujoco}.")
-    if ours.max_steps != theirs.max_steps:
-        cautions.append("The runs have different step limits.")
+    here, there = circumstances(first), circumstances(second)
+    cautions += [
+        f"The runs differ in {name!r}: {here[name] or 'none'}, and {there[name] or 'none'}."
+        for name in here
+        if there.get(name, here[name]) != here[name]
+    ]
 
     partners = {result.key: result for result in second.results if result.task not in changed}
     pairs = [(result, partners[result.key]) for result in first.results if result.key in partners]
@@ -63,6 +81,43 @@ def compare_runs(first: Run, second: Run) -> Comparison:
         p_value=mcnemar_p_value(only_first, only_second),
         cautions=cautions,
     )
+
+
+def circumstances(run: Run) -> dict[str, str]:
+    """All that affects a run's scores, besides its method and the episodes that it played.
+
+    What does not apply to the run is left out, such as the renderer of an agent that saw nothing.
+    An option that is added to the agent's record is listed here without further ado.
+    """
+    settings, agent = run.settings, run.settings.policy
+    facts = {
+        EXECUTOR: agent.executor_label,
+        TRUE_STATE: ", ".join(run.privileged),
+        STEP_LIMIT: str(settings.max_steps or ""),
+    }
+    for name, value in agent:
+        if name not in _DESCRIBED_ELSEWHERE:
+            facts[name.replace("_", " ").capitalize()] = _in_words(value)
+    if agent.executor:
+        facts |= {words: _in_words(agent.kwargs.get(name)) for name, words in _OF_THE_LOOP.items()}
+    if digest := part_digests(run).get("executor"):
+        facts["Executor's code and weights"] = digest[:8]
+    if settings.robot:
+        facts["Marked by"] = settings.robot.marked_by
+        file = settings.robot.file
+        return facts | {f"Robot's {name}": _in_words(value) for name, value in file.items()}
+    physics = sorted({result.physics for result in run.results})
+    facts |= {"MuJoCo": settings.mujoco, "Controller version": ", ".join(map(str, physics))}
+    return facts | ({"Renderer": ", ".join(names)} if (names := renderers(run)) else {})
+
+
+def part_digests(run: Run) -> Mapping[str, str]:
+    """A hash of each part's code and weights, by its role. Earlier releases' runs have none."""
+    return dict(run.settings.policy).get("digests") or {}
+
+
+def _in_words(value: Any) -> str:
+    return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def _unpaired(*cautions: str) -> Comparison:

@@ -10,11 +10,17 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from robomem.core.chat import Message, Picture, without_reasoning
 from robomem.core.planning import Context, Reply
+from robomem.core.validation import added_field
 
 IMAGE = "<image>"
 POSITIONS_KEY = "keyframe_positions"
 _SUBTASK_KEYS = ("current_subtask", "current_primitive")
-_SLOTS = {"goal": "{instruction}", "choices": "{subtasks}", "said": "{subtasks}"}
+_SLOTS = {
+    "goal": "{instruction}",
+    "choices": "{subtasks}",
+    "said": "{subtasks}",
+    "memory": "{text}",
+}
 _MOST_OBJECTS_TRIED = 20
 
 
@@ -35,6 +41,7 @@ class PromptTemplate(BaseModel):
     choices: str = "The subtask must be one of: {subtasks}."  # if there is a list
     keyframes: str = "Kept frames, oldest first:"  # and their images, if there are any
     said: str = "Subtasks so far: {subtasks}."  # with text memory
+    memory: str = added_field("Memory: {text}")  # what a memory that returns text recalls
     window: str = "Latest frames, oldest first:"  # and their images
     closing: str = ""
     separator: str = "\n"
@@ -59,6 +66,7 @@ class PromptTemplate(BaseModel):
         if context.keyframes:
             pieces += [self.keyframes, *(one for frame in context.keyframes for one in frame)]
         pieces.append(self._filled("said", "; ".join(context.said)))
+        pieces.append(self._filled("memory", context.text))
         pieces += [self.window, *(one for frame in context.window for one in frame), self.closing]
         apart = bool(self.system) and self.system_role != "user"
         parts = self._joined(pieces if apart else [self.system, *pieces])

@@ -4,11 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from robomem.evaluation.comparison import (
+    EXECUTOR,
+    STEP_LIMIT,
+    TRUE_STATE,
+    circumstances,
+    part_digests,
+)
 from robomem.evaluation.results import Run, RunSettings
 from robomem.evaluation.summary import Score
 
-EXECUTOR, TRUE_STATE, SPLIT, DIALS = "Executor", "Reads the true state", "Split", "Dials"
-TRAINING_SEED = "Training seed"
+SPLIT, DIALS, TRAINING_SEED = "Split", "Dials", "Training seed"
 _PLANNER_ARGUMENTS = {
     "planner_hz": "Calls a second",
     "delay": "Seconds a reply",  # and not the dial of that name
@@ -27,7 +33,7 @@ def stated_facts(run: Run) -> dict[str, str]:
         "Robot": marked or "",
         DIALS: _dials(settings),
         SPLIT: "" if settings.conditions.is_default else str(settings.conditions),
-        "Step limit": str(settings.max_steps or ""),
+        STEP_LIMIT: str(settings.max_steps or ""),
     }
 
 
@@ -38,8 +44,8 @@ def further_facts(run: Run) -> dict[str, str]:
         "Tasks": ", ".join(sorted(tasks, key=lambda name: (len(name), name))),
         "Seeds": f"{settings.seed} to {settings.seed + settings.episodes - 1}",
         TRAINING_SEED: "" if agent.training_seed is None else str(agent.training_seed),
-        "Replan": str(agent.replan or ""),
-        "MuJoCo": "" if settings.robot else settings.mujoco,
+        **circumstances(run),
+        **({"Memory's code": digest[:8]} if (digest := part_digests(run).get("memory")) else {}),
         **{f"Version of task {name}": str(task.version) for name, task in tasks.items()},
         **agent_arguments(run),
     }

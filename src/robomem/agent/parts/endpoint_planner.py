@@ -21,6 +21,8 @@ class EndpointPlanner:
     If its first replies are all unreadable it stops the run, since each of them costs money.
     """
 
+    reads_text = True
+
     def __init__(self, chat: ChatEndpoint, settings: VlmSettings) -> None:
         self.cameras, self.image_size = settings.cameras, settings.image_size
         self._chat, self._settings = chat, settings

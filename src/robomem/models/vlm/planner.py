@@ -34,6 +34,8 @@ _GRAMMARS_REMEMBERED = 16
 class VlmPlanner:
     """A `FramePlanner`, on CUDA if there is any. Memory holds a frame's features."""
 
+    reads_text = True
+
     def __init__(self, model: str, settings: VlmSettings, adapter: Path | None = None) -> None:
         self.cameras, self.image_size = settings.cameras, settings.image_size
         self._settings, inputs = settings, VlmInputs(model)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+from robomem.agent.settings.policies import SKILLS
+from robomem.evaluation.comparison import circumstances, part_digests
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.statistics import effective_count, wilson_interval
 from robomem.evaluation.summary import evidence_count, score
@@ -13,7 +15,7 @@ from robomem.report.facts import TRAINING_SEED, further_facts, stated_facts
 from robomem.report.tables.grid import Estimate
 from robomem.tasks.conditions import SPLITS
 
-_CHANGED_BY_TRAINING_SEED = {"name", "file_sha256", "training_seed"}
+_CHANGED_BY_TRAINING_SEED = {"name", "file_sha256", "digests", "training_seed"}
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Entry:
 def pool_training_seeds(runs: Sequence[Run]) -> list[Entry]:
     def method(run: Run) -> object:
         agent = run.settings.policy.model_dump(exclude=_CHANGED_BY_TRAINING_SEED)
-        return agent, _problem(run), run.settings.conditions
+        return agent, _other_parts(run), _problem(run), run.settings.conditions
 
     def takes(entry: Entry, run: Run) -> bool:
         agent, seeds = run.settings.policy, entry.training_seeds
@@ -117,10 +119,22 @@ def split_order(split: str) -> int:
     return SPLITS.index(name) if name in SPLITS else len(SPLITS)
 
 
+def _other_parts(run: Run) -> object:
+    """What tells the code and weights of its parts but the planner from those of another run."""
+    agent = run.settings.policy
+    if digests := part_digests(run):
+        return {role: digest for role, digest in digests.items() if role != "planner"}
+    # Earlier releases kept one hash of all the parts, so a user's own cannot be shown to be alike.
+    is_built_in = agent.executor == SKILLS and ":" not in str(
+        agent.kwargs.get("memory", {}).get("strategy", "")
+    )
+    return {} if is_built_in else agent.file_sha256
+
+
 def _problem(run: Run) -> object:
     """All that a run faced but its split: whole tasks, with their dials, and the episodes."""
-    settings, episodes = run.settings, {result.key for result in run.results}
-    return settings.tasks, settings.robot, settings.max_steps, settings.mujoco, episodes
+    episodes = {result.key for result in run.results}
+    return run.settings.tasks, run.settings.robot, circumstances(run), episodes
 
 
 def _estimate(percentages: Sequence[float], count: float) -> Estimate:
