@@ -53,8 +53,8 @@ def compare(first: RunOrFolder, second: RunOrFolder) -> Comparison:
     """Compare two runs episode by episode, with McNemar's exact two-sided test of success.
 
     Episodes are paired by task and seed. Those with other dials, splits or task definitions are
-    never paired, and `cautions` says so. It also names whatever else could explain a difference, such
-    as the executor, the parts that read the true state, or the planner's delay.
+    never paired, and `cautions` says so. It also names whatever else could explain a difference,
+    such as the executor, the parts that read the true state, or the planner's delay.
 
     Args:
         first: A run, or the folder that holds it.
