@@ -85,11 +85,15 @@ def test_exit_is_clean_even_without_close():
     assert (finished.returncode, finished.stderr) == (0, "")
 
 
-def test_a_missing_driver_names_the_package():
-    finished = run_python(
-        MAKE + "env.reset(seed=0)", MUJOCO_GL="egl", __EGL_VENDOR_LIBRARY_FILENAMES="/nonexistent"
-    )
-    assert "apt-get install libegl1" in finished.stderr
+def test_drawing_needs_no_opengl():
+    blocked = "import sys; sys.modules['OpenGL'] = sys.modules['glfw'] = None; "
+    code = blocked + MAKE + "print(env.reset(seed=0)[0]['observation/image'].std() > 10)"
+    assert run_python(code).stdout == "True\n"
+
+
+def test_an_episode_without_cameras_does_not_load_numba():
+    code = MAKE.replace("image_size=32", "cameras=False") + "env.reset(seed=0); import sys; "
+    assert run_python(code + "print('numba' in sys.modules)").stdout == "False\n"
 
 
 def test_importing_the_package_loads_neither_mujoco_nor_torch():
@@ -103,7 +107,7 @@ def test_memory_is_flat_over_hundreds_of_resets_and_many_scenes():
 import gymnasium, robomem
 def play():
     for task in ("04", "07", "20") * 2:
-        with gymnasium.make(f"robomem/Arena-{task}-v0", image_size=32) as env:
+        with gymnasium.make(f"robomem/Arena-{task}-v1", image_size=32) as env:
             for seed in range(25):
                 env.reset(seed=seed)
     return int(open("/proc/self/statm").read().split()[1]) * 4096 / 2**20

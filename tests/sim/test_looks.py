@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from robomem.sim.drawing import renderer
 from robomem.sim.drawing.meshes import lathe, rounded_box, tube
-from robomem.sim.drawing.renderer import Renderer
 from robomem.sim.fixtures import FIXTURES
 from robomem.sim.groceries import GROCERIES
 from robomem.sim.looks.look import STANDARD_LOOK, Light, Look, Prop, Surface, Viewpoint
@@ -66,11 +66,11 @@ def pixels_of(sim, body, size=96):
     [("standard", STANDARD_LOOK), ("unseen", UNSEEN_LOOK), ("full", STANDARD_LOOK)],
 )
 def test_frames_match_the_reference_images(sim, full, name, look):
-    """The first release drew standard.png. Other drivers may differ a little, along edges."""
+    """MuJoCo's renderer drew them. Shadows and smooth edges are made in other ways here."""
     scene = full if name == "full" else sim
     frames = np.hstack([under(scene, look, camera) for camera in scene.cameras.names])
     error = np.abs(frames - np.asarray(Image.open(REFERENCES / f"{name}.png")))
-    assert error.mean() < 1.5
+    assert error.mean() < (3 if name == "full" else 1.5)
     assert (error.max(axis=2) > 24).mean() < 0.02
 
 
@@ -221,8 +221,8 @@ def test_meshes_are_closed_and_face_outwards(mesh, volume):
 
 @pytest.fixture
 def draws(monkeypatch):
-    calls, draw = [], Renderer.colour
-    monkeypatch.setattr(Renderer, "colour", lambda *given: calls.append(1) or draw(*given))
+    calls, draw = [], renderer.finish
+    monkeypatch.setattr(renderer, "finish", lambda *given: calls.append(1) or draw(*given))
     return calls
 
 
@@ -257,5 +257,6 @@ def test_reused_frames_equal_fresh_ones(sim):
     for _ in range(40):
         snapshot[where : where + 2] = rng.uniform(-0.35, 0.35, 2)
         reused = sim.render("wrist", 32, snapshot)
+        sim.cameras.renderer.restyle()
         fresh = sim.cameras.renderer.colour(sim.model.camera("arm/wrist").id, 32)
         assert np.array_equal(reused, fresh)

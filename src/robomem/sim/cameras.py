@@ -1,7 +1,7 @@
 """Drawing snapshots under a look: colour, depth and which geom each pixel shows."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import mujoco
 import numpy as np
@@ -10,13 +10,17 @@ from numpy.typing import NDArray
 from robomem.core.conventions import Array, Image
 from robomem.core.errors import InputError, unknown_choice
 from robomem.sim.appliances import LAMP_OFF, LAMP_ON
-from robomem.sim.drawing.frame_reuse import ReusedFrames
-from robomem.sim.drawing.renderer import Renderer
 from robomem.sim.looks.display_model import DisplayModel
-from robomem.sim.looks.look import STANDARD_LOOK, Detail, Look
-from robomem.sim.shapes import UNSEEN_GROUP
+from robomem.sim.looks.look import STANDARD_LOOK, Detail, Look, Surface
+from robomem.sim.looks.patterns import pattern_mipmaps
+from robomem.sim.shapes import UNSEEN_GROUP, rgb
+
+if TYPE_CHECKING:
+    from robomem.sim.drawing.renderer import Renderer
 
 MAX_IMAGE_SIZE = 2048
+# Adding this and taking it away rounds to 2**-24, which stills an arm that trembles at rest.
+_ROUNDER = 1.5 * 2.0**28
 
 
 def check_image_size(size: int) -> None:
@@ -34,27 +38,56 @@ class Switches(NamedTuple):
 
 
 class _Stage:
-    """A model that snapshots pose, with its renderer and its last frames."""
+    """A model that snapshots pose. It has an MjData of its own, so the physics is not disturbed."""
 
-    def __init__(self, model: mujoco.MjModel, switches: Switches) -> None:
-        self.renderer = Renderer(model)
-        self.frames = ReusedFrames(self.renderer)
+    def __init__(self, model: mujoco.MjModel, switches: Switches, detail: Detail) -> None:
+        self.model, self.data = model, mujoco.MjData(model)
+        self.is_restyled = False  # whether more than the pose has changed since the last frame
+        self.surfaces: dict[int, Surface] = {}  # what a look has put on some textures
+        self._painted: dict[int, Surface] = {}
+        self._detail = detail
         self._lamp_materials = [model.material(f"{place} lamp").id for place in switches.lamps]
         self._switched = [model.geom(name).id for name in switches.geoms]
+        self._switches = b"unset"
+        self._renderer: Renderer | None = None
+
+    @property
+    def renderer(self) -> "Renderer":
+        if self._renderer is None:
+            from robomem.sim.drawing.renderer import Renderer  # which loads numba
+
+            self._renderer = Renderer(self.model, self.data, is_full=self._detail == "full")
+            self._painted, self.is_restyled = {}, True
+        if self.is_restyled:
+            for texture, surface in self.surfaces.items() - self._painted.items():
+                mipmaps = pattern_mipmaps(surface.pattern, int(self.model.tex_width[texture]))
+                self._renderer.textures.put(texture, mipmaps, rgb(surface.colour))
+            self._renderer.restyle()
+            self._painted, self.is_restyled = dict(self.surfaces), False
+        return self._renderer
 
     def show(self, snapshot: Array) -> None:
-        model, data = self.renderer.model, self.renderer.data
+        model, data = self.model, self.data
         lamps_start = model.nq + 3 * model.nmocap
         data.qpos[:] = snapshot[: model.nq]
         data.mocap_pos[:] = snapshot[model.nq : lamps_start].reshape(-1, 3)
-        lamps, drawn = np.split(snapshot[lamps_start:], [len(self._lamp_materials)])
-        model.geom_group[self._switched] = np.where(drawn, 0, UNSEEN_GROUP)
-        for material, lit in zip(self._lamp_materials, lamps, strict=True):
-            model.mat_rgba[material, :3] = LAMP_ON if lit else LAMP_OFF
-            model.mat_emission[material] = lit
+        switches = snapshot[lamps_start:]
+        if switches.tobytes() != self._switches:
+            self._switches, self.is_restyled = switches.tobytes(), True
+            lamps, drawn = (
+                switches[: len(self._lamp_materials)],
+                switches[len(self._lamp_materials) :],
+            )
+            model.geom_group[self._switched] = np.where(drawn, 0, UNSEEN_GROUP)
+            for material, lit in zip(self._lamp_materials, lamps, strict=True):
+                model.mat_rgba[material, :3] = LAMP_ON if lit else LAMP_OFF
+                model.mat_emission[material] = lit
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_camlight(model, data)
+
+    def close(self) -> None:
+        self._renderer = None
 
 
 class Cameras:
@@ -76,11 +109,12 @@ class Cameras:
         self._look = STANDARD_LOOK
         self._ids = {public: model.camera(name).id for public, name in names.items()}
         self._switches, self._detail, self._compile_display = switches, detail, compile_display
-        self._plain = _Stage(model, switches)
-        self.data = self._plain.renderer.data  # of the physics' model, posed as shown
+        self._plain = _Stage(model, switches, "fast")
+        self.data = self._plain.data  # of the physics' model, posed as shown
         self._display: tuple[DisplayModel, _Stage] | None = None
         off = np.zeros(len(switches.lamps) + len(switches.geoms))
-        self._snapshot = np.concatenate((model.qpos0, self.data.mocap_pos.ravel(), off))
+        self._snapshot = _rounded(np.concatenate((model.qpos0, self.data.mocap_pos.ravel(), off)))
+        self._plain.show(self._snapshot)
         self._frames: dict[tuple[str, int], Image] = {}  # of that snapshot, under this look
 
     @property
@@ -93,15 +127,16 @@ class Cameras:
         self._frames.clear()
 
     @property
-    def renderer(self) -> Renderer:
+    def renderer(self) -> "Renderer":
         """Of the model that this look and detail are drawn from."""
         return self._stage().renderer
 
     def show(self, snapshot: Array) -> None:
         """Pose the scene as in a snapshot of `Simulation`."""
+        snapshot = _rounded(snapshot)
         if snapshot.tobytes() == self._snapshot.tobytes():
             return
-        self._snapshot = snapshot.copy()
+        self._snapshot = snapshot
         self._frames.clear()
         self._plain.show(snapshot)
         if self._display:
@@ -115,38 +150,35 @@ class Cameras:
         """
         check_image_size(size)
         if (camera, size) not in self._frames:
-            self._frames[camera, size] = self._stage().frames.frame(self._index(camera), size)
+            self._frames[camera, size] = self.renderer.colour(self._index(camera), int(size))
         return self._frames[camera, size]
 
     def colour(self, camera: str, size: int) -> Image:
         """A copy of `frame`, for a caller to keep or change."""
         return self.frame(camera, size).copy()
 
-    def draw(self, camera: str, size: int) -> Image:
-        """As `colour`, but always drawn anew, which is faster where no frame will repeat."""
-        check_image_size(size)
-        return np.ascontiguousarray(self.renderer.colour(self._index(camera), size))
+    draw = colour
 
     def geoms_and_depth(self, camera: str, size: int) -> tuple[NDArray[np.int32], Array]:
         """For each pixel, its geom's id in the physics' model (-1 for none), and its distance
         along the camera's axis. Clutter and the room count as the table."""
         check_image_size(size)
         stage = self._stage()
-        geoms, depth = stage.renderer.geoms_and_depth(self._index(camera), size)
+        geoms, depth = stage.renderer.geoms_and_depth(self._index(camera), int(size))
         if self._display and stage is not self._plain:
             geoms = self._display[0].physical_geoms[geoms]
         return geoms, depth
 
     def pose(self, camera: str) -> tuple[Array, Array, float]:
         """Position, rotation (it looks along -z, with +y up) and field of view in degrees."""
-        index, renderer = self._index(camera), self.renderer
-        position, rotation = renderer.data.cam_xpos[index], renderer.data.cam_xmat[index]
-        return position.copy(), rotation.reshape(3, 3).copy(), renderer.model.cam_fovy[index]
+        index, stage = self._index(camera), self._stage()
+        position, rotation = stage.data.cam_xpos[index], stage.data.cam_xmat[index]
+        return position.copy(), rotation.reshape(3, 3).copy(), stage.model.cam_fovy[index]
 
     def close(self) -> None:
-        self._plain.renderer.close()
+        self._plain.close()
         if self._display:
-            self._display[1].renderer.close()
+            self._display[1].close()
 
     def _index(self, camera: str) -> int:
         if camera not in self._ids:
@@ -158,10 +190,15 @@ class Cameras:
             return self._plain
         if self._display is None:
             display = self._compile_display()
-            self._display = display, _Stage(display.model, self._switches)
+            self._display = display, _Stage(display.model, self._switches, self._detail)
         display, stage = self._display
         if display.look != self.look:
-            stage.renderer.changed_textures |= display.apply(self.look)
-            stage.frames.forget()
+            stage.surfaces |= display.apply(self.look)
+            stage.is_restyled = True
             stage.show(self._snapshot)
         return stage
+
+
+def _rounded(snapshot: Array) -> Array:
+    """A store keeps snapshots in single precision, so its frames are the very ones seen live."""
+    return snapshot.astype(np.float32).astype(float) + _ROUNDER - _ROUNDER

@@ -1,100 +1,221 @@
 """Draws one MuJoCo model, in colour or as depth and geom ids."""
 
-import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
+import threading
+from functools import lru_cache
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import Array, Image
-from robomem.sim.drawing import opengl
-from robomem.sim.drawing.shading import finish_frame
+from robomem.sim.drawing import lighting
+from robomem.sim.drawing.finishing import finish, occlude, occlusion_pattern, occlusion_reach
+from robomem.sim.drawing.lighting import SHADOW_MAP_METRES, SHADOW_MAP_SIZE, Lights
+from robomem.sim.drawing.projection import Window, blank_view, project
+from robomem.sim.drawing.rasteriser import Samples, blank_samples, rasterise
+from robomem.sim.drawing.shading import Canvas, shade
+from robomem.sim.drawing.textures import textures_of
+from robomem.sim.drawing.triangles import triangles_of
+from robomem.sim.drawing.vectors import Floats, Ints, aligned
+from robomem.sim.shapes import UNSEEN_GROUP
 
-_SUPERSAMPLING = 2
-_NO_DEPTH = np.empty(0)
-_FLAGS = mujoco.mjtRndFlag
-_GEOM_IDS = [_FLAGS.mjRND_SEGMENT.value, _FLAGS.mjRND_IDCOLOR.value]
+# The shadow map is drawn by a camera this many metres off, whose rays are as good as parallel.
+_LIGHT_DISTANCE = 200.0
+_MOST_PICTURES = 12
+_NO_LIGHT = np.zeros(3, np.float32)
+_DEFAULT_COLOUR = (0.5, 0.5, 0.5, 1)
+# Opacity is the fourth number of a colour. Then come emission, specular, shininess and so on.
+_NO_MATERIAL = (*_DEFAULT_COLOUR, 0, 0.5, 64, -1, 1, 1)
+
+
+class _Picture:
+    """What one camera drew last at one size, of which only the part that changes is drawn again."""
+
+    def __init__(self, geoms: int, size: int, is_full: bool) -> None:
+        side, margin = -(-size // 16) * 16, occlusion_reach(size) * is_full
+        rows = side * is_full
+        nearness = aligned((rows + 2 * margin, side + 2 * margin + 32))
+        self.canvas = Canvas(aligned((side, side), np.int32), nearness, margin)
+        self.light = aligned((rows + 2 * is_full, side + 32))
+        self.pattern = occlusion_pattern(self.canvas)
+        self.view = blank_view(geoms)
+        self.style = -1
+        self.frame: Image | None = None
 
 
 class Renderer:
-    """It has an MjData of its own, so that drawing cannot disturb the physics.
+    """Draws a model as its data poses it. Call `restyle` after any other change to the model.
 
-    A model with a shadow map is drawn with shadows, ambient occlusion and smooth edges.
+    Full detail has shadows, highlights, ambient occlusion and smooth edges. A frame depends only
+    on the model and the pose, and never on what was drawn before.
     """
 
-    def __init__(self, model: mujoco.MjModel) -> None:
-        self.model, self.data = model, mujoco.MjData(model)
-        self.has_shadows = bool(model.vis.quality.shadowsize)
-        self.changed_textures: set[int] = set()
-        self._camera, self._options = mujoco.MjvCamera(), mujoco.MjvOption()
-        self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
-        self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom + 16)
-        for flag in (_FLAGS.mjRND_REFLECTION, _FLAGS.mjRND_SKYBOX, _FLAGS.mjRND_HAZE):
-            self._scene.flags[flag] = 0
-        self._context: mujoco.MjrContext | None = None
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, is_full: bool) -> None:
+        self.model, self.data, self.is_full = model, data, is_full
+        self.textures = textures_of([model.texture(one).data for one in range(model.ntex)])
+        self._triangles = triangles_of(model)
+        self._edges = np.zeros((len(self._triangles.attributes), 9), np.float32)
+        self._pictures: dict[tuple[int, int], _Picture] = {}
+        self._factor = 2 if is_full else 1
+        self._poses = data.geom_xmat, data.geom_xpos, self._triangles.bounds
+        self._shadows = blank_samples(SHADOW_MAP_SIZE // 4 * is_full, with_ids=False)
+        self._light_view = blank_view(model.ngeom)
+        self._lights = Lights(
+            np.zeros(3, np.float32),
+            np.zeros((1 + model.nlight, 9), np.float32),
+            self._shadows.nearness,
+            self._light_view.projection,
+        )
+        self._order = _drawing_order(model, self._triangles.bounds)
+        self._style = 0
+        self.restyle()
+
+    def restyle(self) -> None:
+        """Read the model's colours, materials, lights and groups again."""
+        model = self.model
+        self._style += 1
+        self._materials = _materials(model)
+        seen = self._order[model.geom_group[self._order] < UNSEEN_GROUP]
+        opacity = self._materials[seen, lighting.OPACITY]
+        self._seen, self._opaque = seen[opacity > 0], seen[opacity >= 1]
+        self._translucent = seen[(opacity > 0) & (opacity < 1)].tolist()
+        # The headlight comes first, and the model's first light, which casts shadows, last.
+        lamps, headlight = self._lights.lamps, model.vis.headlight
+        lamps[0, 3:6], lamps[0, 6:] = headlight.diffuse, headlight.specular
+        lamps[:0:-1, :3] = -model.light_dir
+        lamps[:0:-1, 3:6], lamps[:0:-1, 6:] = model.light_diffuse, model.light_specular
+        self._lights.ambient[:] = headlight.ambient
+        self._towards_light = lamps[-1, :3] if self.is_full else _NO_LIGHT
+        if self.is_full:
+            # The room is left out, since its walls would block a low light.
+            self._casters = self._seen[model.geom_bodyid[self._seen] > 0]
+            self._light_camera = _light_camera(model.light_pos[0], model.light_dir[0])
+            self._light_view.camera[0] = np.nan
 
     def colour(self, camera: int, size: int) -> Image:
-        """An upright, unmirrored RGB frame."""
-        if self.has_shadows:
-            pixels, depth = self._draw(camera, _SUPERSAMPLING * size, with_depth=True)
-            return finish_frame(pixels, depth, self.model.cam_fovy[camera], _SUPERSAMPLING)
-        return self._draw(camera, size, with_depth=False)[0]
+        """An upright, unmirrored RGB frame, which is read-only.
+
+        It is the very array of the last call if, and only if, it looks the same.
+        """
+        picture = self._picture(camera, size)
+        lens, view = self._lens(camera, size), picture.view
+        window = project(view, lens, *self._poses, self._seen, self._towards_light, size)
+        last = picture.frame
+        if last is not None and (window[0] >= window[2] or window[1] >= window[3]):
+            return last
+        self._lights.lamps[0, :3] = lens[2:9:3]
+        if self.is_full:
+            self._cast_shadows()
+        self._draw(picture, self._opaque, window, size, is_layer=False)
+        for geom in sorted(self._translucent, key=lambda geom: -view.projections[geom, -1]):
+            self._draw(picture, np.array([geom], np.int32), window, size, is_layer=True)
+        if self.is_full:
+            occlude(picture.light, picture.canvas, *picture.pattern, window, size, lens[12])
+        spare = np.empty(3 * size * size + 48, np.uint8)
+        finish(spare, picture.canvas.colours, picture.light, size)
+        spare.flags.writeable = False
+        frame = spare[:-48].reshape(size, size, 3)
+        # Otherwise a new array would tell that something hidden had moved.
+        if last is None or not _are_equal(frame, last):
+            picture.frame = last = frame
+        return last
 
     def geoms_and_depth(self, camera: int, size: int) -> tuple[NDArray[np.int32], Array]:
         """For each pixel, its geom's id (-1 for none) and its distance along the camera's axis."""
-        pixels, depth = self._draw(camera, size, with_depth=True, as_ids=True)
-        drawn = self._scene.geoms[: self._scene.ngeom]
-        geom_of_colour = np.full(self._scene.ngeom + 1, -1, np.int32)
-        geom_of_colour[[geom.segid + 1 for geom in drawn]] = [geom.objid for geom in drawn]
-        return geom_of_colour[pixels @ np.array([1, 256, 65536])], depth
+        view, samples = blank_view(self.model.ngeom), _scratch(size, 1, threading.get_ident())
+        window = project(view, self._lens(camera, size), *self._poses, self._seen, _NO_LIGHT, size)
+        far = self.model.vis.map.zfar
+        rasterise(samples, self._edges, self._triangles, view, self._seen, window, size, 1, far)
+        ids, nearness = (_by_rows(one)[:size, :size] for one in (samples.ids, samples.nearness))
+        return np.append(self._triangles.geoms, np.int32(-1))[ids >> 4], 1 / nearness.astype(float)
 
-    def close(self) -> None:
-        if self._context is not None:
-            self._free()
-            self._context = None
+    def _picture(self, camera: int, size: int) -> _Picture:
+        picture = self._pictures.get((camera, size))
+        if picture is None:
+            if len(self._pictures) == _MOST_PICTURES:
+                del self._pictures[next(iter(self._pictures))]
+            picture = self._pictures[camera, size] = _Picture(self.model.ngeom, size, self.is_full)
+        if picture.style != self._style:
+            picture.style, picture.view.camera[0] = self._style, np.nan
+        return picture
+
+    def _lens(self, camera: int, size: int) -> Array:
+        focal = size / 2 / math.tan(math.radians(self.model.cam_fovy[camera]) / 2)
+        pose = self.data.cam_xmat[camera], self.data.cam_xpos[camera]
+        return np.concatenate((*pose, (float(np.float32(focal)),)))
+
+    def _cast_shadows(self) -> None:
+        view, geoms, size = self._light_view, self._casters, SHADOW_MAP_SIZE
+        window = project(view, self._light_camera, *self._poses, geoms, _NO_LIGHT, size)
+        # The border stays empty, and stands for all that lies beyond it.
+        window = (
+            max(window[0], 1),
+            max(window[1], 1),
+            *(min(one, size // 4 - 1) for one in window[2:]),
+        )
+        far = 2 * _LIGHT_DISTANCE
+        rasterise(self._shadows, self._edges, self._triangles, view, geoms, window, size, 1, far)
 
     def _draw(
-        self, camera: int, size: int, with_depth: bool, as_ids: bool = False
-    ) -> tuple[Image, Array]:
-        self._camera.fixedcamid = camera
-        self._scene.flags[_GEOM_IDS] = as_ids
-        self._scene.flags[_FLAGS.mjRND_SHADOW] = self.has_shadows and not as_ids
-        everything = mujoco.mjtCatBit.mjCAT_ALL
-        mujoco.mjv_updateScene(
-            self.model, self.data, self._options, None, self._camera, everything, self._scene
-        )
-        if self.has_shadows:
-            self._keep_room_from_casting_shadows()
-        viewport = mujoco.MjrRect(0, 0, size, size)
-        pixels = np.empty((size, size, 3), np.uint8)
-        buffer = np.empty((size, size), np.float32) if with_depth else None
-        with self._offscreen(size) as context:
-            mujoco.mjr_render(viewport, self._scene, context)
-            mujoco.mjr_readPixels(pixels, buffer, viewport, context)
-        if buffer is None:
-            return pixels[::-1], _NO_DEPTH
-        near, far = self.model.vis.map.znear, self.model.vis.map.zfar
-        return pixels[::-1], near * far / (far - buffer[::-1].astype(float) * (far - near))
+        self, picture: _Picture, geoms: Ints, window: Window, size: int, is_layer: bool
+    ) -> None:
+        samples = _scratch(size, self._factor, threading.get_ident())
+        far = 0.0 if is_layer else self.model.vis.map.zfar
+        scene, area = (samples, self._edges, self._triangles), (window, size, self._factor)
+        rasterise(*scene, picture.view, geoms, *area, far)
+        style = self._materials, self.textures, self._lights
+        shade(picture.canvas, *scene, *style, picture.view, *area, is_layer)
 
-    def _keep_room_from_casting_shadows(self) -> None:
-        """Its walls would block a low light, and filling the shadow map with them is slow."""
-        room = self.model.geom_group[: self.model.body_geomnum[0]]
-        for geom in self._scene.geoms[: np.count_nonzero(self._options.geomgroup[room])]:
-            geom.category = mujoco.mjtCatBit.mjCAT_DECOR
 
-    @contextmanager
-    def _offscreen(self, size: int) -> Iterator[mujoco.MjrContext]:
-        with opengl.drawing():
-            if self._context is None:
-                self.model.vis.global_.offwidth = self.model.vis.global_.offheight = size
-                self._context = mujoco.MjrContext(self.model, mujoco.mjtFontScale.mjFONTSCALE_50)
-                self._free = weakref.finalize(self, opengl.free, self._context)
-                self.changed_textures.clear()
-            while self.changed_textures:
-                mujoco.mjr_uploadTexture(self.model, self._context, self.changed_textures.pop())
-            if self._context.offWidth < size:
-                mujoco.mjr_resizeOffscreen(size, size, self._context)
-            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
-            yield self._context
+@lru_cache(maxsize=8)
+def _scratch(size: int, factor: int, thread: int) -> Samples:
+    """A thread's renderers share their samples, which then stay in the processor's cache."""
+    return blank_samples(-(-size // 4) * factor)
+
+
+def _by_rows(blocks: NDArray) -> NDArray:
+    side = len(blocks)
+    return blocks.reshape(side, side, 4, 4).transpose(0, 2, 1, 3).reshape(4 * side, 4 * side)
+
+
+def _drawing_order(model: mujoco.MjModel, bounds: Floats) -> Ints:
+    """What is drawn first can hide the rest. Cameras look down, so the room goes from the top."""
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    lowest = np.minimum(
+        data.geom_xmat[:, 6:] * bounds[:, :3], data.geom_xmat[:, 6:] * bounds[:, 3:]
+    )
+    bottoms = (data.geom_xpos[:, 2] + lowest.sum(axis=1)).round(4)
+    order = np.argsort(np.where(model.geom_bodyid > 0, -np.inf, -bottoms), kind="stable")
+    return order.astype(np.int32)
+
+
+def _materials(model: mujoco.MjModel) -> Floats:
+    """A row for each geom, with the columns that `lighting` names."""
+    table = np.empty((model.nmat + 1, lighting.MATERIAL_SIZE), np.float32)
+    table[-1], named = _NO_MATERIAL, table[:-1]
+    named[:, :4] = model.mat_rgba
+    named[:, lighting.EMISSION] = model.mat_emission
+    named[:, lighting.SPECULAR] = model.mat_specular
+    named[:, lighting.SHININESS] = 128 * model.mat_shininess
+    named[:, lighting.TEXTURE] = model.mat_texid[:, mujoco.mjtTextureRole.mjTEXROLE_RGB]
+    named[:, lighting.REPEAT :] = model.mat_texrepeat
+    rows = table[model.geom_matid]
+    # As in MuJoCo, a material's colour shows only where the geom has the default one.
+    has_own = (model.geom_rgba != _DEFAULT_COLOUR).any(axis=1, keepdims=True)
+    np.copyto(rows[:, :4], model.geom_rgba, where=has_own)
+    return rows
+
+
+def _light_camera(position: Array, direction: Array) -> Array:
+    quaternion, rotation = np.empty(4), np.empty(9)
+    mujoco.mju_quatZ2Vec(quaternion, -direction)
+    mujoco.mju_quat2Mat(rotation, quaternion)
+    focal = np.float32(_LIGHT_DISTANCE * SHADOW_MAP_SIZE / SHADOW_MAP_METRES)
+    return np.concatenate((rotation, position - _LIGHT_DISTANCE * direction, (focal,)))
+
+
+def _are_equal(first: Image, second: Image) -> bool:
+    """A few rows tell most frames apart."""
+    return first[::16].tobytes() == second[::16].tobytes() and first.tobytes() == second.tobytes()

@@ -56,8 +56,8 @@ class DisplayModel:
         self._paint = dict(painted_geoms(model, fixtures))
         self._colours = model.geom_rgba.copy()
 
-    def apply(self, look: Look) -> set[int]:
-        """Change the model's arrays to show a look. Returns the textures to upload again."""
+    def apply(self, look: Look) -> dict[int, Surface]:
+        """Change the model's arrays to show a look. Returns the surface for each texture."""
         self.look, model = look, self.model
         self._light(look.light or Light())
         for camera in range(model.ncam):
@@ -71,8 +71,10 @@ class DisplayModel:
         self._clutter.arrange(look.clutter, [_rgb(prop.colour) for prop in look.clutter])
         table = look.table or (_FULL_TABLE if self._is_full else None)
         wall = look.wall or (_FULL_WALL if self._is_full else None)
-        surfaces = zip(self._coverings, (table, wall, _FLOOR if wall else None), strict=True)
-        return set().union(*(covering.cover(surface) for covering, surface in surfaces))
+        surfaces = list(zip(self._coverings, (table, wall, _FLOOR if wall else None), strict=True))
+        for covering, surface in surfaces:
+            covering.cover(surface)
+        return {covering.texture: surface for covering, surface in surfaces if surface}
 
     def _light(self, light: Light) -> None:
         model, colour = self.model, _rgb(light.colour)

@@ -9,6 +9,7 @@ import scipy  # which loads a submodule on first use, so that start-up stays qui
 from PIL import Image, ImageOps
 
 from robomem.core.conventions import Array
+from robomem.sim.drawing.mipmaps import Mipmaps, mipmaps_of
 from robomem.sim.shapes import kitchen_asset
 
 
@@ -22,6 +23,12 @@ class Pattern(NamedTuple):
 def painted(pattern: str, colour: str, size: int, strength: float = 1) -> Image.Image:
     """One repeat of a pattern, in RGB."""
     return ImageOps.colorize(_grey(pattern, size, strength), "black", "white", colour)
+
+
+@cache
+def pattern_mipmaps(pattern: str, size: int) -> Mipmaps:
+    """A pattern in grey, which the renderer tints as `painted` would."""
+    return mipmaps_of(_grey(pattern, size, 1))
 
 
 @cache

@@ -9,7 +9,7 @@ from robomem.core.conventions import Array
 from robomem.sim.drawing.meshes import Mesh, add_mesh, joined, panel
 from robomem.sim.geometry import TABLE_HEIGHT, WALL_X
 from robomem.sim.looks.look import Surface
-from robomem.sim.looks.patterns import PATTERNS, painted
+from robomem.sim.looks.patterns import PATTERNS
 from robomem.sim.scene import TABLE_FRONT, TABLE_HALF_WIDTH, Fixture
 from robomem.sim.shapes import DECORATION, SEEN_GROUPS, UNSEEN_GROUP
 
@@ -63,22 +63,18 @@ class Covering:
     """One surface of a compiled model. Without a pattern, the plain geoms of its name show."""
 
     def __init__(self, model: mujoco.MjModel, name: str) -> None:
-        self._model, self._name = model, f"surface/{name}"
-        self._plain = [g for g in range(model.ngeom) if model.geom(g).name.startswith(f"{name}/")]
-        self._surface: Surface | None = None
+        plain = [g for g in range(model.ngeom) if model.geom(g).name.startswith(f"{name}/")]
+        self._groups, self._plain = model.geom_group, np.array(plain, np.intp)
+        self._geom = model.geom(f"surface/{name}").id
+        self._repeat = model.material(f"surface/{name}").texrepeat
+        self.texture: int = model.texture(f"surface/{name}").id
 
-    def cover(self, surface: Surface | None) -> set[int]:
-        """Returns the textures that it changed."""
-        model = self._model
-        model.geom_group[self._plain] = UNSEEN_GROUP if surface else 0
-        model.geom(self._name).group = 0 if surface else UNSEEN_GROUP
-        if surface is None or surface == self._surface:
-            return set()
-        self._surface = surface
-        texture = model.texture(self._name)
-        texture.data[:] = np.asarray(painted(surface.pattern, surface.colour, texture.width[0]))
-        model.material(self._name).texrepeat[:] = 1 / PATTERNS[surface.pattern].metres
-        return {texture.id}
+    def cover(self, surface: Surface | None) -> None:
+        """The texture is left to the renderer, which has each pattern ready and tints it."""
+        self._groups[self._plain] = UNSEEN_GROUP if surface else 0
+        self._groups[self._geom] = 0 if surface else UNSEEN_GROUP
+        if surface:
+            self._repeat[:] = 1 / PATTERNS[surface.pattern].metres
 
 
 def is_shade_of(colour: Array, main: Array) -> bool:

@@ -8,13 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from robomem.sim.drawing.opengl import renderer_name
 from robomem.tasks.env import TaskEnv
 
 FORKING = """
 import gymnasium, numpy as np, robomem
 def make():
-    return gymnasium.make("robomem/Arena-07-v0", image_size=32)
+    return gymnasium.make("robomem/Arena-07-v1", image_size=32)
 parents = make()
 expected = parents.reset(seed=5)[0]["observation/image"]
 # One child draws with what the parent built, and the other builds its own.
@@ -26,27 +25,10 @@ print((images == expected).all(), (parents.reset(seed=6)[0]["observation/image"]
 """
 
 
-def fork(**environment):
-    inherited = {name: value for name, value in os.environ.items() if name != "LP_NUM_THREADS"}
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_forked_children_draw_what_their_parent_does():
     command = [sys.executable, "-c", FORKING]
-    return subprocess.run(
-        command, env=inherited | environment, capture_output=True, text=True, timeout=120
-    )
-
-
-@pytest.fixture
-def llvmpipe():
-    if not renderer_name().startswith("llvmpipe"):
-        pytest.skip("only Mesa's software renderer is known to survive a fork")
-
-
-def test_forked_children_draw_what_their_parent_does(llvmpipe):
-    assert fork().stdout == "True True\n"
-
-
-def test_a_child_that_cannot_draw_fails_at_once_with_the_remedy(llvmpipe):
-    finished = fork(LP_NUM_THREADS="2")
-    assert finished.returncode == 1 and "context='spawn'" in finished.stderr
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "True True\n"
 
 
 def test_threads_draw_at_once_and_pass_environments_between_them():
