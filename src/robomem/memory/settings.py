@@ -14,6 +14,14 @@ from robomem.memory.window_only import WindowOnly
 
 _WINDOWS = {"none": 1, "short": 8, "long": 32, "uniform": 8, "keyframes": 8}
 _WINDOWS |= {"curator": 5, "retrieval": 5}
+# These are trained with a reader, and `models.memories` has their classes.
+TRAINED = ("gru", "fast-weights", "compressed", "retrieval", "subtasks")
+_WINDOWS = dict.fromkeys(TRAINED, 5) | _WINDOWS
+# The papers' settings of keyframe memory.
+PRESETS: dict[str, dict[str, Any]] = {
+    "memer": {"strategy": "keyframes", "window": 8, "merge_distance": 5, "capacity": 8},
+    "predimem": {"strategy": "keyframes", "window": 5, "merge_distance": 1, "capacity": None},
+}
 LEARNED = ("curator", "retrieval")  # they need weights, so `agent` builds them
 _WINDOW_ONLY = ("none", "short", "long")
 _CAPACITY = 8
@@ -39,11 +47,12 @@ class MemorySettings(BaseModel):
     @model_validator(mode="after")
     def _check_strategy(self) -> Self:
         if not self.is_built_in and ":" not in self.strategy:
-            choices = [*_WINDOWS, "FILE.py:FACTORY", "MODULE:FACTORY"]
+            choices = [*_WINDOWS, *PRESETS, "FILE.py:FACTORY", "MODULE:FACTORY"]
             raise unknown_choice("memory", self.strategy, choices)
-        if self.is_built_in and (self.arguments or self.nominations):
+        takes_arguments = self.strategy in TRAINED
+        if self.is_built_in and (self.nominations or (self.arguments and not takes_arguments)):
             raise ValueError("arguments and nominations are for a memory of your own")
-        if self.strategy in ("uniform", *LEARNED) and self.capacity is None:
+        if self.strategy in ("uniform", *LEARNED, *TRAINED) and self.capacity is None:
             raise ValueError(f"{self.strategy} memory needs a capacity")
         if self.checkpoint and self.strategy not in LEARNED:
             raise ValueError(f"a checkpoint is for the memory {' or '.join(LEARNED)}")
@@ -75,6 +84,8 @@ class MemorySettings(BaseModel):
         Another built-in strategy brings its own window. A user's memory keeps the planner's.
         Errors name the `source` of the changes.
         """
+        if preset := PRESETS.get(str(changes.get("strategy"))):
+            changes = preset | dict(changes) | {"strategy": preset["strategy"]}
         fields, strategy = self.model_dump(), str(changes.get("strategy", self.strategy))
         if strategy != self.strategy:
             is_built_in = strategy in _WINDOWS

@@ -7,12 +7,13 @@ from pydantic import Field
 
 from robomem.core.errors import InputError
 from robomem.core.json_files import read_json
+from robomem.core.provenance import Provenance
 from robomem.core.validation import validated
-from robomem.models.compact.description import Format1Description, PlannerDescription, Provenance
+from robomem.migrations.planners.description import Format1Description, PlannerDescription
+from robomem.models.description import FORMAT_VERSION, StackDescription
 from robomem.models.shipped import PLANNERS_FOLDER, SHARED_ENCODER, SHIPPED, SHIPPED_ADAPTERS
 from robomem.models.vlm.settings import VlmSettings
 
-FORMAT_VERSION = 2  # which only compact planners need
 DESCRIPTION_FILE = "planner.json"
 WEIGHTS_FILE = "model.safetensors"
 ADAPTER_FILE = "adapter_model.safetensors"
@@ -39,14 +40,15 @@ def weight_files(folder: Path) -> list[Path]:
     return [folder / WEIGHTS_FILE, *[SHARED_ENCODER] * is_shared]
 
 
-def read_description(folder: Path) -> PlannerDescription | Format1Description | VlmDescription:
+def read_description(
+    folder: Path,
+) -> StackDescription | PlannerDescription | Format1Description | VlmDescription:
     path = _required(folder / DESCRIPTION_FILE)
     content = read_versioned(path, FORMAT_VERSION)
     if content.get("kind") != "vlm":
         _required(folder / WEIGHTS_FILE)
-        return (Format1Description if content["format_version"] == 1 else PlannerDescription).read(
-            path
-        )
+        kinds = Format1Description, PlannerDescription, StackDescription
+        return kinds[content["format_version"] - 1].read(path)
     description = validated(VlmDescription, content, path)
     _required(folder / (ADAPTER_FILE if description.lora_base else "config.json"))
     return description

@@ -53,15 +53,16 @@ class Trainer:
         weight_decay: float,
         micro_batch: int | None,
         optimizer: Optimizer = adamw,
+        on_cpu: bool = False,
     ) -> None:
         self.accelerator = find_accelerator()
         self._micro_batch, self._sharded = micro_batch, is_sharded(objective)
         self._model = objective.train()
         if not self._sharded:
-            self._model = self.accelerator.prepare(objective)
+            self._model = self.accelerator.prepare(objective, device_placement=[not on_cpu])
         self._trained = [weight for weight in objective.parameters() if weight.requires_grad]
         self.optimizer = optimizer(self._trained, weight_decay)
-        self._stepper = self.accelerator.prepare(self.optimizer)
+        self._stepper = self.accelerator.prepare(self.optimizer, device_placement=[not on_cpu])
 
     def step(self, batch: Any, learning_rate: float) -> dict[str, float]:
         """Returns this process's figures. Their mean over the processes is the batch's."""
@@ -106,9 +107,10 @@ def fit(
     seed: int,
     micro_batch: int | None = None,
     optimizer: Optimizer = adamw,
+    on_cpu: bool = False,
 ) -> None:
     """Train `objective` with a `Trainer`, from the state that `folder` has of `stage`, if any."""
-    trainer = Trainer(objective, schedule.weight_decay, micro_batch, optimizer)
+    trainer = Trainer(objective, schedule.weight_decay, micro_batch, optimizer, on_cpu)
     accelerator, state = trainer.accelerator, SavedState(folder.path, stage)
     # With no line in the journal, the folder may have taken new settings since a state was saved.
     resumes = state.path.exists() and any(line["stage"] == stage for line in folder.records())

@@ -14,11 +14,11 @@ from robomem.memory.settings import MemorySettings
 from robomem.models.compact.description import Architecture
 
 
-class _Strict(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Schedule(_Strict):
+class Schedule(StrictModel):
     steps: int = Field(ge=1)
     batch_size: int = Field(default=48, ge=2)  # over all processes
     learning_rate: float = Field(default=2e-3, gt=0)
@@ -26,7 +26,7 @@ class Schedule(_Strict):
     save_every: int = Field(default=100, ge=1)
 
 
-class Mistakes(_Strict):
+class Mistakes(StrictModel):
     """What training imitates of a planner's own errors, so that they do not compound."""
 
     drop: float = Field(default=0.15, ge=0, le=1)  # of keyframes, but never the last evidence
@@ -35,7 +35,7 @@ class Mistakes(_Strict):
     stall: float = Field(default=0.25, ge=0, le=1)  # of subtasks, which begin with a frozen view
 
 
-class Recipe(_Strict):
+class Recipe(StrictModel):
     name: str
     memory: MemorySettings
     planner: Schedule = Schedule(steps=4000, learning_rate=1.5e-3)

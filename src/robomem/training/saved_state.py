@@ -95,7 +95,7 @@ def _changing(model: nn.Module) -> dict[str, Tensor]:
 
 def _write(path: Path, tensors: dict[str, Tensor]) -> None:
     with atomic_path(path) as scratch:
-        save_file(tensors, scratch)
+        save_file({key: value.contiguous() for key, value in tensors.items()}, scratch)
 
 
 def _load(
@@ -116,5 +116,8 @@ def _load(
     moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
     for key in [key for key in pieces if not key.startswith("model/")]:
         index, name = key.split("/", 1)
-        moments[int(index)][name] = take(key, trained[int(index)])
+        moment = take(key, weight := trained[int(index)])
+        if moment.shape == weight.shape and not weight.is_contiguous():
+            moment = torch.empty_like(weight).copy_(moment)  # a fused optimizer needs one layout
+        moments[int(index)][name] = moment
     optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})

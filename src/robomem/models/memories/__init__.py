@@ -1,0 +1,9 @@
+"""The built-in memories that are trained with a reader. Each is written as a user's would be."""
+
+BUILT_IN = {
+    "gru": "robomem.models.memories.gru:GruMemory",
+    "fast-weights": "robomem.models.memories.fast_weights:FastWeightMemory",
+    "compressed": "robomem.models.memories.compressed:CompressedMemory",
+    "retrieval": "robomem.models.memories.retrieval:RetrievalMemory",
+    "subtasks": "robomem.models.memories.subtasks:SubtaskMemory",
+}

@@ -1,0 +1,1 @@
+"""From recent frames and what a memory recalls to the subtask that is due."""

@@ -1,0 +1,1 @@
+"""Training an encoder, a memory and a reader from demonstrations alone."""

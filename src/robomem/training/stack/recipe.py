@@ -1,0 +1,69 @@
+"""The settings of training a planner. The defaults suit no task in particular."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from robomem.memory.settings import MemorySettings
+from robomem.models.description import Architecture
+from robomem.training.recipes import Schedule, StrictModel
+
+
+class Stage(StrictModel):
+    """A `Schedule` whose length may be left to the size of the data."""
+
+    steps: int | None = Field(default=None, ge=1)
+    batch_size: int = Field(ge=2)
+    learning_rate: float = Field(gt=0)
+    weight_decay: float = Field(ge=0)
+    save_every: int = Field(default=100, ge=1)
+
+    def schedule(self, usual_steps: float) -> Schedule:
+        steps = self.steps or 100 * round(usual_steps / 100)
+        return Schedule(**self.model_dump() | {"steps": steps})
+
+
+class StackRecipe(StrictModel):
+    """docs/planners.md explains each field."""
+
+    name: str
+    memory: MemorySettings
+    architecture: Architecture = Architecture()
+    cameras: tuple[str, ...] | None = Field(default=None, min_length=1)
+    split: Literal["standard", "varied"] | None = None
+    encoder: Stage = Stage(batch_size=32, learning_rate=3e-3, weight_decay=0.05)
+    planner: Stage = Stage(batch_size=128, learning_rate=5e-3, weight_decay=0.05)
+    keyframe_rule: Literal["subtask", "physical"] = "subtask"
+    predictive_weight: float = Field(default=0.0, ge=0)
+    held_out: float = Field(default=0.1, ge=0, le=0.5)
+    validation_episodes: int | None = Field(default=None, ge=0, le=50)
+    seed: int = Field(default=0, ge=0)
+
+    @model_validator(mode="after")
+    def _check_memory(self) -> Self:
+        if self.memory.text:
+            raise ValueError("for a text of the subtasks so far, use the memory `subtasks`")
+        if self.memory.checkpoint:
+            raise ValueError("to start from a checkpoint's weights, give it as --base")
+        return self
+
+
+def _recipe(name: str, strategy: str, predictive_weight: float = 0.0) -> StackRecipe:
+    memory = MemorySettings(strategy="short").changed({"strategy": strategy})
+    return StackRecipe(name=name, memory=memory, predictive_weight=predictive_weight)
+
+
+DEFAULT_RECIPE = "recurrent"
+STACK_RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        _recipe(DEFAULT_RECIPE, "gru"),
+        _recipe("memer", "memer"),
+        _recipe("predimem", "predimem", predictive_weight=0.1),
+        _recipe("retrieval", "retrieval"),
+        _recipe("uniform", "uniform"),
+        _recipe("no-history", "none"),
+        _recipe("short-history", "short"),
+        _recipe("long-history", "long"),
+    )
+}

@@ -1,0 +1,212 @@
+"""From demonstrations to a checkpoint: the encoder, and then the reader with its memory."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from robomem.agent.views import View
+from robomem.core.errors import InputError
+from robomem.core.files import write_json
+from robomem.data.store import Store
+from robomem.jobs.folder import OutputFolder, claim_folder
+from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
+from robomem.models.description import StackDescription
+from robomem.models.encoders.frame_encoder import FrameEncoder
+from robomem.models.planner import read_weights, save_weights
+from robomem.models.readers.network import ReaderNetwork
+from robomem.training.data import FOLDER_KIND, LOSSES_FILE
+from robomem.training.fit import find_accelerator
+from robomem.training.stack.encoder_stage import train_encoder
+from robomem.training.stack.images import SequenceImages, at_size
+from robomem.training.stack.reader_stage import probe_memory, train_reader
+from robomem.training.stack.recipe import StackRecipe
+from robomem.training.stack.replay import Replayer
+from robomem.training.stack.sequences import Corpus
+
+_ENCODER_REVISION = 1  # raise it when the same settings would train another encoder
+
+
+@dataclass(frozen=True)
+class Part:
+    """A user's encoder or reader."""
+
+    name: str
+    factory: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that a planner is trained from.
+
+    Attributes:
+        make_memory: Makes the untrained memory, given the length of a frame's features.
+        code_digests: Gives, by role, a hash of each user's part once it has been made.
+        base: A checkpoint whose weights it starts from, wherever they fit.
+        cache: The folder in which runs share their encoders.
+    """
+
+    corpus: Corpus
+    recipe: StackRecipe
+    make_memory: Callable[[int], Any]
+    code_digests: Callable[[], dict[str, str]]
+    cache: Path
+    workers: int = 1
+    encoder: Part | None = None
+    reader: Part | None = None
+    base: Path | None = None
+
+
+def train_stack(training: Training, out: Path) -> OutputFolder:
+    """Train into `out`, or resume there. Every part is tried before any time is spent."""
+    if find_accelerator().num_processes > 1:
+        raise InputError("This planner trains in one process. Launch it without accelerate.")
+    corpus, recipe, description = training.corpus, training.recipe, _describe(training)
+    with ExitStack() as stack:
+        stack.enter_context(torch.random.fork_rng([]))
+        torch.manual_seed(recipe.seed)
+        encoder = FrameEncoder(description, training.encoder and training.encoder.factory)
+        torch.manual_seed(recipe.seed)
+        memory = training.make_memory(description.feature_size)
+        ReaderNetwork(description, training.reader and training.reader.factory)
+        view = _view_of(memory, description, corpus)
+        settings = _settings(training, description)
+        folder = stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
+
+        def images(name: str, cameras: Sequence[str], size: int) -> SequenceImages:
+            scratch = out / f"{name}-images.npy"
+            made = SequenceImages(corpus.sequences, cameras, size, scratch, training.workers)
+            return stack.enter_context(closing(made))
+
+        size, cameras = recipe.architecture.image_size, view.cameras or ()
+        own_images = images("memory", cameras, view.image_size or size) if cameras else None
+        frames = sum(map(len, corpus.sequences))
+        noise = np.random.default_rng(0).random((frames, description.feature_size), np.float32)
+        replayer = Replayer(memory, description, _by_sequence(noise, corpus), own_images)
+        probe_memory(replayer, corpus)
+
+        with closing(images("encoder", description.cameras, size)) as seen:
+            features = _encoded(encoder, training, seen, settings, folder)
+        replayer = replace(replayer, features=_by_sequence(features, corpus))
+        replayer = replace(replayer, description=(description := probe_memory(replayer, corpus)))
+        torch.manual_seed(recipe.seed)
+        reader = ReaderNetwork(description, training.reader and training.reader.factory)
+        _start_from(training.base, reader=reader, memory=memory)
+        train_reader(reader, replayer, corpus, recipe, folder)
+        save_weights(out / WEIGHTS_FILE, encoder=encoder, reader=reader, memory=memory)
+        write_json(out / DESCRIPTION_FILE, description.model_dump(mode="json"))
+    return folder
+
+
+def _describe(training: Training) -> StackDescription:
+    recipe, first = training.recipe, training.corpus.sequences[0]
+    dataset, episode = first.source
+    cameras = tuple(map(dataset.camera, recipe.cameras or dataset.cameras))
+    if not cameras:
+        raise InputError(f"A planner learns from images, and {dataset.root} has no camera.")
+    for other in {sequence.source.dataset for sequence in training.corpus.sequences}:
+        if lacking := set(cameras) - set(other.cameras):
+            raise InputError(
+                f"{other.root} lacks the camera {min(lacking)} of {dataset.root}. Name those that "
+                "all the datasets have as `cameras` in --changes."
+            )
+    size = recipe.architecture.image_size
+    if not isinstance(dataset, Store):  # which draws at any size
+        recorded = at_size(dataset, None).views(episode, cameras, [0])
+        size = max(max(views.shape[1:3]) for views in recorded.values())
+    return StackDescription(
+        recipe=recipe.name,
+        memory=recipe.memory,
+        encoder=training.encoder and training.encoder.name,
+        reader=training.reader and training.reader.name,
+        architecture=recipe.architecture,
+        cameras=cameras,
+        image_size=size,
+        state_size=first.states.shape[1],
+        subtasks=training.corpus.subtasks,
+    )
+
+
+def _view_of(memory: Any, description: StackDescription, corpus: Corpus) -> View:
+    """The images and sensors that a memory's frames carry, as they will in a run."""
+    if hasattr(memory, "use_true_state"):
+        raise InputError(f"{type(memory).__name__} reads the true state, which training lacks.")
+    first = corpus.sequences[0]
+    sensors = set(first.sensors).intersection(*(sequence.sensors for sequence in corpus.sequences))
+    view = View.of(memory, first.source.dataset.cameras, sorted(sensors))
+    return replace(
+        view,
+        cameras=description.cameras if view.cameras is None else view.cameras,
+        image_size=view.image_size or description.image_size,
+    )
+
+
+def _settings(training: Training, description: StackDescription) -> dict[str, Any]:
+    """A run resumes only if these are the same."""
+    corpus, sources = training.corpus, [sequence.source for sequence in training.corpus.sequences]
+    base = training.base and hashlib.sha256((training.base / WEIGHTS_FILE).read_bytes()).hexdigest()
+    return {
+        "recipe": training.recipe.model_dump(mode="json", exclude={"validation_episodes"}),
+        "cameras": description.cameras,
+        "dataset": list(dict.fromkeys(str(dataset.root.resolve()) for dataset, _ in sources)),
+        "episodes": len(sources),
+        "labels_sha256": corpus.digest,
+        "keyframes_sha256": _hash(
+            [np.flatnonzero(s.is_keyframe).tolist() for s in corpus.sequences]
+        ),
+        "images_sha256": _hash([dataset.fingerprint(episode) for dataset, episode in sources]),
+        "code_sha256": training.code_digests(),
+        "base_sha256": base,
+    }
+
+
+def _encoded(
+    encoder: FrameEncoder,
+    training: Training,
+    images: SequenceImages,
+    settings: dict[str, Any],
+    folder: OutputFolder,
+) -> NDArray[np.float32]:
+    """Train the encoder, unless the cache has one made in the same way, and return the features."""
+    recipe, architecture = training.recipe, training.recipe.architecture
+    key = [
+        *(version("robomem"), _ENCODER_REVISION, recipe.seed, recipe.encoder),
+        *(architecture.image_size, architecture.folds, settings["code_sha256"].get("encoder")),
+        *(settings[name] for name in ("cameras", "labels_sha256", "images_sha256", "base_sha256")),
+    ]
+    file, saved = training.cache / f"encoder-{_hash(key)[:24]}.safetensors", nn.Module()
+    if file.exists():
+        encoder.load_state_dict(read_weights(file, "encoder"))
+        return read_weights(file, "saved")["features"].numpy()
+    _start_from(training.base, encoder=encoder)
+    features = train_encoder(encoder, training.corpus, images, recipe, folder)
+    saved.register_buffer("features", torch.from_numpy(features))
+    save_weights(file, encoder=encoder, saved=saved)
+    return features
+
+
+def _start_from(base: Path | None, **parts: Any) -> None:
+    """Take those of a checkpoint's weights that have the same name and shape."""
+    for name, part in parts.items():
+        if base and isinstance(part, nn.Module):
+            shapes = {key: tensor.shape for key, tensor in part.state_dict().items()}
+            saved = read_weights(base / WEIGHTS_FILE, name)
+            fitting = {key: saved[key] for key in saved if saved[key].shape == shapes.get(key)}
+            part.load_state_dict(fitting, strict=False)
+
+
+def _by_sequence(features: NDArray[np.float32], corpus: Corpus) -> dict[Any, NDArray[np.float32]]:
+    ends = np.cumsum([len(sequence) for sequence in corpus.sequences])
+    return dict(zip(corpus.sequences, np.split(features, ends[:-1]), strict=True))
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()
