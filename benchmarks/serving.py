@@ -48,6 +48,7 @@ def main(episodes: int = 200, slow: float = 60.0) -> None:
         observation = env.reset(seed=0)[0]
     frames = [pack(observation)] * _OBSERVATIONS
     options = ["--policy", "predimem", "--executor", f"{__file__}:Sleeper", "--port", "0"]
+    options.append("--reset-on-connect")
     command = [sys.executable, "-m", "robomem", "serve", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:

@@ -18,7 +18,6 @@ from robomem.robots.assembly import assemble, live_agent
 from robomem.robots.marks import Marks, ScorerMarker
 from robomem.robots.trial import LiveTrial
 from robomem.serving.server import open_server
-from robomem.serving.session import ServingOptions
 from robomem.tasks.env import TaskEnv
 
 STEPS = 160
@@ -63,7 +62,7 @@ def test_every_driver_gets_the_same_actions(tmp_path, planner):
         assert (result.outcome, len(expected)) == ("timeout", STEPS)
         assert len(result.timeline) > (planner is Teller) * 3
 
-        server = open_server(served_agent(None, ServingOptions(), **parts), "127.0.0.1", 0, "", 4)
+        server = open_server(served_agent(port=0, **parts))
         with running(server) as address, closing(simulated(address)) as client:
             np.testing.assert_array_equal(play_episode(env, client, 0)[1], expected)
 

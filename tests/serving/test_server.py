@@ -15,13 +15,15 @@ from mock_openpi import mock_openpi, running
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
+from robomem import InputError
 from robomem.api.serving import served_agent
 from robomem.cli.main import main
 from robomem.clients.openpi_client import OpenpiClient, ServerError
 from robomem.clients.openpi_wire import MOST_BYTES, pack, unpack
 from robomem.evaluation.episode import play_episode
+from robomem.memory.window_only import WindowOnly
 from robomem.serving.server import open_server
-from robomem.serving.session import LONGEST_PROMPT, ServingOptions
+from robomem.serving.session import LONGEST_PROMPT
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.env import TaskEnv
 
@@ -30,9 +32,9 @@ COUNTER, WANDERER = f"{POLICIES}:Counter", f"{POLICIES}:Wanderer"
 
 
 @contextmanager
-def served(policy=COUNTER, executor=None, key="", connections=16, **options):
-    agent = served_agent(policy, ServingOptions(**options), executor=executor)
-    with running(open_server(agent, "127.0.0.1", 0, key, connections)) as address:
+def served(policy=COUNTER, executor=None, key="", reset_on_connect=True, **options):
+    options |= {"executor": executor, "reset_on_connect": reset_on_connect}
+    with running(open_server(served_agent(policy, port=0, **options), key)) as address:
         yield address
 
 
@@ -63,7 +65,7 @@ def test_the_one_file_adapter_gets_the_actions_of_the_agent_in_process(monkeypat
     monkeypatch.setitem(sys.modules, "policy_adapter", base)
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples/robomemarena_adapter.py"))
     parts = {"planner": Stopwatch, "executor": Feeler}
-    server = open_server(served_agent(None, ServingOptions(), **parts), "127.0.0.1", 0, "", 4)
+    server = open_server(served_agent(port=0, **parts))
     with running(server) as address, TaskEnv("12", cameras=False, max_steps=45) as env:
         adapter = example["build_adapter"](address=address)
         adapter.state_rotation, adapter.image_size = "canonical", 16  # as that evaluator writes it
@@ -115,7 +117,8 @@ def test_a_droid_client_gains_memory_over_another_server():
                     "prompt": seen["prompt"],
                 }
                 answer = robot.infer(message | {"robomem/elapsed": 0.5})
-                assert upstream.observations[-1]["prompt"] == answer["subtask"]
+                if answer["subtask"] != "wait":
+                    assert upstream.observations[-1]["prompt"] == answer["subtask"]
             env.step(skills.act(answer["subtask"]))
         assert env.scorer.outcome == "success"
     assert upstream.observations[-1].keys() == message.keys()
@@ -190,6 +193,82 @@ def test_an_unchanged_client_can_begin_a_new_episode(monkeypatch):
         assert [*counts, count(one, prompt="other")] == [1, 2, 1, 2, 1]
 
 
+def test_a_client_that_marks_no_episode_is_served_only_if_nothing_can_be_remembered():
+    with served(reset_on_connect=False) as address, client(address) as one:
+        with pytest.raises(
+            ServerError, match=r"does not say when its episodes begin.*--reset-after"
+        ):
+            count(one)
+        assert [count(one, **{"robomem/reset": True}), count(one)] == [1, 2]
+    image = {"observation/image": np.zeros((4, 4, 3), np.uint8)}
+    with served(WANDERER, reset_on_connect=False) as address, client(address) as one:
+        assert abs(count(one, **image)) < 1
+
+
+@pytest.mark.parametrize("role", ["planner", "executor", "memory"])
+def test_a_factory_that_gives_every_client_the_same_object_is_refused(role):
+    parts = {"planner": Stopwatch, "executor": Feeler, "memory": lambda capacity: WindowOnly()}
+    made = WindowOnly() if role == "memory" else parts[role]()
+    parts[role] = lambda capacity=None: made
+    with pytest.raises(InputError, match="gives the same object each time"):
+        served_agent(**parts)
+    served_agent(**parts, connections=1)
+
+
+class Patient(Stopwatch):
+    def plan(self, observation):
+        return "pick milk" if super().plan(observation) == "2" else "wait"
+
+
+@pytest.mark.parametrize(
+    ("options", "state", "first", "later"),
+    [
+        ({"preset": "libero"}, 8, [0] * 6 + [-1], [0] * 6 + [0.4]),
+        ({"preset": "droid"}, 0, [0] * 7 + [0.25], [0] * 7 + [0.7]),
+        ({}, 16, ([0] * 6 + [-1]) * 2, ([0] * 6 + [1.1]) * 2),
+        ({"absolute_actions": True}, 3, [2] * 3, [1.1] * 3),
+    ],
+)
+def test_during_wait_the_server_holds_a_robot_still_and_asks_no_openpi_executor(
+    options, state, first, later
+):
+    chunk = np.repeat(np.arange(12)[:, None] / 10, len(first), axis=1)
+    message = {"prompt": "", "robomem/elapsed": 1, "observation/gripper_position": np.array([0.25])}
+    message["observation/state"] = np.full(state, 2.0)
+    with (
+        mock_openpi(lambda seen: {"actions": chunk}) as upstream,
+        served(None, upstream.address, planner=Patient, **options) as address,
+        client(address) as one,
+    ):
+        answers = [one.infer(message)["actions"].tolist() for _ in range(3)]
+    assert answers == [[first] * 10, chunk.tolist(), [later] * 12]
+    assert [seen["prompt"] for seen in upstream.observations] == ["pick milk"]
+
+
+def test_the_server_never_guesses_how_an_unknown_robot_is_held():
+    with (
+        mock_openpi(lambda seen: None) as upstream,
+        served(None, upstream.address, planner=Patient) as address,
+        client(address) as one,
+        pytest.raises(ServerError, match="--absolute-actions"),
+    ):
+        count(one, state=np.ones(14))
+
+
+@pytest.mark.parametrize("send_wait", [False, True])
+def test_during_wait_the_simulator_holds_still_unless_the_executor_has_learnt_it(send_wait):
+    options = {"planner": Patient, "policy_kwargs": {"send_wait": send_wait, "image_size": 16}}
+    with (
+        mock_openpi(lambda seen: {"actions": np.full((5, 7), 0.5)}) as upstream,
+        TaskEnv("12", cameras=False, max_steps=60) as env,
+        closing(simulated(executor=upstream.address, **options)) as agent,
+    ):
+        actions = play_episode(env, agent, 50)[1].tolist()
+    assert ("wait" in {seen["prompt"] for seen in upstream.observations}) == send_wait
+    held = [[0] * 6 + [-1]] * 30 + [[0.5] * 7] * 20 + [[0] * 6 + [0.5]] * 10
+    assert actions == ([[0.5] * 7] * 60 if send_wait else held)
+
+
 def test_an_empty_image_is_refused():
     empty = np.zeros((0, 0, 3), np.uint8)
     images = {"observation/image": empty, "observation/wrist_image": empty}
@@ -260,7 +339,7 @@ def test_a_wrong_key_and_a_web_page_are_refused(monkeypatch):
         (["--policy", "memer"], "needs --executor"),
         (["--policy", "memer", "--executor", COUNTER, "--cameras", '{"top": "x"}'], "scene, wrist"),
         (["--policy", COUNTER, "--preset", "droid"], "for a planner's images"),
-        (["--policy", COUNTER, "--interval", "-1"], "0 to 10 seconds"),
+        (["--policy", COUNTER, "--interval", "11"], "at most 10"),
         (["--policy", COUNTER, "--port", "70000"], "Cannot listen"),
     ],
 )
@@ -271,7 +350,8 @@ def test_the_command_refuses(options, message, capsys):
 
 @contextmanager
 def command(*options):
-    words = [sys.executable, "-m", "robomem", "serve", "--port", "0", *options]
+    words = [sys.executable, "-m", "robomem", "serve", "--port", "0", "--reset-after", "60"]
+    words += options
     environment = os.environ | {"ROBOMEM_API_KEY": "right"}
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:

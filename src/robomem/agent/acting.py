@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robomem.agent.clock import PartThread
 from robomem.agent.memory_feed import MemoryFeed
@@ -15,7 +16,9 @@ from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import Senses, View
 from robomem.core.conventions import PROMPT_KEY, Array, Observation
 from robomem.core.errors import InputError
+from robomem.core.robot_spec import RobotSpec
 from robomem.core.sensors import SensorBuffer
+from robomem.core.subtask import WAIT
 from robomem.core.tensors import as_numpy
 from robomem.memory.working_memory import WorkingMemory
 
@@ -39,6 +42,8 @@ class ActionLoop:
         self._stride = memory.settings.stride(surroundings.control_hz) if memory else 0
         self._is_adapter = hasattr(policy, "infer_actions")
         self._observes = hasattr(policy, "observe")
+        self.skips_wait = bool(getattr(policy, "skips_wait", False))
+        self._true_state = surroundings.true_state
         self._replan = replan or (ADAPTER_REPLAN if self._is_adapter else None)
         self._clock = surroundings.clock
         self._patience = _SHARE_OF_A_STEP_TO_WAIT / surroundings.control_hz
@@ -75,6 +80,7 @@ class ActionLoop:
         for buffer in self.buffers:
             buffer.clear()
         self._steps = self._next_frame = 0
+        self._last_action: Array | None = None
         if self._thread:
             self._thread.submit(self._reset_parts).result()
         else:
@@ -84,6 +90,7 @@ class ActionLoop:
     def step(self, senses: Senses, prompt: str | None) -> Array | None:
         """The next action, or None if a policy on its own thread has none ready.
 
+        It is None too while a robot that is not simulated must be held for `wait`.
         For a member of a batch, None means that `question` awaits an answer, for `take`.
         """
         takes_frame = self.feed is not None and self._steps >= self._next_frame
@@ -92,17 +99,24 @@ class ActionLoop:
             self._add_frame(senses, seen, self._steps)
         self._show(seen)
         self._steps += 1
+        if not self._queue and self.is_waiting(prompt):
+            self._is_outdated = True  # an answer that is on its way was for the subtask before
+            return self._still_action()
         if self._waits_for_batch and not self._queue:
             self.question = self._with_memory(self._question(senses, prompt, seen))
             return None
         if not self._queue:
             self._queue.extend(self._next_chunk(senses, prompt, seen)[: self._replan])
-        return self._queue.popleft() if self._queue else None
+        return self._next_action() if self._queue else None
+
+    def is_waiting(self, subtask: str | None) -> bool:
+        """Whether the robot is held still for this subtask, in place of asking the executor."""
+        return self.skips_wait and (subtask or "").strip(" .\n").lower() == str(WAIT)
 
     def take(self, answer: Any, action_size: int) -> Array:
         """Finish the step that asked `question`."""
         self._queue.extend(as_chunk(answer, action_size)[: self._replan])
-        return self._queue.popleft()
+        return self._next_action()
 
     def whole_chunk(self, senses: Senses, prompt: str | None, step: int = 0) -> Array:
         """For a driver whose client takes the steps, and has now reached `step`."""
@@ -127,6 +141,17 @@ class ActionLoop:
             self._thread.close()
         if hasattr(self.policy, "close"):
             self.policy.close()
+
+    def _next_action(self) -> Array:
+        self._last_action = self._queue.popleft()
+        return self._last_action
+
+    def _still_action(self) -> Array | None:
+        """Outside the simulator, only the driver knows how to hold its robot."""
+        if self._true_state is None:
+            return None
+        robot, last = self._true_state.env.robot, self._last_action
+        return robot.still_action() if last is None else robot.still_action(last[robot.grippers])
 
     def _reset_parts(self) -> None:
         if hasattr(self.policy, "reset"):
@@ -201,6 +226,11 @@ def as_chunk(answer: Any, size: int | None = None) -> Array:
     if not np.isfinite(chunk).all():
         raise InputError("The policy returned an action with NaN or infinity in it.")
     return chunk
+
+
+def count_clipped(actions: NDArray[Any], robot: RobotSpec) -> int:
+    """How many of a simulated robot's actions are clipped. Of a gripper's, only the sign counts."""
+    return int((np.abs(actions[:, robot.motions]) > 1).any(axis=1).sum())
 
 
 def _misshapen(answer: str, size: int | None) -> InputError:

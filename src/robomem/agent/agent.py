@@ -1,12 +1,14 @@
 """The one object that turns observations into actions, wherever they come from."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
 from typing import Any, Self
 
 from robomem.agent.acting import ActionLoop
 from robomem.agent.clock import Clock
+from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.planner_session import PlannerCall, PlannerSession
 from robomem.agent.planning import PlannerLoop
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
@@ -16,6 +18,7 @@ from robomem.agent.views import GivenObservation, Senses, View
 from robomem.core.conventions import CONTROL_HZ, Array, Observation
 from robomem.core.errors import InputError, RobomemError
 from robomem.core.options import keywords
+from robomem.core.tensors import evaluating, modules_of
 from robomem.memory.working_memory import WorkingMemory
 
 
@@ -25,6 +28,7 @@ class Hold(StrEnum):
     STALE = "a stale observation"
     PLANNER = "a silent planner"
     POLICY = "a late action"
+    WAIT = "the subtask `wait`"
 
 
 class LoopOptions(AgentOptions):
@@ -64,9 +68,15 @@ class Agent:
 
     @classmethod
     def from_settings(cls, settings: AgentSettings, surroundings: Surroundings) -> Self:
-        """For robomem's own drivers, which call `reset` once an episode is set up."""
+        """For robomem's own drivers, which call `reset` once an episode is set up.
+
+        Until it is closed, the parts' torch modules are in `eval()` mode.
+        """
         agent = cls.__new__(cls)
         agent._assemble(settings, surroundings)
+        for part in agent.parts.values():
+            for module in modules_of(part.policy if isinstance(part, BatchMember) else part):
+                agent._modes.enter_context(evaluating(module))
         return agent
 
     def reset(self) -> None:
@@ -81,7 +91,8 @@ class Agent:
             observation: As a `Policy` is given it, with every camera that a part asks for.
 
         Returns:
-            The action, shape (N,). If `threaded`, None means that none is ready: hold the robot.
+            The action, shape (N,), or None: hold the robot. That happens only if `threaded` and no
+            action is ready, or during `wait` with an executor that `skips_wait`, as openpi's do.
         """
         action = self.step(GivenObservation(observation))
         return None if isinstance(action, Hold) else action
@@ -118,8 +129,9 @@ class Agent:
 
     def close(self) -> None:
         """Close the parts, and end their threads."""
-        for loop in self._loops:
-            loop.close()
+        with self._modes:
+            for loop in self._loops:
+                loop.close()
 
     def step(self, senses: Senses | None) -> Array | Hold:
         """`act`, for robomem's own drivers. `senses` is None if the robot's reading is stale."""
@@ -136,7 +148,9 @@ class Agent:
             self.acting.interrupt()
             return Hold.PLANNER
         action = self.acting.step(senses, subtask)
-        return Hold.POLICY if action is None else action
+        if action is None:
+            return Hold.WAIT if self.acting.is_waiting(subtask) else Hold.POLICY
+        return action
 
     def sense(self, senses: Senses) -> None:
         """Keep this step's sensor readings for each part's next call. `step` does so itself."""
@@ -154,10 +168,12 @@ class Agent:
         self.acting: ActionLoop | None = None
         self.planning: PlannerLoop | None = None
         self.privileged: list[str] = []  # the names of the parts that read the true state
+        self.parts: dict[str, Any] = {}  # its policy, planner and memory, by those words
+        self._modes = ExitStack()
         understands: Callable[[str], bool] = bool
         if settings.policy:
             policy = settings.policy.build(surroundings)
-            place = self._install(policy, settings.policy.name, surroundings)
+            place = self._install("policy", policy, settings.policy.name, surroundings)
             working = None
             if not settings.planner:
                 working, place = self._memory_of(policy, settings, place)
@@ -165,7 +181,7 @@ class Agent:
             understands = getattr(policy, "understands", understands)
         if settings.planner:
             planner = settings.planner.build()
-            place = self._install(planner, settings.planner.name, surroundings)
+            place = self._install("planner", planner, settings.planner.name, surroundings)
             working, place = self._memory_of(planner, settings, place)
             session = PlannerSession(planner, working, place, understands)
             self.planning = PlannerLoop(session, settings.timing, place)
@@ -179,10 +195,11 @@ class Agent:
         if settings.memory is None:
             return None, surroundings
         working = WorkingMemory(settings.memory.build(), settings.memory.settings)
-        return working, self._install(working.memory, settings.memory.name, surroundings)
+        return working, self._install("memory", working.memory, settings.memory.name, surroundings)
 
-    def _install(self, part: Any, name: str, surroundings: Surroundings) -> Surroundings:
+    def _install(self, role: str, part: Any, name: str, surroundings: Surroundings) -> Surroundings:
         """Hand a part the true state if it asks. It then runs in step with the simulator."""
+        self.parts[role] = part
         if not hasattr(part, "use_true_state"):
             return surroundings
         if surroundings.true_state is None:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from robomem.agent.parts.batched_policy import BatchMember
+from robomem.agent.process_state import GlobalGenerators, seed_global_generators
 from robomem.agent.settings.agent_settings import AgentSettings
 from robomem.agent.settings.policies import PolicyChoice
-from robomem.agent.settings.user_code import GlobalGenerators, seed_global_generators
 from robomem.agent.simulation import SimulationDriver
 from robomem.agent.surroundings import Surroundings
 from robomem.core.errors import InputError
@@ -50,17 +50,14 @@ def _require_batching(policy: Any, name: str) -> None:
             f"--batch needs a policy or executor with act_batch(observations, states), and {name} "
             "has none. Use --workers to run several copies of it."
         )
-    for method in ("use_true_state", "infer_actions", "observe"):
+    for method in ("use_true_state", "infer_actions"):
         if hasattr(policy, method):
             raise InputError(f"{name} has {method}, which serves one episode. Leave out --batch.")
 
 
 def _require_own_parts(drivers: list[SimulationDriver]) -> None:
-    sessions = [one.agent.planning.session for one in drivers if one.agent.planning]
-    planners = [one.planner for one in sessions]
-    readers = [*sessions, *(one.agent.acting for one in drivers if one.agent.acting)]
-    memories = [one.feed.working.memory for one in readers if one.feed]
-    for role, parts in (("planner", planners), ("memory", memories)):
+    for role in ("planner", "memory"):
+        parts = [driver.agent.parts[role] for driver in drivers if role in driver.agent.parts]
         if len(set(map(id, parts))) < len(parts):
             raise InputError(
                 f"With --batch each episode needs a {role} of its own, and all got the same "

@@ -10,7 +10,7 @@ import PIL.Image
 from robomem.core.conventions import STATE_KEY, SUBTASKS_KEY, Observation
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.observations import cameras_in, image_of, observation_key
-from robomem.core.rotation import Rotation, with_rotation
+from robomem.core.rotation import ROBOMEMARENA_ROTATION, Rotation, with_rotation
 from robomem.core.sensors import checked_sensors
 
 IMAGE_SIZE = 256  # at which the simulator draws for a part that asks for none
@@ -61,11 +61,15 @@ class View:
             sensors=checked_sensors(getattr(part, "sensors", ()), sensors, name),
         )
 
-    def converted(self, seen: Observation) -> Observation:
-        """With the state's rotation vector written as the part asks."""
-        if self.rotation is None or STATE_KEY not in seen:
+    def converted(self, seen: Observation, is_simulated: bool = False) -> Observation:
+        """With the state's rotation vector written as the part asks.
+
+        An adapter gets RoboMemArena's by default, if the state is known to hold such a vector.
+        """
+        usual = ROBOMEMARENA_ROTATION if self.adapter_keys and is_simulated else None
+        if (rotation := self.rotation or usual) is None or STATE_KEY not in seen:
             return seen
-        return seen | {STATE_KEY: with_rotation(np.asarray(seen[STATE_KEY]), self.rotation)}
+        return seen | {STATE_KEY: with_rotation(np.asarray(seen[STATE_KEY]), rotation)}
 
 
 class Senses(Protocol):
@@ -87,16 +91,21 @@ class GivenObservation:
 
     observation: Observation
     action_size: int | None = None
+    is_simulated: bool = False  # whether the state is that of one of robomem's simulated robots
 
     def readings(self, names: Iterable[str]) -> Observation:
         return self.observation
 
     def observe(self, view: View) -> Observation:
-        """With images of its own, which a part may keep or alter."""
-        seen, present = dict(view.converted(self.observation)), cameras_in(self.observation)
+        """With arrays of its own, which a part may keep or alter."""
+        present = cameras_in(self.observation)
+        images = set(map(observation_key, present))
+        seen = {
+            key: value.copy() if isinstance(value, np.ndarray) else value
+            for key, value in view.converted(self.observation, self.is_simulated).items()
+            if key not in images
+        }
         subtasks = seen.pop(SUBTASKS_KEY, ())
-        for camera in present:
-            del seen[observation_key(camera)]
         for camera in present if view.cameras is None else view.cameras:
             seen[observation_key(camera)] = self._image(camera, view)
         return seen | {SUBTASKS_KEY: tuple(subtasks)} if view.subtasks else seen

@@ -9,8 +9,10 @@ from robomem.core.errors import InputError
 
 MOST_BYTES = 16 * 1024 * 1024
 KEY_SCHEME = "Api-Key"
-# robomem's additions. A server that reads the last two has the first in its metadata.
+# robomem's additions. A server that reads the others has the first in its metadata.
 METADATA_KEY, RESET_KEY, ELAPSED_KEY = "robomem", "robomem/reset", "robomem/elapsed"
+SIMULATED_KEY = "robomem/simulated"  # the state is that of one of robomem's simulated robots
+LONGEST_INTERVAL = 10.0  # seconds under ELAPSED_KEY. A server steps its planner through all of it
 _PLAIN_KINDS = "biufSU"
 
 

@@ -15,7 +15,7 @@ from robomem.core.tensors import as_numpy, is_tensor, protected_copy
 class _Contents:
     number: int
     seconds: float
-    images: dict[str, Image]
+    images: Mapping[str, Image] | Callable[[], Mapping[str, Image]]
     encoding: Any
     nominated: int
     in_window: bool
@@ -43,7 +43,7 @@ class Frame:
         self,
         number: int,
         seconds: float,
-        images: Mapping[str, Image] | None = None,
+        images: Mapping[str, Image] | Callable[[], Mapping[str, Image]] | None = None,
         encoding: Any = None,
         nominated: int = 0,
         in_window: bool = True,
@@ -53,18 +53,19 @@ class Frame:
         subtask: str = "",
         sensors: Mapping[str, Any] | None = None,
     ) -> None:
+        """`images` may be a function that gives them, which is called only when they are read."""
         # Copies, because a camera or an encoder may reuse its buffer.
         contents = _Contents(
             number=number,
             seconds=seconds,
-            images={camera: protected_copy(one) for camera, one in (images or {}).items()},
+            images=images if callable(images) else _copies(images),
             encoding=protected_copy(encoding) if _is_array(encoding) else encoding,
             nominated=nominated,
             in_window=in_window,
             prompt=prompt,
             state=None if state is None else protected_copy(state),
             subtask=subtask,
-            sensors={name: protected_copy(one) for name, one in (sensors or {}).items()},
+            sensors=_copies(sensors),
         )
         object.__setattr__(self, "_contents", contents)
 
@@ -81,7 +82,8 @@ class Frame:
     @property
     def images(self) -> Mapping[str, Image]:
         """By camera, `uint8` of shape (height, width, 3)."""
-        return _Copies(self._contents.images, protected_copy)
+        images = self._contents.images
+        return _Copies(images() if callable(images) else images, protected_copy)
 
     @property
     def encoding(self) -> Any:
@@ -209,6 +211,10 @@ class _Copies(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return repr(self._values)
+
+
+def _copies(arrays: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: protected_copy(values) for name, values in (arrays or {}).items()}
 
 
 def _is_array(value: object) -> bool:

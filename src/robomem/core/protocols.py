@@ -86,10 +86,13 @@ class Policy(Protocol):
       against one copy of the policy.
     - `cameras` is a tuple of names (by default, all) and `image_size` their side in pixels (256).
     - `sensors = ("force",)` adds `observation/force`, with a row for each step since its last call.
-    - `state_rotation = "canonical"` writes the rotation vector as RoboMemArena's evaluator does.
+    - `state_rotation = "canonical"` writes the rotation vector as RoboMemArena's evaluator does,
+      which is an adapter's default in the simulator. Any other part's is `"continuous"`.
     - `subtask` is text that says what it is doing, for timelines and videos.
     - `reads_subtasks = True` adds a planner's `subtasks` to its observation.
     - `understands(subtask)` is false of text that it cannot act on, which is then a bad reply.
+    - `skips_wait = True` says that it has not learnt the subtask `wait`. The robot is then held
+      still, with its grippers as they are.
     - `is_steady` is true while it would repeat its last action in a scene at rest. The simulator
       then skips its calls during a wait.
     - `reads_state = False` lets a driver leave the state out, and `resizes_images = True` lets it

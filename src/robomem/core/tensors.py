@@ -20,6 +20,13 @@ def is_module(value: object) -> bool:
     return torch is not None and isinstance(value, torch.nn.Module)
 
 
+def modules_of(part: object) -> list[Any]:
+    """The part if it is a `torch.nn.Module`, or else those of its attributes that are."""
+    return (
+        [part] if is_module(part) else [*filter(is_module, getattr(part, "__dict__", {}).values())]
+    )
+
+
 def as_numpy(values: Any) -> NDArray[Any]:
     """An array of a framework's tensor, which may be on a GPU, in bfloat16 or with a gradient."""
     if hasattr(values, "detach"):

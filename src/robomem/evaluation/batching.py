@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from robomem.agent.parts.batched_policy import BatchMember, act_together
-from robomem.agent.settings.user_code import GlobalGenerators
+from robomem.agent.process_state import GlobalGenerators
 from robomem.core.conventions import Observation
 from robomem.core.errors import StopRun
 from robomem.jobs.worker import Job, JobFailure, Part, heartbeat

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from robomem.agent.acting import count_clipped
 from robomem.agent.simulation import SimulationDriver
 from robomem.core.errors import StopRun
 from robomem.evaluation.batching import Playing, Result
@@ -79,8 +80,12 @@ def episode_in_batch(
         raise
     except Exception as error:
         result = describe_error(env, seed, JobFailure.from_exception(error))
-    notes = {"timeline": timeline, "privileged": driver.agent.privileged}
     taken = np.frombuffer(actions, np.float32).reshape(-1, env.action_size)
+    notes = {
+        "timeline": timeline,
+        "privileged": driver.agent.privileged,
+        "clipped_actions": count_clipped(taken, env.robot),
+    }
     return result.model_copy(update=notes), taken
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import Any
 from weakref import WeakSet
@@ -49,7 +49,7 @@ class WorkingMemory:
     def add(
         self,
         seconds: float,
-        images: Mapping[str, Image] | None = None,
+        images: Mapping[str, Image] | Callable[[], Mapping[str, Image]] | None = None,
         encoding: Any = None,
         **fields: Any,
     ) -> None:

@@ -15,11 +15,9 @@ class Relay:
     """Observations and replies pass through as they are, so the client's own keys keep working."""
 
     def __init__(self, server: Server) -> None:
-        self._client, self.asked_size = (
-            server.options.client(server.name),
-            server.options.image_size,
-        )
-        self.sensors = server.options.sensors
+        options = server.options
+        self._client, self.asked_size = options.client(server.name), options.image_size
+        self.sensors, self.skips_wait = options.sensors, not options.send_wait
         self.reply: dict[str, Any] = {}
 
     def reset(self) -> None:

@@ -16,14 +16,16 @@ from websockets.sync.server import Server, ServerConnection, serve
 
 from robomem.clients.openpi_wire import KEY_SCHEME, MOST_BYTES, pack, unpack
 from robomem.core.errors import InputError, RobomemError
-from robomem.serving.session import ServedAgent, Session
+from robomem.serving.served_agent import ServedAgent
+from robomem.serving.session import Session
 
 
-def open_server(policy: ServedAgent, host: str, port: int, key: str, connections: int) -> Server:
+def open_server(policy: ServedAgent, key: str = "") -> Server:
     """Listen. `serve_forever` then answers, and `shutdown` stops it."""
+    host, port = policy.options.host, policy.options.port
     try:
         return serve(
-            partial(_converse, policy, threading.Semaphore(connections)),
+            partial(_converse, policy, threading.Semaphore(policy.options.connections)),
             host,
             port,
             process_request=partial(_admit, key),

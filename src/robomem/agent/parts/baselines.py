@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, STATE_KEY, STATE_SIZE, Array, Observation
+from robomem.core.conventions import STATE_KEY, Array, Observation
+from robomem.core.errors import InputError
+from robomem.core.robot_spec import RobotSpec, robot_with
 
 _CHUNK = 20
 
@@ -13,7 +15,7 @@ class IdlePolicy:
     cameras, is_steady = (), True
 
     def act(self, observation: Observation) -> Array:
-        return np.tile([0.0] * (ACTION_SIZE - 1) + [-1.0], (_CHUNK, _arms(observation)))
+        return np.tile(_robot(observation).still_action(), (_CHUNK, 1))
 
 
 class RandomPolicy:
@@ -22,8 +24,10 @@ class RandomPolicy:
     cameras = ()
 
     def act(self, observation: Observation) -> Array:
-        return np.random.uniform(-1.0, 1.0, (_CHUNK, ACTION_SIZE * _arms(observation)))
+        return np.random.uniform(-1.0, 1.0, (_CHUNK, _robot(observation).action_size))
 
 
-def _arms(observation: Observation) -> int:
-    return len(observation[STATE_KEY]) // STATE_SIZE
+def _robot(observation: Observation) -> RobotSpec:
+    if robot := robot_with(len(observation[STATE_KEY])):
+        return robot
+    raise InputError("The policies idle and random are for robomem's simulated robots.")

@@ -12,7 +12,7 @@ from robomem.core.tensors import as_numpy
 # The optional members of a policy that are the same in every episode.
 _SHARED = (
     *("cameras", "image_size", "resizes_images", "state_rotation", "sensors"),
-    *("reads_state", "reads_subtasks", "understands", "encode", "feature_size"),
+    *("reads_state", "reads_subtasks", "understands", "skips_wait", "encode", "feature_size"),
 )
 
 
@@ -25,6 +25,11 @@ class BatchMember:
     """
 
     def __init__(self, policy: Any, waits: bool = False) -> None:
+        if hasattr(policy, "observe"):
+            raise InputError(
+                f"{type(policy).__name__} has observe, which serves one episode, so it runs only "
+                "with act and without --batch. act_batch is shown one observation a chunk."
+            )
         self.policy, self.waits = policy, waits
         self.state: dict[str, Any] = {}
 

@@ -14,8 +14,15 @@ from robomem.agent.parts.presets import (
     actions_from_preset,
     to_preset,
 )
+from robomem.agent.surroundings import Surroundings
 from robomem.clients.openpi_client import OpenpiClient
-from robomem.clients.openpi_wire import ELAPSED_KEY, METADATA_KEY, RESET_KEY
+from robomem.clients.openpi_wire import (
+    ELAPSED_KEY,
+    LONGEST_INTERVAL,
+    METADATA_KEY,
+    RESET_KEY,
+    SIMULATED_KEY,
+)
 from robomem.core.conventions import Array, Observation
 from robomem.core.errors import InputError
 from robomem.core.validation import validated
@@ -27,6 +34,7 @@ class RemoteOptions(BaseModel):
     preset: Preset = "robomem"
     image_size: int | None = Field(default=None, ge=1)
     sensors: tuple[str, ...] = ()  # for a server that does not say which it reads
+    send_wait: bool = False  # for a model that was trained on the prompt `wait`
     key_variable: str = "OPENPI_API_KEY"
     timeout: float = Field(default=120.0, gt=0)
 
@@ -56,10 +64,16 @@ class RemotePolicy:
     """It cuts chunks to `replan` itself, so that it can tell a server how much time has passed."""
 
     def __init__(
-        self, address: str, options: RemoteOptions, replan: int | None, control_hz: float
+        self, address: str, options: RemoteOptions, replan: int | None, surroundings: Any
     ) -> None:
+        if not isinstance(surroundings, Surroundings):
+            surroundings = Surroundings(surroundings)
+        self._clock, self._is_simulated = surroundings.clock, surroundings.true_state is not None
         self._client, self._preset = options.client(address), options.preset
-        self._replan, self._control_hz = replan or REPLANS.get(options.preset), control_hz
+        self._replan, self._control_hz = (
+            replan or REPLANS.get(options.preset),
+            surroundings.control_hz,
+        )
         served = self._client.metadata.get(METADATA_KEY)
         self._keeps_memory = isinstance(served, dict)  # as only robomem's own server does
         served = served if isinstance(served, dict) else {}
@@ -69,7 +83,10 @@ class RemotePolicy:
             self.image_size = size or OPENPI_IMAGE_SIZE
         self.reads_subtasks = bool(served.get("reads_subtasks"))
         self.sensors = options.sensors or served.get("sensors", ())
+        # openpi's models learn from tasks' instructions, and its DROID recipe drops idle steps.
+        self.skips_wait = served.get("skips_wait", not self._keeps_memory) and not options.send_wait
         self._elapsed: float | None = None
+        self._asked_at = 0.0
         self.subtask = ""
 
     def reset(self) -> None:
@@ -81,8 +98,7 @@ class RemotePolicy:
     def act(self, observation: Observation) -> Array:
         message = to_preset(self._preset, observation)
         if self._keeps_memory:
-            clock = {RESET_KEY: True} if self._elapsed is None else {ELAPSED_KEY: self._elapsed}
-            message = message | clock
+            message = message | self._timing() | {SIMULATED_KEY: self._is_simulated}
         reply = self._client.infer(message)
         chunk = actions_from_preset(self._preset, as_chunk(reply["actions"])[: self._replan])
         self._elapsed, self.subtask = len(chunk) / self._control_hz, reply.get("subtask", "")
@@ -90,3 +106,13 @@ class RemotePolicy:
 
     def close(self) -> None:
         self._client.close()
+
+    def _timing(self) -> dict[str, Any]:
+        """A real robot may have been held or run late, so there the clock tells the time."""
+        elapsed = self._elapsed
+        if self._clock:
+            before, self._asked_at = self._asked_at, self._clock.now()
+            elapsed = elapsed and self._asked_at - before
+        if elapsed is None:
+            return {RESET_KEY: True}
+        return {ELAPSED_KEY: min(elapsed, LONGEST_INTERVAL)}

@@ -1,0 +1,89 @@
+"""What a server's connections share: the settings, which load weights once, and a turn at them."""
+
+import threading
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from robomem.agent.agent import Agent
+from robomem.agent.parts.presets import images_from_preset
+from robomem.agent.settings.agent_settings import AgentSettings
+from robomem.agent.settings.policies import Server
+from robomem.agent.surroundings import Surroundings
+from robomem.agent.views import IMAGE_SIZE
+from robomem.clients.openpi_wire import METADATA_KEY, RESET_KEY
+from robomem.core.conventions import Observation
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.observations import entry_of, observation_key
+from robomem.serving.options import ServingOptions
+from robomem.serving.relay import Relay, RelayChoice
+
+EPISODE_ADVICE = (
+    f"A client must send {RESET_KEY!r}: true with each episode's first observation. For one that "
+    "cannot, such as openpi's own, start the server with --reset-after SECONDS, "
+    "--reset-on-new-prompt or --reset-on-connect."
+)
+
+
+class ServedAgent:
+    """Makes an agent for each connection. Loading fails here, and not when a client comes."""
+
+    def __init__(self, settings: AgentSettings, options: ServingOptions) -> None:
+        if isinstance(server := settings.policy, Server):
+            settings = replace(settings, policy=RelayChoice(name=server.name, server=server))
+        self.settings, self.options, self._turn = settings, options, threading.Lock()
+        with closing(self.new_agent()) as agent:
+            assert agent.acting
+            self._check_cameras(agent)
+            self._check_parts_are_new(agent)
+            policy, view = agent.acting.policy, agent.acting.view
+            is_relay = isinstance(policy, Relay)
+            about = {
+                "version": 1,
+                "image_size": policy.asked_size if is_relay else view.image_size or IMAGE_SIZE,
+                "reads_subtasks": view.subtasks or bool(settings.planner),
+                "sensors": list(agent.sensors),
+                "skips_wait": agent.acting.skips_wait and not settings.planner,
+            }
+        self.metadata = {METADATA_KEY: about}
+        remembers = len(agent.parts) > 1 or (hasattr(policy, "reset") and not is_relay)
+        self.needs_episode_marks = remembers and not options.says_how_episodes_begin
+
+    def new_agent(self) -> Agent:
+        return Agent.from_settings(self.settings, Surroundings())
+
+    def turn(self, *parts: Any) -> AbstractContextManager[Any]:
+        """Calls of code that may share a model between connections are made one at a time."""
+        is_free = self.options.concurrent or all(one.is_thread_safe for one in parts if one)
+        return nullcontext() if is_free else self._turn
+
+    def planner_view(self, message: Observation) -> Observation:
+        cameras = self.options.cameras.items()
+        renamed = {observation_key(camera): entry_of(message, str(key)) for camera, key in cameras}
+        return images_from_preset(self.options.preset, message) | renamed
+
+    def _check_cameras(self, agent: Agent) -> None:
+        asked = [view.cameras for view in agent.planning.views] if agent.planning else []
+        read = dict.fromkeys(camera for cameras in asked for camera in cameras or ())
+        for camera in self.options.cameras:
+            if None not in asked and camera not in read:
+                raise unknown_choice("camera", camera, read)
+
+    def _check_parts_are_new(self, agent: Agent) -> None:
+        settings = self.settings
+        choices = {
+            "policy": settings.policy,
+            "planner": settings.planner,
+            "memory": settings.memory,
+        }
+        users = {role: choice.name for role, choice in choices.items() if choice and choice.code}
+        if not users or self.options.connections == 1:
+            return
+        with closing(self.new_agent()) as other:
+            shared = [role for role in users if agent.parts[role] is other.parts[role]]
+        for role in shared:
+            raise InputError(
+                f"{users[role]} gives the same object each time, so clients would share one "
+                f"memory. Make a new {role} at each call, around weights that are loaded once, or "
+                "serve one client at a time with --connections 1."
+            )

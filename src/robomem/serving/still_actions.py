@@ -1,0 +1,39 @@
+"""The actions that hold a client's robot still, for an executor that has not learnt `wait`."""
+
+import numpy as np
+
+from robomem.agent.parts.presets import REPLANS, Preset
+from robomem.core.conventions import STATE_KEY, Array, Observation
+from robomem.core.errors import InputError
+from robomem.core.robot_spec import PANDA, robot_with
+
+_FIRST_LENGTH = 10  # of a chunk, until the executor gives one. openpi's DROID loop asserts it
+_DROID_JOINTS, _DROID_GRIPPER = 7, "observation/gripper_position"
+
+
+def still_chunk(message: Observation, last: Array | None, preset: Preset, repeats: bool) -> Array:
+    """A chunk as long as the `last` one, that moves nothing and keeps each gripper's command.
+
+    Args:
+        repeats: Whether actions are positions, so that repeating the last one is what holds still.
+    """
+    latest = None if last is None else last[: REPLANS.get(preset)][-1]  # that the client has run
+    state = message.get(STATE_KEY, message.get("state"))
+    robot = PANDA if preset == "libero" else robot_with(np.size(message.get(STATE_KEY, ())))
+    if repeats and (latest is not None or state is not None):
+        action = np.asarray(state, float) if latest is None else latest
+    elif preset == "droid":  # joint velocities, and then the gripper's position
+        measured = np.ravel(message.get(_DROID_GRIPPER, 0.0))
+        action = np.append(np.zeros(_DROID_JOINTS), (measured if latest is None else latest)[-1])
+    elif robot and not repeats and latest is None:
+        action = robot.still_action()
+    elif robot and latest is not None and len(latest) == robot.action_size:
+        action = robot.still_action(latest[robot.grippers])
+    else:
+        raise InputError(
+            "The planner said `wait`, which an openpi policy has not learnt, and robomem does not "
+            "know which action holds this robot still. Start the server with its --preset, or with "
+            "--absolute-actions if its actions are positions. If the executor was trained on "
+            """`wait`, give --policy-kwargs '{"send_wait": true}'."""
+        )
+    return np.tile(action, (_FIRST_LENGTH if last is None else len(last), 1))
