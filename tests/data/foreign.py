@@ -52,6 +52,7 @@ class Foreign:
         self.add("task_index", np.zeros(40, np.int64))
         self.episodes = {"episode_index": [0, 1], "tasks": [["Sort"]] * 2, "length": [20, 20]}
         self.episodes |= {"data/chunk_index": [0, 0], "data/file_index": [0, 0]}
+        self.tasks = {0: "Sort"}
         self.film(40)
 
     def add(self, name, values, **feature):
@@ -74,7 +75,10 @@ class Foreign:
         tables = {
             "data/chunk-000/file-000.parquet": self.columns,
             "meta/episodes/chunk-000/file-000.parquet": self.episodes,
-            "meta/tasks.parquet": {"task_index": [0], "task": ["Sort"]},
+            "meta/tasks.parquet": {
+                "task_index": list(self.tasks),
+                "task": list(self.tasks.values()),
+            },
         }
         for name, columns in tables.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)

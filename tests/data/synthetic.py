@@ -30,6 +30,7 @@ class SyntheticDataset(Dataset):
             states=rng.random((len(subtasks), 8), np.float32),
             actions=rng.random((len(subtasks), 7), np.float32),
             joints=rng.random((len(subtasks), 7), np.float32),
+            sensors={"force": rng.random((len(subtasks), 6), np.float32)},
             title="Butter, in a drawer",
             category="occlusion",
             keyframes=(2, self.steps + 3),

@@ -4,12 +4,15 @@ import shutil
 import pytest
 from data.synthetic import LABELS, assert_same_frames, truncate
 
+from robomem.api import exporting
 from robomem.cli.main import main
 from robomem.data import open_dataset
+from robomem.data.video import write_video
 
 
 def export(source, out, *options, format="lerobot"):
-    arguments = ["export", source, "--format", format, "--out", out, "--workers", 1, *options]
+    chosen = [] if "--format" in options else ["--format", format]
+    arguments = ["export", source, *chosen, "--out", out, "--workers", 1, *options]
     return main([str(argument) for argument in arguments])
 
 
@@ -38,6 +41,32 @@ def test_an_export_resumes_and_touches_only_its_own_files(source, hdf5, tmp_path
     assert (out / "notes.txt").read_text() == "mine"
     assert_same_frames(open_dataset(out).frames(2, "scene"), source.frames(2, "scene"))
     assert modified_times(hdf5) == before
+
+
+@pytest.mark.parametrize("format", ["lerobot", "hdf5"])
+def test_mended_pictures_are_exported_again(source, lerobot, tmp_path, capsys, format):
+    out, video = (
+        tmp_path / "out",
+        lerobot / "videos/observation.images.wrist/chunk-000/file-001.mp4",
+    )
+    assert export(lerobot, out, format=format) == 0
+    before, journal = modified_times(out), (out / "episodes.jsonl").read_text()
+    write_video(video, source.frames(1, "scene"), 20, "h264")
+    assert export(lerobot, out, format=format) == 0
+    assert "1 episodes of" in capsys.readouterr().err
+    mended = open_dataset(lerobot).frames(1, "wrist")
+    assert_same_frames(open_dataset(out).frames(1, "wrist"), mended)
+    others = [path for path in before if path.match("*file-002.mp4") or "seed102" in path.name]
+    assert others and all(path.stat().st_mtime_ns == before[path] for path in others)
+    assert (out / "episodes.jsonl").read_text() == journal
+
+
+def test_an_unfinished_export_says_so_when_it_is_read(lerobot, tmp_path):
+    made = exporting.export(lerobot, format="hdf5", out=tmp_path / "out", workers=1)
+    for path in made.path.rglob("*seed102*"):
+        path.unlink()
+    with pytest.warns(UserWarning, match="holds 2 of its export's 3 episodes"):
+        open_dataset(made)
 
 
 def test_damaged_episodes_are_all_named_before_anything_is_written(hdf5, tmp_path, capsys):
@@ -90,14 +119,19 @@ def test_sft_takes_rule_and_layout_files(lerobot, tmp_path):
         (["--cameras", "scene,top"], "Unknown camera 'top'"),
         (["--keyframes", "subtask", "--min-speed", 1], "both physical and subtask"),
         (["--keyframes", "stored", "--thinning", 0.25], "both physical and stored"),
-        (["--format", "hdf5", "--codec", "av1"], "are for lerobot"),
+        (
+            ["--format", "hdf5", "--codec", "av1"],
+            "--codec is for lerobot, lerobot-v2.1, and not for hdf5",
+        ),
         (["--format", "hdf5", "--rename", "a=b"], "--rename is for a LeRobot dataset"),
-        (["--format", "sft", "--rotation", "canonical"], "sft does not hold"),
-        (["--format", "rlds", "--keyframes", "physical"], "holds no keyframes"),
+        (["--format", "sft", "--rotation", "canonical"], "not for sft"),
+        (["--format", "rlds", "--keyframes", "physical"], "not for rlds"),
         (["--tolerance", 0.1], "--tolerance is for a LeRobot dataset"),
         (["--rename", "state"], "OLD=NEW"),
         (["--tasks", ","], "--tasks is empty"),
-        (["--window", 4], "are for sft"),
+        (["--window", 4], "--window is for sft"),
+        (["--format", "lerobot-v2.1", "--language"], "--language is for lerobot"),
+        (["--cameras", ","], "--cameras"),
         (["--image-size", 0], "at least 1"),
     ],
 )

@@ -1,6 +1,7 @@
 """Nothing in another tool's dataset is lost or mismatched without a word."""
 
 import json
+from contextlib import nullcontext
 
 import av
 import numpy as np
@@ -12,7 +13,7 @@ from data.synthetic import write_all
 
 from robomem.core.errors import InputError
 from robomem.data import open_dataset
-from robomem.data.keyframes import stored_keyframes
+from robomem.data.keyframes import PhysicalRule, stored_keyframes
 from robomem.data.lerobot.layout import LANGUAGE, LANGUAGE_TYPE
 from robomem.data.lerobot.writer import LeRobotWriter
 
@@ -50,6 +51,7 @@ def test_a_row_shows_the_frame_at_its_timestamp(foreign):
         assert numbers_in(dataset.frames(1, "top", [0, 1, 19])) == [30, 31, 49]
     assert "timestamps are not 1/30 s apart" in writer.caveats[0]
     np.testing.assert_allclose(column(writer, "source_timestamp")[5], 0.5)
+    np.testing.assert_allclose(open_dataset(writer.out)[0].seconds(30) * 30, kept, atol=1e-4)
 
 
 def test_a_faster_video_gives_every_other_frame(foreign):
@@ -69,6 +71,7 @@ def test_a_faster_video_gives_every_other_frame(foreign):
         (np.arange(20) / 30, {"bounds": (0, 0.5, 1)}, "which lasts 0.500 s"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Ignoring the timestamp")
 def test_clocks_that_disagree_are_refused(foreign, times, video, message):
     foreign.add("timestamp", np.float32([*times, *times]))
     foreign.film(40, **video)
@@ -116,6 +119,86 @@ def test_other_columns_keep_their_names_types_and_values(foreign, version):
     np.testing.assert_array_equal(again[1].states, np.float32(VALUES[20:]))
     assert (again[1].actions.shape, again[1].subtasks[0]) == ((20, 2), "dry")
     assert again.files.rows[1]["operator"] == "b"
+
+
+@pytest.mark.parametrize("version", ["v3.0", "v2.1"])
+def test_columns_of_indices_point_to_the_same_texts(foreign, version):
+    foreign.tasks = {0: "Stack", 1: "valid", 3: "Sort"}
+    foreign.add("task_index", np.full(40, 3))
+    foreign.add("annotation.validity", np.ones(40, np.int64))
+    (foreign.root / "meta").mkdir()
+    (foreign.root / "meta/modality.json").write_text("{}")
+    writer = exported(foreign, version)
+    again = open_dataset(writer.out)
+    assert again.texts["task"][column(writer, "annotation.validity")[0]] == "valid"
+    assert again[1].instruction == "Sort"
+    assert meta(writer, "modality") == {} and not writer.caveats
+    if version == "v3.0":  # where LeRobot goes by the row
+        assert pq.read_table(writer.out / "meta/tasks.parquet")["task"][3].as_py() == "Sort"
+
+
+def test_rows_are_found_in_whichever_file_they_are(foreign):
+    foreign.add("action", VALUES)
+    first = foreign.save() / "data/chunk-000/file-000.parquet"
+    rows = pq.read_table(first)
+    pq.write_table(rows.slice(0, 25), first)
+    pq.write_table(rows.slice(25), first.with_name("file-001.parquet"))
+    np.testing.assert_allclose(open_dataset(foreign.root)[1].actions, VALUES[20:], atol=1e-6)
+
+
+def test_rows_and_labels_that_the_metadata_lacks_are_named(foreign):
+    foreign.episodes = {name: values[:1] for name, values in foreign.episodes.items()}
+    foreign.add("subtask_index", np.zeros(40, np.int64))
+    with pytest.warns(UserWarning) as warned:
+        assert len(open_dataset(foreign.save())) == 1
+    rows, labels = (str(warning.message) for warning in warned)
+    assert "the rows of episode 1" in rows and "subtasks.parquet is missing" in labels
+
+
+@pytest.mark.parametrize(
+    ("names", "has_position", "is_a_pose"),
+    [
+        (None, True, True),
+        (["state"], True, True),
+        ({"motors": [*"xyz", *["axis_angle"] * 3, *["gripper"] * 2]}, True, True),
+        ("eef_pos_0 eef_pos_1 eef_pos_2 ori_0 ori_1 ori_2 finger_joint1 finger_joint2", True, True),
+        ("x y z roll pitch yaw pad gripper", True, False),
+        ("ee.x ee.y ee.z ee.qx ee.qy ee.qz ee.qw gripper", True, False),
+        ("joint_1 joint_2 joint_3 joint_4 joint_5 joint_6 joint_7 gripper", False, False),
+        ({"motors": [f"motor_{number}" for number in range(8)]}, False, False),
+        (["joint_positions"], False, False),
+        ("pan.pos lift.pos bend.pos flex.pos turn.pos twist.pos jaw.pos grip.pos", False, False),
+    ],
+)
+def test_only_a_pose_is_taken_for_one(foreign, names, has_position, is_a_pose):
+    names = names.split() if isinstance(names, str) else names
+    foreign.add("observation.state", np.tile(VALUES[:, :4], 2), names=names)
+    foreign.add("action", np.zeros((40, 7)))
+    dataset = open_dataset(foreign.save())
+    with nullcontext() if has_position else pytest.raises(InputError, match="--position-columns"):
+        PhysicalRule()(dataset[0], 30)
+    with nullcontext() if is_a_pose else pytest.raises(InputError, match="the state of task 0"):
+        LeRobotWriter(dataset, foreign.root, [], stored_keyframes, rotation="canonical").add(0)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "shown"),
+    [
+        ((-1, 0, 0, -1), lambda image: np.rot90(image, 2)),
+        ((0, 1, -1, 0), lambda image: np.rot90(image, -1)),  # a phone held upright
+        ((0, -1, 1, 0), np.rot90),
+        ((-1, 0, 0, 1), np.fliplr),
+    ],
+)
+def test_a_video_is_turned_as_its_header_says(foreign, matrix, shown):
+    (stored,) = open_dataset(foreign.save()).frames(0, "top", [3])
+    (path,) = foreign.root.rglob("*.mp4")
+    content = bytearray(path.read_bytes())
+    start, (a, b, c, d) = content.rindex(b"tkhd") + 44, matrix
+    content[start : start + 20] = (65536 * np.array([a, b, 0, c, d])).astype(">i4").tobytes()
+    path.write_bytes(content)
+    (image,) = open_dataset(foreign.root).frames(0, "top", [3])
+    np.testing.assert_array_equal(image, shown(stored))
 
 
 def test_columns_can_be_renamed(foreign):

@@ -8,7 +8,6 @@ from data.synthetic import truncate, write_all
 from scipy.spatial.transform import Rotation
 
 from robomem.core.errors import InputError
-from robomem.core.rotation import with_rotation
 from robomem.data import open_dataset
 from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import stored_keyframes
@@ -30,6 +29,7 @@ def test_files_have_the_published_names_and_arrays(hdf5):
             "ee_ori": (3,),
             "gripper_states": (2,),
             "joint_states": (7,),
+            "force": (6,),
         }
         assert demo["keyframe_indices"][:].tolist() == [3]
 
@@ -80,19 +80,46 @@ def test_no_file_is_skipped_in_silence(hdf5):
         assert dataset.select(skip_bad=True) == [1, 2]
 
 
-def test_later_requests_and_a_converted_rotation_survive(source, tmp_path, monkeypatch):
+def test_linked_folders_are_read_and_other_data_is_named(hdf5, tmp_path):
+    (root := tmp_path / "linked").mkdir()
+    (root / "there").symlink_to(hdf5)
+    (root / "back").symlink_to(root)
+    (root / "place_0_seed7_task4.h5").touch()
+    (root / "drawer_full_seed100_task4.hdf5").touch()
+    (root / "drawer_full_seed200_task4.hdf5").touch()
+    with pytest.warns(UserWarning) as warned:
+        assert len(open_dataset(root)) == 3
+    stranger, alone = (str(warning.message) for warning in warned)
+    assert "seed7_task4.h5" in stranger and "seed200" in alone and "seed100" not in alone
+
+
+def test_joints_that_one_segment_lacks_are_not_dropped_from_all(hdf5):
+    with h5py.File(hdf5 / MIDDLE, "r+") as file:
+        del file["data/demo_0/obs/joint_states"]
+    with pytest.raises(InputError, match="lack obs/joint_states"):
+        open_dataset(hdf5).episode(0)
+
+
+def test_files_hold_the_canonical_rotation_and_readers_get_ours(source, tmp_path, monkeypatch):
     states = np.zeros((24, 8), np.float32)
     states[:, 3:6] = np.linspace([2.6, 0.4, -0.2], [3.7, -0.3, 0.5], 24)
     episode = replace(source[0], states=states, requests=((8, "Now the milk."),))
     monkeypatch.setattr(source, "episode", lambda index: episode)
     source.count = 1
-    out = write_all(Hdf5Writer(source, tmp_path / "out", [], stored_keyframes, "canonical"))
+    out = write_all(Hdf5Writer(source, tmp_path / "out", [], stored_keyframes))
     (read,) = open_dataset(out)
     assert read.requests == episode.requests
     canonical = Rotation.from_rotvec(states[:, 3:6]).as_rotvec()
-    np.testing.assert_allclose(read.states[:, 3:6], canonical, atol=1e-5)
     assert 0 < (canonical[:, 0] < 0).sum() < 24
-    np.testing.assert_allclose(with_rotation(read.states, "continuous"), states, atol=1e-5)
+    np.testing.assert_allclose(read.states, states, atol=1e-5)
+    as_stored = open_dataset(out, rotation="canonical")[0].states
+    np.testing.assert_allclose(as_stored[:, 3:6], canonical, atol=1e-5)
+    for order, path in enumerate(sorted(out.rglob("*.hdf5"))):
+        with h5py.File(path, "r+") as file:
+            demo = file["data/demo_0"]
+            np.testing.assert_allclose(demo["obs/ee_ori"], canonical[8 * order :][:8], atol=1e-5)
+            del demo.attrs["state_rotation"]  # as 0.1 wrote it, with --rotation canonical
+    np.testing.assert_allclose(open_dataset(out)[0].states, as_stored, atol=1e-5)
 
 
 @pytest.mark.parametrize("order", [0, 1, 2])

@@ -30,9 +30,17 @@ def test_av1_keeps_every_frame(source, tmp_path):
 
 
 @pytest.mark.parametrize("dropped", ["subtask_index", "language_persistent"])
-def test_either_subtask_convention_is_enough(source, lerobot, dropped):
+def test_either_subtask_convention_is_enough(source, tmp_path, dropped):
+    lerobot = write_all(LeRobotWriter(source, tmp_path, [], stored_keyframes, language=True))
     edit_info(lerobot, lambda info: info["features"].pop(dropped))
     assert [e.subtasks for e in open_dataset(lerobot)] == [e.subtasks for e in source]
+
+
+def test_every_type_is_one_that_lerobot_before_0_6_knows(lerobot):
+    features = json.loads((lerobot / "meta/info.json").read_text())["features"]
+    assert {one["dtype"] for one in features.values()} == {"video", "float32", "int64", "bool"}
+    columns = pq.read_schema(lerobot / "data/chunk-000/file-000.parquet").names
+    assert set(columns) == {key for key, one in features.items() if one["dtype"] != "video"}
 
 
 def test_a_dataset_without_labels_opens_and_exports(tmp_path):
@@ -144,6 +152,7 @@ def test_an_unknown_format_is_refused(lerobot):
 
 @pytest.mark.parametrize(("side", "message"), [(65, "even sides"), (32, "--codec h264")])
 def test_sizes_that_video_cannot_hold_are_refused_early(tmp_path, side, message):
-    writer = LeRobotWriter(SyntheticDataset(tmp_path, side=side), tmp_path, [], stored_keyframes)
+    source = SyntheticDataset(tmp_path, side=side)
+    writer = LeRobotWriter(source, tmp_path, [], stored_keyframes, "av1")
     with pytest.raises(InputError, match=message):
         writer.add(0)

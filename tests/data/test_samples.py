@@ -8,7 +8,7 @@ from data.synthetic import LABELS, assert_same_frames, quadrants
 from robomem.core.errors import InputError
 from robomem.data import Samples, open_dataset
 
-STORE = Path(__file__).parents[1] / "release/files/store"
+STORE = Path(__file__).parents[1] / "release/8fc3d4d/store"
 
 
 class Brightest:

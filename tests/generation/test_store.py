@@ -7,6 +7,7 @@ import pytest
 from data.synthetic import truncate
 from PIL import Image
 
+from robomem.api.exporting import export
 from robomem.api.generation import generate
 from robomem.cli.main import main
 from robomem.core.conventions import CAMERA_KEYS
@@ -15,7 +16,7 @@ from robomem.data import FrameCache, open_dataset
 from robomem.data.store.snapshots import SnapshotRecorder, Snapshots
 from robomem.tasks.env import TaskEnv
 
-VERSION_1 = Path(__file__).parents[1] / "release/files/store"
+VERSION_1 = Path(__file__).parents[1] / "release/8fc3d4d/store"
 STEP, SIZE = 60, 64
 
 
@@ -97,9 +98,10 @@ def test_a_flipped_bit_in_a_block_is_noticed(store, tmp_path):
 
 
 def test_a_store_goes_on_with_its_own_version_of_a_task(tmp_path):
-    generate(tasks=["10-v0"], episodes=1, grasps="known", out=tmp_path)
-    with pytest.warns(UserWarning, match="begun with: 10-v0"):
-        store = generate(tasks=["10"], episodes=1, grasps="known", out=tmp_path)
+    made = generate(tasks=["10"], episodes=1, grasps="known", out=tmp_path / "made").root
+    older = edited_copy(made, tmp_path, lambda s: s["tasks"]["10"].update(version=0))
+    with pytest.warns(UserWarning, match="begun with: version 0 of 10"):
+        store = generate(tasks=["10"], episodes=1, grasps="known", out=older)
     assert (len(store), store.task("10").version) == (1, 0)
 
 
@@ -151,3 +153,33 @@ def test_a_truncated_episode_is_named(store, tmp_path):
     assert open_dataset(copy).episode(0).seed == 100
     with pytest.raises(InputError, match=r"seed-000101\.npz is truncated"):
         open_dataset(copy).episode(1)
+
+
+def test_no_file_of_a_store_is_passed_over_in_silence(store, tmp_path):
+    folder = shutil.copytree(store, tmp_path / "copy") / "episodes/task-short"
+    (folder / "seed-000101.npz").rename(folder / "seed-000101 (1).npz")
+    shutil.copytree(folder, folder.with_name("task-other"))
+    with pytest.warns(UserWarning) as warned:
+        assert len(open_dataset(tmp_path / "copy")) == 1
+    ignored, lost = (str(warning.message) for warning in warned)
+    assert "task-short/seed-000101 (1).npz" in ignored and "task-other/seed-000100.npz" in ignored
+    assert "holds 1 of the 2 episodes" in lost
+
+
+def test_a_renamed_episode_is_not_taken_for_another_seeds(store, tmp_path):
+    folder = shutil.copytree(store, tmp_path / "copy") / "episodes/task-short"
+    (folder / "seed-000101.npz").rename(folder / "seed-000150.npz")
+    with pytest.raises(InputError, match="holds task short, seed 101"):
+        open_dataset(tmp_path / "copy").episode(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*paraphrases")
+def test_an_export_knows_the_tasks_and_settings_that_it_came_from(store, tmp_path):
+    source = open_dataset(store, split="varied")
+    first = export(source, format="hdf5", episodes=1, image_size=8, out=tmp_path / "first")
+    second = export(first, format="lerobot", out=tmp_path / "second")
+    origin = open_dataset(second).origin
+    assert origin.task("short") == source.task("short")
+    assert (origin.conditions.split, origin.generation["pause"]) == ("varied", 0)
+    drawn = open_dataset(store, 8, split="varied").views(0, ["scene"], [5])
+    np.testing.assert_equal(open_dataset(first).views(0, ["scene"], [5]), drawn)

@@ -1,51 +1,36 @@
 """`robomem annotate`"""
 
-from pathlib import Path
-from typing import Annotated
-
-import tyro
 from rich.table import Table
 
+from robomem.api.dataset_options import SourceOptions, warn_of_idle_rules
 from robomem.cli.common import new_table, print_table
-from robomem.cli.dataset_options import (
-    ALL_EPISODES,
-    NO_PHYSICAL_OPTIONS,
-    PhysicalOptions,
-    SourceOptions,
-    warn_of_idle_rules,
-)
-from robomem.data.keyframes import KeyframeRule, SubtaskRule
+from robomem.core.options import UserPath
+from robomem.data.keyframes import KeyframeRule, PhysicalRule, SubtaskRule
 from robomem.generation.annotate import RuleScore, annotate
 
 
-def main(
-    source: tyro.conf.Positional[Path],
-    *,
-    out: Path | None = None,
-    rules: Path | None = None,
-    reading: Annotated[SourceOptions, tyro.conf.OmitArgPrefixes] = ALL_EPISODES,
-    physical: Annotated[PhysicalOptions, tyro.conf.OmitArgPrefixes] = NO_PHYSICAL_OPTIONS,
-) -> None:
-    """Find keyframes with RoboMemArena's and MemER's rules. The dataset is not changed.
+class AnnotateOptions(PhysicalRule, SourceOptions):
+    out: UserPath | None = None
+    """A new JSON Lines file for each episode's keyframes, segments and memory decisions."""
+    rules: UserPath | None = None
+    """A MemER rule file. By default, the one for robomem's own labels."""
 
-    Args:
-        source: A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files.
-        out: A new JSON Lines file for each episode's keyframes, segments and memory decisions.
-        rules: A MemER rule file. By default, the one for robomem's own labels.
-    """
-    dataset, indices = reading.open(source)
+
+def main(options: AnnotateOptions) -> None:
+    """Find keyframes with RoboMemArena's and MemER's rules. The dataset is not changed."""
+    dataset, indices = options.open()
     both: dict[str, KeyframeRule] = {
-        "physical": physical.rule(),
-        "subtask": SubtaskRule.read(rules),
+        "physical": PhysicalRule(**options.of(PhysicalRule)),
+        "subtask": SubtaskRule.read(options.rules),
     }
-    warn_of_idle_rules(rules, dataset, indices)
-    scores = annotate(dataset, indices, both, out, reading.skip_bad)
+    warn_of_idle_rules(options.rules, dataset, indices)
+    scores = annotate(dataset, indices, both, options.out, options.skip_bad)
     print_table(_table(scores))
     for name, score in scores.items():
         if score.skipped:
             print(f"{name}: skipped {score.skipped} episodes. {score.why_skipped}")
-    if out:
-        print(f"Wrote {out}")
+    if options.out:
+        print(f"Wrote {options.out}")
 
 
 def _table(scores: dict[str, RuleScore]) -> Table:

@@ -1,5 +1,6 @@
 """The one interface through which every format is read."""
 
+import hashlib
 import operator
 import warnings
 from abc import ABC, abstractmethod
@@ -8,13 +9,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image as Pillow
 
 from robomem.core.conventions import CAMERA_PREFIX, Image
 from robomem.core.errors import InputError, unknown_choice
-from robomem.data.episode import Episode
+from robomem.data.episode import Episode, step_labels
+from robomem.data.labels import LABELS_FILE, Labels
+from robomem.data.origin import Origin
+
+AnyEpisode = TypeVar("AnyEpisode", bound=Episode)
 
 
 class DamagedDataError(InputError):
@@ -43,7 +49,14 @@ class Dataset(ABC):
             raise InputError(f"The image size must be at least 1, not {image_size}.")
         self.root = root
         self.image_size = image_size
+        self.options: dict[str, Any] = {}  # those that `open_dataset` was given
+        self.labels: tuple[Path, Labels] | None = None  # from another folder, in place of its own
         self._lengths: dict[int, int] = {}
+
+    @property
+    def origin(self) -> Origin | None:
+        """The tasks and settings that robomem made its episodes with, or None if it did not."""
+        return Origin.of(self.root)
 
     @property
     @abstractmethod
@@ -62,6 +75,23 @@ class Dataset(ABC):
             self._lengths[index] = len(self.episode(index))
         return self._lengths[index]
 
+    def _image_sources(self, index: int) -> Iterable[object]:
+        """The files that an episode's images come from, and any values that they depend on."""
+        return [index, *sorted(path for path in self.root.rglob("*") if path.is_file())]
+
+    def _relabelled(self, episode: AnyEpisode) -> AnyEpisode:
+        if not self.labels:
+            return episode
+        folder, labels = self.labels
+        if (own := labels.by_episode.get((episode.task, episode.seed))) is None:
+            return episode
+        if (count := own.segments[-1].stop) != len(episode):
+            raise DamagedDataError(
+                f"{folder / LABELS_FILE} labels {count} steps of {episode.name}, which has "
+                f"{len(episode)} in {self.root}. Label it again."
+            )
+        return episode.with_subtasks(step_labels(own.segments), own.by)
+
     def __len__(self) -> int:
         return len(self.episode_tasks)
 
@@ -74,7 +104,7 @@ class Dataset(ABC):
         return map(self.episode, range(len(self)))
 
     def __fspath__(self) -> str:
-        return str(self.root)
+        return str(self.labels[0] if self.labels else self.root)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)} episodes in {self.root}>"
@@ -119,17 +149,17 @@ class Dataset(ABC):
         for camera in cameras:
             list(self.frames(index, camera, [last_step]))
 
-    def image_key(self, index: int) -> str:
-        """Text for a cache: what else an episode's images depend on, beside its files."""
-        return ""
+    def fingerprint(self, index: int) -> str:
+        """Return a name for an episode's images, which is another once they may have changed.
+
+        It covers their size and look, and when each of their files was last written.
+        """
+        sources = map(_stamp, self._image_sources(index))
+        return hashlib.sha256(repr((self.image_size, *sources)).encode()).hexdigest()[:24]
 
     def other_columns(self, index: int) -> list[str]:
         """Name what an episode's files hold for each step besides `Episode`'s fields and images."""
         return []
-
-    def is_evenly_timed(self, index: int) -> bool:
-        """Whether an episode's step t was recorded t / `fps` seconds after its first."""
-        return True
 
     def select(
         self, tasks: Sequence[str] = (), episodes: int | None = None, skip_bad: bool = False
@@ -173,6 +203,23 @@ class Dataset(ABC):
         if size is None or image.shape[:2] == (size, size):
             return image
         return np.asarray(Pillow.fromarray(image).resize((size, size), Pillow.Resampling.BICUBIC))
+
+
+def _stamp(source: object) -> object:
+    """A file is known by its times, since reading terabytes to hash them would take hours."""
+    if not isinstance(source, Path):
+        return source
+    with reading(source):
+        status = source.stat()
+    # Tools that keep a copy's time of modification cannot keep its ctime.
+    return str(source.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def warn_of_ignored(names: Iterable[object], reason: str) -> None:
+    """Say which parts of a dataset's folder are not read."""
+    if listed := sorted(map(str, names)):
+        more = f" and {len(listed) - 3} more" if len(listed) > 3 else ""
+        warnings.warn(f"Ignoring {', '.join(listed[:3])}{more}: {reason}.", stacklevel=2)
 
 
 def sound_episodes(

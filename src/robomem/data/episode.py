@@ -1,12 +1,16 @@
 """An episode without its images, the same whatever format it came from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.memory.subtask_rules import Segment, find_segments
+
+MOST_SENSOR_NUMBERS = 4096  # a step. A wider column, such as a point cloud, is not read
+_CLOCK_TOLERANCE = 1e-3  # seconds
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,11 @@ class Episode:
         actions: (T, m) float32. In the simulator each arm has 7 numbers from -1 to 1: a move, a
             turn and the gripper command.
         joints: (T, k) float32 joint angles, in radians.
+        sensors: The other sensors but cameras, by name, such as `force`. Each is (T, n) float32.
+        state_names: The name of each number in a state, or none if the dataset gives none.
+        action_names: The same for an action.
+        times: (T,) the true time of each step, if they are not 1 / `fps` apart. See `seconds`.
+        labelled_by: "person" or "model" if the subtasks came from `robomem label`, or else "".
         title: The task's title, or "".
         category: The task's category, or "".
         keyframes: The steps that the dataset marks, ascending.
@@ -61,6 +70,11 @@ class Episode:
     states: NDArray[np.float32]
     actions: NDArray[np.float32]
     joints: NDArray[np.float32]
+    sensors: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
+    state_names: tuple[str, ...] = ()
+    action_names: tuple[str, ...] = ()
+    times: NDArray[np.float64] | None = None
+    labelled_by: str = ""
     title: str = ""
     category: str = ""
     keyframes: tuple[int, ...] = ()
@@ -70,6 +84,14 @@ class Episode:
 
     def __len__(self) -> int:
         return len(self.subtasks)
+
+    def seconds(self, fps: float) -> NDArray[np.float64]:
+        """Return the time of each step since the first, given the dataset's `fps`."""
+        return np.arange(len(self)) / fps if self.times is None else self.times - self.times[0]
+
+    def with_subtasks(self, subtasks: tuple[str, ...], labelled_by: str) -> Self:
+        """Return the same episode with other labels."""
+        return replace(self, subtasks=subtasks, labelled_by=labelled_by)
 
     def prompt_at(self, step: int) -> str:
         """Return the instruction, or the latest request that had come by `step`."""
@@ -89,6 +111,17 @@ class Episode:
     def segments(self) -> list[Segment]:
         """The runs of one subtask, each as `(label, start, stop)` with `stop` excluded."""
         return find_segments(self.subtasks)
+
+
+def step_labels(segments: Sequence[Segment]) -> tuple[str, ...]:
+    """From `Episode.segments` to `Episode.subtasks`."""
+    return tuple(label for label, start, stop in segments for _ in range(start, stop))
+
+
+def uneven(times: NDArray[np.float64], fps: float) -> NDArray[np.float64] | None:
+    """From the time of each step to `Episode.times`, which is None for an even clock."""
+    is_even = np.abs(times - np.arange(len(times)) / fps).max() <= _CLOCK_TOLERANCE
+    return None if is_even else times
 
 
 def later_prompts(prompts: Sequence[str]) -> tuple[tuple[int, str], ...]:

@@ -17,8 +17,8 @@ class FrameCache:
     """Every `stride`-th frame of a dataset, drawn or decoded once and then read from disk.
 
     It fills as it is read, from any number of processes, and can be deleted. It is not compressed:
-    a frame of 96 pixels takes 27 KB. Files are named after their content, so one folder can serve
-    any datasets, sizes, strides and looks.
+    a frame of 96 pixels takes 27 KB. Files are named after `Dataset.fingerprint`, so one folder can
+    serve any datasets, sizes, strides and looks, and a mended video is decoded again.
 
     Args:
         dataset: From `open_dataset`, which also sets the size and the look of the images.
@@ -32,12 +32,14 @@ class FrameCache:
         self.dataset = dataset
         self.folder = Path(folder).expanduser()
         self.stride = stride
-        self._keys: dict[int, tuple[str, int]] = {}
+        self._keys: dict[int, str] = {}
         self._files: dict[tuple[int, str], tuple[Path, int, tuple[int, ...]]] = {}
 
     def path(self, index: int, camera: str) -> Path:
         """Return the file of an episode's camera, which exists once it has been read."""
-        content = repr((self._key(index)[0], self.dataset.camera(camera)))
+        if index not in self._keys:
+            self._keys[index] = self.dataset.fingerprint(index)
+        content = repr((self._keys[index], self.stride, self.dataset.camera(camera)))
         return self.folder / f"{hashlib.sha256(content.encode()).hexdigest()[:24]}.npy"
 
     def frames(self, index: int, camera: str) -> Image:
@@ -68,7 +70,7 @@ class FrameCache:
         return images
 
     def _fill(self, path: Path, index: int, camera: str) -> None:
-        steps = range(0, self._key(index)[1], self.stride)
+        steps = range(0, len(self.dataset[index]), self.stride)
         with atomic_path(path) as scratch, scratch.open("wb") as file:
             for row, image in enumerate(self.dataset.frames(index, camera, steps)):
                 if row == 0:
@@ -78,12 +80,3 @@ class FrameCache:
                 elif image.shape != shape[1:]:
                     raise DamagedDataError(f"The images of episode {index} differ in size.")
                 file.write(image.tobytes())
-
-    def _key(self, index: int) -> tuple[str, int]:
-        if index not in self._keys:
-            episode = self.dataset.episode(index)
-            source = self.dataset.root.resolve(), self.dataset.image_size, self.stride
-            motion = hashlib.sha256(episode.states.tobytes() + episode.actions.tobytes())
-            key = repr((source, episode.name, motion.hexdigest())) + self.dataset.image_key(index)
-            self._keys[index] = key, len(episode)
-        return self._keys[index]

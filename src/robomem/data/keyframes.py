@@ -3,14 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Annotated, Self, TypeAlias
 
 import numpy as np
+from pydantic import Field, NonNegativeFloat
 
-from robomem.core.conventions import ACTION_SIZE, STATE_SIZE
 from robomem.core.errors import InputError
+from robomem.core.options import Flag, Options, Seconds
 from robomem.data.dataset import DamagedDataError
 from robomem.data.episode import Episode, MemoryDecision
+from robomem.data.hand_pose import describe, robot_of
 from robomem.memory.physical_keyframes import extract_keyframes, thin_keyframes
 from robomem.memory.subtask_rules import BUILT_IN_RULES, SubtaskRules
 
@@ -22,59 +24,61 @@ class RuleDoesNotApplyError(InputError):
     """The episode lacks what the rule reads."""
 
 
-@dataclass(frozen=True)
-class PhysicalRule:
+class PhysicalRule(Options):
     """RoboMemArena's rule: gripper changes, pauses and sharp turns of the hand."""
 
-    min_speed: float = 0.01  # metres a second
-    max_turn: float = 0.8  # radians between two steps
-    thinning: float = 0.25  # keyframes at most this many seconds apart become one
-    position_columns: tuple[int, int, int] | None = None  # of the hand's x, y and z in the state
-    gripper_column: int = -1  # in the action
+    min_speed: NonNegativeFloat = 0.01
+    """For `physical` keyframes, the hand pauses below this speed, in metres a second."""
+    max_turn: Annotated[float, Field(ge=0, le=np.pi)] = 0.8
+    """A turn is sharp above this angle between two steps, in radians."""
+    thinning: Seconds = 0.25
+    """Keyframes at most this many seconds apart become one. 0 keeps them all."""
+    position_columns: Annotated[tuple[int, int, int], Flag("X Y Z")] | None = None
+    """Where the state holds the hand's position. By default, where the simulator's does."""
+    gripper_column: int = -1
+    """Where the action holds the gripper command. -1 is last."""
     gripper_threshold: float = 0.5
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.thinning < np.inf:
-            raise InputError(f"thinning must be 0 seconds or more, not {self.thinning}.")
-        if not np.isfinite(self.gripper_threshold):
-            raise InputError(f"gripper_threshold must be a number, not {self.gripper_threshold}.")
+    """The gripper command changes when it crosses this value."""
 
     def __call__(self, episode: Episode, fps: float) -> list[int]:
-        widths = episode.states.shape[1], episode.actions.shape[1]
-        shape = "states of {} numbers and actions of {}".format(*widths)
-        if self.position_columns is None and widths == (2 * STATE_SIZE, 2 * ACTION_SIZE):
-            return self._of_two_arms(episode, fps)
-        if self.position_columns is None and widths != (STATE_SIZE, ACTION_SIZE):
-            raise RuleDoesNotApplyError(
-                f"The physical rule cannot tell where the hand's position is in {shape}. "
-                "Give --position-columns and --gripper-column."
-            )
-        try:
-            position = episode.states[:, list(self.position_columns or (0, 1, 2))]
-            closed = episode.actions[:, self.gripper_column] > self.gripper_threshold
-        except IndexError as error:
-            raise InputError(
-                f"--position-columns or --gripper-column lies outside {shape}."
-            ) from error
-        return self._keyframes(episode, fps, position, closed)
-
-    def _of_two_arms(self, episode: Episode, fps: float) -> list[int]:
-        """The hands move as one point in six dimensions, so a pause is a pause of both."""
-        if self.gripper_column != -1:
-            raise InputError("With two arms, --gripper-column also needs --position-columns.")
-        positions = episode.states.reshape(len(episode), 2, -1)[..., :3].reshape(-1, 6)
-        closed = episode.actions[:, ACTION_SIZE - 1 :: ACTION_SIZE] > self.gripper_threshold
-        changes = np.diff(closed, axis=0, prepend=closed[:1]).any(axis=1)
-        return self._keyframes(episode, fps, positions, changes.cumsum() % 2 == 1)
-
-    def _keyframes(
-        self, episode: Episode, fps: float, position: np.ndarray, closed: np.ndarray
-    ) -> list[int]:
+        """Several hands move as one point in more dimensions, so a pause is a pause of all."""
+        position, commands = self._hands(episode)
         if not np.isfinite(position).all():
             raise DamagedDataError(f"The hand's position is NaN or infinite in {episode.name}.")
         velocity = np.diff(position, axis=0, prepend=position[:1]) * fps
-        steps = extract_keyframes(closed, velocity, self.min_speed, self.max_turn)
+        if episode.times is not None:
+            velocity[1:] /= np.diff(episode.times)[:, None] * fps
+        closed = commands > self.gripper_threshold
+        changes = np.diff(closed, axis=0, prepend=closed[:1]).any(axis=1)
+        steps = extract_keyframes(
+            changes.cumsum() % 2 == 1, velocity, self.min_speed, self.max_turn
+        )
         return sorted({*thin_keyframes(steps, round(self.thinning * fps)), *episode.events})
+
+    def _hands(self, episode: Episode) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the hands, and the commands of their grippers."""
+        width = episode.actions.shape[1]
+        state = describe(episode.state_names, episode.states.shape[1])
+        found = f"states of {state} and actions of {width} numbers"
+        robot, grippers = robot_of(episode), [self.gripper_column]
+        if self.position_columns:
+            columns = np.array(self.position_columns)
+        elif robot and robot.action_size == width:
+            columns = np.r_[tuple(arm.position for arm in robot.arms)]
+            if len(robot.arms) > 1 and self.gripper_column != -1:
+                raise InputError("With two arms, --gripper-column also needs --position-columns.")
+            grippers = robot.grippers if len(robot.arms) > 1 else grippers
+        else:
+            raise RuleDoesNotApplyError(
+                f"The physical rule cannot tell where the hand's position is in {found}. "
+                "Give --position-columns and --gripper-column."
+            )
+        try:
+            return episode.states[:, columns], episode.actions[:, grippers]
+        except IndexError as error:
+            raise InputError(
+                f"--position-columns or --gripper-column lies outside {found}."
+            ) from error
 
 
 DEFAULT_PHYSICAL_RULE = PhysicalRule()

@@ -43,7 +43,7 @@ def _features(
         key: kinds.Image(shape=tuple(shape), encoding_format="jpeg")
         for key, shape in images.items()
     }
-    seen |= {key: vector(size) for key, size in vectors.items() if size}
+    seen |= {key: vector(size) for key, size in vectors.items()}
     step = {
         "observation": seen,
         "action": vector(action_size),

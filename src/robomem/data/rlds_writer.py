@@ -13,21 +13,22 @@ from typing import Any
 
 import msgpack
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image as Pillow
 
-from robomem.core.conventions import ACTION_SIZE, STATE_SIZE, Image
+from robomem.core.conventions import Image
 from robomem.core.errors import RobomemError
 from robomem.core.extras import require_extra
 from robomem.core.files import atomic_path
-from robomem.core.rotation import Rotation
+from robomem.core.robot_spec import PANDA
+from robomem.core.rotation import ROBOMEMARENA_ROTATION, Rotation
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode
-from robomem.data.hdf5.layout import check_one_arm, scene_and_wrist, segment_path
+from robomem.data.hdf5.layout import check_one_arm, named_views, segment_path
 from robomem.data.keyframes import stored_keyframes
 from robomem.data.writer import Writer, encoded
 
 NAME, VERSION = "robomem", "1.0.0"
-_IMAGE_KEYS = ("image", "wrist_image")
 _JPEG_QUALITY = 95
 
 
@@ -38,16 +39,22 @@ class RldsWriter(Writer):
         self, dataset: Dataset, out: Path, cameras: Sequence[str], rotation: Rotation | None = None
     ) -> None:
         require_extra("rlds", "--format rlds")
-        views = scene_and_wrist(dataset, cameras)
-        super().__init__(dataset, out, views, stored_keyframes, rotation)
+        views, rotation = named_views(dataset, cameras), rotation or ROBOMEMARENA_ROTATION
+        super().__init__(dataset, out, list(views.values()), stored_keyframes, rotation)
+        self._image_keys = ["image" if view == "scene" else f"{view}_image" for view in views]
         self._segment_counts: list[int] = []
-        self._joint_count = 0
+        self._widths: dict[str, int] = {}
+
+    def _check(self, episode: Episode) -> None:
+        check_one_arm(episode)
 
     def _admit(self, index: int, episode: Episode) -> None:
-        check_one_arm(episode)
-        if self.indices and episode.joints.shape[1] != self._joint_count:
-            raise DamagedDataError(f"{episode.name} has other joints than the first episode.")
-        self._joint_count = episode.joints.shape[1]
+        widths = {key: rows.shape[1] for key, rows in _vectors(episode).items()}
+        if self.indices and widths != self._widths:
+            raise DamagedDataError(
+                f"{episode.name} has {widths}, but the first has {self._widths}."
+            )
+        self._widths = widths
         self._segment_counts.append(len(episode.segments))
 
     def write(self, number: int) -> list[Path]:
@@ -64,12 +71,12 @@ class RldsWriter(Writer):
     def _examples(self, number: int) -> Iterator[dict[str, Any]]:
         episode, index = self.episode(number), self.indices[number]
         streams = [encoded(self.dataset.frames(index, camera), _jpeg) for camera in self.cameras]
+        vectors = _vectors(episode)
         for order, (label, start, stop) in enumerate(episode.segments):
             steps = []
             for step in range(start, stop):
-                seen: dict[str, Any] = {"state": episode.states[step]}
-                seen |= dict(zip(_IMAGE_KEYS, map(next, streams), strict=True))
-                seen |= {"joint_state": episode.joints[step]} if self._joint_count else {}
+                seen: dict[str, Any] = {key: rows[step] for key, rows in vectors.items()}
+                seen |= dict(zip(self._image_keys, map(next, streams), strict=True))
                 is_last = bool(step == stop - 1)
                 steps.append(
                     {
@@ -87,10 +94,9 @@ class RldsWriter(Writer):
             yield {"steps": steps, "episode_metadata": {"file_path": source}}
 
     def _ask_tensorflow(self, job: dict[str, Any], examples: Iterable[dict[str, Any]]) -> None:
-        """In a process of its own: beside Mesa's LLVM, TensorFlow's crashes or spins for ever."""
-        images = dict(zip(_IMAGE_KEYS, map(self.image_shapes.get, self.cameras), strict=True))
-        vectors = {"state": STATE_SIZE, "joint_state": self._joint_count}
-        shapes = {"images": images, "vectors": vectors, "action_size": ACTION_SIZE}
+        """In a process of its own, since TensorFlow crashes or hangs beside another LLVM."""
+        images = dict(zip(self._image_keys, map(self.image_shapes.get, self.cameras), strict=True))
+        shapes = {"images": images, "vectors": self._widths, "action_size": PANDA.action_size}
         words = [sys.executable, "-P", str(Path(__file__).with_name("rlds_records.py"))]
         with TemporaryFile() as log:
             child = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=log, stderr=log)
@@ -110,6 +116,14 @@ class RldsWriter(Writer):
     def _shard(self, number: int) -> Path:
         name = f"{NAME}-train.tfrecord-{number:05d}-of-{len(self.indices):05d}"
         return self.out / NAME / VERSION / name
+
+
+def _vectors(episode: Episode) -> dict[str, NDArray[Any]]:
+    """What a step's observation holds beside its images."""
+    arrays: dict[str, NDArray[Any]] = {"state": episode.states, "joint_state": episode.joints}
+    if episode.times is not None:
+        arrays["timestamp"] = episode.times[:, None]
+    return {key: rows for key, rows in (dict(episode.sensors) | arrays).items() if rows.size}
 
 
 def _jpeg(image: Image) -> bytes:

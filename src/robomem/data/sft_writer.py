@@ -6,17 +6,18 @@ planner.yaml runs a model that was tuned on them with the same prompt, views and
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import PIL.Image
 import yaml
+from pydantic import NonNegativeInt
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path, write_json, write_text
+from robomem.core.options import Count, Options
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
@@ -32,24 +33,17 @@ _PLANNER_HEADING = """\
 """
 
 
-@dataclass(frozen=True)
-class SftContext:
+class SftContext(Options):
     """What each record of train.json shows, and which step's subtask it asks for."""
 
-    stride: int | None = None
-    """Steps between the frames of the recent window. By default, half a second."""
-    window: int = 8
+    stride: Count | None = None
+    """For `sft`, steps between the frames of the recent window. By default, half a second."""
+    window: Count = 8
     """Frames in the recent window."""
-    capacity: int | None = 8
+    capacity: NonNegativeInt | None = 8
     """The most keyframes in memory. None is no limit."""
-    horizon: int = 2
+    horizon: NonNegativeInt = 2
     """The subtask to answer is the one this many strides ahead."""
-
-    def __post_init__(self) -> None:
-        for name, least in {"stride": 1, "window": 1, "capacity": 0, "horizon": 0}.items():
-            value = getattr(self, name)
-            if value is not None and value < least:
-                raise InputError(f"--{name} must be at least {least}, not {value}.")
 
 
 class SftWriter(Writer):
@@ -65,7 +59,7 @@ class SftWriter(Writer):
         self.layout = layout
         self.context = context
 
-    def _admit(self, index: int, episode: Episode) -> None:
+    def _check(self, episode: Episode) -> None:
         if not any(episode.subtasks):
             raise InputError(f"The sft format needs subtask labels; {episode.name} has none.")
 

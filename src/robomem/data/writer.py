@@ -13,7 +13,9 @@ from robomem.core.errors import InputError
 from robomem.core.rotation import Rotation, with_rotation
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode
+from robomem.data.hand_pose import check_hand_poses
 from robomem.data.keyframes import KeyframeRule
+from robomem.data.origin import Origin
 
 
 class Writer(ABC):
@@ -66,8 +68,20 @@ class Writer(ABC):
             for caveat, names in self._caveats.items()
         ]
 
+    @property
+    def origin(self) -> Origin | None:
+        """The source's, with only the tasks that were added."""
+        if (origin := self.dataset.origin) is None:
+            return None
+        added = set(np.take(self.dataset.episode_tasks, self.indices))
+        tasks = {name: task for name, task in origin.tasks.items() if name in added}
+        return origin.model_copy(update={"tasks": tasks})
+
     def episode(self, number: int) -> Episode:
         return self._prepared(self.indices[number])
+
+    def begin(self) -> None:  # noqa: B027 (a format need not have such files)
+        """Call before any episode is written. It removes what says that an export is whole."""
 
     @abstractmethod
     def write(self, number: int) -> list[Path]:
@@ -76,30 +90,38 @@ class Writer(ABC):
     def finish(self) -> None:  # noqa: B027 (a format need not have such files)
         """Call once every episode is written."""
 
-    @abstractmethod
-    def _admit(self, index: int, episode: Episode) -> None:
+    def _check(self, episode: Episode) -> None:
+        """Raise if the format cannot hold this episode, or it cannot be converted as asked."""
+        if self.rotation:
+            check_hand_poses(episode, "--rotation")
+
+    def _admit(self, index: int, episode: Episode) -> None:  # noqa: B027 (not all have limits)
         """Raise, changing nothing, if the format cannot hold this episode beside the others."""
 
     def _left_out(self, index: int) -> list[str]:
+        """Name the columns that the source has and the export will not."""
         return self.dataset.other_columns(index)
 
     def _caveats_of(self, index: int, episode: Episode) -> Iterator[str]:
         if names := self._left_out(index):
             yield f"This export leaves out {', '.join(names)}"
-        if not self.dataset.is_evenly_timed(index):
+        if episode.times is not None:
             yield (
                 f"Rows' timestamps are not 1/{self.dataset.fps:g} s apart. Each row keeps its own "
-                "image, but the export spaces them evenly"
+                "image, and its true time is kept in a column of its own"
             )
-        for name in ("states", "actions", "joints"):
-            if not np.isfinite(getattr(episode, name)).all():
+        arrays = {"states": episode.states, "actions": episode.actions, "joints": episode.joints}
+        for name, array in (arrays | dict(episode.sensors)).items():
+            if not np.isfinite(array).all():
                 yield f"The {name} hold NaN or infinity, which is exported as it is"
 
     def _prepared(self, index: int) -> Episode:
         episode = self.dataset.episode(index)
-        states = with_rotation(episode.states, self.rotation) if self.rotation else episode.states
-        keyframes = tuple(self.keyframes(episode, self.dataset.fps))
-        return replace(episode, keyframes=keyframes, states=states)
+        self._check(episode)
+        episode = replace(episode, keyframes=tuple(self.keyframes(episode, self.dataset.fps)))
+        if not self.rotation:
+            return episode
+        return replace(episode, states=with_rotation(episode.states, self.rotation))
 
 
 def encoded(images: Iterable[Image], encode: Callable[[Image], bytes]) -> Iterator[bytes]:

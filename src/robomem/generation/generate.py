@@ -90,7 +90,7 @@ def _versions_begun_with(tasks: Sequence[Task], out: Path) -> list[Task]:
     if not is_store(out):
         return list(tasks)
     description = read_description(out)
-    begun = {task: description.task(task, out) for task in description.tasks}
+    begun = {task: description.task(task) for task in description.tasks}
     older = {
         task.id: old
         for task in tasks
@@ -100,8 +100,8 @@ def _versions_begun_with(tasks: Sequence[Task], out: Path) -> list[Task]:
         and old.version < task.version
     }
     if older:
-        names = ", ".join(f"{task.id}-v{task.version}" for task in older.values())
-        warnings.warn(f"{out} goes on with the versions it was begun with: {names}.", stacklevel=1)
+        names = ", ".join(f"version {task.version} of {task.id}" for task in older.values())
+        warnings.warn(f"{out} goes on with the tasks it was begun with: {names}.", stacklevel=1)
     older |= {
         task.id: begun[task.id] for task in tasks if task.suite == SAMPLED and task.id in begun
     }

@@ -4,12 +4,22 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from robomem.core.conventions import ACTION_SIZE, STATE_SIZE
 from robomem.core.errors import InputError
+from robomem.core.robot_spec import PANDA
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
+from robomem.data.hand_pose import check_hand_poses, describe, names_joints
 
 CAMERA_ARRAYS = {"scene": "obs/agentview_rgb", "wrist": "obs/eye_in_hand_rgb"}
+(_ARM,) = PANDA.arms
+STATE_ARRAYS = {
+    "obs/ee_states": slice(_ARM.position.start, _ARM.rotation.stop),
+    "obs/ee_pos": _ARM.position,
+    "obs/ee_ori": _ARM.rotation,
+    "obs/gripper_states": _ARM.fingers,
+}
+JOINTS = "obs/joint_states"
+TIMES = "timestamps"  # our own, for steps that are not 1 / fps apart
 # Some of the published names lack the order.
 SEGMENT_NAME = re.compile(
     r"(?P<primitive>.+?)(?:_(?P<order>\d+))?_seed(?P<seed>\d+)_task(?P<task>[^.]+)\.hdf5"
@@ -28,28 +38,36 @@ def segment_path(episode: Episode, order: int, subtask: str) -> Path:
     return Path(f"Multi-{category}", f"{stem}_dataset", "subtask_data", name)
 
 
-def is_full_trajectory(path: Path) -> bool:
-    """Whether a file repeats a whole episode beside its segments."""
-    return path.parent.name == "full_trajectory" or "_full_seed" in path.name
+def named_views(dataset: Dataset, cameras: Sequence[str]) -> dict[str, str]:
+    """Map each view of RoboMemArena's formats to a camera. Further cameras keep their names.
 
-
-def scene_and_wrist(dataset: Dataset, cameras: Sequence[str]) -> list[str]:
-    """Other camera names do not say which view is which, so they must be given in order."""
-    known = set(CAMERA_ARRAYS) <= set(dataset.cameras)
-    if len(cameras) != len(CAMERA_ARRAYS) and (cameras or not known):
+    Other names do not say which camera is the scene's and which the wrist's, so those must be given
+    first, in that order.
+    """
+    chosen = [dataset.camera(name) for name in cameras or dataset.cameras]
+    if set(CAMERA_ARRAYS) <= set(chosen):
+        chosen = [*CAMERA_ARRAYS, *(name for name in chosen if name not in CAMERA_ARRAYS)]
+    elif len(cameras) < len(CAMERA_ARRAYS) or CAMERA_ARRAYS.keys() & chosen[len(CAMERA_ARRAYS) :]:
         raise InputError(
             "RoboMemArena's formats hold a scene camera and a wrist camera. Name them, in that "
             f"order, with --cameras. Choose from: {', '.join(dataset.cameras) or 'none'}."
         )
-    return list(cameras or CAMERA_ARRAYS)
+    return dict(zip([*CAMERA_ARRAYS, *chosen[len(CAMERA_ARRAYS) :]], chosen, strict=True))
 
 
 def check_one_arm(episode: Episode) -> None:
+    """Raise unless its states and actions mean what RoboMemArena's formats say that they do."""
     widths = episode.states.shape[1], episode.actions.shape[1]
-    if widths != (STATE_SIZE, ACTION_SIZE):
+    if widths != (PANDA.state_size, PANDA.action_size):
         raise InputError(
-            f"RoboMemArena's formats hold states of {STATE_SIZE} numbers and actions of "
-            f"{ACTION_SIZE}, but {episode.name} has {widths[0]} and {widths[1]}."
+            f"RoboMemArena's formats hold states of {PANDA.state_size} numbers and actions of "
+            f"{PANDA.action_size}, but {episode.name} has {widths[0]} and {widths[1]}."
+        )
+    check_hand_poses(episode, "RoboMemArena's layout")
+    if names_joints(episode.action_names):
+        raise InputError(
+            "An action in RoboMemArena's layout moves the hand, and those of "
+            f"{episode.name} are {describe(episode.action_names, widths[1])}."
         )
 
 

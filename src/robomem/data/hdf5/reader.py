@@ -5,70 +5,60 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+import h5py
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import CONTROL_HZ, Image
 from robomem.core.errors import InputError, unknown_choice
+from robomem.core.robot_spec import PANDA
+from robomem.core.rotation import Rotation, with_rotation
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.episode import Episode, later_prompts
-from robomem.data.hdf5.layout import (
-    CAMERA_ARRAYS,
-    NAME_FORM,
-    SEGMENT_NAME,
-    is_full_trajectory,
-    title_and_category,
-)
+from robomem.data.hdf5.layout import JOINTS, NAME_FORM, STATE_ARRAYS, TIMES, title_and_category
+from robomem.data.hdf5.listing import SegmentFile, find_segments
 from robomem.data.hdf5.segment_file import (
+    camera_arrays,
     open_demo,
     read_array,
     read_floats,
     read_images,
     read_keyframes,
     read_text,
+    sensor_arrays,
 )
+from robomem.migrations.datasets import keeps_its_rotation
 
-_KNOWN_ARRAYS = {
-    *("actions", "dones", "rewards", "keyframe_indices", "obs", *CAMERA_ARRAYS.values()),
-    *(
-        f"obs/{name}"
-        for name in ("ee_states", "ee_pos", "ee_ori", "gripper_states", "joint_states")
-    ),
-}
-
-
-@dataclass(frozen=True)
-class _SegmentFile:
-    order: int | None
-    primitive: str
-    path: str  # a Path would take several times the memory, for each of many thousand files
+_KNOWN = {"actions", "dones", "rewards", "keyframe_indices", "obs", TIMES, JOINTS, *STATE_ARRAYS}
 
 
 class Hdf5Dataset(Dataset):
     """Every segment below a folder, grouped by task and seed and joined in order."""
-
-    cameras = tuple(CAMERA_ARRAYS)
 
     def __init__(
         self,
         root: Path,
         image_size: int | None = None,
         instructions: str | Mapping[str, str] | None = None,
+        rotation: Rotation | None = None,
     ) -> None:
         super().__init__(root, image_size)
-        self._files = _find_segments(root)
+        if rotation not in (None, *get_args(Rotation)):
+            raise unknown_choice("rotation", rotation, get_args(Rotation))
+        self._files, self._rotation = find_segments(root), rotation
         # By length first, so that task 10 comes after task 9.
         self._keys = sorted(self._files, key=lambda key: (len(key[0]), key))
         self._instructions = _by_task(instructions, list(dict.fromkeys(self.episode_tasks)))
-        self.fps = float(CONTROL_HZ)
+        self.fps, self._cameras = float(CONTROL_HZ), dict[str, str]()
         for key in self._keys:  # a damaged file is reported with its episode
             with suppress(DamagedDataError), open_demo(Path(self._files[key][0].path)) as demo:
                 self.fps = float(demo.attrs.get("fps", CONTROL_HZ))
+                self._cameras = camera_arrays(demo)
                 break
+        self.cameras = tuple(self._cameras)
 
     @property
     def episode_tasks(self) -> Sequence[str]:
@@ -80,22 +70,25 @@ class Hdf5Dataset(Dataset):
         subtasks: list[str] = []
         keyframes: list[int] = []
         prompts: list[str] = []
-        states, actions, joints = [], [], []
+        arrays: dict[str, list[Any]] = defaultdict(list)  # of each segment
         for file in files:
             with open_demo(Path(file.path)) as demo:
                 if (total := demo.attrs.get("num_segments", len(files))) > len(files):
                     raise self._missing(index, len(files), f"of {total}")
                 if (fps := demo.attrs.get("fps", CONTROL_HZ)) != self.fps:
                     raise DamagedDataError(f"{file.path} runs at {fps:g} Hz, not {self.fps:g}.")
-                is_ours = "num_segments" in demo.attrs
+                is_ours, by = "num_segments" in demo.attrs, read_text(demo, "labelled_by", "")
                 length = len(read_array(demo, "actions"))
                 keyframes += [len(subtasks) + step for step in read_keyframes(demo, length)]
                 subtasks += [read_text(demo, "subtask", file.primitive.replace("_", " "))] * length
                 prompts += [read_text(demo, "language_instruction", "")] * length
-                actions.append(read_floats(demo, "actions"))
-                states.append(read_floats(demo, "obs/ee_states", "obs/gripper_states"))
-                has_joints = "obs/joint_states" in demo
-                joints.append(read_floats(demo, "obs/joint_states") if has_joints else None)
+                sensors = sensor_arrays(demo)
+                for key in ("actions", *sensors.values(), *([JOINTS] if JOINTS in demo else [])):
+                    arrays[key].append(read_floats(demo, key))
+                if TIMES in demo:
+                    arrays[TIMES].append(read_array(demo, TIMES)[:])
+                arrays["states"].append(self._states(demo))
+        joined = {key: self._joined(index, key, parts) for key, parts in arrays.items()}
         title, category = title_and_category(Path(files[0].path))
         if task in self._instructions:
             prompts = [self._instructions[task]]
@@ -107,33 +100,54 @@ class Hdf5Dataset(Dataset):
                 f"{title!r}, from their folder. Give --instruction or --instructions.",
                 stacklevel=1,
             )
-        return Episode(
+        is_a_panda = joined["states"].shape[1] == PANDA.state_size
+        episode = Episode(
             task=task,
             seed=seed,
             instruction=prompts[0],
             requests=later_prompts(prompts),
             subtasks=tuple(subtasks),
-            states=self._joined(index, states, len(subtasks)),
-            actions=self._joined(index, actions, len(subtasks)),
-            joints=self._joined(index, joints, len(subtasks)),
+            labelled_by=by,
+            states=joined["states"],
+            actions=joined["actions"],
+            joints=joined.get(JOINTS, np.zeros((len(subtasks), 0), np.float32)),
+            sensors={name: joined[key] for name, key in sensors.items()},
+            state_names=PANDA.state if is_a_panda else (),
+            action_names=PANDA.actions if joined["actions"].shape[1] == PANDA.action_size else (),
+            times=joined.get(TIMES),
             title=title,
             category=category,
             keyframes=tuple(keyframes),
         )
+        self._lengths[index] = len(episode)
+        return self._relabelled(episode)
 
     def check_images(self, index: int, cameras: Iterable[str]) -> None:
         """Raise unless every segment has each camera's images."""
-        for camera in cameras:
+        for camera in map(self.camera, cameras):
             for file in self._segments(index):
                 with open_demo(Path(file.path)) as demo:
-                    read_images(demo, self.camera(camera))
+                    read_images(demo, camera, self._cameras[camera])
 
     def other_columns(self, index: int) -> list[str]:
         names: dict[str, None] = {}
         for file in self._segments(index):
             with open_demo(Path(file.path)) as demo:
-                names |= dict.fromkeys([*demo, *(f"obs/{name}" for name in demo.get("obs", ()))])
-        return [name for name in names if name not in _KNOWN_ARRAYS]
+                read = {*_KNOWN, *self._cameras.values(), *sensor_arrays(demo).values()}
+                held = (*demo, *(f"obs/{name}" for name in demo.get("obs", ())))
+                names |= dict.fromkeys(name for name in held if name not in read)
+        return list(names)
+
+    def _image_sources(self, index: int) -> Iterable[object]:
+        return [Path(file.path) for file in self._segments(index)]
+
+    def _states(self, demo: h5py.Group) -> NDArray[np.float32]:
+        """A policy sees the continuous rotation vector, so by default it learns from that."""
+        states = read_floats(demo, "obs/ee_states", "obs/gripper_states")
+        is_a_pose = states.shape[1] == PANDA.state_size and demo["obs/ee_states"].shape[1] == 6
+        if not self._rotation and (not is_a_pose or keeps_its_rotation(demo.attrs)):
+            return states
+        return with_rotation(states, self._rotation or "continuous")
 
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
         start = 0
@@ -141,13 +155,13 @@ class Hdf5Dataset(Dataset):
             if not steps or start > steps[-1]:
                 return
             with open_demo(Path(file.path)) as demo:
-                images = read_images(demo, camera)
+                images = read_images(demo, camera, self._cameras[camera])
                 stop = start + len(images)
                 for step in steps[bisect_left(steps, start) : bisect_left(steps, stop)]:
                     yield images[step - start]
                 start = stop
 
-    def _segments(self, index: int) -> list[_SegmentFile]:
+    def _segments(self, index: int) -> list[SegmentFile]:
         files = self._files[self._keys[index]]
         for order, file in enumerate(files):
             if file.order is None:
@@ -164,12 +178,12 @@ class Hdf5Dataset(Dataset):
                 raise self._missing(index, order, f"before {Path(file.path).name}")
         return files
 
-    def _joined(self, index: int, parts: Sequence[Any], length: int) -> NDArray[np.float32]:
-        if any(part is None for part in parts):
-            return np.zeros((length, 0), np.float32)
+    def _joined(self, index: int, key: str, parts: Sequence[Any]) -> NDArray[Any]:
+        if len(parts) < len(self._files[self._keys[index]]):
+            raise DamagedDataError(f"Some segments of {self._name(index)} lack {key}.")
         if len({part.shape[1:] for part in parts}) > 1:
             raise DamagedDataError(
-                f"The segments of {self._name(index)} have arrays of unequal widths."
+                f"The segments of {self._name(index)} have {key} of unequal widths."
             )
         return np.concatenate(parts)
 
@@ -181,27 +195,6 @@ class Hdf5Dataset(Dataset):
 
     def _name(self, index: int) -> str:
         return "task {}, seed {}".format(*self._keys[index])
-
-
-def _find_segments(root: Path) -> dict[tuple[str, int], list[_SegmentFile]]:
-    """Each episode's files, by task and seed: those with no order number first, then in order."""
-    found: dict[tuple[str, int], list[_SegmentFile]] = defaultdict(list)
-    strangers = []
-    for path in root.rglob("[!.]*.hdf5"):
-        name = SEGMENT_NAME.fullmatch(path.name)
-        if name and (name["order"] or not is_full_trajectory(path)):
-            order = None if name["order"] is None else int(name["order"])
-            file = _SegmentFile(order, name["primitive"], str(path))
-            found[name["task"], int(name["seed"])].append(file)
-        elif not is_full_trajectory(path):
-            strangers.append(path)
-    if not found:
-        raise InputError(f"No file under {root} is named {NAME_FORM}.")
-    for path in sorted(strangers):
-        warnings.warn(f"Ignoring {path}, which is not named {NAME_FORM}.", stacklevel=1)
-    for files in found.values():
-        files.sort(key=lambda file: (-1 if file.order is None else file.order, file.path))
-    return dict(found)
 
 
 def _by_task(instructions: str | Mapping[str, str] | None, tasks: list[str]) -> dict[str, str]:

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.data.dataset import DamagedDataError, reading
-from robomem.data.hdf5.layout import (
-    CAMERA_ARRAYS,
-)
+from robomem.data.episode import MOST_SENSOR_NUMBERS
+from robomem.data.hdf5.layout import CAMERA_ARRAYS, JOINTS, STATE_ARRAYS
 
 
 @contextmanager
@@ -35,8 +34,36 @@ def read_array(demo: h5py.Group, key: str) -> h5py.Dataset:
     return demo[key]
 
 
-def read_images(demo: h5py.Group, camera: str) -> h5py.Dataset:
-    key, path = CAMERA_ARRAYS[camera], demo.file.filename
+def camera_arrays(demo: h5py.Group) -> dict[str, str]:
+    """The array of each camera that a segment has, by the camera's name."""
+    usual = {camera: key for camera, key in CAMERA_ARRAYS.items() if key in demo}
+    return usual | {
+        name.removesuffix("_rgb"): f"obs/{name}"
+        for name, array in _other_observations(demo).items()
+        if array.dtype == np.uint8 and array.shape[3:] == (3,)
+    }
+
+
+def sensor_arrays(demo: h5py.Group) -> dict[str, str]:
+    """The array of each other sensor that gives a few numbers a step, by the sensor's name."""
+    return {
+        name: f"obs/{name}"
+        for name, array in _other_observations(demo).items()
+        if array.dtype.kind in "fiub"
+        and array.shape[:1] == demo["actions"].shape[:1]
+        and array.ndim < 4
+        and array.size <= MOST_SENSOR_NUMBERS * len(array)
+    }
+
+
+def _other_observations(demo: h5py.Group) -> dict[str, h5py.Dataset]:
+    usual = {*CAMERA_ARRAYS.values(), *STATE_ARRAYS, JOINTS}
+    others = {name: demo["obs"][name] for name in demo.get("obs", ()) if f"obs/{name}" not in usual}
+    return {name: array for name, array in others.items() if isinstance(array, h5py.Dataset)}
+
+
+def read_images(demo: h5py.Group, camera: str, key: str) -> h5py.Dataset:
+    path = demo.file.filename
     if key not in demo:
         raise DamagedDataError(f"{path} lacks the {camera} camera ({key}).")
     images = read_array(demo, key)
@@ -46,7 +73,8 @@ def read_images(demo: h5py.Group, camera: str) -> h5py.Dataset:
 
 
 def read_floats(demo: h5py.Group, *keys: str) -> NDArray[np.float32]:
-    return np.column_stack([read_array(demo, key)[:] for key in keys]).astype(np.float32)
+    arrays = (read_array(demo, key)[:] for key in keys)
+    return np.hstack([array.reshape(len(array), -1) for array in arrays]).astype(np.float32)
 
 
 def read_text(demo: h5py.Group, key: str, default: str) -> str:

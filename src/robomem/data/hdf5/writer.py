@@ -11,10 +11,11 @@ import numpy as np
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
-from robomem.core.rotation import Rotation
+from robomem.core.rotation import ROBOMEMARENA_ROTATION, Rotation
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
-from robomem.data.hdf5.layout import CAMERA_ARRAYS, check_one_arm, scene_and_wrist, segment_path
+from robomem.data.hdf5 import layout
+from robomem.data.hdf5.layout import CAMERA_ARRAYS, check_one_arm, named_views, segment_path
 from robomem.data.keyframes import KeyframeRule
 from robomem.data.writer import Writer, encoded
 from robomem.memory.subtask_rules import Segment
@@ -31,11 +32,15 @@ class Hdf5Writer(Writer):
         keyframes: KeyframeRule,
         rotation: Rotation | None = None,
     ) -> None:
-        super().__init__(dataset, out, scene_and_wrist(dataset, cameras), keyframes, rotation)
+        views, rotation = named_views(dataset, cameras), rotation or ROBOMEMARENA_ROTATION
+        super().__init__(dataset, out, list(views.values()), keyframes, rotation)
+        self._keys = [CAMERA_ARRAYS.get(view, f"obs/{view}_rgb") for view in views]
         self._names: set[str] = set()
 
-    def _admit(self, index: int, episode: Episode) -> None:
+    def _check(self, episode: Episode) -> None:
         check_one_arm(episode)
+
+    def _admit(self, index: int, episode: Episode) -> None:
         name = segment_path(episode, 0, "").name
         if name in self._names:
             raise InputError(f"Two episodes would have the file names of {episode.name}.")
@@ -58,9 +63,10 @@ class Hdf5Writer(Writer):
                 demo = file.create_group("data/demo_0")
                 # Not in the published files. With these, a lost last segment can be noticed.
                 demo.attrs.update(num_segments=len(segments), subtask=segment.label)
-                demo.attrs.update(fps=self.dataset.fps)
+                demo.attrs.update(fps=self.dataset.fps, state_rotation=self.rotation)
+                demo.attrs.update(labelled_by=episode.labelled_by)
                 _write_arrays(demo, episode, segment)
-                for key, camera in zip(CAMERA_ARRAYS.values(), self.cameras, strict=True):
+                for key, camera in zip(self._keys, self.cameras, strict=True):
                     shape = segment.stop - segment.start, *self.image_shapes[camera]
                     _write_images(demo, key, streams[camera], shape)
             paths.append(path)
@@ -70,14 +76,14 @@ class Hdf5Writer(Writer):
 def _write_arrays(demo: h5py.Group, episode: Episode, segment: Segment) -> None:
     _, start, stop = segment
     demo.attrs.update(language_instruction=episode.prompt_at(start), num_samples=stop - start)
-    states = episode.states[start:stop].astype(np.float64)
-    demo["actions"] = episode.actions[start:stop].astype(np.float64)
-    demo["obs/ee_states"] = states[:, :6]
-    demo["obs/ee_pos"] = states[:, :3]
-    demo["obs/ee_ori"] = states[:, 3:6]
-    demo["obs/gripper_states"] = states[:, 6:]
-    if episode.joints.size:
-        demo["obs/joint_states"] = episode.joints[start:stop].astype(np.float64)
+    arrays = {f"obs/{name}": rows for name, rows in episode.sensors.items()}
+    arrays |= {key: episode.states[:, part] for key, part in layout.STATE_ARRAYS.items()}
+    arrays |= {"actions": episode.actions, layout.JOINTS: episode.joints}
+    for key, rows in arrays.items():
+        if rows.size:
+            demo[key] = rows[start:stop].astype(np.float64)
+    if episode.times is not None:
+        demo[layout.TIMES] = episode.times[start:stop]
     keyframes = [step - start for step in episode.keyframes if start <= step < stop]
     demo["keyframe_indices"] = np.array(keyframes, np.int64)
     demo["dones"] = demo["rewards"] = (np.arange(start, stop) == stop - 1).astype(np.uint8)

@@ -1,23 +1,27 @@
 """What an export from LeRobot to LeRobot keeps as it is, without knowing what it means."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from robomem.core.files import atomic_path
 from robomem.core.json_files import read_json
+from robomem.data.dataset import DamagedDataError
 from robomem.data.lerobot import layout
 from robomem.data.lerobot.layout import Feature, Version
 from robomem.data.lerobot.reader import LeRobotDataset
-from robomem.data.video.decoding import frames_at
+from robomem.data.video.decoding import UPRIGHT, display_turn, frames_at
 from robomem.data.video.encoding import DEPTH_CODEC, DEPTH_FORMAT, write_depth
 
 # Version 2 of the format has none of these.
 _NEWER_TYPES = ("language", "image", "video")
 _IMAGE_ROWS, _ROWS = 32, 1024
 _LOCATORS = ("data/", "videos/", "meta/", "dataset_", "robomem/")
+_MOST_TEXTS = 1_000_000
 
 
 class Carried:
@@ -25,10 +29,10 @@ class Carried:
 
     def __init__(self, source: LeRobotDataset, version: Version) -> None:
         self._source, self._files = source, source.files
-        rewritten = {*layout.BOOKKEEPING, layout.KEYFRAME, layout.LANGUAGE}
+        rewritten = {*layout.BOOKKEEPING, layout.KEYFRAME, layout.LANGUAGE, layout.SOURCE_TIME}
         rewritten |= set(source.camera_keys.values())
-        if source.label_key == layout.SUBTASK_INDEX:
-            rewritten.add(layout.SUBTASK_INDEX)
+        if source.label_key and (source.labels or source.label_key == layout.SUBTASK_INDEX):
+            rewritten.add(source.label_key)
         self.features = {
             key: self._described(key, feature)
             for key, feature in self._files.features.items()
@@ -41,13 +45,48 @@ class Carried:
     def depth_videos(self) -> list[str]:
         return [key for key, feature in self.features.items() if feature["dtype"] == "video"]
 
+    def texts(self, kind: str) -> dict[int, str]:
+        """The source's table of tasks or subtasks, if a carried column may point into it."""
+        has_indices = any("int" in feature["dtype"] for feature in self.features.values())
+        texts = self._source.texts[kind] if has_indices else {}
+        if max(texts, default=0) >= _MOST_TEXTS:
+            raise DamagedDataError(
+                f"{self._source.root} has a {kind}_index of {max(texts)}, and the limit is "
+                f"{_MOST_TEXTS:,}."
+            )
+        return texts
+
+    def info_fields(self) -> dict[str, Any]:
+        """The robot's type, and the fields of meta/info.json that the format does not require."""
+        info = self._files.info
+        others = (info.model_extra or {}).items()
+        kept = {name: value for name, value in others if not name.startswith("total_")}
+        return kept | {"robot_type": info.robot_type}
+
+    def copy_other_files(self, out: Path) -> None:
+        for name in self._source.other_files:
+            with atomic_path(out / name) as scratch:
+                shutil.copyfile(self._source.root / name, scratch)
+
     def check(self, index: int) -> None:
         """Raise unless the episode's files hold all that is to be carried."""
         next(self.batches(index))
         for key in self.depth_videos:
             self._source.check_video(index, key)
+            path, times = self._files.video(index, key)
+            (first,) = frames_at(path, times[:1], self._source.tolerance)
+            if display_turn(path, first) != UPRIGHT:
+                raise DamagedDataError(f"{path} holds depth, which cannot be rotated as it says.")
 
-    def caveats(self) -> Iterator[str]:
+    def caveats(self, indices: Sequence[int], has_all_cameras: bool) -> Iterator[str]:
+        numbers = [self._files.rows[index]["episode_index"] for index in indices]
+        is_renamed = any(new != old for new, old in self._files.stored_names.items())
+        is_whole = has_all_cameras and numbers == list(range(len(self._source)))
+        if (names := self._source.other_files) and (is_renamed or not is_whole):
+            yield (
+                f"{', '.join(names)} is copied as it is, so what it says of episode numbers, "
+                "columns and cameras is of the source"
+            )
         depth = [key for key in self._source.depth_keys if key in self.features]
         if depth and self._source.image_size:
             yield f"--image-size is for colour: the depth of {', '.join(depth)} keeps its size"

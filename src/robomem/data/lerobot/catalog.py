@@ -1,5 +1,6 @@
 """Numbering the episodes and texts of a new LeRobot dataset, and writing its meta/ folder."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,31 +9,47 @@ import pyarrow as pa
 from robomem.core.files import write_json
 from robomem.data.episode import Episode
 from robomem.data.lerobot import layout
+from robomem.data.lerobot.carried import Carried
 from robomem.data.lerobot.layout import Feature, Version
 from robomem.data.lerobot.metadata import write_lines, write_table, write_texts
 from robomem.data.lerobot.stats import Stats, dataset_stats
 
 
+class Texts:
+    """A table of tasks or subtasks. Those that it begins with keep their indices."""
+
+    def __init__(self, by_index: Mapping[int, str]) -> None:
+        self.by_index = dict(by_index)
+        self._indices = {text: index for index, text in sorted(by_index.items(), reverse=True)}
+        self._unused = max(by_index, default=-1) + 1
+
+    def index(self, text: str) -> int:
+        """The index of a text, which is added if it is new."""
+        if text not in self._indices:
+            self._indices[text], self.by_index[self._unused] = self._unused, text
+            self._unused += 1
+        return self._indices[text]
+
+
 class Catalog:
     """`prompts` and `subtasks` give each text's index, and `offsets` each episode's first row."""
 
-    def __init__(self, root: Path, version: Version, fps: float) -> None:
-        self._root, self.version, self._fps = root, version, fps
-        self.robot_type: str | None = None
-        self.prompts: dict[str, int] = {}
-        self.subtasks: dict[str, int] = {}
+    def __init__(self, root: Path, version: Version, fps: float, carried: Carried | None) -> None:
+        self._root, self.version, self._fps, self._carried = root, version, fps, carried
+        self.prompts = Texts(carried.texts("task") if carried else {})
+        self.subtasks = Texts(carried.texts("subtask") if carried else {})
         self.offsets = [0]
         self._episodes: list[dict[str, Any]] = []
 
-    def add(self, episode: Episode, other_fields: dict[str, Any]) -> None:
+    def add(self, index: int, episode: Episode) -> None:
         for prompt in episode.prompts:
-            self.prompts.setdefault(prompt, len(self.prompts))
+            self.prompts.index(prompt)
         for label, _, _ in episode.segments:
-            self.subtasks.setdefault(label, len(self.subtasks))
+            self.subtasks.index(label)
         self.offsets.append(self.offsets[-1] + len(episode))
         self._episodes.append(
             {
-                **other_fields,
+                **(self._carried.episode_fields(index) if self._carried else {}),
                 "episode_index": len(self._episodes),
                 "tasks": episode.prompts,
                 "length": len(episode),
@@ -46,7 +63,7 @@ class Catalog:
     def video_path(self, number: int, key: str) -> Path:
         return self._path(layout.VIDEO_PATHS[self.version], number, key)
 
-    def write(self, features: dict[str, Feature], depth_stats: dict[str, Stats]) -> None:
+    def write(self, features: dict[str, Feature]) -> None:
         """Call once the data files and videos are written."""
         videos = [key for key, feature in features.items() if feature["dtype"] == "video"]
         measured = {key: one for key, one in features.items() if not layout.is_depth(key, one)}
@@ -59,10 +76,13 @@ class Catalog:
         ]
         lengths = [episode["length"] for episode in self._episodes]
         whole, each = dataset_stats(measured, files, lengths, self._fps)
-        write_json(self._root / "meta" / "stats.json", whole | depth_stats)
-        write_texts(self._root, "task", self.version, list(self.prompts))
-        if any(self.subtasks):
-            write_texts(self._root, "subtask", self.version, list(self.subtasks))
+        if self._carried:
+            whole |= self._carried.depth_stats()
+            self._carried.copy_other_files(self._root)
+        write_json(self._root / "meta" / "stats.json", whole)
+        write_texts(self._root, "task", self.version, self.prompts.by_index)
+        if any(self.subtasks.by_index.values()):
+            write_texts(self._root, "subtask", self.version, self.subtasks.by_index)
         info = self._info(features, videos)
         if self.version == "v3.0":
             self._write_episode_tables(videos, each)
@@ -78,11 +98,12 @@ class Catalog:
     def _info(self, features: dict[str, Feature], videos: list[str]) -> dict[str, Any]:
         return {
             "codebase_version": self.version,
-            "robot_type": self.robot_type,
+            "robot_type": None,
+            **(self._carried.info_fields() if self._carried else {}),
             "fps": layout.whole_if_possible(self._fps),
             "total_episodes": len(self._episodes),
             "total_frames": self.offsets[-1],
-            "total_tasks": len(self.prompts),
+            "total_tasks": len(self.prompts.by_index),
             "chunks_size": layout.FILES_PER_CHUNK,
             "splits": {"train": f"0:{len(self._episodes)}"},
             "data_path": layout.DATA_PATHS[self.version],

@@ -1,11 +1,14 @@
 """The names that LeRobot gives its files and columns, in both versions of its format."""
 
 from collections.abc import Collection, Mapping
+from math import prod
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from robomem.core.errors import InputError, unknown_choice
+from robomem.data.episode import MOST_SENSOR_NUMBERS
 from robomem.data.video.encoding import PIXEL_FORMAT, Codec
 
 Version: TypeAlias = Literal["v3.0", "v2.1"]
@@ -27,9 +30,13 @@ STATE, ACTION, JOINTS = "observation.state", "action", "observation.joint_state"
 ARRAY_COLUMNS = {"states": (STATE, "state"), "actions": (ACTION, "actions"), "joints": (JOINTS,)}
 KEYFRAME, LANGUAGE = "is_keyframe", "language_persistent"
 SUBTASK_INDEX, SUBTASK_TEXT = "subtask_index", "subtask"
+SENSOR_PREFIX = "observation."
+SOURCE_TIME = "source_timestamp"  # our own: the true times of rows that are written 1 / fps apart
 BOOKKEEPING = ("timestamp", "frame_index", "episode_index", "index", "task_index")
 # Episode columns of our own, which LeRobot carries along without reading.
-OWN_COLUMNS = {name: f"robomem/{name}" for name in ("task", "seed", "title", "category")}
+OWN_COLUMNS = {
+    name: f"robomem/{name}" for name in ("task", "seed", "title", "category", "labelled_by")
+}
 
 LANGUAGE_TYPE = pa.list_(
     pa.struct(
@@ -54,6 +61,29 @@ def is_depth(key: str, feature: Feature) -> bool:
     has_one_channel = len(shape) == 2 or 1 in shape
     marked = info.get("is_depth_map") or info.get("video.is_depth_map")
     return bool(marked or ("depth" in key.lower() and has_one_channel))
+
+
+def is_numeric(feature: Feature) -> bool:
+    return bool(feature["dtype"].startswith(("float", "int", "uint", "bool")))
+
+
+def is_sensor(key: str, feature: Feature) -> bool:
+    is_small = prod(feature.get("shape") or ()) <= MOST_SENSOR_NUMBERS
+    return key.startswith(SENSOR_PREFIX) and is_numeric(feature) and is_small
+
+
+def number_names(feature: Feature) -> tuple[str, ...]:
+    """The name of each number of a vector. They come as a list, in groups, or mapped to places."""
+    names = feature.get("names") or ()
+    if isinstance(names, dict):
+        if all(isinstance(place, int) for place in names.values()):
+            names = sorted(names, key=names.__getitem__)
+        else:
+            names = [name for group in names.values() for name in np.ravel(group)]
+    names, size = tuple(map(str, np.ravel(names))), prod(feature.get("shape") or ())
+    if len(names) == 1 < size:  # a name for the whole, such as "joint_positions"
+        return tuple(f"{names[0]}_{place}" for place in range(size))
+    return names if len(names) == size else ()
 
 
 def video_feature(shape: tuple[int, ...], fps: float, codec: Codec) -> Feature:

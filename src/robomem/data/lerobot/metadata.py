@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ class _Feature(BaseModel):
 
 class Info(JsonFile):
     """meta/info.json."""
+
+    model_config = ConfigDict(extra="allow")
 
     codebase_version: str
     fps: PositiveFloat
@@ -85,20 +87,28 @@ def texts_path(root: Path, kind: str, version: Version) -> Path:
 def read_texts(root: Path, kind: str, version: Version) -> dict[int, str]:
     path, index = texts_path(root, kind, version), f"{kind}_index"
     if version == "v2.1":
-        return {row[index]: row[kind] for row in _read_lines(path, [index, kind])}
-    with reading(path, pa.ArrowException):
-        table = pq.ParquetFile(path.absolute()).read(use_threads=False).to_pydict()
-    texts = table.get(kind, table.get("__index_level_0__"))
-    if texts is None or index not in table:
-        raise InputError(f"{path} should have the columns {kind} and {index}.")
-    return dict(zip(table[index], texts, strict=True))
+        pairs = [(row[index], row[kind]) for row in _read_lines(path, [index, kind])]
+    else:
+        with reading(path, pa.ArrowException):
+            table = pq.ParquetFile(path.absolute()).read(use_threads=False).to_pydict()
+        column = table.get(kind, table.get("__index_level_0__"))
+        if column is None or index not in table:
+            raise InputError(f"{path} should have the columns {kind} and {index}.")
+        pairs = list(zip(table[index], column, strict=True))
+    texts = dict(pairs)
+    for number, text in pairs:
+        if texts[number] != text:
+            raise InputError(f"{path} has two texts for {number}: {text!r} and {texts[number]!r}.")
+    return texts
 
 
-def write_texts(root: Path, kind: str, version: Version, texts: Sequence[str]) -> None:
+def write_texts(root: Path, kind: str, version: Version, by_index: Mapping[int, str]) -> None:
     path, index = texts_path(root, kind, version), f"{kind}_index"
     if version == "v2.1":
-        write_lines(path, ({index: number, kind: text} for number, text in enumerate(texts)))
+        write_lines(path, ({index: number, kind: by_index[number]} for number in sorted(by_index)))
         return
+    # LeRobot looks a text up by its row, so a gap in the numbers needs one too.
+    texts = [by_index.get(number, f"unused {number}") for number in range(max(by_index) + 1)]
     # So that pandas, and so LeRobot, takes the text as the row index.
     types = {index: ("int64", "int64"), kind: ("unicode", "object")}
     columns = [
@@ -108,7 +118,7 @@ def write_texts(root: Path, kind: str, version: Version, texts: Sequence[str]) -
     ]
     frame = {"index_columns": [kind], "column_indexes": [], "columns": columns}
     table = pa.table(
-        {index: pa.array(range(len(texts)), pa.int64()), kind: list(texts)},
+        {index: pa.array(range(len(texts)), pa.int64()), kind: texts},
         metadata={"pandas": json.dumps(frame)},
     )
     write_table(path, table)

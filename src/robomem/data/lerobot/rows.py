@@ -1,4 +1,4 @@
-"""Turning an episode into the rows of a LeRobot data file."""
+"""The rows of a LeRobot data file: from an episode's arrays, and back."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
@@ -52,6 +53,26 @@ def write_rows(
 
 def column_feature(values: NDArray[Any], names: Sequence[str] | None) -> layout.Feature:
     return {"dtype": str(values.dtype), "shape": list(values.shape[1:]) or [1], "names": names}
+
+
+def numbers_of(column: pa.ChunkedArray, width: int) -> NDArray[np.float64]:
+    """Return a column as (rows, numbers). A null cell gives NaN, `width` of them if all are null.
+
+    Raises:
+        ValueError: Its cells are not equally many numbers.
+    """
+    is_given = column.is_valid().to_numpy()
+    cells = column.combine_chunks().drop_null()
+    if not len(cells):
+        return np.full((len(column), width), np.nan)
+    while hasattr(cells := getattr(cells, "storage", cells), "value_lengths"):
+        if len(pc.unique(cells.value_lengths())) > 1:
+            raise ValueError("its cells differ in length")
+        cells = cells.flatten()
+    given = cells.to_numpy(zero_copy_only=False).astype(np.float64).reshape(is_given.sum(), -1)
+    numbers = np.full((len(column), given.shape[1]), np.nan)
+    numbers[is_given] = given
+    return numbers
 
 
 def _arrow(values: NDArray[Any]) -> pa.Array:

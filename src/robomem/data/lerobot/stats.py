@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 
 from robomem.core.conventions import Array
 from robomem.data.dataset import reading
-from robomem.data.lerobot.layout import Feature
+from robomem.data.lerobot.layout import Feature, is_numeric
+from robomem.data.lerobot.rows import numbers_of
 from robomem.data.video import read_video
 
 Stats: TypeAlias = dict[str, Any]  # by statistic, as nested lists
@@ -72,7 +73,7 @@ def dataset_stats(
             steps = [range(0, length, frame_stride) for length in lengths]
             parts = (_pixels(one[key], fps, at) for one, at in zip(files, steps, strict=True))
             shape, counts, tally = (3, 1, 1), [len(one) for one in steps], _Tally()
-        elif feature["dtype"].startswith(("float", "int", "uint", "bool")):
+        elif is_numeric(feature):
             shape, counts = feature.get("shape") or (1,), list(lengths)
             parts = (_numbers(one[key], key, prod(shape)) for one in files)
             tally = _Tally(stride=1 + prod(shape) * sum(lengths) // _MOST_NUMBERS)
@@ -89,15 +90,10 @@ def dataset_stats(
 
 
 def _numbers(path: Path, key: str, width: int) -> Array:
-    """A column as (rows, numbers), without its null rows."""
     with reading(path, pa.ArrowException, ValueError):
-        column = pq.ParquetFile(path.absolute()).read([key], use_threads=False)[key]
-        cells = column.combine_chunks().drop_null()
-        if not (count := len(cells)):
-            return np.full((1, width), np.nan)
-        while hasattr(cells := getattr(cells, "storage", cells), "flatten"):
-            cells = cells.flatten()
-        return cells.to_numpy(zero_copy_only=False).astype(np.float64).reshape(count, -1)
+        return numbers_of(
+            pq.ParquetFile(path.absolute()).read([key], use_threads=False)[key], width
+        )
 
 
 def _pixels(path: Path, fps: float, steps: Iterable[int]) -> Array:

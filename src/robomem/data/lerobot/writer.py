@@ -25,15 +25,15 @@ from robomem.data.video import Codec, write_video
 from robomem.data.video.encoding import check_sides
 from robomem.data.writer import Writer
 
-SOURCE_TIME = "source_timestamp"
 _LONGEST_EXACT_SECONDS = 2048  # after which float32 is coarser than LeRobot's tolerance
 
 
 class LeRobotWriter(Writer):
-    """Subtasks go into an index table, and in version 3 also into the language column.
+    """Subtasks go into an index table, and with `language` also into the language column.
 
-    `names` are those of the numbers in a column. `rename` is for a source of another format: a
-    LeRobot source keeps its own names. With `subtask_prompts`, a row's task is its subtask.
+    LeRobot before 0.6 cannot open a dataset that has that column. `rename` is for a source of
+    another format: a LeRobot source keeps its own names. With `subtask_prompts`, a row's task is
+    its subtask.
     """
 
     def __init__(
@@ -42,36 +42,40 @@ class LeRobotWriter(Writer):
         out: Path,
         cameras: Sequence[str],
         keyframes: KeyframeRule,
-        codec: Codec = "av1",
+        codec: Codec = "h264",
         names: Mapping[str, Sequence[str]] | None = None,
         *,
         version: Version = "v3.0",
         rename: Mapping[str, str] | None = None,
         rotation: Rotation | None = None,
         subtask_prompts: bool = False,
+        language: bool = False,
     ) -> None:
         super().__init__(dataset, out, cameras, keyframes, rotation)
         self.codec, self._names, self._subtask_prompts = codec, names or {}, subtask_prompts
-        self._catalog = Catalog(out, version, dataset.fps)
+        self._language, self._rename = language, rename or {}
         self._widths: dict[str, int] = {}
-        self._keeps_source_time = self._has_annotations = False
+        self._is_uneven = self._is_labelled = self._has_annotations = False
         self._carried: Carried | None = None
-        self._array_keys: dict[str, str]
         if isinstance(dataset, LeRobotDataset):
             self._carried = Carried(dataset, version)
-            self._catalog.robot_type = dataset.files.info.robot_type
             self._video_keys = {camera: dataset.camera_keys[camera] for camera in self.cameras}
-            # The source's arrays are carried, in their own types, unless they are changed.
-            self._array_keys = {"states": dataset.array_keys["states"] or ""} if rotation else {}
         else:
-            arrays = {array: columns[0] for array, columns in layout.ARRAY_COLUMNS.items()}
-            videos = {camera: _video_key(camera) for camera in self.cameras}
-            new = layout.renamed([*arrays.values(), *videos.values()], rename or {})
-            self._array_keys = {array: new[key] for array, key in arrays.items()}
-            self._video_keys = {camera: new[key] for camera, key in videos.items()}
+            keys = {camera: _video_key(camera) for camera in self.cameras}
+            self._video_keys = {name: self._rename.get(key, key) for name, key in keys.items()}
+        self._catalog = Catalog(out, version, dataset.fps, self._carried)
         for key in self._videos:
             if re.search(r"[/\\]|^\.*$", key):
                 raise InputError(f"The camera name {key!r} cannot be a folder name.")
+
+    @property
+    def caveats(self) -> list[str]:
+        has_all_cameras = len(self.cameras) == len(self.dataset.cameras)
+        carried = self._carried.caveats(self.indices, has_all_cameras) if self._carried else ()
+        return [*super().caveats, *(f"{caveat}." for caveat in carried)]
+
+    def begin(self) -> None:
+        (self.out / "meta" / "info.json").unlink(missing_ok=True)
 
     def write(self, number: int) -> list[Path]:
         episode, index, catalog = self.episode(number), self.indices[number], self._catalog
@@ -86,7 +90,7 @@ class LeRobotWriter(Writer):
         if self._has_language:
             subtasks = [
                 (start, {"role": "assistant", "content": label, "style": "subtask"})
-                for label, start, _ in (episode.segments if self._labelled else ())
+                for label, start, _ in (episode.segments if self._is_labelled else ())
             ]
             others = carried.annotations(index) if carried else []
             language = language_list([*subtasks, *others], self.dataset.fps)
@@ -103,15 +107,19 @@ class LeRobotWriter(Writer):
             for camera, key in self._video_keys.items()
         }
         features |= self._carried.features if self._carried else {}
-        for key, values in self._columns(self.episode(0), 0).items():
-            names = self._names.get(key) or features.get(key, {}).get("names")
-            features[key] = column_feature(values, names)
+        first = self.episode(0)
+        names = {layout.STATE: first.state_names, layout.ACTION: first.action_names, **self._names}
+        names = {self._rename.get(key, key): list(one) for key, one in names.items()}
+        for key, values in self._columns(first, 0).items():
+            own = features[key].get("names") if key in features else names.get(key)
+            features[key] = column_feature(values, own or None)
         if self._has_language:
             features[layout.LANGUAGE] = {"dtype": "language", "shape": [1], "names": None}
-        self._catalog.write(features, self._carried.depth_stats() if self._carried else {})
+        self._catalog.write(features)
 
     def _admit(self, index: int, episode: Episode) -> None:
-        widths = {array: getattr(episode, array).shape[1] for array in layout.ARRAY_COLUMNS}
+        widths = {key: rows.shape[1] for key, rows in _arrays(episode).items()}
+        layout.renamed([*widths, *map(_video_key, self.cameras)], self._rename)  # which may raise
         if self.indices and widths != self._widths:
             raise DamagedDataError(
                 f"{episode.name} has {widths}, but the first has {self._widths}."
@@ -120,16 +128,19 @@ class LeRobotWriter(Writer):
             check_sides(camera, shape, self.codec)
         if self._carried:
             self._carried.check(index)
-            self._keeps_source_time |= not self.dataset.is_evenly_timed(index)
             self._has_annotations |= bool(self._carried.annotations(index))
         self._widths = widths
-        self._catalog.add(episode, self._carried.episode_fields(index) if self._carried else {})
+        self._is_uneven |= episode.times is not None
+        self._is_labelled |= any(episode.subtasks)
+        self._catalog.add(index, episode)
 
     def _left_out(self, index: int) -> list[str]:
-        kept = set(self._carried.features if self._carried else ())
-        if self._carried and self._has_language:
+        if not isinstance(source := self.dataset, LeRobotDataset) or not self._carried:
+            return super()._left_out(index)
+        kept = {*self._carried.features, *source.other_files}
+        if self._has_language:
             kept.add(layout.LANGUAGE)
-        if self._labelled:
+        if self._is_labelled:
             kept.discard(layout.SUBTASK_INDEX)  # one with no table, whose place ours takes
         return [name for name in super()._left_out(index) if name not in kept]
 
@@ -137,8 +148,10 @@ class LeRobotWriter(Writer):
         yield from super()._caveats_of(index, episode)
         if len(episode) / self.dataset.fps > _LONGEST_EXACT_SECONDS:
             yield "LeRobot needs tolerance_s=1e-3 for the timestamps of so long an episode"
-        if self._carried:
-            yield from self._carried.caveats()
+        source = self.dataset
+        could_keep = self._catalog.version == "v3.0" and not self._has_language
+        if could_keep and isinstance(source, LeRobotDataset) and source.language(index):
+            yield f"Subtasks go into {layout.SUBTASK_INDEX}: --language keeps {layout.LANGUAGE} too"
 
     def _prepared(self, index: int) -> Episode:
         episode = super()._prepared(index)
@@ -159,19 +172,20 @@ class LeRobotWriter(Writer):
         return [*self._video_keys.values(), *(self._carried.depth_videos if self._carried else ())]
 
     @property
-    def _labelled(self) -> bool:
-        return any(self._catalog.subtasks)
-
-    @property
     def _has_language(self) -> bool:
-        return self._catalog.version == "v3.0" and (self._labelled or self._has_annotations)
+        is_wanted = (self._language and self._is_labelled) or self._has_annotations
+        return self._catalog.version == "v3.0" and is_wanted
 
     def _columns(self, episode: Episode, number: int) -> dict[str, NDArray[Any]]:
         catalog, steps = self._catalog, np.arange(len(episode), dtype=np.int64)
-        arrays = {key: getattr(episode, array) for array, key in self._array_keys.items()}
-        tasks = np.full_like(steps, catalog.prompts[episode.instruction])
+        arrays = {self._rename.get(key, key): rows for key, rows in _arrays(episode).items()}
+        if isinstance(self.dataset, LeRobotDataset):
+            # Its arrays are carried, in their own types, unless they are changed.
+            key = self.dataset.array_keys["states"]
+            arrays = {key: episode.states} if self.rotation and key else {}
+        tasks = np.full_like(steps, catalog.prompts.index(episode.instruction))
         for start, prompt in episode.requests:
-            tasks[start:] = catalog.prompts[prompt]
+            tasks[start:] = catalog.prompts.index(prompt)
         columns = {
             **{key: values for key, values in arrays.items() if values.size},
             layout.KEYFRAME: np.isin(steps, episode.keyframes),
@@ -181,12 +195,19 @@ class LeRobotWriter(Writer):
             "index": steps + catalog.offsets[number],
             "task_index": tasks,
         }
-        if self._labelled:
-            numbers = [catalog.subtasks[label] for label in episode.subtasks]
-            columns[layout.SUBTASK_INDEX] = np.array(numbers, np.int64)
-        if self._keeps_source_time and isinstance(self.dataset, LeRobotDataset):
-            columns[SOURCE_TIME] = self.dataset.files.times(self.indices[number])
+        if self._is_labelled:
+            numbers = map(catalog.subtasks.index, episode.subtasks)
+            columns[layout.SUBTASK_INDEX] = np.fromiter(numbers, np.int64)
+        if self._is_uneven:
+            columns[layout.SOURCE_TIME] = episode.seconds(self.dataset.fps)
         return columns
+
+
+def _arrays(episode: Episode) -> dict[str, NDArray[np.float32]]:
+    """An episode's arrays under LeRobot's names."""
+    sensors = {layout.SENSOR_PREFIX + name: rows for name, rows in episode.sensors.items()}
+    arrays = {keys[0]: getattr(episode, array) for array, keys in layout.ARRAY_COLUMNS.items()}
+    return sensors | arrays
 
 
 def _video_key(camera: str) -> str:

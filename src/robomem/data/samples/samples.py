@@ -117,7 +117,6 @@ class Samples:
         self._starts = [0, *accumulate(-(-len(one.states) // every) for one in self._episodes)]
         if isinstance(dataset, Store):
             dataset.warn_if_held_out()
-            dataset.scenes.capacity = len(set(dataset.episode_tasks))
 
     def __len__(self) -> int:
         return self._starts[-1]

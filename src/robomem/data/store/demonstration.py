@@ -1,10 +1,9 @@
 """A demonstration, and the compressed npz file that holds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -12,22 +11,25 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from robomem.core.files import atomic_path
+from robomem.core.robot_spec import robot_with
 from robomem.data.dataset import reading
-from robomem.data.episode import Episode, MemoryDecision
+from robomem.data.episode import Episode, MemoryDecision, step_labels
 from robomem.data.store.snapshots import BLOCK_STEPS, DAMAGE, Snapshots, write_array
 from robomem.memory.subtask_rules import Segment, find_segments
 
 # Written into every store, for those who open it without robomem.
 ARRAYS = {
-    "states": "(T, 8) hand position, hand rotation vector and finger positions, before action t",
-    "actions": "(T, 7) what the demonstrator chose: the label to train on",
-    "executed_actions": "(T, 7) what the arm was sent, with any noise: left out if the same",
-    "joints": "(T, 7) the arm's joint angles",
+    "states": "(T, n) each hand's position, rotation vector and finger positions, before action t",
+    "actions": "(T, m) what the demonstrator chose: the label to train on",
+    "executed_actions": "(T, m) what the robot was sent, with any noise: left out if the same",
+    "joints": "(T, k) each arm's joint angles",
+    "sensors/NAME": "(T, s) the readings of each other sensor that was asked for, such as force",
     "snapshots": "(T, N) every joint, fixture and lamp of the scene: all that a frame depends on. "
     f"In blocks of {BLOCK_STEPS} rows, snapshots/00000 and on, or whole if format 1 made the file",
     "record": "JSON text: seed, instruction, subtask segments, keyframes, decisions and grasps",
 }
 _FLOAT_ARRAYS = ("states", "actions", "executed_actions", "joints")
+_SENSORS = "sensors/"
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Demonstration(Episode):
     scene: Snapshots
     hidden: dict[str, Any]
     grasps: tuple[GraspTry, ...]
+
+    def with_subtasks(self, subtasks: tuple[str, ...], labelled_by: str) -> Self:
+        """Return the same episode with other labels, and without decisions about the old ones."""
+        episode = super().with_subtasks(subtasks, labelled_by)
+        return replace(episode, due_subtasks=subtasks, decisions=())
 
     @cached_property
     def snapshots(self) -> NDArray[np.float32]:
@@ -90,6 +97,7 @@ def save_demonstration(path: Path, episode: Demonstration) -> None:
     segments = {"segments": episode.segments, "due_segments": find_segments(episode.due_subtasks)}
     record = _Record.model_validate(vars(episode) | segments).model_dump_json()
     arrays = {name: np.asarray(getattr(episode, name), np.float32) for name in _FLOAT_ARRAYS}
+    arrays |= {_SENSORS + name: rows for name, rows in episode.sensors.items()}
     if np.array_equal(episode.executed_actions, episode.actions):
         del arrays["executed_actions"]
     with atomic_path(path) as scratch:
@@ -108,13 +116,21 @@ def load_demonstration(path: Path) -> Demonstration:
         arrays: dict[str, Any] = {
             name: np.ascontiguousarray(file[source]) for name, source in sources.items()
         }
-        subtasks, due = _labels(record.pop("segments")), _labels(record.pop("due_segments"))
-        if any(len(array) != len(subtasks) for array in arrays.values()):
+        sensors = {
+            name.removeprefix(_SENSORS): np.ascontiguousarray(file[name])
+            for name in file
+            if name.startswith(_SENSORS)
+        }
+        subtasks, due = (step_labels(record.pop(key)) for key in ("segments", "due_segments"))
+        if any(len(array) != len(subtasks) for array in (*arrays.values(), *sensors.values())):
             raise ValueError("its arrays differ in length")
+    if robot := robot_with(arrays["states"].shape[1]):
+        record |= {"state_names": robot.state, "action_names": robot.actions}
     return Demonstration(
-        subtasks=subtasks, due_subtasks=due, scene=Snapshots(path), **record, **arrays
+        subtasks=subtasks,
+        due_subtasks=due,
+        scene=Snapshots(path),
+        sensors=sensors,
+        **record,
+        **arrays,
     )
-
-
-def _labels(segments: list[Segment]) -> tuple[str, ...]:
-    return tuple(chain.from_iterable([label] * (stop - start) for label, start, stop in segments))

@@ -1,16 +1,20 @@
 """What a store says of itself in settings.json, and where it keeps its episodes."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import PositiveFloat, ValidationError
-
 from robomem.core.conventions import CONTROL_HZ
-from robomem.core.errors import InputError, invalid_file
-from robomem.core.json_files import JsonFile, read_json
+from robomem.core.errors import InputError
+from robomem.core.json_files import read_json
+from robomem.core.validation import validated
+from robomem.data.dataset import warn_of_ignored
+from robomem.data.origin import Origin
 from robomem.data.store.demonstration import ARRAYS
+from robomem.migrations.datasets import store_settings_as_begun
 
 if TYPE_CHECKING:  # reading arrays needs no simulator
     from robomem.tasks.conditions import Conditions
@@ -20,29 +24,8 @@ KIND = "dataset"
 # 2 has snapshots in blocks, and may have dials and conditions. It can hold episodes of format 1.
 FORMAT_VERSION = 2
 DESCRIPTION_FILE, SUMMARY_FILE = "settings.json", "summary.json"
-
-
-class Description(JsonFile):
-    fps: PositiveFloat
-    versions: dict[str, str]
-    tasks: dict[str, dict[str, Any]]
-    conditions: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies it)
-
-    def task(self, task_id: str, root: Path) -> "Task":
-        from robomem.tasks.definition import Task
-
-        try:
-            return Task.model_validate(self.tasks[task_id])
-        except ValidationError as error:
-            raise invalid_file(f"Task {task_id} of {root / DESCRIPTION_FILE}", error) from error
-
-    def recorded_conditions(self, root: Path) -> "Conditions":
-        from robomem.tasks.conditions import Conditions
-
-        try:
-            return Conditions.model_validate(self.conditions)
-        except ValidationError as error:
-            raise invalid_file(root / DESCRIPTION_FILE, error) from error
+_OF_THE_FORMAT = ("robomem", "format_version", "fps", "arrays")
+_EPISODE_FILE = re.compile(r"task-(.+)/seed-(\d{6}|[1-9]\d{6,})\.npz")
 
 
 def describe_store(tasks: Sequence["Task"], conditions: "Conditions") -> dict[str, Any]:
@@ -60,28 +43,17 @@ def describe_store(tasks: Sequence["Task"], conditions: "Conditions") -> dict[st
 
 
 def as_begun(description: dict[str, Any], root: Path) -> dict[str, Any]:
-    """`description` in the words of the robomem that began this folder, where they mean the same.
-
-    So a store of an earlier release resumes, if it was asked for the same episodes.
-    """
+    """What to compare with the settings of a store that an earlier release may have begun."""
     try:
         begun, saved = read_description(root), read_json(root / DESCRIPTION_FILE)
-        same = {
-            name: begun.tasks[name]
-            for name, task in description["tasks"].items()
-            if name in begun.tasks and begun.task(name, root).model_dump(mode="json") == task
-        }
+        return store_settings_as_begun(
+            description, saved, lambda name: begun.task(name).model_dump(mode="json")
+        )
     except InputError:  # claiming the folder says what is wrong with it
         return description
-    return description | {
-        "format_version": saved["format_version"],
-        "arrays": saved.get("arrays"),
-        "versions": description["versions"] | {"robomem": begun.versions.get("robomem")},
-        "tasks": description["tasks"] | same,
-    }
 
 
-def read_description(root: Path) -> Description:
+def read_description(root: Path) -> Origin:
     content = read_json(path := root / DESCRIPTION_FILE)
     if not isinstance(content, dict) or content.get("robomem") != KIND:
         raise InputError(f"{path} does not describe a dataset that `robomem generate` made.")
@@ -90,17 +62,28 @@ def read_description(root: Path) -> Description:
             f"{path} is of format version {content.get('format_version')}, and this robomem reads "
             f"up to {FORMAT_VERSION}. Upgrade robomem."
         )
-    return Description.read(path)
+    own = {name: content.pop(name, {}) for name in ("tasks", "conditions", "versions")}
+    generation = {name: value for name, value in content.items() if name not in _OF_THE_FORMAT}
+    return validated(Origin, own | {"generation": generation}, path)
 
 
 def episode_path(root: Path, task: str, seed: int) -> Path:
     return root / f"episodes/task-{task}/seed-{seed:06d}.npz"
 
 
-def seeds_on_disk(root: Path, task: str) -> list[int]:
-    folder = episode_path(root, task, 0).parent
-    numbers = (path.stem.removeprefix("seed-") for path in folder.glob("seed-*.npz"))
-    return sorted(int(number) for number in numbers if number.isdecimal())
+def episodes_on_disk(root: Path, tasks: Collection[str]) -> list[tuple[str, int]]:
+    """The task and seed of each episode, in the order of `tasks` and then by seed."""
+    seeds, strangers = defaultdict(list), []
+    folder = root / "episodes"
+    for path in (*folder.glob("[!.]*.npz"), *folder.glob("*/[!.]*")):
+        name = _EPISODE_FILE.fullmatch(path.relative_to(folder).as_posix())
+        if name and name[1] in tasks:
+            seeds[name[1]].append(int(name[2]))
+        else:
+            strangers.append(path)
+    form = "episodes/task-ID/seed-NNNNNN.npz"
+    warn_of_ignored(strangers, f"a store holds {form}, of the tasks in its {DESCRIPTION_FILE}")
+    return [(task, seed) for task in tasks for seed in sorted(seeds[task])]
 
 
 def is_store(root: Path) -> bool:

@@ -9,22 +9,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from robomem.core.conventions import CAMERAS_BY_ARMS, Image
-from robomem.core.errors import InputError, unknown_choice
+from robomem.core.conventions import Image
+from robomem.core.errors import InputError
 from robomem.core.json_files import read_json
+from robomem.core.robot_spec import panda
 from robomem.data.dataset import DamagedDataError, Dataset
+from robomem.data.origin import Origin
 from robomem.data.store.demonstration import Demonstration, load_demonstration
 from robomem.data.store.description import (
     SUMMARY_FILE,
     episode_path,
+    episodes_on_disk,
     read_description,
-    seeds_on_disk,
 )
 from robomem.data.store.scenes import Scenes
 from robomem.data.store.snapshots import SnapshotFiles, Snapshots
+from robomem.sim.drawing import RENDERER
 
 if TYPE_CHECKING:  # reading arrays needs no simulator
+    from robomem.sim.cameras import Cameras
     from robomem.sim.looks.look import Look
     from robomem.tasks.conditions import Conditions
     from robomem.tasks.definition import Task
@@ -50,11 +55,10 @@ class Store(Dataset):
         super().__init__(root, DEFAULT_IMAGE_SIZE if image_size is None else image_size)
         self._description = read_description(root)
         tasks = self._description.tasks
-        has_two_arms = any(task.get("arms") == 2 for task in tasks.values())
-        self.cameras = CAMERAS_BY_ARMS[2 if has_two_arms else 1]
+        robot = panda(max((task.get("arms", 1) for task in tasks.values()), default=1))
+        self.cameras, self.fps = robot.cameras, robot.fps
         self.suites = {str(task.get("suite")) for task in tasks.values()}
-        self.fps = self._description.fps
-        self._keys = [(task, seed) for task in tasks for seed in seeds_on_disk(root, task)]
+        self._keys = episodes_on_disk(root, tasks)
         self.scenes = Scenes(root, self._description)
         self._paths: dict[int, Path] = {}
         self._draw, self._rewords = 0, False
@@ -63,6 +67,7 @@ class Store(Dataset):
         self._last_look: tuple[int, Look] | None = None
         if split is not None or detail is not None:
             self._choose_conditions(split, detail)
+        self._warn_of_lost_episodes()
 
     @property
     def episode_tasks(self) -> Sequence[str]:
@@ -81,23 +86,29 @@ class Store(Dataset):
     @cached_property
     def conditions(self) -> "Conditions":
         """The split and detail that it is drawn under."""
-        return self._description.recorded_conditions(self.root)
+        return self._description.conditions
+
+    @property
+    def origin(self) -> Origin:
+        """The tasks and settings that it was made with, and the split that it is drawn under."""
+        conditions = self.conditions.model_dump(mode="json")
+        return self._description.model_copy(update={"saved_conditions": conditions})
 
     def __len__(self) -> int:
         return len(self._keys)
 
     def episode(self, index: int) -> Demonstration:
         episode = load_demonstration(self._path(index))
+        if (episode.task, episode.seed) != self._keys[index]:
+            raise DamagedDataError(f"{self._path(index)} holds {episode.name}. Was it renamed?")
         self._lengths[index] = len(episode)
-        return self._reworded(episode) if self._rewords else episode
+        return self._relabelled(self._reworded(episode) if self._rewords else episode)
 
     def task(self, task_id: str) -> "Task":
         """Return a task as it was defined when its episodes were made, with their dials."""
-        if task_id not in self._description.tasks:
-            raise unknown_choice("task", task_id, self._description.tasks)
-        return self._description.task(task_id, self.root)
+        return self._description.task(task_id)
 
-    def redrawn(self, draw: int, split: str | Path | None = None) -> Self:
+    def redrawn(self, draw: int, split: "str | Path | Conditions | None" = None) -> Self:
         """Return the same episodes and prompts, each under another look.
 
         Args:
@@ -113,28 +124,23 @@ class Store(Dataset):
         other._draw, other._looks, other._last_look = draw, self._looks_of(split), None
         return other
 
-    def has_many_looks(self, split: str | Path | None = None) -> bool:
+    def redrawn_like(self, other: "Store") -> Self:
+        """Return the same episodes under the looks that `redrawn` gave another store."""
+        return self.redrawn(other._draw, other._looks) if other._looks else self
+
+    def has_many_looks(self, split: "str | Path | Conditions | None" = None) -> bool:
         """Whether `redrawn` can give more than one look of a split, by default the present one."""
         looks = self._looks_of(split)
         return looks.look("", 0, 0) != looks.look("", 0, 1)
 
     def posed(self, index: int, steps: Sequence[int]) -> Iterator["TaskEnv"]:
         """Yield an environment whose cameras show each of an episode's ascending steps in turn."""
-        task, seed = self._keys[index]
-        if self._last_look is None or self._last_look[0] != index:
-            self._last_look = index, self._looks_of(None).look(task, seed, self._draw)
-        look = self._last_look[1]
-        for snapshot in self._snapshots[self._path(index)].at(steps):
-            # Each time, because another stream may have changed the scene or its look since.
+        task, look = self._keys[index][0], self._look(index)
+        for number, snapshot in enumerate(self._snapshots[self._path(index)].at(steps)):
             env = self.scenes.env(task, self.conditions)
-            if len(snapshot) != self.scenes.snapshot_sizes[task]:
-                raise InputError(
-                    f"The scene of task {task} has other joints than when {self.root} was made. "
-                    f"Draw it with robomem {self._description.versions.get('robomem')}."
-                )
-            if env.sim.cameras.look != look:
-                env.sim.cameras.look = look
-            env.sim.cameras.show(snapshot.astype(float))
+            if not number:
+                self.scenes.check(task, env.sim, len(snapshot))
+            _show(env.sim.cameras, snapshot, look)
             yield env
 
     def warn_if_held_out(self) -> None:
@@ -145,21 +151,12 @@ class Store(Dataset):
             warnings.warn("The suite novel is for tests: do not train on it.", stacklevel=3)
 
     def views(self, index: int, cameras: Sequence[str], steps: Sequence[int]) -> dict[str, Image]:
-        from robomem.sim.drawing.opengl import drawing
-
         size = self.image_size or DEFAULT_IMAGE_SIZE
         views = {name: np.empty((len(steps), size, size, 3), np.uint8) for name in cameras}
-        with drawing():  # once, since taking the context up costs a tenth of a small frame
-            for row, env in enumerate(self.posed(index, self._checked_steps(index, steps))):
-                for name, images in views.items():
-                    images[row] = env.sim.cameras.draw(self.camera(name), size)
+        for row, shown in enumerate(self._shown(index, self._checked_steps(index, steps))):
+            for name, images in views.items():
+                images[row] = shown.frame(self.camera(name), size)
         return views
-
-    def image_key(self, index: int) -> str:
-        dials = self._description.tasks[self._keys[index][0]].get("dials")
-        looks = self._looks_of(None)
-        look = "" if looks.is_default else looks.model_dump_json()
-        return repr((look, self._draw, dials)) if look or dials else ""
 
     def close(self) -> None:
         self.scenes.close()
@@ -171,6 +168,19 @@ class Store(Dataset):
             raise DamagedDataError(f"{path} is damaged: it lacks a snapshot for each step.")
         super().check_images(index, cameras)
 
+    def _image_sources(self, index: int) -> Iterable[object]:
+        task, look = self._description.tasks[self._keys[index][0]], self._looks_of(None)
+        return self._path(index), task, look.model_dump_json(), self._draw, RENDERER
+
+    def _warn_of_lost_episodes(self) -> None:
+        made = self.summary["episodes"] if (self.root / SUMMARY_FILE).exists() else 0
+        if len(self) < made:
+            warnings.warn(
+                f"{self.root} holds {len(self)} of the {made} episodes that were made. The command "
+                "that generated it makes the others again.",
+                stacklevel=1,
+            )
+
     def _path(self, index: int) -> Path:
         if index not in self._paths:
             self._paths[index] = episode_path(self.root, *self._keys[index])
@@ -178,9 +188,22 @@ class Store(Dataset):
 
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
         size = self.image_size or DEFAULT_IMAGE_SIZE
-        return (env.sim.cameras.colour(camera, size) for env in self.posed(index, steps))
+        return (cameras.colour(camera, size) for cameras in self._shown(index, steps))
 
-    def _looks_of(self, split: str | Path | None) -> "Conditions":
+    def _shown(self, index: int, steps: Sequence[int]) -> Iterator["Cameras"]:
+        task, look = self._keys[index][0], self._look(index)
+        for snapshot in self._snapshots[self._path(index)].at(steps):
+            # Each time, because another stream may have changed the scene or its look since.
+            cameras = self.scenes.cameras(task, self.conditions, len(snapshot))
+            _show(cameras, snapshot, look)
+            yield cameras
+
+    def _look(self, index: int) -> "Look":
+        if self._last_look is None or self._last_look[0] != index:
+            self._last_look = index, self._looks_of(None).look(*self._keys[index], self._draw)
+        return self._last_look[1]
+
+    def _looks_of(self, split: "str | Path | Conditions | None") -> "Conditions":
         if split is None:
             return self._looks or self.conditions
         return self.conditions.parse(split, self.conditions.detail)
@@ -215,3 +238,9 @@ class Store(Dataset):
         steps = (step for step, _ in episode.requests)
         requests = tuple(zip(steps, later, strict=True))
         return replace(episode, instruction=instruction, requests=requests)
+
+
+def _show(cameras: "Cameras", snapshot: NDArray[np.float32], look: "Look") -> None:
+    if cameras.look is not look and cameras.look != look:
+        cameras.look = look
+    cameras.show(snapshot.astype(float))

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robomem.data.dataset import reading
+from robomem.migrations.datasets import snapshots_of_format_1
 
 BLOCK_STEPS = 256
 DAMAGE = (BadZipFile, zlib.error, struct.error, EOFError, LookupError, ValueError)
@@ -77,9 +78,8 @@ class Snapshots:
         return self._blocks[number]
 
     def _whole(self) -> NDArray[np.float32]:
-        """As format 1 has them."""
-        with self._opened() as file, np.load(file) as arrays:
-            return arrays["snapshots"]
+        with self._opened() as file:
+            return snapshots_of_format_1(file)
 
     def _directory(self) -> list[_Member]:
         if self._members is None:

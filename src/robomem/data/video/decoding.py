@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import av
 import numpy as np
@@ -14,6 +14,10 @@ from numpy.typing import ArrayLike
 from robomem.core.conventions import Image
 from robomem.core.errors import RobomemError
 from robomem.data.dataset import DamagedDataError, reading
+
+# Whether an image is transposed, and then the directions of its rows and its columns.
+Turn: TypeAlias = tuple[bool, int, int]
+UPRIGHT: Turn = False, 1, 1
 
 _SECONDS_WORTH_A_SEEK = 0.4
 _ROUNDING_SECONDS = 1e-6
@@ -27,12 +31,30 @@ def read_video(path: Path, start: float, fps: float, steps: Sequence[int]) -> It
 
 
 def images_at(path: Path, times: Iterable[float], tolerance: float) -> Iterator[Image]:
-    """As `frames_at`, in RGB."""
+    """As `frames_at`, in RGB, and turned as the file's header says that they are shown."""
     converter = VideoReformatter()  # a frame's own is shared with whoever else converts one
+    turn = None
     for frame in frames_at(path, times, tolerance):
-        if len(channels := frame.format.components) == 1 and channels[0].bits > 8:
-            raise unmarked_depth(path, frame.format.name)
-        yield cast(Image, converter.reformat(frame, format="rgb24", **_ONE_THREAD).to_ndarray())
+        if turn is None:
+            if len(channels := frame.format.components) == 1 and channels[0].bits > 8:
+                raise unmarked_depth(path, frame.format.name)
+            turn = display_turn(path, frame)
+        image = cast(Image, converter.reformat(frame, format="rgb24", **_ONE_THREAD).to_ndarray())
+        yield image if turn == UPRIGHT else _turned(image, *turn)
+
+
+def display_turn(path: Path, frame: av.VideoFrame) -> Turn:
+    """What a frame's display matrix does to it, as a phone that is held sideways records."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return UPRIGHT
+    x_to_x, x_to_y, _, y_to_x, y_to_y = np.sign(np.frombuffer(bytes(matrix), np.int32, count=5))
+    if x_to_x and x_to_y:
+        raise DamagedDataError(f"{path} is rotated by {frame.rotation} degrees, not by a quarter.")
+    return not x_to_x, int(x_to_y or y_to_y), int(x_to_x or y_to_x)
+
+
+def _turned(image: Image, transposed: bool, down: int, across: int) -> Image:
+    return np.ascontiguousarray((image.swapaxes(0, 1) if transposed else image)[::down, ::across])
 
 
 def frames_at(path: Path, times: Iterable[float], tolerance: float) -> Iterator[av.VideoFrame]:
