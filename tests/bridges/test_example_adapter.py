@@ -14,7 +14,6 @@ from mock_openpi import running
 
 from robomem.api.serving import served_agent
 from robomem.serving.server import open_server
-from robomem.serving.session import ServingOptions
 
 IMAGE = np.zeros((16, 16, 3), np.uint8)
 SEEN = {"observation/image": IMAGE, "observation/wrist_image": IMAGE}
@@ -45,7 +44,7 @@ def port():
 
 
 def serve(port):
-    return running(open_server(served_agent(Fragile, ServingOptions()), "127.0.0.1", port, "", 2))
+    return running(open_server(served_agent(Fragile, port=port, connections=2)))
 
 
 def ask(adapter, prompt="go"):

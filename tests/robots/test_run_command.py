@@ -8,6 +8,7 @@ import yaml
 from robots.bench import ROBOT_FILE, SHEET, FakeClock
 from robots.terminal import Terminal
 
+from robomem.api.running import run
 from robomem.cli.main import main
 from robomem.data import open_dataset
 from robomem.evaluation.results import load_run
@@ -54,6 +55,8 @@ def test_an_operator_marks_trials_and_a_killed_run_stops_cleanly_and_resumes():
     dataset = open_dataset("out/dataset")
     assert [len(episode) for episode in dataset] == [one.steps for one in results]
     assert (dataset.fps, next(dataset.frames(0, "scene")).shape) == (30, (48, 64, 3))
+    times = np.load("out/trials/taskwave-trial0/steps.npz")["times"]
+    np.testing.assert_allclose(dataset[0].seconds(30), times, atol=2e-3)
     features = json.loads(Path("out/dataset/meta/info.json").read_text())["features"]
     assert features["action"]["names"] == ["elbow.pos", "wheel.vel"]
     page = Path("out/report.html").read_text()
@@ -77,6 +80,30 @@ def test_the_simulated_robot_gives_a_dataset_that_replays(monkeypatch):
             observation, _, _, _, info = env.step(action)
         assert info["is_success"]
         assert episode.prompts == list(env.episode.prompts)
+
+
+def test_run_takes_objects_records_their_sensors_and_leaves_the_callers_generator(monkeypatch):
+    class Adapter:
+        image_size, sensors = 16, ("force",)
+
+        def infer_actions(self, obs, prompt, resize_size):
+            seen.append(obs)
+            return np.tile([0, 0, 0, 0.3, 0, 0, np.random.rand()], (10, 1))
+
+    monkeypatch.setattr("robomem.api.running.Clock", FakeClock)
+    task = yaml.safe_load((Path(__file__).parents[1] / "generation/short_task.yaml").read_text())
+    Path("task.yaml").write_text(yaml.safe_dump(task | {"max_steps": 25}, sort_keys=False))
+    seen, options = [], {"robot": "simulated", "tasks": ["task.yaml"], "trials": 1, "videos": 0}
+    np.random.seed(5)
+    done = run(policy=Adapter(), **options, unattended=True, out="out")
+    assert np.random.rand() == np.random.RandomState(5).rand()
+    assert (done.results[0].outcome, done.problems) == ("timeout", ())
+    (episode,) = open_dataset("out/dataset")
+    felt = np.concatenate([obs["observation/force"] for obs in seen])
+    np.testing.assert_array_equal(felt, episode.sensors["force"][: len(felt)])
+    # The hand has turned past pi, where RoboMemArena's rotation vector changes sign.
+    assert seen[-1]["observation/state"][3] < 0 < episode.states[len(felt) - 1, 3]
+    assert episode.times is None
 
 
 def test_a_printed_sheet_reads_back_as_the_tasks_own(capsys):

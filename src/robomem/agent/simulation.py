@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from robomem.agent.adapter_observation import adapter_observation
 from robomem.agent.agent import Agent, Hold
+from robomem.agent.process_state import seed_global_generators
 from robomem.agent.settings.agent_settings import AgentSettings
-from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import IMAGE_SIZE, View
 from robomem.core.conventions import PROMPT_KEY, STATE_KEY, SUBTASKS_KEY, Array, Observation
@@ -43,7 +43,7 @@ class SimulatedSenses:
             seen = env.observe(size, cameras)
         else:
             seen = {PROMPT_KEY: env.prompt}
-        seen = view.converted(seen)
+        seen = view.converted(seen, is_simulated=True)
         return seen | {SUBTASKS_KEY: env.subtasks} if view.subtasks else seen
 
 

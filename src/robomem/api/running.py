@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import NonNegativeInt
 
 from robomem.agent.clock import Clock
+from robomem.agent.process_state import process_state_kept
 from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions
 from robomem.api.options import Tasks
 from robomem.core.errors import InputError
@@ -81,12 +82,12 @@ def run(options: RobotRunOptions) -> Run:
     with (
         choose_marker(guarded.robot, options.unattended) as marker,
         claim_run(settings, options.out) as earlier,
-        closing(live_agent(parts, guarded, clock)) as agent,
     ):
         was_stopped = False
         try:
             if earlier.missing:
-                run_trials(earlier, guarded, agent, marker, clock, tasks)
+                with process_state_kept(), closing(live_agent(parts, guarded, clock)) as agent:
+                    run_trials(earlier, guarded, agent, marker, clock, tasks)
         except KeyboardInterrupt:
             was_stopped = True
         played = load_run(options.out)

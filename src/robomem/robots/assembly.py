@@ -7,11 +7,11 @@ from pathlib import Path
 
 from robomem.agent.agent import Agent
 from robomem.agent.clock import Clock
+from robomem.agent.process_state import seed_global_generators
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
 from robomem.agent.settings.options import AgentOptions
 from robomem.agent.settings.planners import PrivilegedPlanner
 from robomem.agent.settings.policies import SKILLS, Baseline, Skills
-from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.surroundings import Embodiment, Surroundings
 from robomem.core.errors import InputError
 from robomem.evaluation.sheets import Sheet

@@ -110,7 +110,8 @@ class LiveTrial:
         self._keep_time()
         words = {PROMPT_KEY: marks.prompt, SUBTASKS_KEY: self._subtasks}
         size = len(self._robot.file.actions)
-        action = self._agent.step(GivenObservation(fresh | words, size) if fresh else None)
+        senses = GivenObservation(fresh | words, size, self._is_simulated) if fresh else None
+        action = self._agent.step(senses)
         sent = self._robot.send(None if isinstance(action, Hold) else action)
         subtask = self._agent.subtask
         assert sent is not None
@@ -119,8 +120,8 @@ class LiveTrial:
             self._timeline.append((self._steps, subtask))
         self._steps += 1
         self._holds.update([action.value] if isinstance(action, Hold) else [])
-        # Waiting between chunks is routine, and would flood the operator's screen.
-        is_alarm = isinstance(action, Hold) and action != Hold.POLICY
+        # The other holds are routine, and would flood the operator's screen.
+        is_alarm = action is Hold.STALE or action is Hold.PLANNER
         return f"Held for {action}" if is_alarm else subtask or "Running"
 
     def _keep_time(self) -> None:

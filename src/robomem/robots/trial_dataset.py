@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from robomem.core.conventions import Image
+from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
 from robomem.data.dataset import Dataset, reading
-from robomem.data.episode import Episode, later_prompts
+from robomem.data.episode import Episode, later_prompts, uneven
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.lerobot import layout
 from robomem.data.lerobot.writer import LeRobotWriter
 from robomem.data.video import read_video
 from robomem.evaluation.results import Run
@@ -25,7 +25,7 @@ from robomem.evaluation.videos import (
     choose_episodes,
 )
 from robomem.jobs.progress import track
-from robomem.robots.recording import CODEC, STEPS_FILE, trial_folder
+from robomem.robots.recording import CODEC, FORMAT_VERSION, SENSOR_PREFIX, STEPS_FILE, trial_folder
 from robomem.robots.robot_file import RobotFile
 
 DATASET_FOLDER = "dataset"
@@ -52,6 +52,9 @@ class RecordedTrials(Dataset):
         task, number = self.results[index].key
         sheet, path = self._sheets[task], trial_folder(self.root, task, number) / STEPS_FILE
         with reading(path, zipfile.BadZipFile), np.load(path, allow_pickle=False) as steps:
+            if steps.get("format", 1) > FORMAT_VERSION:
+                raise InputError(f"{path} was made by a newer robomem. Upgrade robomem.")
+            sensors = [name for name in steps if name.startswith(SENSOR_PREFIX)]
             prompts = [sheet.trial(number).prompts[request] for request in steps["requests"]]
             return Episode(
                 task=task,
@@ -64,6 +67,10 @@ class RecordedTrials(Dataset):
                 states=steps["states"],
                 actions=steps["actions"],
                 joints=np.empty((len(prompts), 0), np.float32),
+                sensors={name.removeprefix(SENSOR_PREFIX): steps[name] for name in sensors},
+                state_names=tuple(self.file.state),
+                action_names=tuple(self.file.actions),
+                times=uneven(steps["times"], self.fps) if "times" in steps else None,
             )
 
     def video(self, index: int, camera: str) -> Path:
@@ -89,8 +96,7 @@ def write_dataset(run: Run) -> None:
     trials, out = RecordedTrials(run), run.path / DATASET_FOLDER
     if not len(trials):
         return
-    names = {layout.STATE: trials.file.state, layout.ACTION: list(trials.file.actions)}
-    writer = _CopyingWriter(trials, out, [], stored_keyframes, CODEC, names)
+    writer = _CopyingWriter(trials, out, [], stored_keyframes, CODEC)
     for index in range(len(trials)):
         writer.add(index)
     shutil.rmtree(out, ignore_errors=True)  # it may hold a trial that has since been redone
