@@ -2,16 +2,13 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-# What drawing with no display needs, on Debian and Ubuntu.
-DRAWING := libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri
-
-.PHONY: demo test lint site peer-test wheel-test lock demo-packages test-packages
+.PHONY: demo test lint site peer-test wheel-test lock
 .NOTPARALLEL:
 
-demo: demo-packages .venv/.installed
+demo: .venv/.installed
 	$(BIN)/robomem demo
 
-test: test-packages .venv/.installed-dev
+test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q src # once, and not in each of the tests' many processes
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
@@ -28,7 +25,7 @@ site: .venv/.installed-docs
 include .ci/peers.mk
 
 # Installs the wheel in a new environment, and runs the demo far from the checkout.
-wheel-test: demo-packages
+wheel-test:
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	$(PYTHON) -m venv "$$scratch/venv" && \
 	"$$scratch/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$$scratch" . && \
@@ -42,12 +39,6 @@ lock:
 	"$$scratch/bin/pip" install --quiet --editable ".[dev,docs,vlm]" torch==2.13.0 && \
 	"$$scratch/bin/pip" freeze --exclude-editable > "$$scratch/pins" && \
 	sed 's/+.*//' "$$scratch/pins" > requirements.lock
-
-demo-packages:
-	@PYTHON="$(PYTHON)" .ci/system-packages $(DRAWING)
-
-test-packages:
-	@PYTHON="$(PYTHON)" .ci/system-packages $(DRAWING) procps
 
 .venv/pyvenv.cfg:
 	@PYTHON="$(PYTHON)" .ci/system-packages

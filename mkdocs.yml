@@ -21,7 +21,7 @@ plugins:
             members_order: source
             docstring_options: {warn_missing_types: false, warn_unknown_params: false}
             # Members that robomem's own modules call, and that users are promised nothing of.
-            filters: ["!^(_|from_settings$|check_images$|image_key$|other_columns$|candidates$|hold$)"]
+            filters: ["!^(_|from_settings$|check_images$|other_columns$|candidates$|hold$)"]
 exclude_docs: |
   *.py
   *.pyc
@@ -66,6 +66,7 @@ nav:
   - Look up:
       - api.md
       - simulation.md
+      - sensors.md
       - departures.md
       - changelog.md
       - contributing.md

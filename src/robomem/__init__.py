@@ -13,14 +13,18 @@ from robomem.tasks.registration import register_tasks as _register_tasks
 if TYPE_CHECKING:
     from robomem.agent.agent import Agent
     from robomem.agent.check import check
+    from robomem.api.audit import audit
     from robomem.api.curve import curve
+    from robomem.api.decomposition import decompose
     from robomem.api.evaluation import evaluate
     from robomem.api.executor_training import train_executor
+    from robomem.api.exporting import Export, export
     from robomem.api.generation import generate
     from robomem.api.merging import merge
     from robomem.api.results import compare, table
     from robomem.api.running import run
     from robomem.api.training import train_planner
+    from robomem.evaluation.audit.checks import Audit
     from robomem.evaluation.comparison import Comparison
     from robomem.evaluation.results import Run, load_run
     from robomem.report.curves.points import Curve, CurvePoint
@@ -28,9 +32,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "Audit",
     "Comparison",
     "Curve",
     "CurvePoint",
+    "Export",
     "Frame",
     "InputError",
     "KeyframeFilter",
@@ -40,10 +46,13 @@ __all__ = [
     "RobomemError",
     "Run",
     "StopRun",
+    "audit",
     "check",
     "compare",
     "curve",
+    "decompose",
     "evaluate",
+    "export",
     "extract_keyframes",
     "generate",
     "load_run",
@@ -59,22 +68,27 @@ __version__ = version("robomem")
 # Loaded on first use, which keeps `import robomem` light and free of MuJoCo.
 _MODULES = {
     "Agent": "agent.agent",
+    "Audit": "evaluation.audit.checks",
     "Comparison": "evaluation.comparison",
     "Curve": "report.curves.points",
     "CurvePoint": "report.curves.points",
+    "Export": "api.exporting",
     "Run": "evaluation.results",
+    "audit": "api.audit",
     "check": "agent.check",
     "compare": "api.results",
     "curve": "api.curve",
+    "decompose": "api.decomposition",
     "evaluate": "api.evaluation",
+    "export": "api.exporting",
     "generate": "api.generation",
     "load_run": "evaluation.results",
+    "merge": "api.merging",
     "run": "api.running",
     "table": "api.results",
-    "trust_script": "tasks.trust",
-    "merge": "api.merging",
     "train_executor": "api.executor_training",
     "train_planner": "api.training",
+    "trust_script": "tasks.trust",
 }
 
 _register_tasks()
