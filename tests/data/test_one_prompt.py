@@ -12,7 +12,7 @@ from data.synthetic import SyntheticDataset, write_all
 from mock_endpoint import completion, mock_endpoint
 from PIL import Image
 
-from robomem import DualLoop
+from robomem import Agent
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.keyframes import stored_keyframes
 from robomem.data.sft_writer import SftContext, SftWriter
@@ -63,10 +63,10 @@ def test_a_tuned_model_meets_the_prompt_and_pictures_that_it_was_trained_on(expo
     with mock_endpoint(*answers) as (url, requests):
         settings = yaml.safe_load((out / "planner.yaml").read_text()) | {"endpoint": url}
         (tmp_path / "planner.yaml").write_text(yaml.safe_dump(settings))
-        loop = DualLoop.load(tmp_path / "planner.yaml", control_hz=20, planner_hz=20 / STRIDE)
+        loop = Agent(planner=tmp_path / "planner.yaml", planner_hz=20 / STRIDE)
         for scene, wrist in zip(*(dataset.frames(0, one) for one in dataset.cameras), strict=True):
             images = {"observation/image": scene, "observation/wrist_image": wrist}
-            loop.step({"prompt": dataset.episode(0).instruction, **images})
+            loop.plan({"prompt": dataset.episode(0).instruction, **images})
 
     assert any(record["metadata"]["memory_indices"] for record in records)
     for record, request in zip(records, requests, strict=True):

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from generation.commands import SHORT_TASK, generate_arguments, summary_of
 
+from robomem.api.exporting import export
 from robomem.api.generation import generate
 from robomem.cli.main import main
 from robomem.core.errors import InputError
@@ -64,6 +65,19 @@ def test_the_page_shows_keyframes_and_keeps_titles_as_text(store):
     page = (store / "index.html").read_text()
     assert "Butter &lt;b&gt;across&lt;/b&gt;" in page and "<b>across" not in page
     assert "data:image/jpeg" in page
+
+
+def test_the_wrists_force_reaches_the_store_and_its_exports(tmp_path):
+    options = {"tasks": [SHORT_TASK], "episodes": 1, "grasps": "known", "workers": 1}
+    store = generate(sensors=["force"], out=tmp_path / "store", **options)
+    force = store[0].sensors["force"]
+    with TaskEnv(store.task("short"), cameras=False, sensors=["force"]) as env:
+        live = [env.reset(seed=100)[0], *(env.step(one)[0] for one in store[0].actions[:-1])]
+    np.testing.assert_array_equal(force, [one["observation/force"][0] for one in live])
+    assert np.ptp(force[:, 2]) > 0.1  # newtons, as the butter is lifted
+    for format in ("lerobot", "hdf5"):
+        made = export(store, format=format, image_size=16, out=tmp_path / format, workers=1)
+        np.testing.assert_array_equal(open_dataset(made)[0].sensors["force"], force)
 
 
 def test_noise_moves_the_arm_but_not_the_labels():
@@ -132,11 +146,12 @@ def test_a_crash_is_no_failure_and_its_seed_is_tried_again(tmp_path, capsys, mon
     [
         (["--seed", 7], "kept for evaluation"),
         (["--episodes", 0], "at least 1"),
-        (["--action-noise", "nan"], "from 0 to 1"),
-        (["--pause", 1000], "from 0 to 60"),
+        (["--action-noise", "nan"], "--action-noise"),
+        (["--pause", 1000], "at most 60"),
         (["--pause", 0.01], "less than one step"),
         (["--corrections", ""], "Unknown source of mistakes"),
         (["--grasps", ""], "Unknown source of grasps"),
+        (["--sensors", "forse"], "Did you mean 'force'"),
         (["--dials", "delay=5"], "delay"),
         (["--grasps", "knwon"], "Did you mean 'known'"),
         (["--grasps", "nowhere:make"], "No module named 'nowhere'"),

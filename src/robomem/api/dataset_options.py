@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PositiveFloat
+from pydantic import BeforeValidator, PositiveFloat
 
 from robomem.api.options import Tasks
 from robomem.core.errors import InputError
@@ -16,15 +16,7 @@ from robomem.core.options import Count, Flag, Options
 from robomem.data.dataset import DamagedDataError, Dataset
 from robomem.data.formats import open_dataset
 from robomem.data.keyframes import SubtaskRule
-
-
-def split_names(names: Any) -> Any:
-    """Text with commas between names becomes a list of them."""
-    return (
-        [name.strip() for name in names.split(",") if name.strip()]
-        if isinstance(names, str)
-        else names
-    )
+from robomem.data.name_lists import split_names
 
 
 def _read_renames(renames: Any) -> Any:
@@ -39,9 +31,6 @@ def _read_renames(renames: Any) -> Any:
     return pairs
 
 
-Names = Annotated[
-    list[str], BeforeValidator(split_names), Field(min_length=1), Flag("NAMES", join=",".join)
-]
 _Renames = Annotated[dict[str, str], BeforeValidator(_read_renames), Flag("OLD=NEW", join=",".join)]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
-from robomem.api.dataset_options import Names, SourceOptions, warn_of_idle_rules
+from robomem.api.dataset_options import SourceOptions, warn_of_idle_rules
 from robomem.core.errors import InputError
 from robomem.core.options import Count, Flag, UserPath, flag_of, keywords
 from robomem.core.rotation import Rotation
@@ -17,6 +17,7 @@ from robomem.data.formats import LEROBOT, format_of
 from robomem.data.hdf5.writer import Hdf5Writer
 from robomem.data.keyframes import KeyframeRule, PhysicalRule, SubtaskRule, stored_keyframes
 from robomem.data.lerobot.writer import LeRobotWriter
+from robomem.data.name_lists import Names
 from robomem.data.rlds_writer import RldsWriter
 from robomem.data.sft_writer import SftContext, SftWriter
 from robomem.data.store import Store

@@ -2,29 +2,14 @@
 
 from rich.table import Table
 
-from robomem.api.dataset_options import SourceOptions, warn_of_idle_rules
+from robomem.api.annotating import AnnotateOptions, annotate
 from robomem.cli.common import new_table, print_table
-from robomem.core.options import UserPath
-from robomem.data.keyframes import KeyframeRule, PhysicalRule, SubtaskRule
-from robomem.generation.annotate import RuleScore, annotate
-
-
-class AnnotateOptions(PhysicalRule, SourceOptions):
-    out: UserPath | None = None
-    """A new JSON Lines file for each episode's keyframes, segments and memory decisions."""
-    rules: UserPath | None = None
-    """A MemER rule file. By default, the one for robomem's own labels."""
+from robomem.generation.annotate import RuleScore
 
 
 def main(options: AnnotateOptions) -> None:
     """Find keyframes with RoboMemArena's and MemER's rules. The dataset is not changed."""
-    dataset, indices = options.open()
-    both: dict[str, KeyframeRule] = {
-        "physical": PhysicalRule(**options.of(PhysicalRule)),
-        "subtask": SubtaskRule.read(options.rules),
-    }
-    warn_of_idle_rules(options.rules, dataset, indices)
-    scores = annotate(dataset, indices, both, options.out, options.skip_bad)
+    scores = annotate(options)
     print_table(_table(scores))
     for name, score in scores.items():
         if score.skipped:

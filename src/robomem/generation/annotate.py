@@ -35,7 +35,7 @@ class RuleScore:
         self.decisions_kept += sum(keeps_evidence(keyframes, decision) for decision in decisions)
 
 
-def annotate(
+def score_rules(
     dataset: Dataset,
     indices: Sequence[int],
     rules: Mapping[str, KeyframeRule],

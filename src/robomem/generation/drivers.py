@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.agent.acting import ActionLoop
+from robomem.agent.process_state import seed_global_generators
 from robomem.agent.settings.policies import parse_executor
-from robomem.agent.settings.user_code import seed_global_generators
 from robomem.agent.simulation import SimulatedSenses, policy_seed
 from robomem.agent.surroundings import Surroundings
-from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, Array
+from robomem.core.conventions import CONTROL_HZ, Array
 from robomem.core.subtask import WAIT, Subtask
 from robomem.generation.settings import PUSHES, GenerationSettings
 from robomem.skills.executor import SkillsExecutor
@@ -45,7 +45,7 @@ class Driver(Protocol):
 class SkillsDriver:
     def __init__(self, settings: GenerationSettings) -> None:
         self._spread, self._grasps = settings.action_noise, FumbledGrasps(settings.grasp_source())
-        self._recoveries = range(settings.first_seed, settings.first_seed + settings.recoveries)
+        self._recoveries = range(settings.seed, settings.seed + settings.recoveries)
         self._executor = SkillsExecutor(self._grasps)
 
     @property
@@ -55,14 +55,15 @@ class SkillsDriver:
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._executor.reset(env.sim, seed)
         self._grasps.reset(fumbles=seed in self._recoveries)
-        self._noise = stream("noise", env, seed)
+        self._noise, self._motions = stream("noise", env, seed), env.robot.motions
 
     def step(self, subtask: str) -> Step:
         label = _clipped(self._executor.act(subtask))
         executed = label.copy()
         if self._spread:  # not on the gripper, where only the sign matters
-            motions = executed.reshape(-1, ACTION_SIZE)[:, :-1]
-            motions[:] = np.clip(self._noise.normal(motions, self._spread), -1, 1)
+            executed[self._motions] = _clipped(
+                self._noise.normal(label[self._motions], self._spread)
+            )
         return Step(subtask, label, executed)
 
 
@@ -109,8 +110,9 @@ class DaggerDriver:
             is_stuck = self._env.steps - self._began > _STUCK_STEPS
             share = _SHARE_WHEN_STUCK if is_stuck else _LEARNERS_SHARE
         self._is_their_turn = self._random.random() < share
-        pushes = self._random.normal(0, _PUSH_SPREAD, (len(self._env.sim.arms), ACTION_SIZE - 1))
-        self._push = np.pad(pushes, ((0, 0), (0, 1))).ravel()  # but not on a gripper
+        robot = self._env.robot
+        self._push = robot.still_action(grips=0)
+        self._push[robot.motions] = self._random.normal(0, _PUSH_SPREAD, len(robot.motions))
 
 
 def stream(purpose: str, env: TaskEnv, seed: int) -> np.random.Generator:

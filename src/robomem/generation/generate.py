@@ -63,8 +63,6 @@ def fill_store(
     listed under "errors", and the next run tries its seed once more.
     """
     max_attempts = 2 * episodes + 10 if max_attempts is None else max_attempts
-    if episodes < 1 or workers < 1:
-        raise InputError(f"--episodes and --workers must be at least 1, not {episodes}, {workers}.")
     if max_attempts < episodes:
         raise InputError(f"--max-attempts must be at least --episodes, not {max_attempts}.")
     tasks = _versions_begun_with(tasks, out)
@@ -136,7 +134,7 @@ class _Run:
     ) -> None:
         self._folder, self._episodes, self._settings = folder, episodes, settings
         self._tasks = {task.id: task for task in tasks}
-        self._seeds = range(settings.first_seed, settings.first_seed + max_attempts)
+        self._seeds = range(settings.seed, settings.seed + max_attempts)
         self._errors: dict[Job, JobFailure] = {}
         self._attempts: dict[str, dict[int, Attempt]] = {task: {} for task in self._tasks}
         for record in folder.records():

@@ -50,7 +50,7 @@ class Recorder:
     def __init__(self, settings: GenerationSettings) -> None:
         self._planner = PausingPlanner(settings.pause)
         self._driver = _driver_for(settings)
-        self._conditions = settings.conditions
+        self._conditions, self._sensors = settings.conditions, settings.sensors or []
         self._env: TaskEnv | None = None
 
     def attempt(self, task: Task, seed: int) -> tuple[Attempt, Demonstration | None]:
@@ -58,7 +58,7 @@ class Recorder:
         start = time.process_time()
         if self._env is None or self._env.task != task:
             self._close_env()
-            self._env = TaskEnv(task, cameras=False, split=self._conditions)
+            self._env = TaskEnv(task, cameras=False, split=self._conditions, sensors=self._sensors)
         recording, verdict = self._play(self._env, seed)
         grasps = tuple(
             GraspTry(grasp.item, grasp.attempt, grasp.succeeded) for grasp in self._driver.grasp_log

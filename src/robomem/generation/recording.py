@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robomem.core.conventions import CONTROL_HZ, PROMPT_KEY, STATE_KEY, Observation
 from robomem.data.episode import Evidence, MemoryDecision, later_prompts
@@ -27,6 +28,7 @@ class Recording:
         self._env = env
         self._scene = SnapshotRecorder()
         self._numbers: dict[str, array[float]] = defaultdict(lambda: array("f"))
+        self._sensors: dict[str, array[float]] = {name: array("f") for name in env.sensors}
         self._texts: dict[str, list[str]] = defaultdict(list)
         self._evidence = EvidenceTracker(env)
 
@@ -42,16 +44,15 @@ class Recording:
         }
         for name, row in numbers.items():
             self._numbers[name].frombytes(row.astype(np.float32).tobytes())
+        for name, row in self._env.sensor_rows(self._sensors).items():
+            self._sensors[name].frombytes(row.astype(np.float32).tobytes())
         texts = {"prompts": observation[PROMPT_KEY], "subtasks": step.subtask, "due": due}
         for name, text in texts.items():
             self._texts[name].append(sys.intern(text))
 
     def finish(self, grasps: tuple[GraspTry, ...]) -> Demonstration:
         env, texts = self._env, self._texts
-        arrays: dict[str, Any] = {
-            name: np.frombuffer(numbers, np.float32).reshape(env.steps, -1)
-            for name, numbers in self._numbers.items()
-        }
+        arrays: dict[str, Any] = self._rows(self._numbers)
         kept_to_plan = env.scorer.position == len(env.episode.plan)  # some scorers allow a detour
         episode = Demonstration(
             task=env.task.id,
@@ -67,9 +68,16 @@ class Recording:
             grasps=grasps,
             requests=later_prompts(texts["prompts"]),
             events=tuple(env.demonstrator.events),
+            sensors=self._rows(self._sensors),
             **arrays,
         )
         return replace(episode, keyframes=tuple(DEFAULT_PHYSICAL_RULE(episode, CONTROL_HZ)))
+
+    def _rows(self, numbers: "dict[str, array[float]]") -> dict[str, NDArray[np.float32]]:
+        steps = self._env.steps
+        return {
+            name: np.frombuffer(one, np.float32).reshape(steps, -1) for name, one in numbers.items()
+        }
 
     def _decisions(self) -> tuple[MemoryDecision, ...]:
         return tuple(

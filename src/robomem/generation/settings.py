@@ -2,18 +2,22 @@
 
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Annotated, Any, Self
 
-from robomem.agent.settings.agent_settings import AgentSettings, simulated_agent
-from robomem.agent.settings.policies import SKILLS, names_an_executor, parse_executor
+from pydantic import BeforeValidator, Field, InstanceOf, NonNegativeInt, model_validator
+
+from robomem.agent.settings.agent_settings import AgentSettings
+from robomem.agent.settings.policies import names_an_executor, parse_executor
 from robomem.agent.settings.user_code import NamedCode, search_working_directory
 from robomem.agent.surroundings import Embodiment
 from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
+from robomem.core.options import Flag, Options, Seconds
+from robomem.core.sensors import checked_sensors
+from robomem.data.name_lists import Names
 from robomem.models.flow.checkpoint import FLOW, SHIPPED_EXECUTORS
 from robomem.skills.estimated_grasps import EstimatedGrasps
 from robomem.skills.grasps import GraspSource, KnownGrasps
@@ -21,105 +25,86 @@ from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
 PUSHES = "pushes"
-_LEARNERS = (PUSHES, FLOW, "CHECKPOINT_FOLDER")
-_MAX_PAUSE_SECONDS = 60
-_ORACLE = "oracle"
+LEARNED_EXECUTORS = (FLOW, "CHECKPOINT_FOLDER")
 
 
-def rollout_agent(
-    tasks: Sequence[Task],
-    planner: str | Path | None,
-    executor: str | Path | None,
-    planner_delay: float | None,
-    stalls: float,
-    split: str,
-) -> AgentSettings | None:
-    """The agent whose rollouts are recorded, or None for the oracle's plain demonstrations."""
-    planner = _ORACLE if planner is None else planner
-    executor = SKILLS if executor is None else executor
-    if (planner, executor, planner_delay, stalls) == (_ORACLE, SKILLS, None, 0):
-        return None
-    if executor != SKILLS and not names_an_executor(str(executor)):
-        raise unknown_choice("executor", str(executor), (SKILLS, *_LEARNERS[1:]))
-    agent = simulated_agent(
-        None,
-        tasks,
-        split,
-        planner=planner,
-        executor=executor,
-        planner_delay=planner_delay,
-        stalls=stalls,
-    )
-    if agent.timing is None and planner != _ORACLE:
-        raise InputError(
-            f"Of the planners that answer at every step, only the {_ORACLE} is recorded."
-        )
-    return agent
+class DemonstrationOptions(Options):
+    """How each episode is played, and what is recorded of it."""
+
+    seed: int = FIRST_DEMONSTRATION_SEED
+    """The first seed. Those below 100 are kept for evaluation and validation."""
+    sensors: Names | None = None
+    """Sensors to record beside the cameras and the state, such as `force`."""
+    grasps: str | None = None
+    """`estimated` from depth (the default), `known` from true poses, or the `MODULE:FACTORY` of
+    your own estimator."""
+    action_noise: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The standard deviation of Gaussian noise on the motions of executed actions, which run from
+    -1 to 1. The labels stay clean."""
+    pause: Annotated[Seconds, Field(le=60)] = 0.0
+    """The longest random pause before each subtask, in seconds."""
+    recoveries: NonNegativeInt = 0
+    """On this many of each task's first seeds, every pick misses once and is retried."""
+    corrections: Annotated[str, BeforeValidator(str), Flag("NAME")] | None = None
+    """Collect DAgger data. A learned executor (`flow`, or a checkpoint folder) or random `pushes`
+    move the arm part of the time, and the state-feedback expert labels every step."""
 
 
-@dataclass(frozen=True)
-class GenerationSettings:
-    first_seed: int = FIRST_DEMONSTRATION_SEED
-    grasps: str = "estimated"
-    action_noise: float = 0.0
-    pause: float = 0.0
-    recoveries: int = 0
-    corrections: str | None = None  # DAgger's learner: PUSHES, or a learned executor
-    conditions: Conditions = field(default_factory=Conditions)
-    agent: AgentSettings | None = None  # whose rollouts are recorded
+class GenerationSettings(DemonstrationOptions):
+    conditions: Conditions = Conditions()
+    agent: InstanceOf[AgentSettings] | None = None  # whose rollouts are recorded
 
-    def __post_init__(self) -> None:
-        if self.agent and (
-            self.corrections or self.action_noise or self.recoveries or self.grasps != "known"
-        ):
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        has_own_mistakes = self.action_noise or self.recoveries or self._grasps != "known"
+        if self.agent and (self.corrections or has_own_mistakes):
             raise InputError(
                 "--planner, --executor and --stalls play as an evaluation does, so leave out "
                 "--corrections, --action-noise, --recoveries and --grasps."
             )
         if self.agent and self.agent.timing and self.pause:
             raise InputError("--pause is the oracle's. Make a planner late with --planner-delay.")
-        if self.corrections == "":
-            raise unknown_choice("source of mistakes", "", _LEARNERS)
-        if self.corrections and (self.action_noise or self.recoveries or self.grasps != "known"):
+        learner = self.corrections
+        if learner not in (None, PUSHES) and not (learner and names_an_executor(learner)):
+            choices = (PUSHES, *LEARNED_EXECUTORS)
+            raise unknown_choice("source of mistakes", learner, choices)
+        if self.corrections and has_own_mistakes:
             raise InputError(
                 "--corrections brings its own mistakes and grasps, so leave out --action-noise, "
                 "--recoveries and --grasps."
             )
-        if self.recoveries < 0:
-            raise InputError(f"--recoveries must be 0 or more, not {self.recoveries}.")
-        if self.first_seed < FIRST_DEMONSTRATION_SEED:
+        if self.seed < FIRST_DEMONSTRATION_SEED:
             raise InputError(
-                f"--seed must be at least {FIRST_DEMONSTRATION_SEED}, not {self.first_seed}: "
-                "lower seeds are kept for evaluation and validation."
-            )
-        if not 0 <= self.action_noise <= 1:
-            raise InputError(f"--action-noise must be from 0 to 1, not {self.action_noise}.")
-        if not 0 <= self.pause <= _MAX_PAUSE_SECONDS:
-            raise InputError(
-                f"--pause must be from 0 to {_MAX_PAUSE_SECONDS} seconds, not {self.pause}."
+                f"--seed must be at least {FIRST_DEMONSTRATION_SEED}, not {self.seed}: lower seeds "
+                "are kept for evaluation and validation."
             )
         if 0 < self.pause < 1 / CONTROL_HZ:
             raise InputError(f"--pause {self.pause} is less than one step of {1 / CONTROL_HZ} s.")
-        if self.grasps not in ("estimated", "known") and ":" not in self.grasps:
-            choices = ["estimated", "known", "MODULE:FACTORY"]
+        if self._grasps not in ("estimated", "known") and ":" not in self._grasps:
+            choices = ("estimated", "known", "MODULE:FACTORY")
             raise unknown_choice("source of grasps", self.grasps, choices)
+        return self
+
+    @property
+    def _grasps(self) -> str:
+        if self.grasps is not None:
+            return self.grasps
+        return "known" if self.agent or self.corrections else "estimated"
 
     def saved(self, tasks: Sequence[Task]) -> dict[str, Any]:
         """What a store keeps. Anything that cannot be loaded or used fails here, before it."""
         self.grasp_source()
         for task in tasks:
             self.conditions.worded(task)
-        saved = vars(self) | {"agent": self.agent and self.agent.record().model_dump(mode="json")}
-        del saved["conditions"]  # which the store's description has
-        for option in ("recoveries", "corrections", "agent"):
-            if not saved[option]:
-                del saved[option]
-        if not self.corrections:
+            checked_sensors(self.sensors or [], task.robot.sensors, "A store")
+        saved = {"first_seed": self.seed, "grasps": self._grasps}
+        saved |= {"action_noise": self.action_noise, "pause": self.pause}
+        optional = self.model_dump(include={"sensors", "recoveries", "corrections"})
+        saved |= {name: value for name, value in optional.items() if value}
+        if self.agent:
+            saved["agent"] = self.agent.record().model_dump(mode="json")
+        if self.corrections in (None, PUSHES):
             return saved
-        if self.corrections == PUSHES:
-            return saved
-        if not names_an_executor(self.corrections):
-            raise unknown_choice("source of mistakes", self.corrections, _LEARNERS)
         learner = parse_executor(self.corrections, {}, None)
         for task in tasks:
             learner.check(Embodiment.of_task(task))
@@ -130,18 +115,18 @@ class GenerationSettings:
         """The user's files that a worker reads."""
         return (self.agent.files if self.agent else []) + [
             file
-            for name in {self.grasps, self.corrections or FLOW} - SHIPPED_EXECUTORS.keys()
+            for name in {self._grasps, self.corrections or FLOW} - SHIPPED_EXECUTORS.keys()
             for file in NamedCode(name).files
         ]
 
     def grasp_source(self) -> GraspSource:
-        if self.grasps == "known":
+        if self._grasps == "known":
             return KnownGrasps()
-        if self.grasps == "estimated":
+        if self._grasps == "estimated":
             return EstimatedGrasps()
         search_working_directory()
         try:
-            estimator = resolve_name(self.grasps)()
+            estimator = resolve_name(self._grasps)()
         except Exception as error:
             reason = "".join(traceback.format_exception_only(error)).strip()
             raise InputError(f"Cannot load the grasp estimator {self.grasps}: {reason}") from error
