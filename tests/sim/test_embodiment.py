@@ -4,10 +4,14 @@ import pytest
 from driving import driving
 from scipy.spatial.transform import Rotation
 
+from robomem.migrations.physics import Simulation1
 from robomem.sim.arm import Arm
-from robomem.sim.geometry import rotation_by, rotation_vector
+from robomem.sim.geometry import product, quaternion_of, rotated, rotation_by, turn_between, turned
 from robomem.sim.panda import add_panda
 from robomem.sim.scene import _empty_spec
+from robomem.sim.simulation import Simulation
+from robomem.tasks.catalog import select_tasks
+from robomem.tasks.scene import simulation_of
 
 # robosuite's Panda under RoboMemArena: millimetres after ten full actions, and once it has stopped.
 PUBLISHED_RESPONSE = [
@@ -99,6 +103,21 @@ def test_a_scene_can_hold_two_arms_that_move_apart():
 
 
 def test_rotation_helpers_agree_with_scipy():
-    for rotation in Rotation.random(50, rng=0):
-        assert rotation_by(rotation.as_rotvec()) == pytest.approx(rotation.as_matrix())
-        assert rotation_vector(rotation.as_matrix()) == pytest.approx(rotation.as_rotvec())
+    for first, second in zip(Rotation.random(50, rng=0), Rotation.random(50, rng=1), strict=True):
+        vector, matrix, other = first.as_rotvec(), first.as_matrix(), second.as_matrix()
+        assert rotation_by(vector) == pytest.approx(matrix)
+        assert turn_between(matrix, other) == pytest.approx((first * second.inv()).as_rotvec())
+        both = Rotation.from_quat(turned(quaternion_of(other), *vector), scalar_first=True)
+        assert both.as_matrix() == pytest.approx(product(matrix, other))
+        assert rotated(other, vector) == pytest.approx(second.apply(vector))
+
+
+def test_the_controller_agrees_with_its_first_version_which_used_blas():
+    (task,), rng = select_tasks(names=["25"]), np.random.default_rng(0)
+    sims = [simulation_of(task, physics=kind) for kind in (Simulation, Simulation1)]
+    for sim in sims:
+        sim.reset(dict.fromkeys(task.items, "away"), (), np.random.default_rng(0))
+    for action in rng.uniform(-1, 1, (6, 7)).repeat(8, axis=0) + 0.3 * np.eye(7)[2]:
+        for sim in sims:
+            sim.step(action.clip(-1, 1).tolist())
+    assert sims[0].snapshot() == pytest.approx(sims[1].snapshot(), abs=1e-9)

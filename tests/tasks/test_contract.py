@@ -96,7 +96,7 @@ def test_the_layout_and_state_do_not_depend_on_what_is_hidden(env):
     def layout(variant):
         state = env.reset(seed=7, options={"variant": variant})[0]["observation/state"]
         items = [env.sim.items[name].position for name in fixed]
-        return np.concatenate([state, env.sim.data.mocap_pos.ravel(), *items])
+        return np.concatenate([state, env.sim.fixture_positions.ravel(), *items])
 
     assert layout(0) == pytest.approx(layout(1), abs=1e-6)
 

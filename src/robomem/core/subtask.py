@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from robomem.core.errors import InputError
 
@@ -84,6 +85,11 @@ class Subtask:
         return self.verb in _ENDING_AWAY
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
+        """Kept, because an oracle is asked for it at every step."""
         ordinal = _ordinal_text(self.ordinal) if self.ordinal else ""
         arm = f"with {self.arm} arm" if self.arm else ""
         parts = (self.verb, self.thing, self.preposition, self.target, ordinal, arm)

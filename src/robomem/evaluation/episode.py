@@ -120,6 +120,7 @@ def describe_ending(env: TaskEnv, seed: int) -> EpisodeResult:
         failed_stage=next(missed, ""),
         metrics=scorer.metrics,
         needed_subtask="" if scorer.outcome else str(env.next_subtask()),
+        physics=env.sim.physics_version,
         state_digest=hashlib.sha256(env.sim.snapshot().tobytes()).hexdigest()[:16],
     )
 

@@ -14,9 +14,14 @@ from robomem.evaluation.summary import score
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
+from robomem.migrations.physics import Simulation1
+from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
+from robomem.tasks.env import TaskEnv
+from robomem.tasks.scene import simulation_of
 from robomem.tasks.scripts.loading import script_class
 
+_PHYSICS = {kind.physics_version: kind for kind in (Simulation1, Simulation)}
 _CHECKED = ("outcome", "success", "stages_done", "stages_total", "metrics", "steps", "state_digest")
 
 
@@ -32,6 +37,18 @@ def replay(run: Run, workers: int) -> list[str]:
             if problem:
                 problems[saved.key] = f"Task {saved.task}, seed {saved.seed}: {problem}"
     return [problems[result.key] for result in scored if result.key in problems]
+
+
+def env_to_replay(envs: CurrentEnv, run: Run, saved: EpisodeResult) -> TaskEnv:
+    """The environment of a saved episode, under the version of the physics that played it."""
+    env = envs.of(run.settings.tasks[saved.task])
+    if env.sim.physics_version != saved.physics:
+        if saved.physics not in _PHYSICS:
+            raise InputError(f"Version {saved.physics} of the physics needs a newer robomem.")
+        detail, has_hands = env.conditions.detail, bool(env.sim.hands)
+        env.sim.close()
+        env.sim = simulation_of(env.task, detail, has_hands, _PHYSICS[saved.physics])
+    return env
 
 
 def summary_mismatches(run: Run) -> list[str]:
@@ -71,7 +88,7 @@ def version_mismatches(run: Run) -> list[str]:
 @contextmanager
 def _replayer(run: Run) -> Iterator[Callable[[EpisodeResult], EpisodeResult]]:
     def play_again(saved: EpisodeResult) -> EpisodeResult:
-        env = envs.of(run.settings.tasks[saved.task])
+        env = env_to_replay(envs, run, saved)
         return play_actions(env, saved.seed, run.load_actions(saved))
 
     with closing(CurrentEnv(run.settings.max_steps, run.settings.conditions)) as envs:

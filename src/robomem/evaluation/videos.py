@@ -16,6 +16,7 @@ from robomem.core.files import atomic_path
 from robomem.evaluation.episode import CurrentEnv, play_actions
 from robomem.evaluation.evictions import evictions, pictured_steps, worth_listing
 from robomem.evaluation.key_calls import key_calls
+from robomem.evaluation.replay import env_to_replay
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.traces import Trace, trace_path
 from robomem.evaluation.video_index import FRAME_RATE, Editor
@@ -79,7 +80,7 @@ def caption_at(result: EpisodeResult, step: int) -> str:
 @contextmanager
 def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
     with closing(CurrentEnv(run.settings.max_steps, run.settings.conditions)) as envs:
-        yield lambda result: _film(envs.of(run.settings.tasks[result.task]), run, result)
+        yield lambda result: _film(env_to_replay(envs, run, result), run, result)
 
 
 def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> None:

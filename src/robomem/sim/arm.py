@@ -6,19 +6,28 @@ import mujoco
 import numpy as np
 
 from robomem.core.conventions import Array
-from robomem.sim.geometry import length, limited, rotation_by, rotation_vector
-from robomem.sim.panda import FINGER_TRAVEL, REST_JOINTS
+from robomem.core.robot_spec import PANDA_REST_JOINTS
+from robomem.sim.geometry import (
+    Floats,
+    limited,
+    product,
+    quaternion_of,
+    rotation_by,
+    turn_to,
+    turned,
+)
+from robomem.sim.panda import FINGER_TRAVEL
 
 # What an action of 1 moves in a step: as far as robosuite's Panda really gets.
 METRES_PER_ACTION = 0.0128
 RADIANS_PER_ACTION = 0.1
 _FINGER_STEP = 0.005
 # The goal stays this close to the hand, which bounds the force against an obstacle.
-_LEASH_METRES, _LEASH_RADIANS = 0.035, 0.4
-_DAMPING = 1e-4 * np.eye(6)
-# The spare freedom draws joint 3 to zero, so the elbow does not record where the hand has been.
+_LEAD_METRES, _LEAD_RADIANS = 0.035, 0.4
+_DAMPING, _MOST_JOINT_STEP = 1e-4, 0.6
+# The null space draws joint 3 to zero, so the elbow does not record where the hand has been.
 # Drawing every joint to its rest angle would not do: that has a second, twisted, stable posture.
-_POSTURE_GAINS = np.array([0, 0, 1.0, 0, 0, 0, 0])
+_ELBOW, _MOST_ELBOW_STEP = 2, 0.3
 _REST_JITTER_METRES, _REST_JITTER_RADIANS = 0.003, 0.015
 
 
@@ -34,11 +43,15 @@ class Arm:
         qpos, dof = first.qposadr[0], first.dofadr[0]
         servo = model.actuator(f"{prefix}/joint1").id
         self._dofs = slice(dof, dof + 7)
-        self._limits = model.jnt_range[first.id : first.id + 7].T.copy()
+        self._limits: list[list[float]] = model.jnt_range[first.id : first.id + 7].tolist()
         self._joint_targets = data.ctrl[servo : servo + 7]
         self._finger_targets = data.ctrl[servo + 7 : servo + 9]
         self.site = model.site(f"{prefix}/grip").id
         self._jacobian = np.zeros((6, model.nv))
+        self._jacobian_halves = self._jacobian[:3], self._jacobian[3:]
+        self._elbow_column = self._jacobian[:, dof + _ELBOW]
+        self._normal, self._solution, self._step = np.empty((6, 6)), np.empty(6), np.empty(model.nv)
+        self._diagonal, self._own_step = self._normal.ravel()[::7], self._step[self._dofs]
 
         self.camera = f"{prefix}/wrist"
         self.root: int = model.body(f"{prefix}/link0").id
@@ -54,12 +67,13 @@ class Arm:
 
         self.reset()
         self.rest_position, self.rest_rotation = self.position.copy(), self.rotation.copy()
+        self._rest: Floats = self.rest_position.tolist()
 
     def reset(self) -> None:
-        self.joints[:] = self._joint_targets[:] = REST_JOINTS
+        self.joints[:] = self._joint_targets[:] = PANDA_REST_JOINTS
         self.fingers[:] = self._finger_targets[:] = FINGER_TRAVEL
         mujoco.mj_kinematics(self._model, self._data)
-        self._goal_position, self._goal_rotation = self.position.copy(), self.rotation.copy()
+        self.aim(self.position.copy(), self.rotation.copy())
 
     def near_rest(self, rng: np.random.Generator) -> tuple[Array, Array]:
         """A pose within millimetres of the rest pose.
@@ -69,44 +83,69 @@ class Arm:
         shift, turn = rng.uniform(-1, 1, (2, 3))
         return (
             self.rest_position + _REST_JITTER_METRES * shift,
-            rotation_by(_REST_JITTER_RADIANS * turn) @ self.rest_rotation,
+            product(rotation_by(_REST_JITTER_RADIANS * turn), self.rest_rotation),
         )
 
     def aim(self, position: Array, rotation: Array) -> None:
         """Head for a pose nearby, as actions would."""
-        self._goal_position, self._goal_rotation = position, rotation
+        self._goal: tuple[Floats, Floats] = position.tolist(), quaternion_of(rotation).tolist()
 
-    def command(self, action: Array) -> None:
+    def command(self, action: Floats) -> None:
         """Take an action that is already clipped to [-1, 1]."""
-        shift = self._goal_position + METRES_PER_ACTION * action[:3] - self.position
-        shift = np.minimum(np.maximum(shift, -_LEASH_METRES), _LEASH_METRES)
-        goal_rotation = rotation_by(RADIANS_PER_ACTION * action[3:6]) @ self._goal_rotation
-        turn = limited(rotation_vector(goal_rotation @ self.rotation.T), _LEASH_RADIANS)
-        self._goal_position = self.position + shift
-        self._goal_rotation = rotation_by(turn) @ self.rotation
-
-        mujoco.mj_jacSite(
-            self._model, self._data, self._jacobian[:3], self._jacobian[3:], self.site
-        )
-        jacobian = self._jacobian[:, self._dofs]
-        posture = limited(-_POSTURE_GAINS * self.joints, 0.3)
-        inverse = np.linalg.solve(jacobian @ jacobian.T + _DAMPING, jacobian).T
-        step = inverse @ (np.concatenate((shift, turn)) - jacobian @ posture) + posture
-        targets = self.joints + limited(step, 0.6)
-        self._joint_targets[:] = np.minimum(np.maximum(targets, self._limits[0]), self._limits[1])
-
+        self._steer(action)
         if action[6]:
-            opening = self._finger_targets[0] - math.copysign(_FINGER_STEP, action[6])
-            self._finger_targets[:] = min(max(opening, 0.0), FINGER_TRAVEL)
+            opening = self._finger_targets.item(0) - math.copysign(_FINGER_STEP, action[6])
+            self._finger_targets.fill(min(max(opening, 0.0), FINGER_TRAVEL))
 
-    def state(self) -> Array:
+    def state(self) -> list[float]:
         """Position, rotation vector and the two finger joints, the second negated as in LIBERO."""
+        (w, x, y, z), (first, second) = self.quaternion.tolist(), self.fingers.tolist()
         # At rest w is about 0, so the usual w >= 0 would flip the vector there. x is about 1.
-        quaternion = self.quaternion if self.quaternion[1] >= 0 else -self.quaternion
-        sine = length(quaternion[1:])
-        turn = quaternion[1:] * (2 * math.atan2(sine, quaternion[0]) / max(sine, 1e-12))
-        return np.concatenate((self.position, turn, (self.fingers[0], -self.fingers[1])))
+        sign, sine = math.copysign(1, x), math.sqrt(x * x + y * y + z * z)
+        scale = sign * 2 * math.atan2(sine, sign * w) / max(sine, 1e-12)
+        return [*self.position.tolist(), x * scale, y * scale, z * scale, first, -second]
 
     @property
     def distance_from_rest(self) -> float:
-        return length(self.position - self.rest_position)
+        return math.dist(self.position.tolist(), self._rest)
+
+    def _steer(self, action: Floats) -> None:
+        """Move the goal by an action, and set the joints' targets for it."""
+        (x, y, z), present = self.position.tolist(), self.quaternion.tolist()
+        (goal_x, goal_y, goal_z), goal = self._goal
+        dx, dy, dz, rx, ry, rz, _ = action
+        dx = _clipped(goal_x + METRES_PER_ACTION * dx - x, _LEAD_METRES)
+        dy = _clipped(goal_y + METRES_PER_ACTION * dy - y, _LEAD_METRES)
+        dz = _clipped(goal_z + METRES_PER_ACTION * dz - z, _LEAD_METRES)
+        goal = turned(
+            goal, RADIANS_PER_ACTION * rx, RADIANS_PER_ACTION * ry, RADIANS_PER_ACTION * rz
+        )
+        wanted = turn_to(goal, present)
+        turn = limited(*wanted, _LEAD_RADIANS)
+        self._goal = (x + dx, y + dy, z + dz), goal if turn == wanted else turned(present, *turn)
+        self._solve_joints((dx, dy, dz, *turn))
+
+    def _solve_joints(self, error: Floats) -> None:
+        """One step of damped least squares, for an error of the hand's position and rotation."""
+        jacobian, normal, joints = self._jacobian, self._normal, self.joints.tolist()
+        mujoco.mj_jacSite(self._model, self._data, *self._jacobian_halves, self.site)
+        mujoco.mju_mulMatMatT(normal, jacobian, jacobian)
+        self._diagonal += _DAMPING
+        mujoco.mju_cholFactor(normal, 0)
+        elbow = _clipped(-joints[_ELBOW], _MOST_ELBOW_STEP)
+        column = self._elbow_column.tolist()
+        self._solution[:] = [part - elbow * moved for part, moved in zip(error, column)]  # noqa: B905
+        mujoco.mju_cholSolve(self._solution, normal, self._solution)
+        mujoco.mju_mulMatTVec(self._step, jacobian, self._solution)
+        a, b, c, d, e, f, g = self._own_step.tolist()
+        c += elbow
+        size = math.sqrt(a * a + b * b + c * c + d * d + e * e + f * f + g * g)
+        scale = 1.0 if size <= _MOST_JOINT_STEP else _MOST_JOINT_STEP / size
+        self._joint_targets[:] = [
+            low if (target := joint + scale * step) < low else high if target > high else target
+            for joint, step, (low, high) in zip(joints, (a, b, c, d, e, f, g), self._limits)  # noqa: B905
+        ]
+
+
+def _clipped(value: float, most: float) -> float:
+    return most if value > most else -most if value < -most else value

@@ -89,6 +89,6 @@ def mechanism(mechanisms: Sequence[Mechanism], kind: type[Kind]) -> Kind:
 
 
 def _is_over(box: Site, arm: Arm) -> bool:
-    x, y, z = (arm.position - box.floor) @ box.rotation
+    x, y, z = box.local(arm.position)
     half_x, half_y = box.place.half_size
-    return bool(z < _LID_OPENS_METRES and abs(x) < half_x and abs(y) < half_y)
+    return z < _LID_OPENS_METRES and abs(x) < half_x and abs(y) < half_y

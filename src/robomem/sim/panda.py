@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import mujoco
 
+from robomem.core.robot_spec import PANDA_REST_JOINTS
 from robomem.sim.geometry import TABLE_HEIGHT
 from robomem.sim.shapes import DECORATION, ROBOT, UNSEEN_GROUP, add_box, add_servo, kitchen_asset
 
-REST_JOINTS = (0.0, -0.1610, 0.0, -2.4446, 0.0, 2.2268, 0.7854)
 FINGER_TRAVEL = 0.04
 # Along the hand's z axis, in metres.
 PALM, FINGER_ROOT, GRIP_SITE, FINGERTIP = 0.066, 0.0584, 0.097, 0.1124
@@ -61,7 +61,7 @@ def _add_hand(
     spec: mujoco.MjSpec, wrist: mujoco.MjsBody, prefix: str, role: dict[str, int]
 ) -> None:
     hand = wrist.add_body(
-        name=f"{prefix}/hand", pos=[0, 0, 0.107], euler=[0, 0, -REST_JOINTS[6]], gravcomp=1
+        name=f"{prefix}/hand", pos=[0, 0, 0.107], euler=[0, 0, -PANDA_REST_JOINTS[6]], gravcomp=1
     )
     _add_hull(spec, hand, "hand", _WHITE, mass=0.73, **role)
     hand.add_site(name=f"{prefix}/grip", pos=[0, 0, GRIP_SITE], group=UNSEEN_GROUP)

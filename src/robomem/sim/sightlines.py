@@ -1,22 +1,31 @@
 """What a camera could see, found with single rays, which cost far less than a rendering."""
 
 import math
+from collections.abc import Iterable
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
 from robomem.core.conventions import Array
-from robomem.sim.geometry import length
+from robomem.sim.geometry import Floats, length
 from robomem.sim.shapes import SEEN_GROUPS
 
 _SEEN = np.array(SEEN_GROUPS, np.uint8)
 
 
-def in_frame(points: Array, eye: Array, rotation: Array, field_of_view: float) -> NDArray[np.bool_]:
-    seen = (points - eye) @ rotation
-    edge = -seen[..., 2:] * math.tan(math.radians(field_of_view) / 2)
-    return np.asarray((np.abs(seen[..., :2]) < edge).all(axis=-1))
+def in_frame(
+    points: Iterable[Floats], eye: Array, rotation: Array, field_of_view: float
+) -> list[Floats]:
+    """Those of the points that lie in a camera's square picture."""
+    (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
+    (eye_x, eye_y, eye_z), slope = eye.tolist(), math.tan(math.radians(field_of_view) / 2)
+    inside = []
+    for point in points:
+        x, y, z = point[0] - eye_x, point[1] - eye_y, point[2] - eye_z
+        edge = -slope * (c * x + f * y + i * z)
+        if -edge < a * x + d * y + g * z < edge and -edge < b * x + e * y + h * z < edge:
+            inside.append(point)
+    return inside
 
 
 def clear_distance(model: mujoco.MjModel, data: mujoco.MjData, eye: Array, point: Array) -> float:

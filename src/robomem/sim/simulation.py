@@ -6,28 +6,41 @@ from collections.abc import Collection, Mapping, Sequence
 import mujoco
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, CAMERAS_BY_ARMS, SIDES, Array, Image
+from robomem.core.conventions import CONTROL_HZ, SIDES, Array, Image
 from robomem.core.errors import InputError, RobomemError
+from robomem.core.robot_spec import panda
 from robomem.sim.arm import Arm
 from robomem.sim.cameras import Cameras, Switches
-from robomem.sim.geometry import TABLE_HEIGHT, length, yaw_of
+from robomem.sim.geometry import TABLE_HEIGHT, Floats, length, yaw_of
 from robomem.sim.groceries import GROCERIES, Grocery
 from robomem.sim.hands import FloatingHand
 from robomem.sim.looks.display_model import DisplayModel
 from robomem.sim.looks.look import Detail
 from robomem.sim.mechanisms import mechanisms_of
+from robomem.sim.places import Place
 from robomem.sim.scene import ARM_NAMES, SUBSTEPS, Fixture, TablePoint, build_scene
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 
+# Raise it when the same actions could lead to other states, and keep the old in `migrations`.
+PHYSICS_VERSION = 2
 AWAY = "away"  # where an item starts that takes no part in an episode: behind the wall
 _FIXTURE_JITTER, _TABLE_JITTER = 0.01, 0.02
 _SETTLING_STEPS = 10
+_LEAST_SECONDS = (1 - 0.5 / SUBSTEPS) / CONTROL_HZ  # that a whole step adds to the clock
 _SLOT_RADIUS = 0.04
 _UNDERGROUND = -20.0
 
 
 class Simulation:
-    """The true state of one scene. After `reset`, things move by contact alone."""
+    """The true state of one scene. After `reset`, things move by contact alone.
+
+    Attributes:
+        model: The physics' model, in which fixtures are static.
+        drawn_model: The same with the same ids, but fixtures that a snapshot can place.
+    """
+
+    physics_version = PHYSICS_VERSION
+    _arm_class, _site_class = Arm, Site
 
     def __init__(
         self,
@@ -42,30 +55,42 @@ class Simulation:
         """`groceries` says what each item is. Clutter keeps clear of `item_points`."""
         chosen = {name: groceries[name] for name in items}
         spec, places = build_scene(fixtures, chosen, arms, has_demonstrator)
-        self.model = model = spec.compile()
-        self.data = mujoco.MjData(self.model)
-        self.arms = [Arm(self.model, self.data, name) for name in ARM_NAMES[arms]]
+        self.robot = panda(arms)
+        self.drawn_model = drawn = spec.compile()
+        self.model = model = self._physics_model(spec, places)
+        self.data = mujoco.MjData(model)
+        self._fixtures = np.flatnonzero(drawn.body_mocapid >= 0)
+        self.fixture_positions: Array = drawn.body_pos[self._fixtures]
+        self.arms = [self._arm_class(model, self.data, name) for name in ARM_NAMES[arms]]
         self.arm = self.arms[0]  # for a scene with only one
         self.hands = [FloatingHand(self.model, self.data, one) for one in SIDES if has_demonstrator]
         self.items = {name: Item(model, self.data, name, one) for name, one in chosen.items()}
-        self.sites = {name: Site(self.model, self.data, place) for name, place in places.items()}
+        self.sites = {
+            name: self._site_class(model, self.data, place) for name, place in places.items()
+        }
         self.lamps = {name: False for name, place in places.items() if place.has_lamp}
         self.mechanisms = mechanisms_of(self.items, self.sites, self.arms)
         switched = [geom for one in self.mechanisms for geom in one.switches]
         # Joint positions that frames show in place of the true ones, by their first index in qpos.
         self.overlay: dict[int, Array] = {}
         lenses = ["scene", *(arm.camera for arm in self.arms)]
-        cameras = dict(zip(CAMERAS_BY_ARMS[arms], lenses, strict=True))
+        cameras = dict(zip(self.robot.cameras, lenses, strict=True))
         self.cameras = Cameras(
-            model,
+            drawn,
             cameras,
             Switches(list(self.lamps), switched),
             detail,
-            lambda: DisplayModel(spec.copy(), model, fixtures, chosen, item_points, detail),
+            lambda: DisplayModel(spec.copy(), drawn, fixtures, chosen, item_points, detail),
         )
-        self._item_of_body = {item.body: name for name, item in self.items.items()}
+        self._item_of_body = {item.body: item for item in self.items.values()}
         self._body_of_geom: list[int] = self.model.geom_bodyid.tolist()
-        self._bodies_at_pad = {pad: set[int]() for arm in self.arms for pad in arm.pads}
+        self._contacts: list[list[int]] = []  # pairs of geoms
+        self._held: dict[Arm, Item | None] = dict.fromkeys(self.arms)
+        self._touched: set[int] = set()  # the bodies that a finger touches
+        self._actions = [
+            (arm, part.action) for arm, part in zip(self.arms, self.robot.arms, strict=True)
+        ]
+        self._wrist_cameras = {arm: model.camera(arm.camera).id for arm in self.arms}
 
     def reset(
         self,
@@ -78,8 +103,9 @@ class Simulation:
 
         The same numbers are drawn wherever the items start, so the layout tells nothing of that.
         """
-        mujoco.mj_resetData(self.model, self.data)
-        self.data.mocap_pos[:, :2] += rng.uniform(-1, 1, (self.model.nmocap, 2)) * _FIXTURE_JITTER
+        positions = self.fixture_positions = self.drawn_model.body_pos[self._fixtures]
+        positions[:, :2] += rng.uniform(-1, 1, (len(positions), 2)) * _FIXTURE_JITTER
+        self._reset_data()
         self.overlay.clear()
         for mechanism in self.mechanisms:
             mechanism.reset()
@@ -96,11 +122,11 @@ class Simulation:
         for arm in self.arms:
             arm.aim(*arm.near_rest(rng))
         for _ in range(_SETTLING_STEPS):
-            self.step(np.zeros(ACTION_SIZE * len(self.arms)))
+            self.step([0.0] * self.robot.action_size)
 
-    def step(self, action: Array) -> None:
-        for number, arm in enumerate(self.arms):
-            arm.command(action[number * ACTION_SIZE : (number + 1) * ACTION_SIZE])
+    def step(self, action: Floats) -> None:
+        for arm, part in self._actions:
+            arm.command(action[part])
         self._advance()
         for mechanism in self.mechanisms:
             mechanism.update()
@@ -109,7 +135,7 @@ class Simulation:
         """All that a frame depends on: joint positions, where fixtures stand, and switches."""
         drawn = (is_on for one in self.mechanisms for is_on in one.switches.values())
         switches = [*self.lamps.values(), *drawn]
-        snapshot = np.concatenate((self.data.qpos, self.data.mocap_pos.ravel(), switches))
+        snapshot = np.concatenate((self.data.qpos, self.fixture_positions.ravel(), switches))
         for start, joints in self.overlay.items():
             snapshot[start : start + len(joints)] = joints
         return snapshot
@@ -137,7 +163,7 @@ class Simulation:
     def wrist_camera_pose(self, arm: Arm) -> tuple[Array, Array, float]:
         """As `Cameras.pose`, for the present state."""
         mujoco.mj_camlight(self.model, self.data)
-        index = self.model.camera(arm.camera).id
+        index = self._wrist_cameras[arm]
         rotation = self.data.cam_xmat[index].reshape(3, 3)
         return self.data.cam_xpos[index], rotation, self.model.cam_fovy[index]
 
@@ -152,22 +178,18 @@ class Simulation:
     @property
     def distance_from_rest(self) -> float:
         """Of the hand that is furthest from its own."""
-        return max(arm.distance_from_rest for arm in self.arms)
+        return max([arm.distance_from_rest for arm in self.arms])
 
     def held_by(self, arm: Arm) -> Item | None:
         """The item that both of an arm's fingers touch."""
-        first, second = arm.pads
-        for body in sorted(self._bodies_at_pad[first] & self._bodies_at_pad[second]):
-            if body in self._item_of_body:
-                return self.items[self._item_of_body[body]]
-        return None
+        return self._held[arm]
 
     def is_touched(self, item: Item) -> bool:
-        return any(item.body in bodies for bodies in self._bodies_at_pad.values())
+        return item.body in self._touched
 
     def are_in_contact(self, first: Item | Site, second: Item | Site) -> bool:
-        pairs = self.model.geom_bodyid[self.data.contact.geom].tolist()
-        return [first.body, second.body] in pairs or [second.body, first.body] in pairs
+        bodies, wanted = self._body_of_geom, {first.body, second.body}
+        return any({bodies[geom], bodies[other]} == wanted for geom, other in self._contacts)
 
     def item_called(self, label: str, site: Site) -> Item | None:
         """Of items that look alike, the one at a site."""
@@ -195,6 +217,22 @@ class Simulation:
             if all(length((other.position - slot)[:2]) > _SLOT_RADIUS for other in others)
         ] or slots[:1]
 
+    def _physics_model(self, spec: mujoco.MjSpec, places: Mapping[str, Place]) -> mujoco.MjModel:
+        """Doors, and items on a static fixture, can sleep. That saves a fifth of the physics."""
+        fixtures = [body for body in spec.bodies if body.mocap]
+        for name in (name for name, place in places.items() if place.door):
+            spec.body(name).sleep = mujoco.mjtSleepPolicy.mjSLEEP_ALLOWED
+        for body in fixtures:
+            body.mocap = False
+        model = spec.compile()
+        for body in fixtures:
+            body.mocap = True
+        return model
+
+    def _reset_data(self) -> None:
+        self.model.body_pos[self._fixtures] = self.fixture_positions
+        mujoco.mj_resetData(self.model, self.data)  # which alone places static bodies
+
     def _spawn(self, item: Item, start: str | TablePoint, jitter: Array) -> None:
         yaw = YAW_JITTER * jitter[2]
         if start == AWAY:
@@ -217,18 +255,26 @@ class Simulation:
             raise InputError(f"The scene starts with {first!r} inside {second!r}. Move them apart.")
 
     def _advance(self) -> None:
-        model, data = self.model, self.data
-        expected_time = data.time + SUBSTEPS * model.opt.timestep
-        mujoco.mj_step(model, data, nstep=SUBSTEPS)
-        if data.time < expected_time - model.opt.timestep / 2:  # MuJoCo restarts when it diverges
+        model, data, start = self.model, self.data, self.data.time
+        mujoco.mj_step(model, data, SUBSTEPS)
+        if data.time < start + _LEAST_SECONDS:  # MuJoCo restarts its clock when it diverges
             raise RobomemError("The physics diverged.")
         # mj_step leaves the poses one substep behind the joints.
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
-        touching: dict[int, set[int]] = {pad: set() for pad in self._bodies_at_pad}
-        for first, second in data.contact.geom.tolist():
+        contacts = data.contact.geom.tolist() if data.ncon else []
+        if contacts != self._contacts:
+            self._contacts = contacts
+            self._find_grasps()
+
+    def _find_grasps(self) -> None:
+        touching: dict[int, set[int]] = {pad: set() for arm in self.arms for pad in arm.pads}
+        for first, second in self._contacts:
             if first in touching:
                 touching[first].add(self._body_of_geom[second])
             elif second in touching:
                 touching[second].add(self._body_of_geom[first])
-        self._bodies_at_pad = touching
+        self._touched = set().union(*touching.values())
+        for arm in self.arms:
+            pinched = touching[arm.pads[0]] & touching[arm.pads[1]] & self._item_of_body.keys()
+            self._held[arm] = self._item_of_body[min(pinched)] if pinched else None

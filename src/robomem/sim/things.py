@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from robomem.core.conventions import Array
-from robomem.sim.geometry import UP, WALL_X, length
+from robomem.sim.geometry import UP, WALL_X, rotated
 from robomem.sim.groceries import Grocery
 from robomem.sim.places import Place
 
@@ -30,7 +30,8 @@ class Item:
 
     @property
     def is_still(self) -> bool:
-        return length(self._velocity[:3]) < 0.02 and length(self._velocity[3:]) < 0.5
+        x, y, z, rx, ry, rz = self._velocity.tolist()
+        return math.hypot(x, y, z) < 0.02 and math.hypot(rx, ry, rz) < 0.5
 
     @property
     def is_off_scene(self) -> bool:
@@ -40,7 +41,7 @@ class Item:
     @property
     def tilt(self) -> float:
         """Radians from upright. A twist about the vertical is no tilt."""
-        return math.acos(min(max(self.rotation[2, 2], -1.0), 1.0))
+        return math.acos(min(max(self.rotation.item(2, 2), -1.0), 1.0))
 
     @property
     def mouth(self) -> Array:
@@ -75,7 +76,7 @@ class Site:
 
     @property
     def floor(self) -> Array:
-        return self._origin + self.rotation @ self.place.floor
+        return self._origin + rotated(self.rotation, self.place.floor)
 
     @property
     def top(self) -> Array:
@@ -88,21 +89,25 @@ class Site:
     @property
     def openness(self) -> float:
         """From 0, shut, to 1. A place with no door is always open."""
-        return float(self._joint[0] / self.place.door.travel) if self.place.door else 1.0
+        return self._joint.item() / self.place.door.travel if self.place.door else 1.0
 
     @property
     def handle(self) -> Array:
         assert self.place.door
-        return self.door_origin + self._door_rotation @ self.place.door.handle
+        return self.door_origin + rotated(self._door_rotation, self.place.door.handle)
 
     def slot(self, index: int) -> Array:
-        return self.floor + self.rotation[:, :2] @ self.place.slots[index]
+        return self.floor + rotated(self.rotation, (*self.place.slots[index], 0))
+
+    def local(self, point: Array) -> list[float]:
+        """A point of the world, from the middle of the floor and along the place's own axes."""
+        return rotated(self.rotation.T, point - self.floor).tolist()
 
     def holds(self, item: Item) -> bool:
         """Whether the item is on this support, or down inside this container."""
-        x, y, z = (item.position - self.floor) @ self.rotation
+        x, y, z = self.local(item.position)
         place = self.place
-        inset = item.half_size.min() - _CONTACT_SLACK if place.depth else 0.0
+        inset = min(item.grocery.size) / 2 - _CONTACT_SLACK if place.depth else 0.0
         half_x, half_y = place.half_size[0] - inset, place.half_size[1] - inset
         within = (
             math.hypot(x, y) <= half_x if place.is_round else abs(x) <= half_x and abs(y) <= half_y

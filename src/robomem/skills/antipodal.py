@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from robomem.core.conventions import Array
+from robomem.sim.geometry import product
 from robomem.skills import gripper
 from robomem.skills.grasps import Grasp
 from robomem.skills.point_cloud import Mask, PointCloud
@@ -21,6 +22,11 @@ _NARROWEST, _WIDEST = 0.008, gripper.OPENING - 0.008
 _LEANS = np.radians([0, -20, 20, -45, 45, -90, 90])
 # Deep enough for the pads, and high enough that a bottle's mouth stays by the hand in a pour.
 _BEST_DEPTH = 0.021
+# NumPy's own give other last bits on other processors.
+_acos, _atan2, _cos, _sin = (
+    np.vectorize(function, otypes=[float])
+    for function in (math.acos, math.atan2, math.cos, math.sin)
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,9 @@ def antipodal_grasps(cloud: PointCloud, target: Mask, rng: np.random.Generator) 
     surface = complete_surface(PointCloud(cloud.points[target], cloud.viewpoints[target]), rng)
     pinches = _opposed_pairs(surface, rng)
     rotations = _hand_rotations(pinches.axes)
-    ranking = np.argsort(_costs(pinches, rotations, surface), axis=None)[:_MOST_CHECKS]
+    ranking = np.argsort(_costs(pinches, rotations, surface), axis=None, kind="stable")[
+        :_MOST_CHECKS
+    ]
     candidates = (
         Grasp(pinches.centres[pinch], rotations[pinch, lean])
         for pinch, lean in zip(*np.divmod(ranking, len(_LEANS)), strict=True)
@@ -52,13 +60,13 @@ def antipodal_grasps(cloud: PointCloud, target: Mask, rng: np.random.Generator) 
 
 def _opposed_pairs(surface: Surface, rng: np.random.Generator) -> _Pinches:
     """Give each of a sample of points the partner that faces it most squarely."""
-    points, normals = surface.points.astype(np.float32), surface.normals.astype(np.float32)
+    points, normals = surface.points, surface.normals
     first = rng.permutation(len(points))[:_MOST_CONTACTS]
-    distances = cdist(points[first], points).astype(np.float32)
+    distances = cdist(points[first], points)
     heights = (points * normals).sum(axis=1)
     # How far each contact lies behind the other's tangent plane.
-    behind_first = heights[first, None] - normals[first] @ points.T
-    behind_second = heights - points[first] @ normals.T
+    behind_first = heights[first, None] - product(normals[first], points.T)
+    behind_second = heights - product(points[first], normals.T)
     cosines = np.minimum(behind_first, behind_second) / np.maximum(distances, _NARROWEST)
     cosines *= distances < _WIDEST
     second, best = cosines.argmax(axis=1), cosines.max(axis=1)
@@ -71,19 +79,17 @@ def _opposed_pairs(surface: Surface, rng: np.random.Generator) -> _Pinches:
         centres=(one + other) / 2,
         axes=axes,
         widths=((one - other) * axes).sum(axis=1),
-        skews=np.arccos(np.minimum(best[holds], 1)),
+        skews=_acos(np.minimum(best[holds], 1)),
     )
 
 
 def _hand_rotations(axes: Array) -> Array:
     """Shape (pinch, lean, 3, 3). Each closes along -y rather than +y, as the resting hand does."""
     closing = np.where(axes[:, 1:2] > 0, -axes, axes)
-    headings = np.arctan2(closing[:, 0], -closing[:, 1])
-    level = np.column_stack((np.cos(headings), np.sin(headings), np.zeros(len(axes))))
+    headings = _atan2(closing[:, 0], -closing[:, 1])
+    level = np.column_stack((_cos(headings), _sin(headings), np.zeros(len(axes))))
     downwards = np.cross(level, closing)
-    approach = (
-        np.cos(_LEANS)[:, None] * downwards[:, None] + np.sin(_LEANS)[:, None] * level[:, None]
-    )
+    approach = _cos(_LEANS)[:, None] * downwards[:, None] + _sin(_LEANS)[:, None] * level[:, None]
     closing = np.broadcast_to(closing[:, None], approach.shape)
     return np.stack((np.cross(closing, approach), closing, approach), axis=-1)
 
@@ -92,8 +98,8 @@ def _costs(pinches: _Pinches, rotations: Array, surface: Surface) -> Array:
     """Shape (pinch, lean). Each term is divided by the amount of it that starts to matter."""
     off_centre = np.linalg.norm((pinches.centres - surface.points.mean(axis=0))[:, :2], axis=1)
     depths = surface.points[:, 2].max() - pinches.centres[:, 2]
-    yaws = np.arctan2(np.abs(pinches.axes[:, 0]), np.abs(pinches.axes[:, 1]))
-    tilts = np.arccos(np.clip(-rotations[..., 2, 2], -1, 1))
+    yaws = _atan2(np.abs(pinches.axes[:, 0]), np.abs(pinches.axes[:, 1]))
+    tilts = _acos(np.clip(-rotations[..., 2, 2], -1, 1))
     of_pinch = (
         pinches.skews / math.radians(15)
         + pinches.widths / 0.003

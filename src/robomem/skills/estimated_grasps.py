@@ -4,6 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
+from robomem.sim.geometry import dot
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item
 from robomem.skills.antipodal import antipodal_grasps
@@ -13,7 +14,7 @@ from robomem.skills.point_cloud import Mask, PointCloud
 # Either gives about 3 mm a pixel on the table. Obstacles need only half as fine a grid.
 _SCENE_PIXELS, _WRIST_PIXELS = 320, 160
 _OBSTACLE_STRIDE = 2
-_HALF_TURN = np.diag([-1.0, -1.0, 1.0])
+_HALF_TURN = np.array([-1.0, -1.0, 1.0])  # the signs of the axes
 
 
 class GraspEstimator(Protocol):
@@ -58,6 +59,6 @@ def _look(sim: Simulation, body: int) -> tuple[PointCloud, Mask]:
 def _facing_outwards(sim: Simulation, grasp: Grasp) -> Grasp:
     """The fingers are alike, so take the half turn that twists the wrist less."""
     outwards = (grasp.position - np.mean([arm.base for arm in sim.arms], axis=0))[:2]
-    if grasp.rotation[:2, 0] @ outwards >= 0:
+    if dot(grasp.rotation[:2, 0], outwards) >= 0:
         return grasp
-    return Grasp(grasp.position, grasp.rotation @ _HALF_TURN)
+    return Grasp(grasp.position, grasp.rotation * _HALF_TURN)

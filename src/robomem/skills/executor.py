@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, CONTROL_HZ, Array
+from robomem.core.conventions import CONTROL_HZ, Array
 from robomem.core.errors import InputError
 from robomem.core.subtask import WAIT, WIPES, Subtask
 from robomem.sim.arm import Arm
@@ -68,8 +68,7 @@ class SkillsExecutor:
             self._switch_to(text)
         if self._stall_left:
             self._stall_left -= 1
-            still = [0.0] * (ACTION_SIZE - 1)
-            return np.ravel([[*still, skills.hand.grip] for skills in self._skills.values()])
+            return self._sim.robot.still_action([arm.hand.grip for arm in self._skills.values()])
         if self._longest_stall and not self._stall_rng.integers(
             _SECONDS_BETWEEN_STALLS * CONTROL_HZ
         ):
@@ -108,9 +107,13 @@ class SkillsExecutor:
 
     def _alone(self, arm: Arm, motion: Motion[None]) -> Motion[None]:
         """One arm moves, and any other holds still."""
-        others = {other: skills.stay() for other, skills in self._skills.items()}
-        for action in motion:
-            yield np.concatenate([action if one is arm else next(others[one]) for one in others])
+        if len(self._skills) == 1:
+            return motion
+        still = {other: skills.stay() for other, skills in self._skills.items()}
+        return (
+            np.concatenate([action if other is arm else next(still[other]) for other in still])
+            for action in motion
+        )
 
     def _skill(self, arm: Arm, subtask: Subtask) -> Motion[None]:
         skills, verb = self._skills[arm], subtask.verb

@@ -8,7 +8,7 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.core.errors import InputError
-from robomem.sim.geometry import UP, length, rotation_by, yaw_of
+from robomem.sim.geometry import UP, length, product, rotated, rotation_by, yaw_of
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item
 from robomem.skills.motion import hand_rotation, rotation_towards
@@ -65,7 +65,7 @@ class KnownGrasps:
             return None
         position, rotation = ideal.position, ideal.rotation
         if _hold_could_tell(sim, item):
-            position += rotation @ (_SCATTER_METRES * rng.uniform(-1, 1, 3))
+            position += rotated(rotation, _SCATTER_METRES * rng.uniform(-1, 1, 3))
             rotation = hand_rotation(_grasp_yaw(sim, item), _SCATTER_RADIANS * rng.uniform(-1, 1))
         return self.handle_grasp(Grasp(position, rotation), rng)
 
@@ -73,7 +73,7 @@ class KnownGrasps:
         shift, axis = rng.normal(size=(2, 3))
         return Grasp(
             ideal.position + shift * (self._position_noise / length(shift)),
-            rotation_by(axis * (self._angle_noise / length(axis))) @ ideal.rotation,
+            product(rotation_by(axis * (self._angle_noise / length(axis))), ideal.rotation),
         )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from robomem.core.conventions import Array
+from robomem.sim.geometry import product, rotated
 from robomem.sim.panda import FINGER_TRAVEL, FINGERTIP, GRIP_SITE, PALM
 from robomem.skills.grasps import Grasp
 
@@ -29,7 +30,7 @@ _HIGH = _MARGIN + np.array(
 
 def collides(grasp: Grasp, points: Array) -> bool:
     """Whether the open hand meets any of the points on its way to the grasp."""
-    local = grasp.rotation.T @ points.T - (grasp.position @ grasp.rotation)[:, None]
+    local = product(grasp.rotation.T, points.T) - rotated(grasp.rotation.T, grasp.position)[:, None]
     np.abs(local[:2], out=local[:2])
     near = local[:, (local < _HIGH.max(axis=0)[:, None]).all(axis=0)].T[:, None]
     return bool(((near > _LOW) & (near < _HIGH)).all(axis=2).any())

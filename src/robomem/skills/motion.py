@@ -1,14 +1,24 @@
 """Closed-loop moves of the hand. Each is a generator of actions, one a control step."""
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.arm import METRES_PER_ACTION, RADIANS_PER_ACTION, Arm
-from robomem.sim.geometry import UP, length, limited, rotation_by, rotation_vector, yaw_of
+from robomem.sim.geometry import (
+    UP,
+    Floats,
+    length,
+    limited,
+    product,
+    quaternion_of,
+    rotation_by,
+    turn_to,
+    yaw_of,
+)
 from robomem.sim.shapes import FURNITURE
 from robomem.sim.simulation import Simulation
 
@@ -19,13 +29,14 @@ OPEN, CLOSE = -1.0, 1.0
 # Shares of full speed. Cruising leaves room for corrections; contact is made and kept slowly.
 CRUISE, CAREFUL = 0.65, 0.4
 _GAIN = 0.35
+_SHIFT_GAIN, _TURN_GAIN = _GAIN / METRES_PER_ACTION, _GAIN / RADIANS_PER_ACTION
 _STALL_STEPS = 15
 _DOWN = np.diag([1.0, -1.0, -1.0])
 
 
 def hand_rotation(yaw: float, lean: float = 0.0) -> Array:
     """A hand that points down with its camera towards `yaw`, then leans its fingers that way."""
-    return rotation_by(yaw * UP) @ rotation_by([0, -lean, 0]) @ _DOWN
+    return product(rotation_by(yaw * UP), rotation_by([0, -lean, 0]), _DOWN)
 
 
 def rotation_towards(direction: Array, lean: float = 0.0) -> Array:
@@ -46,37 +57,36 @@ class Hand:
 
     def towards(self, position: Array, rotation: Array, speed: float = CRUISE) -> Array:
         """One step's action."""
-        shift = (position - self._arm.position) * (_GAIN / METRES_PER_ACTION)
-        turn = rotation_vector(rotation @ self._arm.rotation.T) * (_GAIN / RADIANS_PER_ACTION)
-        return np.concatenate((limited(shift, speed), limited(turn, speed), (self.grip,)))
+        return self._action(self._error(*_as_floats(position, rotation)), speed)
 
     def move(
         self, position: Array, rotation: Array, speed: float = CRUISE, within: float = 0.003
     ) -> Motion[bool]:
         """Go in a straight line. Returns False if something stopped the hand short."""
-        best, stalled = math.inf, 0
+        best, stalled, goal = math.inf, 0, _as_floats(position, rotation)
         while stalled < _STALL_STEPS:
-            angle = length(rotation_vector(rotation @ self._arm.rotation.T))
-            error = length(position - self._arm.position) + 0.1 * angle
-            if error < within:
+            error = self._error(*goal)
+            left = math.hypot(*error[:3]) + 0.1 * math.hypot(*error[3:])
+            if left < within:
                 return True
-            best, stalled = (error, 0) if error < best - 0.0005 else (best, stalled + 1)
-            yield self.towards(position, rotation, speed)
+            best, stalled = (left, 0) if left < best - 0.0005 else (best, stalled + 1)
+            yield self._action(error, speed)
         return False
 
-    def hold(self, position: Array, rotation: Array, until: Callable[[], bool]) -> Motion[None]:
-        while not until():
-            yield self.towards(position, rotation)
+    def hold(self, position: Array, rotation: Array) -> Motion[None]:
+        """Stay at a pose for good."""
+        goal = _as_floats(position, rotation)
+        while True:
+            yield self._action(self._error(*goal), CRUISE)
 
     def set_grip(self, grip: float) -> Motion[None]:
         """Open or close where the hand is, until the fingers have stopped."""
-        self.grip = grip
-        position, rotation = self._arm.position.copy(), self._arm.rotation.copy()
+        self.grip, holding = grip, self.hold(self._arm.position, self._arm.rotation)
         for step in range(20):
             # Eight steps take the servos' target across the whole travel.
             if step >= 8 and abs(self._arm.finger_velocities[0]) < 0.01:
                 return
-            yield self.towards(position, rotation)
+            yield next(holding)
 
     def travel(self, point: Array, rotation: Array, within: float = 0.015) -> Motion[bool]:
         """Cross to above `point`, no lower than it, and high enough to clear what is between."""
@@ -95,7 +105,7 @@ class Hand:
             geoms = geoms[model.geom_bodyid[geoms] != held.body]
             hang = self._arm.position[2] - held.position[2] + held.half_height()
         rotations = np.abs(data.geom_xmat[geoms].reshape(-1, 3, 3))
-        half = (rotations @ model.geom_aabb[geoms, 3:, None])[..., 0]
+        half = (rotations * model.geom_aabb[geoms, None, 3:]).sum(axis=2)
         centres = data.geom_xpos[geoms]
         path = np.linspace(self._arm.position[:2], end[:2], 20)
         gaps = (np.abs(path[:, None] - centres[:, :2]) - half[:, :2]).max(axis=2).min(axis=0)
@@ -103,3 +113,19 @@ class Hand:
         under_load = tops[gaps < 0.05].max(initial=0) + hang + 0.03
         under_palm = tops[gaps < 0.11].max(initial=0)
         return float(max(under_load, under_palm))
+
+    def _error(self, position: Floats, quaternion: Floats) -> Floats:
+        """The shift and the rotation vector from the hand's pose to this one."""
+        x, y, z = self._arm.position.tolist()
+        turn = turn_to(quaternion, self._arm.quaternion.tolist())
+        return position[0] - x, position[1] - y, position[2] - z, *turn
+
+    def _action(self, error: Floats, speed: float) -> Array:
+        x, y, z, rx, ry, rz = error
+        shift = limited(_SHIFT_GAIN * x, _SHIFT_GAIN * y, _SHIFT_GAIN * z, speed)
+        turn = limited(_TURN_GAIN * rx, _TURN_GAIN * ry, _TURN_GAIN * rz, speed)
+        return np.array((*shift, *turn, self.grip))
+
+
+def _as_floats(position: Array, rotation: Array) -> tuple[Floats, Floats]:
+    return position.tolist(), quaternion_of(rotation).tolist()

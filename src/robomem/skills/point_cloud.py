@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import Array
+from robomem.sim.geometry import product
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -34,7 +35,7 @@ class PointCloud:
         distance = depth[keep]
         right = (columns - (width - 1) / 2) * pitch * distance
         up = ((height - 1) / 2 - rows) * pitch * distance
-        points = np.stack((right, up, -distance), axis=1) @ rotation.T + position
+        points = product(rotation, np.stack((right, up, -distance))).T + position
         return cls(points, np.broadcast_to(position, points.shape))
 
     @classmethod

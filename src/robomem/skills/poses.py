@@ -7,7 +7,7 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.arm import Arm
-from robomem.sim.geometry import UP, rotation_by, yaw_of
+from robomem.sim.geometry import UP, product, rotated, rotation_by, yaw_of
 from robomem.sim.grains import DIP_METRES
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
@@ -54,38 +54,38 @@ def handle_ahead(site: Site, openness: float) -> Array:
     """Where the handle will be a little further on its way to `openness`."""
     door = site.place.door
     assert door
-    ahead = door.travel * np.clip(openness - site.openness, -0.1, 0.1)
+    ahead = door.travel * min(max(openness - site.openness, -0.1), 0.1)
     if not door.hinged:
         return site.handle + ahead * site.front
     turn = rotation_by(0.6 * ahead * site.rotation[:, 1])
-    return site.door_origin + turn @ (site.handle - site.door_origin)
+    return site.door_origin + rotated(turn, site.handle - site.door_origin)
 
 
 def levelled(arm: Arm, item: Item, rotation: Array) -> Array:
     """The hand's rotation nearest to `rotation` at which the held item lies flat."""
-    axes = rotation @ arm.rotation.T @ item.rotation
+    axes = product(rotation, arm.rotation.T, item.rotation)
     nearest = axes[:, np.abs(axes[2]).argmax()]
-    return rotation_by(np.cross(nearest * np.sign(nearest[2]), UP)) @ rotation
+    return product(rotation_by(np.cross(nearest * np.sign(nearest[2]), UP)), rotation)
 
 
 def release_pose(arm: Arm, item: Item, site: Site, slot: Array, jitter: Array) -> Grasp:
     """Where to let go of the held item. `jitter` moves it in x, y and yaw, each from -1 to 1."""
     place = site.place
-    in_hand = arm.rotation.T @ item.rotation
-    offset = arm.rotation.T @ (item.position - arm.position)
+    in_hand = product(arm.rotation.T, item.rotation)
+    offset = rotated(arm.rotation.T, item.position - arm.position)
     if place.door:
         rotation = rotation_towards(-site.front)
     else:  # square with the table, as spawned items are
-        twist = yaw_of((hand_rotation(0) @ in_hand)[:, 0])
+        twist = yaw_of(product(hand_rotation(0), in_hand)[:, 0])
         rotation = hand_rotation(YAW_JITTER * jitter[2] - math.remainder(twist, math.pi))
     rotation = levelled(arm, item, rotation)
     if place.is_entered_from_side:
-        rotation = rotation_by(_SIDE_ENTRY_LEAN * site.rotation[:, 1]) @ rotation
+        rotation = product(rotation_by(_SIDE_ENTRY_LEAN * site.rotation[:, 1]), rotation)
 
     centre = slot.copy()
     centre[:2] += SLOT_JITTER * jitter[:2]
-    centre[2] += item.half_height(rotation @ in_hand) + 0.002
-    position = centre - rotation @ offset
+    centre[2] += item.half_height(product(rotation, in_hand)) + 0.002
+    position = centre - rotated(rotation, offset)
     if place.is_deep:  # the palm does not fit, so the item drops the rest of the way
         position[2] = max(position[2], site.floor[2] + place.depth - 0.015)
     return Grasp(position, rotation)
@@ -96,7 +96,7 @@ def pour_rotations(arm: Arm, bottle: Item, target: Item | Site) -> tuple[Array, 
     upright = levelled(arm, bottle, hand_rotation(0))
     # The bottle's foot swings outwards, so the arm stays over the middle of the table.
     outwards = math.copysign(1, target.top[1] - arm.base[1])
-    tipped = rotation_by([outwards * POUR_ANGLE, 0, 0]) @ upright
+    tipped = product(rotation_by([outwards * POUR_ANGLE, 0, 0]), upright)
     return upright, tipped, np.array([0, outwards * 0.04, 0.09])
 
 
@@ -105,12 +105,12 @@ class ToolPoses:
 
     def __init__(self, arm: Arm, tool: Item) -> None:
         self.upright = levelled(arm, tool, hand_rotation(0))
-        self._foot_in_hand = arm.rotation.T @ (tool.foot - arm.position)
+        self._foot_in_hand = rotated(arm.rotation.T, tool.foot - arm.position)
 
     def at(self, foot: Array, turn: Array | None = None) -> tuple[Array, Array]:
         """Position and rotation, with the tool upright or turned from there."""
-        rotation = self.upright if turn is None else turn @ self.upright
-        return foot - rotation @ self._foot_in_hand, rotation
+        rotation = self.upright if turn is None else product(turn, self.upright)
+        return foot - rotated(rotation, self._foot_in_hand), rotation
 
 
 def stroke_ends(target: Item | Site) -> tuple[Array, Array]:

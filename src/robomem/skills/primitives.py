@@ -6,7 +6,7 @@ import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ, Array
 from robomem.sim.arm import Arm
-from robomem.sim.geometry import UP
+from robomem.sim.geometry import UP, product
 from robomem.sim.panda import FINGER_TRAVEL
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
@@ -71,14 +71,15 @@ class Skills:
                 yield from self.hand.travel(*self._rest, within=0.03)
             yield from self.hand.move(*self._rest, within=0.01)
             self._pause = CONTROL_HZ
+        holding = self.hand.hold(*self._rest)
         while self._pause:
             self._pause -= 1
-            yield self.hand.towards(*self._rest)
+            yield next(holding)
 
     def stay(self) -> Motion[None]:
         """Hold still for good: at rest, or wherever the last skill ended."""
         here = self._arm.position.copy(), self._arm.rotation.copy()
-        yield from self.hand.hold(*(here if self._pause is None else self._rest), lambda: False)
+        yield from self.hand.hold(*(here if self._pause is None else self._rest))
 
     def look(self, site: Site) -> Motion[None]:
         """Bring the wrist camera over a bin, and end there."""
@@ -180,12 +181,12 @@ class Skills:
 
     def _drag(self, site: Site, openness: float) -> Motion[None]:
         offset = self._arm.position - site.handle
-        twist = self._arm.rotation @ handle_rotation(site).T
+        twist = product(self._arm.rotation, handle_rotation(site).T)
         best, stalled = math.inf, 0
         while (left := abs(openness - site.openness)) > 0.02 and stalled < 15:
             best, stalled = (left, 0) if left < best - 0.002 else (best, stalled + 1)
             goal = handle_ahead(site, openness)
-            rotation = twist @ handle_rotation(site)
+            rotation = product(twist, handle_rotation(site))
             self._way_out = [(self._backed_off(), rotation)]
             yield self.hand.towards(goal + offset, rotation, CAREFUL)
 

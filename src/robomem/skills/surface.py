@@ -1,19 +1,22 @@
 """An object's whole surface, with normals, from the part of it that cameras saw."""
 
+import math
 from dataclasses import dataclass
 
+import mujoco
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from robomem.core.conventions import Array
+from robomem.sim.geometry import product
 from robomem.skills.point_cloud import PointCloud
 
 _SPACING = 0.005
 _ASSUMED_HEIGHT = 0.035
 _NEIGHBOURS = 12
 _BEARINGS = np.linspace(0, 2 * np.pi, 120, endpoint=False)
-_COMPASS = np.column_stack((np.cos(_BEARINGS), np.sin(_BEARINGS)))
+_COMPASS = np.array([(math.cos(bearing), math.sin(bearing)) for bearing in _BEARINGS])
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,9 @@ def complete_surface(seen: PointCloud, rng: np.random.Generator) -> Surface:
 def _walls_beneath(seen: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """Points round each section's outline, and for each a direction that leads outside."""
     points, outwards = [np.empty((0, 3))], [np.empty((0, 3))]
-    seen = seen[np.argsort(-seen[:, 2])]
+    seen = seen[np.argsort(-seen[:, 2], kind="stable")]
     # The farthest point in each direction is a corner of the convex outline.
-    extents = _COMPASS @ seen[:, :2].T
+    extents = product(_COMPASS, seen[:, :2].T)
     top, bottom = seen[0, 2], seen[-1, 2]
     if top - bottom < _ASSUMED_HEIGHT / 2:  # seen from straight above, as in a bin
         bottom = top - _ASSUMED_HEIGHT
@@ -73,5 +76,9 @@ def _normals(points: Array, outwards: Array) -> Array:
     nearest = KDTree(points).query(points, k=range(1, min(_NEIGHBOURS, len(points)) + 1))[1]
     patches = points[nearest]
     patches -= patches.mean(axis=1, keepdims=True)
-    normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][..., 0]
+    scatters = (patches[..., None] * patches[..., None, :]).sum(axis=1) / _SPACING**2
+    axes, spreads, quaternion = np.empty((len(points), 9)), np.empty(3), np.empty(4)
+    for found, scatter in zip(axes, scatters.reshape(-1, 9), strict=True):
+        mujoco.mju_eig3(spreads, found, quaternion, scatter)  # as columns, the widest first
+    normals = axes[:, 2::3]
     return np.where((normals * outwards).sum(axis=1, keepdims=True) < 0, -normals, normals)

@@ -55,17 +55,12 @@ def select_tasks(
     return list(tasks.values())
 
 
-def shared_arms(tasks: Iterable[Task]) -> int:
-    """The number of arms of a robot that is to do all of these."""
+def shared_robot(tasks: Iterable[Task]) -> RobotSpec:
+    """The robot that is to do all of these."""
     arms = {task.arms for task in tasks}
     if len(arms) != 1:
         raise InputError("A robot has one arm or two, so choose tasks of one kind.")
-    return arms.pop()
-
-
-def shared_robot(tasks: Iterable[Task]) -> RobotSpec:
-    """The robot that is to do all of these."""
-    return panda(shared_arms(tasks))
+    return panda(arms.pop())
 
 
 def load_task(path: Path, dials: Mapping[str, int] | None = None) -> Task:

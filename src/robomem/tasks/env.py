@@ -17,7 +17,6 @@ from robomem.core.sensors import checked_sensors, reading_of, sensor_key
 from robomem.core.subtask import Subtask
 from robomem.sim.cameras import check_image_size
 from robomem.sim.sensors import READERS
-from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.dealer import Dealer, Stream
@@ -28,6 +27,7 @@ from robomem.tasks.gym.history import SavedState
 from robomem.tasks.gym.spaces import observation_space
 from robomem.tasks.gym.window import VIEW_SIZE, Window
 from robomem.tasks.planning.vocabulary import subtasks_of
+from robomem.tasks.scene import simulation_of
 from robomem.tasks.scoring.scorer import Scorer
 from robomem.tasks.staging.demonstrator import Demonstrator
 from robomem.tasks.staging.playthrough import Playthrough
@@ -123,16 +123,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self._history: SavedState | None = None
         self.dealer = Dealer(self.conditions.worded(self.task))
         self.decisions, _ = self.dealer.deal(0, 0)
-        arms, has_acts = self.task.arms, any(one.acts for one in self.decisions.variants)
-        self.sim = Simulation(
-            task.fixtures,
-            list(task.items),
-            arms,
-            has_acts,
-            task.groceries,
-            self.conditions.detail,
-            [start for start in task.items.values() if not isinstance(start, str)],
-        )
+        has_acts = any(variant.acts for variant in self.decisions.variants)
+        self.sim = simulation_of(task, self.conditions.detail, has_acts)
         self.action_size = self.robot.action_size
         places = {name: site.place for name, site in self.sim.sites.items()}
         self.subtasks = subtasks_of(self.task, places, self.dealer.most_repeats())

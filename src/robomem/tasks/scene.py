@@ -6,10 +6,13 @@ from robomem.tasks.definition import Task
 
 
 def simulation_of(
-    task: Task, detail: Detail = "fast", has_demonstrator: bool = False
+    task: Task,
+    detail: Detail = "fast",
+    has_demonstrator: bool = False,
+    physics: type[Simulation] = Simulation,
 ) -> Simulation:
     points = [start for start in task.items.values() if not isinstance(start, str)]
-    return Simulation(
+    return physics(
         task.fixtures, list(task.items), task.arms, has_demonstrator, task.groceries, detail, points
     )
 

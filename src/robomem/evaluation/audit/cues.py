@@ -70,7 +70,7 @@ def measure_cues(
 
 def _pixels(sim: Simulation, name: str, geom_image: np.ndarray) -> int:
     """Of an item, of a place's lamp if it is lit, or of a geom."""
-    model = sim.model
+    model = sim.drawn_model
     if name in sim.items:
         geoms = model.geom_bodyid == sim.items[name].body
     elif name in sim.lamps:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from robomem.core.conventions import Array
-from robomem.sim.geometry import UP, length
+from robomem.sim.geometry import UP, dot, length
 from robomem.sim.things import Item, Site
 from robomem.skills.expert.steering import (
     ARRIVED,
@@ -40,7 +40,7 @@ def pick(hand: Steering, item: Item, hiding_place: Site | None) -> Array:
     if grasp is None:
         return hand.go_home()
     if hiding_place:
-        x, y, _ = np.abs((hand.arm.position - hiding_place.floor) @ hiding_place.rotation)
+        x, y, _ = np.abs(hiding_place.local(hand.arm.position))
         crossing, (half_x, half_y) = lookout(hiding_place).position[2], hiding_place.place.half_size
         if x > half_x or y > half_y or hand.arm.position[2] > crossing + 0.015:
             return look(hand, hiding_place)
@@ -108,7 +108,7 @@ def move_door(hand: Steering, site: Site, openness: float) -> Array:
 
 
 def _enter_from_side(hand: Steering, release: Grasp, site: Site) -> Array:
-    depth = float((hand.arm.position - release.position) @ site.front)
+    depth = dot(hand.arm.position - release.position, site.front)
     way_in = _MOUTH_DEPTH * site.front + 0.03 * UP
     share = ramp(depth, 0, _MOUTH_DEPTH)
     astray = hand.error(Grasp(release.position + share * way_in, release.rotation))
@@ -120,7 +120,7 @@ def _enter_from_side(hand: Steering, release: Grasp, site: Site) -> Array:
 
 
 def _is_inside(hand: Steering, site: Site) -> bool:
-    depth, across, height = (hand.arm.position - site.floor) @ site.rotation
+    depth, across, height = site.local(hand.arm.position)
     return bool(abs(depth) < 0.2 and abs(across) < site.place.half_size[1] and height < 0.12)
 
 

@@ -4,7 +4,7 @@ import math
 
 from robomem.core.conventions import Array
 from robomem.sim.arm import Arm
-from robomem.sim.geometry import UP, length, limited, rotation_vector
+from robomem.sim.geometry import UP, dot, length, limited, turn_between
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item
 from robomem.skills.grasps import Grasp
@@ -75,7 +75,7 @@ class Steering(Hand):
         home = Grasp(arm.rest_position if by is None else by, arm.rest_rotation)
         action = self.come_down_on(home, neck=0.03)
         speed = _HOMING + (CRUISE - _HOMING) * ramp(arm.distance_from_rest, 0.09, 0.14)
-        action[:3] = limited(action[:3], speed)
+        action[:3] = limited(action[0], action[1], action[2], speed)
         return action
 
     @property
@@ -89,7 +89,7 @@ class Steering(Hand):
 
     def astray(self, goal: Grasp, axis: Array) -> float:
         """The error, but for its part along `axis`."""
-        along = float((goal.position - self.arm.position) @ axis)
+        along = dot(goal.position - self.arm.position, axis)
         return math.sqrt(max(self.error(goal) ** 2 - along**2, 0))
 
     @property
@@ -98,7 +98,7 @@ class Steering(Hand):
 
 
 def angle_between(first: Array, second: Array) -> float:
-    return length(rotation_vector(first @ second.T))
+    return math.hypot(*turn_between(first, second))
 
 
 def ramp(value: float, low: float, high: float) -> float:

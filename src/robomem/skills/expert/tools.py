@@ -6,7 +6,7 @@ The hand never passes one pose twice, so the pose alone tells how far a skill ha
 import math
 
 from robomem.core.conventions import Array
-from robomem.sim.geometry import UP, length, rotation_by, rotation_vector
+from robomem.sim.geometry import UP, length, rotation_by, turn_between
 from robomem.sim.things import Item, Site
 from robomem.skills.expert.steering import Steering, angle_between
 from robomem.skills.grasps import Grasp
@@ -66,7 +66,7 @@ def scoop(hand: Steering, tool: Item, jar: Site, bowl: Site) -> Array:
     """It tips the scoop whether that came up full or not: to count is the planner's job."""
     poses, path = ToolPoses(hand.arm, tool), scoop_path(jar, bowl)
     twisted = rotation_by(_TWIST * UP)
-    twist = rotation_vector(hand.arm.rotation @ poses.upright.T)[2]
+    twist = turn_between(hand.arm.rotation, poses.upright)[2]
     is_tipped, left = tool.tilt > 0.9 * TIP_ANGLE, length(path.end - tool.foot)
     is_leaving = tool.tilt > _TIPPING and left < 0.045
     if is_leaving or (left < 0.06 and twist < _TWIST / 2 and not is_tipped):

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from robomem.core.conventions import Array
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.robot_spec import RobotSpec
 
@@ -35,19 +34,3 @@ def checked_options(options: Mapping[str, Any]) -> Mapping[str, int]:
         if not is_whole(value, least=0):
             raise InputError(f"The option {name!r} is a whole number from 0, not {value!r}.")
     return options
-
-
-def checked_action(action: Any, size: int) -> Array:
-    try:
-        # Rounded to float32, the form in which actions are saved, so that replay is exact.
-        values = np.asarray(action, dtype=np.float32)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"An action must be {size} numbers: {error}") from None
-    if values.shape != (size,):
-        raise InputError(
-            f"An action must have shape ({size},), for dx, dy, dz, rx, ry, rz and the gripper "
-            f"of each arm, not {values.shape}."
-        )
-    if not np.isfinite(values).all():
-        raise InputError(f"An action must be finite, but this has NaN or infinity: {values}.")
-    return np.minimum(np.maximum(values, -1), 1).astype(float)

@@ -1,13 +1,11 @@
 """An episode so far, as its seed and actions. Replay is exact, so that is all of its state."""
 
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
-
-from robomem.core.conventions import Array
 
 
 @dataclass(frozen=True)
@@ -20,12 +18,12 @@ class SavedState:
     _numbers: array = field(default_factory=lambda: array("f"), repr=False)
     _repeats: array = field(default_factory=lambda: array("L"), repr=False)
 
-    def add(self, action: Array | None) -> None:
+    def add(self, action: Sequence[float] | None) -> None:
         """Note a step. None means the same action as before."""
         if action is None:
             self._repeats[-1] += 1
         else:
-            self._numbers.extend(action.tolist())
+            self._numbers.extend(action)
             self._repeats.append(1)
 
     def copy(self) -> "SavedState":

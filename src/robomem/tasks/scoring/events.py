@@ -6,9 +6,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from robomem.core.conventions import Array
 from robomem.core.subtask import Subtask
-from robomem.sim.geometry import UP, length
+from robomem.sim.geometry import UP, Floats, length, rotated
 from robomem.sim.mechanisms import Lids, mechanism
 from robomem.sim.sightlines import clear_distance, in_frame
 from robomem.sim.simulation import Simulation
@@ -25,7 +24,7 @@ STROKE_METRES, _BRISTLE_METRES, _CLEAR_METRES = 0.04, 0.01, 0.03
 LOOK_STEPS, _BLOCK_METRES, _LEFT_METRES = 20, 0.043, 0.2
 # An item in a deep basket lies lower than this.
 _CONTENTS_METRES = 0.06
-_CONTENTS_GRID = np.array([[x, y, 1] for x in (-0.95, 0, 0.95) for y in (-0.95, 0, 0.95)])
+_CONTENTS_GRID = (-0.95, 0, 0.95)  # shares of its half-size
 
 
 class Event(NamedTuple):
@@ -64,7 +63,7 @@ class ItemWatch:
     def __init__(self, sim: Simulation, item: Item) -> None:
         self._sim, self._item = sim, item
         self._site = sim.site_of(item)
-        self._resting_at = item.position.copy()
+        self._resting_at = item.position.tolist()
         self._still_steps = STILL_STEPS
         self._carried = False
         self.is_lifted = False
@@ -73,9 +72,9 @@ class ItemWatch:
         item = self._item
         if item in held:
             self._still_steps = 0
-            moved = item.position - self._resting_at
-            self._carried |= length(moved) > CARRY_METRES
-            if not self.is_lifted and moved[2] > LIFT_METRES:
+            position = item.position.tolist()
+            self._carried |= math.dist(position, self._resting_at) > CARRY_METRES
+            if not self.is_lifted and position[2] - self._resting_at[2] > LIFT_METRES:
                 self.is_lifted = True
                 site = self._site
                 if site and (site.place.is_opaque or item.grocery.kind):
@@ -94,7 +93,7 @@ class ItemWatch:
         # A grasp that slips, so that the item drops back where it was, is no placement.
         if site and (self._carried or site is not self._site):
             yield Event(Subtask("place", self._item.label, site.place.preposition, site.name))
-        self._site, self._resting_at = site, self._item.position.copy()
+        self._site, self._resting_at = site, self._item.position.tolist()
         self._carried = self.is_lifted = False
 
 
@@ -166,15 +165,17 @@ class LookWatch:
     of it. The hand must move off before the next can begin."""
 
     def __init__(self, sim: Simulation, site: Site) -> None:
-        self._sim, self._site = sim, site
+        self._sim = sim
         self._state, self._steady_steps = "away", 0
+        self._look, slots = Subtask("look", "", "in", site.name), range(len(site.place.slots))
+        self._slots = [(site.slot(index) + _BLOCK_METRES * UP).tolist() for index in slots]
+        self._middle = site.floor.tolist()[:2]
 
     def events(self) -> Iterator[Event]:
-        site, look = self._site, Subtask("look", "", "in", self._site.name)
-        slots = np.array([site.slot(index) for index in range(len(site.place.slots))])
-        seen = sum(1 for _ in _points_seen(self._sim, slots + _BLOCK_METRES * UP))
-        self._steady_steps = self._steady_steps + 1 if seen == len(slots) else 0
-        has_left = not seen and length((self._sim.arm.position - site.floor)[:2]) > _LEFT_METRES
+        look, seen = self._look, sum(1 for _ in points_seen(self._sim, self._slots))
+        self._steady_steps = self._steady_steps + 1 if seen == len(self._slots) else 0
+        distance = math.dist(self._sim.arm.position.tolist()[:2], self._middle)
+        has_left = not seen and distance > _LEFT_METRES
         if self._state == "away" and seen:
             self._state = "glimpsed"
             yield Event(look, finished=False)
@@ -197,15 +198,19 @@ class LidWatch:
             yield Event(Subtask("look", "", "in", self._box), finished=False)
 
 
-def sees_into(sim: Simulation, site: Site) -> bool:
-    """Whether a wrist camera has a line of sight to where a deep basket's contents lie."""
-    corner = np.array([*site.place.half_size, _CONTENTS_METRES])
-    points = site.floor + (_CONTENTS_GRID * corner) @ site.rotation.T
-    return any(True for _ in _points_seen(sim, points))
+def contents_of(site: Site) -> list[Floats]:
+    """Points across a deep basket, at the height below which its contents lie."""
+    half_x, half_y = site.place.half_size
+    grid = (
+        (x * half_x, y * half_y, _CONTENTS_METRES) for x in _CONTENTS_GRID for y in _CONTENTS_GRID
+    )
+    return [tuple((site.floor + rotated(site.rotation, point)).tolist()) for point in grid]
 
 
-def _points_seen(sim: Simulation, points: Array) -> Iterator[Array]:
+def points_seen(sim: Simulation, points: Collection[Floats]) -> Iterator[Floats]:
+    """Those to which a wrist camera has a line of sight, once for each such camera."""
     for eye, rotation, field_of_view in map(sim.wrist_camera_pose, sim.arms):
-        for point in points[in_frame(points, eye, rotation, field_of_view)]:
-            if clear_distance(sim.model, sim.data, eye, point) > length(point - eye) - 0.001:
+        for point in in_frame(points, eye, rotation, field_of_view):
+            clear = clear_distance(sim.model, sim.data, eye, np.array(point))
+            if clear > math.dist(point, eye.tolist()) - 0.001:
                 yield point

@@ -6,7 +6,7 @@ from robomem.core.conventions import CONTROL_HZ, SIDES
 from robomem.core.subtask import REST, WAIT, Subtask
 from robomem.sim.geometry import length
 from robomem.sim.simulation import Simulation
-from robomem.tasks.scoring.events import AJAR, Event, sees_into
+from robomem.tasks.scoring.events import AJAR, Event, contents_of, points_seen
 from robomem.tasks.scoring.scorer import Options, Scorer
 from robomem.tasks.variants import Variant, is_stage
 from robomem.tasks.world import label_of
@@ -21,9 +21,10 @@ class PlanScorer(Scorer):
         super().__init__(sim, variant, decisions)
         self._plan, self._credited = variant.plan, 0
         used = {step.target for step in self._plan}
-        self._off_limits = [
+        unused = (
             site for site in sim.sites.values() if site.place.is_deep and site.name not in used
-        ]
+        )
+        self._off_limits = {point: site for site in unused for point in contents_of(site)}
 
     @property
     def earned(self) -> list[bool]:
@@ -31,10 +32,9 @@ class PlanScorer(Scorer):
 
     def update(self) -> None:
         super().update()
-        if self.outcome is None and not self._variant.worlds[self.position].lit:
-            for site in self._off_limits:
-                if sees_into(self._sim, site):
-                    self._end("wrong_choice", f"Looked into the {site.name}.")
+        if self._off_limits and not (self.outcome or self._variant.worlds[self.position].lit):
+            for point in points_seen(self._sim, self._off_limits):
+                self._end("wrong_choice", f"Looked into the {self._off_limits[point].name}.")
 
     def pass_time(self) -> None:
         super().pass_time()
@@ -43,15 +43,16 @@ class PlanScorer(Scorer):
             self._end("wrong_choice", f"Was too late with '{self._plan[self.position]}'.")
 
     def next_subtask(self) -> Subtask:
-        if self.position == len(self._plan):
+        if (position := self.position) == len(self._plan):
             return WAIT
-        due = self._plan[self.position]
-        if due.holding and due.holding not in self._lifted:
-            return Subtask("pick", due.holding)
-        if due == REST or self.has_arrived:
+        due = self._plan[position]
+        holding = due.holding
+        if holding and holding not in self._lifted:
+            return Subtask("pick", holding)
+        if self.has_arrived or due == REST:
             return due
-        if due.holding and self.done[-1] in (REST, WAIT):
-            return Subtask("pick", due.holding)  # it was dropped, and has just been lifted again
+        if holding and self.done[-1] in (REST, WAIT):
+            return Subtask("pick", holding)  # it was dropped, and has just been lifted again
         return self.done[-1]
 
     def _judge(self, event: Event) -> None:

@@ -130,9 +130,11 @@ class Scorer(ABC):
         held = [self._sim.held_by(arm) for arm in self._sim.arms]
         for door in self._doors:
             yield from door.events()
+        is_any_lifted = False
         for item in self._items.values():
             yield from item.events(held)
-        if any(item.is_lifted for item in self._items.values()):
+            is_any_lifted |= item.is_lifted
+        if is_any_lifted:
             for one in held:
                 yield from self._pours.events(one)
                 yield from self._wipes.events(one)

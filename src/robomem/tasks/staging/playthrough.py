@@ -1,13 +1,15 @@
 """One episode in motion: the demonstrator, the physics and the scorer, a step at a time."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.conventions import ACTION_SIZE, Array
+from robomem.core.errors import InputError
+from robomem.core.robot_spec import RobotSpec
+from robomem.sim.geometry import Floats
 from robomem.sim.simulation import Simulation
-from robomem.tasks.gym.arguments import checked_action
 from robomem.tasks.gym.history import SavedState
 from robomem.tasks.scoring.plan_scorer import PlanScorer
 from robomem.tasks.scoring.point_scorer import PointScorer
@@ -46,7 +48,6 @@ class Playthrough:
         )
         self.demonstrator = Demonstrator(sim, variant, self.scorer, variation)
         self._stillness = Stillness(sim) if variant.is_timed else None
-        self._action_size = len(sim.arms) * ACTION_SIZE
         self._idle_action: object = None
         self.is_quiet = False
         self._state: NDArray[np.float32] | None = None
@@ -55,12 +56,12 @@ class Playthrough:
         """The action that last left the scene at rest does so again, and needs no second check."""
         key = (action.dtype, action.shape, action.tobytes()) if type(action) is np.ndarray else None
         is_idle_again = key is not None and key == self._idle_action
-        values = None if is_idle_again else checked_action(action, self._action_size)
+        values = None if is_idle_again else checked_action(action, self._sim.robot)
         self.history.add(values)
         position = self.scorer.position
         if self.demonstrator.step() and self._stillness:
             self._stillness.disturb()
-            values = checked_action(action, self._action_size)
+            values = checked_action(action, self._sim.robot)
         if values is None or (self._stillness and self._stillness.lasts(values)):
             self._idle_action, self.is_quiet = key, self.scorer.position == position
             self.scorer.pass_time()
@@ -68,7 +69,7 @@ class Playthrough:
             self._idle_action, self.is_quiet = None, False
             self._simulate(values)
 
-    def _simulate(self, action: Array) -> None:
+    def _simulate(self, action: Floats) -> None:
         position = self.scorer.position
         self._sim.step(action)
         self.scorer.update()
@@ -80,5 +81,23 @@ class Playthrough:
     def state(self) -> NDArray[np.float32]:
         """The robot's own readings, worked out once for each step at which they are asked for."""
         if self._state is None:
-            self._state = np.concatenate([arm.state() for arm in self._sim.arms], dtype=np.float32)
+            self._state = np.array([arm.state() for arm in self._sim.arms], np.float32).ravel()
         return self._state
+
+
+def checked_action(action: Any, robot: RobotSpec) -> list[float]:
+    """Rounded to float32, in which actions are saved so that replay is exact, and clipped."""
+    size = robot.action_size
+    try:
+        array = np.asarray(action, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"An action must be {size} numbers: {error}") from None
+    if array.shape != (size,):
+        names = ", ".join(robot.actions)
+        raise InputError(f"An action must have shape ({size},), for {names}, not {array.shape}.")
+    values: list[float] = array.tolist()
+    if not math.isfinite(sum(values)):
+        raise InputError(f"An action must be finite, but this has NaN or infinity: {array}.")
+    if max(values) > 1 or min(values) < -1:
+        return [min(max(value, -1.0), 1.0) for value in values]
+    return values

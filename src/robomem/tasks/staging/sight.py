@@ -21,7 +21,7 @@ class Sight:
 
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
-        model, data = sim.model, sim.cameras.data
+        model, data = sim.drawn_model, sim.cameras.data
         self._items = {
             name: Item(model, data, name, one.grocery) for name, one in sim.items.items()
         }
@@ -51,7 +51,7 @@ class Sight:
         return False
 
     def _shows(self, fact: Fact) -> bool:
-        model, data = self._sim.model, self._sim.cameras.data
+        model, data = self._sim.drawn_model, self._sim.cameras.data
         if fact.geom:
             return bool(model.geom(fact.geom).group != UNSEEN_GROUP)
         if fact.kind == "lit":
@@ -99,10 +99,10 @@ class Sight:
 
     def _sees(self, point: Array, radius: float) -> bool:
         """Whether some camera has the point in frame, with nothing before it but its own bulk."""
-        model, cameras = self._sim.model, self._sim.cameras
+        model, cameras = self._sim.drawn_model, self._sim.cameras
         for camera in cameras.names:
             eye, rotation, field_of_view = cameras.pose(camera)
-            if in_frame(point, eye, rotation, field_of_view):
+            if in_frame([point.tolist()], eye, rotation, field_of_view):
                 clear = clear_distance(model, cameras.data, eye, point)
                 if clear > length(point - eye) - radius:
                     return True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robomem.core.conventions import ACTION_SIZE, Array
+from robomem.sim.geometry import Floats
 from robomem.sim.simulation import Simulation
 
 DEAD_BAND = 1e-3  # of an action: 13 micrometres a step
@@ -18,19 +18,19 @@ class Stillness:
 
     def __init__(self, sim: Simulation) -> None:
         self._velocities = sim.data.qvel
-        self._grips = np.empty(0)
+        self._grippers, self._motions = sim.robot.grippers, sim.robot.motions
+        self._grips: list[int] = []
         self._still_steps = 0
 
     def disturb(self) -> None:
         self._still_steps = 0
 
-    def lasts(self, action: Array) -> bool:
+    def lasts(self, action: Floats) -> bool:
         """Whether this step's physics can be skipped. Call it before every step."""
-        arms = action.reshape(-1, ACTION_SIZE)
-        grips = np.sign(arms[:, -1])
+        grips = [(action[index] > 0) - (action[index] < 0) for index in self._grippers]
         is_still = (
-            np.abs(arms[:, :-1]).max() <= DEAD_BAND
-            and np.array_equal(grips, self._grips)
+            grips == self._grips
+            and all(abs(action[index]) <= DEAD_BAND for index in self._motions)
             and np.abs(self._velocities).max() <= _STILL_SPEED
         )
         self._grips, self._still_steps = grips, self._still_steps + 1 if is_still else 0
