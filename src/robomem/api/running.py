@@ -98,7 +98,8 @@ def run(options: RobotRunOptions) -> Run:
         film_trials(played, options.videos)
         write_report([played])
     errors = [trial for trial in played.results if trial.is_error and trial not in earlier.results]
-    played = replace(played, problems=tuple(f"{one.reason}\n{one.traceback}" for one in errors))
+    problems = tuple(f"{trial.reason}\n{trial.traceback}" for trial in errors)
+    played = replace(played, problems=problems)
     if was_stopped:
         raise RunStopped(played)
     return played

@@ -31,11 +31,16 @@ def entry_of(observation: Observation, key: str) -> Any:
 
 def image_of(observation: Observation, camera: str) -> Image:
     key = observation_key(camera)
-    image = np.array(entry_of(observation, key))  # a copy: a camera may reuse its buffer
+    return checked_image(entry_of(observation, key), key)
+
+
+def checked_image(given: Any, name: str) -> Image:
+    """A copy of an image, because a camera may reuse its buffer."""
+    image = np.array(given)
     if image.dtype != np.uint8 or image.shape[2:] != (3,):
         raise InputError(
-            f"{key} must be uint8 of shape (height, width, 3), not {image.dtype} of {image.shape}."
+            f"{name} must be uint8 of shape (height, width, 3), not {image.dtype} of {image.shape}."
         )
     if not image.size:
-        raise InputError(f"{key} is an empty image, of shape {image.shape}.")
+        raise InputError(f"{name} is an empty image, of shape {image.shape}.")
     return image

@@ -12,7 +12,7 @@ from robomem.agent.clock import Clock
 from robomem.agent.settings.user_code import NamedCode, source_and_factory
 from robomem.core.conventions import STATE_KEY, Array, Image, Observation
 from robomem.core.errors import InputError, RobomemError, unknown_choice
-from robomem.core.observations import observation_key
+from robomem.core.observations import checked_image, observation_key
 from robomem.core.sensors import reading_of, sensor_key
 from robomem.robots.robot_file import RobotFile, is_velocity
 
@@ -95,7 +95,10 @@ class GuardedRobot:
         for sensor, names in self.file.sensors.items():
             numbers[sensor_key(sensor)] = reading_of(sensor, [[raw[name] for name in names]])
         is_finite = all(np.isfinite(values).all() for values in numbers.values())
-        images = {name: _image(raw, key) for name, key in self.file.cameras.items()}
+        images = {
+            name: checked_image(raw[key], f"The camera {key!r}")
+            for name, key in self.file.cameras.items()
+        }
         frozen = [self._is_frozen(name, image, now) for name, image in images.items()]
         if now - start > self.file.stale_after or any(frozen) or not is_finite:
             return None
@@ -171,13 +174,3 @@ def _check_names(robot: Robot, file: RobotFile) -> None:
                 f"The robot does not measure {name!r}, so it cannot be held where it is. Give it "
                 "a `hold` value in the robot file."
             )
-
-
-def _image(raw: Mapping[str, Any], key: str) -> Image:
-    image = np.array(raw[key])  # a copy: a camera may reuse its buffer
-    if image.dtype != np.uint8 or image.shape[2:] != (3,):
-        raise InputError(
-            f"The camera {key!r} must give uint8 of shape (height, width, 3), not {image.dtype} "
-            f"of {image.shape}."
-        )
-    return image

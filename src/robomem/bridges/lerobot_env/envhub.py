@@ -15,7 +15,7 @@ def named_tasks(task: str | None, suite: str, dials: str | None) -> dict[str, Ta
     """By the names in `task`, such as "4,mine.yaml", or by id if it is the whole suite."""
     select = partial(select_tasks, suite, dials=parse_dials(dials))
     names = [name.strip() for name in (task or "").split(",") if name.strip()]
-    return {name: select([name])[0] for name in names} or {one.id: one for one in select()}
+    return {name: select([name])[0] for name in names} or {each.id: each for each in select()}
 
 
 def make_env(
