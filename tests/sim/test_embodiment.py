@@ -4,12 +4,10 @@ import pytest
 from driving import driving
 from scipy.spatial.transform import Rotation
 
-from robomem.migrations.physics import Simulation1
 from robomem.sim.arm import Arm
 from robomem.sim.geometry import product, quaternion_of, rotated, rotation_by, turn_between, turned
 from robomem.sim.panda import add_panda
 from robomem.sim.scene import _empty_spec
-from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.scene import simulation_of
 
@@ -114,7 +112,7 @@ def test_rotation_helpers_agree_with_scipy():
 
 def test_the_controller_agrees_with_its_first_version_which_used_blas():
     (task,), rng = select_tasks(names=["25"]), np.random.default_rng(0)
-    sims = [simulation_of(task, physics=kind) for kind in (Simulation, Simulation1)]
+    sims = [simulation_of(task, physics=version) for version in (1, 2)]
     for sim in sims:
         sim.reset(dict.fromkeys(task.items, "away"), (), np.random.default_rng(0))
     for action in rng.uniform(-1, 1, (6, 7)).repeat(8, axis=0) + 0.3 * np.eye(7)[2]:

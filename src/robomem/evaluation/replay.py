@@ -14,14 +14,11 @@ from robomem.evaluation.summary import score
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
-from robomem.migrations.physics import Simulation1
-from robomem.sim.simulation import Simulation
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.scene import simulation_of
 from robomem.tasks.scripts.loading import script_class
 
-_PHYSICS = {kind.physics_version: kind for kind in (Simulation1, Simulation)}
 _CHECKED = ("outcome", "success", "stages_done", "stages_total", "metrics", "steps", "state_digest")
 
 
@@ -43,11 +40,9 @@ def env_to_replay(envs: CurrentEnv, run: Run, saved: EpisodeResult) -> TaskEnv:
     """The environment of a saved episode, under the version of the physics that played it."""
     env = envs.of(run.settings.tasks[saved.task])
     if env.sim.physics_version != saved.physics:
-        if saved.physics not in _PHYSICS:
-            raise InputError(f"Version {saved.physics} of the physics needs a newer robomem.")
         detail, has_hands = env.conditions.detail, bool(env.sim.hands)
         env.sim.close()
-        env.sim = simulation_of(env.task, detail, has_hands, _PHYSICS[saved.physics])
+        env.sim = simulation_of(env.task, detail, has_hands, saved.physics)
     return env
 
 

@@ -17,6 +17,7 @@ from robomem.core.sensors import checked_sensors, reading_of, sensor_key
 from robomem.core.subtask import Subtask
 from robomem.sim.cameras import check_image_size
 from robomem.sim.sensors import READERS
+from robomem.sim.simulation import PHYSICS_VERSION
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.dealer import Dealer, Stream
@@ -78,6 +79,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         detail: "fast", the default, or "full" for real meshes, shadows and smooth edges.
         sensors: Other sensors to read at each step. ("force",) adds `observation/force`, float32
             of shape (1, 6 * arms): the force in N and the torque in N m on each hand.
+        physics: 1 replays the actions that robomem 0.1 stored exactly. The default is the newest.
 
     Attributes:
         robot: The robot's specification, which names the numbers of its state and action.
@@ -103,6 +105,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         split: str | Path | Conditions = "standard",
         detail: str | None = None,
         sensors: Sequence[str] = (),
+        physics: int = PHYSICS_VERSION,
     ) -> None:
         check_image_size(image_size)
         if render_mode not in (None, *RENDER_MODES):
@@ -119,12 +122,12 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.render_mode = render_mode
         self._window: Window | None = None
         self.steps, self.skips_images = 0, False
-        self._setting = self.task.model_dump_json() + self.conditions.model_dump_json()
+        self._setting = f"{self.task.model_dump_json()}{self.conditions.model_dump_json()}{physics}"
         self._history: SavedState | None = None
         self.dealer = Dealer(self.conditions.worded(self.task))
         self.decisions, _ = self.dealer.deal(0, 0)
         has_acts = any(variant.acts for variant in self.decisions.variants)
-        self.sim = simulation_of(task, self.conditions.detail, has_acts)
+        self.sim = simulation_of(task, self.conditions.detail, has_acts, physics)
         self.action_size = self.robot.action_size
         places = {name: site.place for name, site in self.sim.sites.items()}
         self.subtasks = subtasks_of(self.task, places, self.dealer.most_repeats())
@@ -263,7 +266,13 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TaskEnv":
         settings = self._image_size, self._cameras, self.max_steps, self.render_mode
-        twin = TaskEnv(self.task, *settings, split=self.conditions, sensors=self.sensors)
+        twin = TaskEnv(
+            self.task,
+            *settings,
+            split=self.conditions,
+            sensors=self.sensors,
+            physics=self.sim.physics_version,
+        )
         twin.spec, twin.np_random = self.spec, copy.deepcopy(self.np_random)
         if self._history:
             twin.restore_state(self._history)

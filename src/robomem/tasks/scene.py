@@ -1,18 +1,24 @@
 """A task's scene, which can be built and drawn without its plan or its script."""
 
+from robomem.core.errors import unknown_choice
+from robomem.migrations.physics import Simulation1
 from robomem.sim.looks.look import Detail
-from robomem.sim.simulation import Simulation
+from robomem.sim.simulation import PHYSICS_VERSION, Simulation
 from robomem.tasks.definition import Task
+
+_SIMULATIONS = {1: Simulation1, PHYSICS_VERSION: Simulation}
 
 
 def simulation_of(
     task: Task,
     detail: Detail = "fast",
     has_demonstrator: bool = False,
-    physics: type[Simulation] = Simulation,
+    physics: int = PHYSICS_VERSION,
 ) -> Simulation:
+    if physics not in _SIMULATIONS:
+        raise unknown_choice("version of the physics", physics, map(str, _SIMULATIONS))
     points = [start for start in task.items.values() if not isinstance(start, str)]
-    return physics(
+    return _SIMULATIONS[physics](
         task.fixtures, list(task.items), task.arms, has_demonstrator, task.groceries, detail, points
     )
 
