@@ -87,7 +87,7 @@ def test_episodes_are_saved_as_they_end_and_any_batch_resumes(play, alone, tmp_p
     with pytest.raises(StopRun, match="no quota"):
         play(policy, batch=2, out=journal.parent)
     assert [json.loads(line)["outcome"] for line in journal.open()] == ["timeout"] * 2
-    assert by_key(play(Wanderer(), batch=4, out=journal.parent)) == alone
+    assert by_key(play(Wanderer(), batch=4, out=journal.parent, resume_anyway=True)) == alone
 
 
 class Sampler:

@@ -7,18 +7,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from numbers import Integral
+from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, NonNegativeInt
 
+from robomem.agent.settings.agent_settings import AgentSettings
 from robomem.agent.settings.options import read_memory
+from robomem.agent.settings.record import AgentRecord
 from robomem.api.evaluation import EvaluationOptions, evaluate
 from robomem.api.options import next_unused_folder
 from robomem.core.errors import InputError
+from robomem.core.fingerprint import Identity, file_digest
 from robomem.core.options import Flag, UserPath, keywords
 from robomem.evaluation.results import Run, RunSettings, load_run
 from robomem.jobs.folder import OutputFolder, claim_folder
+from robomem.jobs.sources import Sources
 from robomem.report.curves.page import write_curve
 from robomem.report.curves.points import CAPACITY, Curve, CurvePoint, points_of
 from robomem.tasks.dealer import Dealer
@@ -87,6 +92,7 @@ class CurveOptions(EvaluationOptions):
 class _Point:
     value: int
     options: EvaluationOptions
+    agent: AgentSettings
     settings: RunSettings
 
 
@@ -125,6 +131,8 @@ def curve(options: CurveOptions) -> Curve:
     path = options.out or next_unused_folder("curve")
     problems: list[str] = []
     with claim_folder(path, "curve", _shared(lines[0][0], varied), _JOURNAL) as folder:
+        Sources.resume(folder, _scripts(lines[0][0].settings), options.resume_anyway)
+        names = [_resumed_line(folder, varied, line[0]) for line in lines]
         try:
             for number, (name, line) in enumerate(zip(names, lines, strict=True)):
                 for count, point in enumerate(line, number * len(values) + 1):
@@ -147,7 +155,7 @@ def _plan(varied: str, value: int, given: dict[str, Any]) -> _Point:
     if varied in fixed:
         raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
     options = EvaluationOptions(**given | {key: {**fixed, varied: value}})
-    return _Point(value, options, options.plan()[1])
+    return _Point(value, options, *options.plan())
 
 
 def _shared(point: _Point, varied: str) -> dict[str, Any]:
@@ -160,14 +168,34 @@ def _shared(point: _Point, varied: str) -> dict[str, Any]:
     return {"format": _FORMAT_VERSION, "varied": varied, **settings}
 
 
+def _scripts(settings: RunSettings) -> Identity:
+    """The tasks' own scripts, which all lines must share."""
+    names = {(task.script or "").rpartition(":")[0] for task in settings.tasks.values()}
+    files = [Path(name) for name in sorted(names) if name.endswith(".py")]
+    return Identity({f"the script {file.name}": file_digest(file) for file in files})
+
+
+def _line_of(settings: RunSettings, varied: str) -> AgentRecord:
+    """What the points of a line share. An edited part keeps its line, and so is noticed."""
+    agent = settings.policy.model_copy(update={"digests": {}, "file_sha256": None})
+    return agent.without_memory_setting(varied) if varied == CAPACITY else agent
+
+
 def _folder_name(point: _Point, varied: str) -> str:
-    """A line's name, and a hash of its settings. An edited file keeps it, and so is noticed."""
-    agent = point.settings.policy.model_copy(deep=True)
-    if varied == CAPACITY:
-        del agent.kwargs["memory"][CAPACITY]
-    settings = agent.model_dump_json(exclude={"file_sha256"})
+    agent = _line_of(point.settings, varied)
     words = "-".join(re.findall(r"\w+", agent.label, re.ASCII))[:60]
-    return f"{words}-{zlib.crc32(settings.encode()):08x}".lstrip("-")
+    return f"{words}-{zlib.crc32(agent.model_dump_json().encode()):08x}".lstrip("-")
+
+
+def _resumed_line(folder: OutputFolder, varied: str, point: _Point) -> str:
+    """The folder of a point's line. All that is there must have been played by the same parts."""
+    name, agent = _folder_name(point, varied), _line_of(point.settings, varied)
+    for record in folder.records():
+        path = folder.path / record["line"] / f"{varied}={record['value']}"
+        if path.exists() and _line_of(load_run(path).settings, varied) == agent:
+            name = record["line"]
+            Sources.resume(OutputFolder(path), point.agent.identity, point.options.resume_anyway)
+    return name
 
 
 def _play(folder: OutputFolder, line: str, varied: str, point: _Point) -> Run:

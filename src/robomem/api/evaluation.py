@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import NonNegativeInt
 
-from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.process_state import isolated
+from robomem.agent.settings.agent_settings import AgentSettings, parse_agent, robots_of
 from robomem.agent.settings.options import AgentOptions
-from robomem.agent.surroundings import Embodiment
 from robomem.api.options import TaskOptions, next_unused_folder
 from robomem.core.errors import InputError
 from robomem.core.options import Count, Flag, UserPath, keywords
@@ -20,16 +20,17 @@ from robomem.evaluation.results import EpisodeOptions, EpisodeResult, Run, RunSe
 from robomem.evaluation.videos import make_videos
 from robomem.jobs.backends import JobRunner, choose_backend
 from robomem.jobs.cores import DEFAULT_WORKERS
-from robomem.jobs.options import WorkerOptions
+from robomem.jobs.options import ResumeOptions, WorkerOptions
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs_here
 from robomem.report.evaluation_report import write_report
 from robomem.tasks.dealer import Dealer
 from robomem.tasks.definition import Task
 
 _MOST_LISTED = 3
+_SHARE_CLIPPED_IN_PASSING = 0.1  # of steps. More suggests actions in other units.
 
 
-class EvaluationOptions(WorkerOptions, EpisodeOptions, TaskOptions, AgentOptions):
+class EvaluationOptions(ResumeOptions, WorkerOptions, EpisodeOptions, TaskOptions, AgentOptions):
     batch: Count = 1
     """Episodes that a worker plays at once, for a policy or executor with `act_batch`."""
     videos: NonNegativeInt = 6
@@ -41,8 +42,7 @@ class EvaluationOptions(WorkerOptions, EpisodeOptions, TaskOptions, AgentOptions
     def plan(self) -> tuple[AgentSettings, RunSettings]:
         """Check all that can be checked before an episode is played."""
         tasks, conditions = self.chosen_tasks(), self.conditions()
-        robots = [Embodiment.of_task(task, conditions.split) for task in tasks]
-        agent = parse_agent(self, robots=robots, is_evaluation=True)
+        agent = parse_agent(self, robots=robots_of(tasks), is_evaluation=True)
         if self.batch > 1 and agent.policy and not agent.policy.code:
             raise InputError(
                 f"--batch is for your own policy or executor, not {agent.policy.name}."
@@ -73,20 +73,25 @@ def evaluate(options: EvaluationOptions) -> Run:
     runner, workers = _choose_workers(agent, options)
     _warn_of_unsayable(agent, list(settings.tasks.values()))
     folder = options.out or next_unused_folder("eval")
-    with claim_run(settings, folder) as run:
-        if run.results:
-            done, total = len(run.results), len(settings.planned)
+    with claim_run(settings, folder, agent.identity, options.resume_anyway) as claimed:
+        if claimed.results:
+            done, total = len(claimed.results), len(settings.planned)
             print(f"Resuming {folder}: {done} of {total} episodes are done.", file=sys.stderr)
         watchdog = options.watchdog or WATCHDOG_SECONDS
-        run = play_run(run, agent, workers, watchdog, _FirstError(), runner, options.batch)
+        run = play_run(claimed, agent, workers, watchdog, _FirstError(), runner, options.batch)
         problems = make_videos(run, options.videos, min(workers, DEFAULT_WORKERS))
         write_report([run])
+    _warn_of_clipping(run.results)
+    problems += [
+        f"{name} changed during the run, so its episodes were not all played by the same parts."
+        for name in claimed.sources.changed_files
+    ]
     return replace(run, problems=(*problems, *_problems(run.results)))
 
 
 def _choose_workers(agent: AgentSettings, options: WorkerOptions) -> tuple[JobRunner, int]:
     if agent.has_objects and options.of(WorkerOptions) == dict(WorkerOptions()):
-        return run_jobs_here, 1
+        return isolated(run_jobs_here), 1
     runner, cores = choose_backend(options.backend, agent.files, DEFAULT_WORKERS, options.gpus)
     return runner, options.workers or (cores if agent.is_light or options.gpus else 1)
 
@@ -106,11 +111,23 @@ def _warn_of_unsayable(agent: AgentSettings, tasks: Sequence[Task]) -> None:
             )
 
 
+def _warn_of_clipping(results: Sequence[EpisodeResult]) -> None:
+    clipped, steps = sum(one.clipped_actions for one in results), sum(one.steps for one in results)
+    if clipped > _SHARE_CLIPPED_IN_PASSING * steps:
+        warnings.warn(
+            f"{clipped} of {steps} steps had an action outside [-1, 1], which was clipped. Check "
+            "the units of the policy's actions.",
+            stacklevel=4,
+        )
+
+
 def _problems(results: Sequence[EpisodeResult]) -> list[str]:
     problems = []
     if errors := [result for result in results if result.is_error]:
         count = f"{len(errors)} of {len(results)} episodes"
         problems.append(f"{count} ended in an error. The first: {errors[0].reason}")
+    if lost := sum(result.worker_lost for result in errors):
+        problems.append(f"{lost} of them lost their worker. Repeat the command to play them again.")
     calls = sum(result.planner_calls for result in results)
     if calls and sum(one.bad_replies for one in results if one.planner_calls) == calls:
         problems.append(

@@ -1,9 +1,8 @@
 """What `robomem score` runs."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import Annotated, Any
 
 from pydantic import NonNegativeInt, PositiveFloat
@@ -11,22 +10,24 @@ from pydantic import NonNegativeInt, PositiveFloat
 from robomem.agent.agent import Agent
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
 from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions, Part
-from robomem.agent.surroundings import Embodiment, Surroundings
+from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import IMAGE_SIZE
 from robomem.api.options import Tasks
 from robomem.core.errors import InputError
 from robomem.core.options import Count, Flag, UserPath, keywords
+from robomem.core.robot_spec import RobotSpec
 from robomem.data.dataset import Dataset
 from robomem.data.formats import open_dataset
-from robomem.data.store import Store
 from robomem.evaluation.offline import PlayedEpisode, figures, judge, labels_of, play_recording
-from robomem.jobs.folder import OutputFolder, claim_folder
+from robomem.jobs.folder import claim_folder
+from robomem.jobs.options import ResumeOptions
 from robomem.jobs.progress import track
+from robomem.jobs.sources import Sources
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
-class ScoreOptions(AgentOptions):
+class ScoreOptions(ResumeOptions, AgentOptions):
     omitted = ("executor", "policy_kwargs", "planner_delay", "replan", *SKILLS_OPTIONS)
 
     source: Annotated[UserPath, Flag(is_positional=True)]
@@ -56,19 +57,14 @@ def score_planner(options: ScoreOptions) -> dict[str, Any]:
     if instruction is not None and not instruction.strip():
         raise InputError("--instruction is empty. Leave it out to use each episode's own.")
     planner = options.policy if options.planner is None else options.planner
-    with ExitStack() as stack:
-        dataset = stack.enter_context(closing(open_dataset(options.source)))
+    with closing(open_dataset(options.source)) as dataset:
         indices = dataset.select(options.tasks or [], options.episodes)
         as_planner = options.model_copy(update={"policy": None, "planner": planner})
-        settings = parse_agent(as_planner, robots=_embodiments(dataset))
+        robot = RobotSpec(str(dataset.root), tuple(dataset.cameras), fps=dataset.fps)
+        settings = parse_agent(as_planner, robots=[robot])
         if settings.timing is None:
             raise InputError(f"{planner} reads the true state, which a recording does not replay.")
-        played, folder = {}, None
-        if options.out:
-            saved = _saved_settings(settings, dataset, instruction)
-            folder = stack.enter_context(claim_folder(options.out, "score", saved))
-            played = {one.index: one for one in map(PlayedEpisode.model_validate, folder.records())}
-        _play_missing(settings, dataset, indices, instruction, played, folder)
+        played = _played(settings, dataset, indices, options)
         stride, verdicts = max(1, round(dataset.fps / settings.timing.frame_hz)), defaultdict(list)
         for index in indices:
             episode, reach = dataset.episode(index), boundary * dataset.fps / 2
@@ -80,51 +76,42 @@ def score_planner(options: ScoreOptions) -> dict[str, Any]:
     return {**overall, **method, "horizon": horizon, "by_task": by_task}
 
 
-def _embodiments(dataset: Dataset) -> list[Embodiment]:
-    suites = dataset.suites if isinstance(dataset, Store) else ["custom"]
-    return [
-        Embodiment(str(dataset.root), dataset.cameras, 0, 0, dataset.fps, one) for one in suites
-    ]
-
-
-def _saved_settings(
-    settings: AgentSettings, dataset: Dataset, instruction: str | None
-) -> dict[str, Any]:
-    planner, memory = settings.planner, settings.memory
-    assert planner and settings.timing
-    digest = planner.digest
-    if planner.code or (memory and memory.code):
-        parts = (
-            digest,
-            planner.arguments,
-            memory and (memory.settings, memory.code and memory.code.digest),
-        )
-        digest = hashlib.sha256(repr(parts).encode()).hexdigest()
-    return {
+def _played(
+    settings: AgentSettings, dataset: Dataset, indices: Sequence[int], options: ScoreOptions
+) -> dict[int, PlayedEpisode]:
+    """The planner's calls on each episode. Those that `out` holds already are not made again."""
+    if options.out is None:
+        return {one.index: one for one in _play(settings, dataset, indices, indices, options)}
+    record = settings.record()
+    saved = {
         "format": _FORMAT_VERSION,
         "dataset": str(dataset.root.resolve()),
         "dataset_episodes": len(dataset),
-        "planner_sha256": digest,
-        "planner_hz": settings.timing.planner_hz,
-        **({"instruction": instruction} if instruction else {}),
+        "planner": record.model_dump(mode="json", exclude={"digests"}),
+        **({"instruction": options.instruction} if options.instruction else {}),
     }
+    with claim_folder(options.out, "score", saved) as folder:
+        sources = Sources.resume(folder, settings.identity, options.resume_anyway)
+        played = {one.index: one for one in map(PlayedEpisode.model_validate, folder.records())}
+        if missing := [index for index in indices if index not in played]:
+            with sources.watch_here(ignored=[dataset.root]) as note_sources:
+                for episode in _play(settings, dataset, indices, missing, options):
+                    note_sources()
+                    folder.append(episode.model_dump())
+                    played[episode.index] = episode
+    return played
 
 
-def _play_missing(
+def _play(
     settings: AgentSettings,
     dataset: Dataset,
     indices: Sequence[int],
-    instruction: str | None,
-    played: dict[int, PlayedEpisode],
-    folder: OutputFolder | None,
-) -> None:
-    if not (missing := [index for index in indices if index not in played]):
-        return
+    missing: Sequence[int],
+    options: ScoreOptions,
+) -> Iterator[PlayedEpisode]:
     agent = Agent.from_settings(settings, Surroundings(dataset.fps, cameras=dataset.cameras))
     size = max((view.image_size or IMAGE_SIZE for view in agent.views), default=IMAGE_SIZE)
     subtasks = labels_of(dataset, indices)
     with closing(agent), closing(open_dataset(dataset.root, size)) as sized:
         for index in track(missing, "score", len(indices), len(indices) - len(missing)):
-            played[index] = play_recording(agent, sized, index, subtasks, instruction)
-            if folder:
-                folder.append(played[index].model_dump())
+            yield play_recording(agent, sized, index, subtasks, options.instruction)

@@ -14,17 +14,22 @@ from robomem.core.options import Flag, Options, around_options, flag_of
 Command = Callable[..., int | None]
 
 
-def with_flags(command: Command) -> Command:
-    """The command as tyro parses it: a parameter `options` becomes a flag for each field."""
+def with_flags(command: Command, arguments: Sequence[str] = ()) -> Command:
+    """The command as tyro parses it: a parameter `options` becomes a flag for each field.
+
+    The `Options` are given only the flags that are among `arguments`, and so know which were typed.
+    """
     if "options" not in inspect.signature(command).parameters:
         return command
     _, kind, others = around_options(command)
     flags = {name: _parameter(name, kind) for name in kind.offered()}
 
+    typed = _flags_in(arguments)
+
     def call(**values: Any) -> int | None:
         given = {}
         for name, parameter in flags.items():
-            if (value := values.pop(name)) != parameter.default:
+            if (value := values.pop(name)) != parameter.default or name in typed:
                 join = _flag(kind.model_fields[name]).join
                 given[name] = join(value) if join else value
         return command(kind(**given), **values)
@@ -38,11 +43,15 @@ def with_flags(command: Command) -> Command:
 
 def refuse_repeats(arguments: Sequence[str], command: Command) -> None:
     """The parser would keep only the last value of a flag that does not collect its values."""
-    names = (one[2:].partition("=")[0].replace("-", "_") for one in arguments if one[:2] == "--")
-    for name, count in Counter(names).items():
+    for name, count in _flags_in(arguments).items():
         hint = command.__annotations__.get(name)
         if count > 1 and hint and tyro.conf.UseAppendAction not in get_args(hint):
             raise InputError(f"{flag_of(name)} is given {count} times. Give it once.")
+
+
+def _flags_in(arguments: Sequence[str]) -> Counter[str]:
+    flags = (argument for argument in arguments if argument.startswith("--"))
+    return Counter(flag[2:].partition("=")[0].replace("-", "_") for flag in flags)
 
 
 def _flag(field: FieldInfo) -> Flag:

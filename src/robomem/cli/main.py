@@ -74,7 +74,8 @@ def _run(arguments: list[str]) -> int:
         raise unknown_choice("command", chosen, COMMANDS)
     commands = {name: _listed(summary) for name, (_, summary) in COMMANDS.items()}
     if chosen in commands:  # only it is imported, because most load the simulator
-        commands[chosen] = with_flags(import_module(f"robomem.cli.{COMMANDS[chosen][0]}").main)
+        module = import_module(f"robomem.cli.{COMMANDS[chosen][0]}")
+        commands[chosen] = with_flags(module.main, arguments)
         refuse_repeats(arguments, commands[chosen])
     code = tyro.extras.subcommand_cli_from_dict(
         commands,

@@ -70,6 +70,13 @@ def _print_run(run: Run) -> None:
         print(f"Of {sum(one.steps for one in run.results)} steps, the robot was held on {causes}.")
     if late := sum(result.late_steps for result in run.results):
         print(f"{late} steps ended behind the clock.")
+    if late and (rates := [one.measured_fps for one in run.results if one.measured_fps]):
+        print(f"The slowest trial managed {min(rates):.3g} of {run.settings.fps:g} steps a second.")
+    if clipped := scores.overall.clipped_actions:
+        steps = sum(result.steps for result in run.results)
+        print(f"{clipped} of {steps} steps had an action outside [-1, 1], which was clipped.")
+    for caveat in run.caveats:
+        print(caveat)
     if missing := len(run.missing):
         print(f"Unfinished: {missing} of {len(run.settings.planned)} episodes are still to run.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from robomem.agent.settings.agent_settings import AgentSettings
 from robomem.agent.simulation import SimulationDriver
 from robomem.core.errors import InputError, StopRun
 from robomem.core.files import write_text
+from robomem.core.fingerprint import Identity
 from robomem.evaluation.batching import BatchPlayer, Playing, Slot, run_in_batches
 from robomem.evaluation.episode import CurrentEnv, describe_error, episode_in_batch, play_alone
 from robomem.evaluation.results import FOLDER_KIND, EpisodeResult, Run, RunSettings, load_run
@@ -23,9 +25,13 @@ from robomem.jobs.backends import JobRunner
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
 from robomem.jobs.progress import track
+from robomem.jobs.sources import Sources
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
+
+# A run can be extended, and `sources.json` decides whether its parts are the same.
+_CHANGEABLE = ("episodes", "policy.digests", "policy.file_sha256")
 
 Played = tuple[EpisodeResult, NDArray[np.float32], str | None]  # the last is its trace
 
@@ -61,15 +67,44 @@ def require_at_least(least: int, **options: float | None) -> None:
             raise InputError(f"--{name.replace('_', '-')} must be at least {least}, not {value}.")
 
 
+@dataclass(frozen=True, repr=False)
+class ClaimedRun(Run):
+    """A run whose folder this process may write to."""
+
+    sources: Sources = field(kw_only=True)
+
+
 @contextmanager
-def claim_run(settings: RunSettings, out: Path) -> Iterator[Run]:
-    """Begin or resume a run, keeping other commands out of its folder."""
-    with claim_folder(out, FOLDER_KIND, settings.model_dump(mode="json")):
-        yield load_run(out)
+def claim_run(
+    settings: RunSettings, out: Path, identity: Identity | None = None, resume_anyway: bool = False
+) -> Iterator[ClaimedRun]:
+    """Begin, resume or extend a run, keeping other commands out of its folder.
+
+    Args:
+        identity: Of its agent, unless that is built in. What it loads is added as it plays.
+    """
+    stored = settings.model_dump(mode="json")
+    with claim_folder(out, FOLDER_KIND, stored, changeable=_CHANGEABLE) as folder:
+        earlier = load_run(out)
+        lost = {result.key for result in earlier.results if result.worker_lost}
+        kept = [result for result in earlier.results if result.key not in lost]
+        least = max((result.seed - settings.seed + 1 for result in kept), default=0)
+        if settings.episodes < least:
+            raise InputError(
+                f"{out} already has {least} episodes of a task, and would lose some with "
+                f"{settings.episodes}. Ask for {least} or more, or choose another --out."
+            )
+        sources = Sources.resume(folder, identity or Identity(), resume_anyway)
+        if lost:
+            folder.keep_records(lambda line: (line["task"], line["seed"]) not in lost)
+        if earlier.settings.episodes != settings.episodes:
+            changed = folder.settings(FOLDER_KIND) | {"episodes": settings.episodes}
+            folder.save_settings(FOLDER_KIND, changed)
+        yield ClaimedRun(out, settings, kept, sources=sources)
 
 
 def play_run(
-    run: Run,
+    run: ClaimedRun,
     agent: AgentSettings,
     workers: int,
     watchdog: float = WATCHDOG_SECONDS,
@@ -78,6 +113,22 @@ def play_run(
     batch: int = 1,
 ) -> Run:
     """Play the episodes that a claimed run still lacks, and write its summary."""
+    if run.missing:
+        _play_missing(run, agent, workers, watchdog, on_result, run.sources.watching(runner), batch)
+    played = load_run(run.path)
+    write_summary(played)
+    return played
+
+
+def _play_missing(
+    run: Run,
+    agent: AgentSettings,
+    workers: int,
+    watchdog: float,
+    on_result: Callable[[EpisodeResult], None],
+    runner: JobRunner,
+    batch: int,
+) -> None:
     settings, folder = run.settings, OutputFolder(run.path)
     if batch == 1:
         finished = runner(partial(episode_player, settings, agent), run.missing, workers, watchdog)
@@ -99,9 +150,6 @@ def play_run(
                 write_text(trace_path(run, result), trace)
             folder.append(result.model_dump(mode="json"))
             on_result(result)
-    run = load_run(run.path)
-    write_summary(run)
-    return run
 
 
 @contextmanager
@@ -143,4 +191,6 @@ def _lost_episode(settings: RunSettings, task: str, seed: int, failure: JobFailu
     with closing(CurrentEnv(conditions=settings.conditions)) as envs:
         env = envs.of(settings.tasks[task])
         env.reset(seed=seed)
-        return describe_error(env, seed, failure), np.empty((0, env.action_size), np.float32), None
+        is_lost = failure.worker_lost or failure.spoils_worker
+        result = describe_error(env, seed, failure).model_copy(update={"worker_lost": is_lost})
+        return result, np.empty((0, env.action_size), np.float32), None

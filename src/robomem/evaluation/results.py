@@ -22,6 +22,8 @@ from robomem.core.options import Count, Options
 from robomem.evaluation.sheets import Sheet
 from robomem.evaluation.statistics import mean_over_tasks
 from robomem.jobs.folder import JOURNAL_FILE, SETTINGS_FILE, OutputFolder
+from robomem.jobs.sources import SourcesFile
+from robomem.migrations.runs import current_episode
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
@@ -119,9 +121,13 @@ class EpisodeResult(BaseModel):
     # On a robot: the steps on which it was held, by cause, and those that ended behind the clock.
     holds: dict[str, int] = Field(default={}, exclude_if=lambda holds: not holds)
     late_steps: _Count = 0
+    # On a real robot: the steps a second that it managed.
+    measured_fps: float | None = Field(default=None, exclude_if=lambda fps: fps is None)
     physics: int = 1  # the version of the controller that played it
     state_digest: str = ""
     traceback: str = ""
+    # Its worker was killed, died or hung. Resuming the run plays it again.
+    worker_lost: bool = Field(default=False, exclude_if=lambda is_lost: not is_lost)
 
     @model_validator(mode="after")
     def _check_stages(self) -> Self:
@@ -191,10 +197,16 @@ class Run:
     @property
     def privileged(self) -> list[str]:
         """The names of the parts that read the true state."""
-        agent = self.settings.policy  # the first release's episodes do not list theirs
+        agent = self.settings.policy  # the built-in ones are known before any episode has ended
         built_in = [one for one in (agent.name, agent.executor) if one in _PRIVILEGED]
         listed = (name for one in self.results for name in one.privileged)
         return list(dict.fromkeys([*filter(None, built_in), *listed]))
+
+    @property
+    def caveats(self) -> list[str]:
+        """Why its episodes may not all come from the same parts, as after `resume_anyway`."""
+        sources = SourcesFile.read(self.path)
+        return sources.caveats if sources else []
 
     @property
     def report(self) -> Path:
@@ -272,7 +284,7 @@ def load_run(path: str | PathLike[str]) -> Run:
     for number, record in enumerate(folder.records(), 1):
         where = f"Line {number} of {path / JOURNAL_FILE}"
         try:
-            result = EpisodeResult.model_validate(record)
+            result = EpisodeResult.model_validate(current_episode(record))
         except ValidationError as error:
             raise invalid_file(where, error) from error
         if result.key not in results:

@@ -35,6 +35,8 @@ class Score:
     evidence_decisions: int
     most_frames_shown: int
     most_frames_held: int
+    most_bytes_held: int  # by a memory between calls
+    clipped_actions: int  # steps with a number outside the range of actions
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ def score(results: Sequence[EpisodeResult]) -> Score:
         evidence_decisions=decisions,
         most_frames_shown=max(result.most_frames_shown for result in results),
         most_frames_held=max(result.most_frames_held for result in results),
+        most_bytes_held=max(result.most_bytes_held for result in results),
+        clipped_actions=sum(result.clipped_actions for result in results),
     )
 
 
@@ -107,6 +111,7 @@ def summarise(run: Run) -> dict[str, Any]:
         **asdict(scores.overall),
         "complete": not run.missing,
         "privileged": run.privileged,
+        "caveats": run.caveats,
         "by_category": {name: asdict(part) for name, part in scores.categories.items()},
         "by_task": {task: asdict(part) for task, part in scores.tasks.items()},
         **({"by_skill": {n: asdict(s) for n, s in skills.items()}} if skills else {}),

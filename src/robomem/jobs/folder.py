@@ -1,21 +1,23 @@
 """An output folder that the same command can resume, and that no other command can spoil."""
 
-import fcntl
 import json
 import os
 import reprlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from robomem.core.errors import InputError
-from robomem.core.files import write_json
+from robomem.core.files import write_json, write_text
 from robomem.core.json_files import parse_json
 
 SETTINGS_FILE = "settings.json"
 JOURNAL_FILE = "episodes.jsonl"
+LOCK_FILE = ".robomem.lock"
 _MAX_DIFFERENCES_SHOWN = 8
 
 
@@ -52,9 +54,21 @@ class OutputFolder:
                 elif line.endswith(b"\n") and line.strip():
                     raise InputError(f"Line {number} of {journal} is damaged. Delete that line.")
 
+    @property
+    def has_records(self) -> bool:
+        return any(True for _ in self.records())
+
+    def save_settings(self, kind: str, settings: Mapping[str, Any]) -> None:
+        write_json(self.path / SETTINGS_FILE, {"robomem": kind, **settings})
+
+    def keep_records(self, is_kept: Callable[[dict[str, Any]], bool]) -> None:
+        """Drop the other lines from the journal, so that their jobs are done again."""
+        lines = (json.dumps(record) + "\n" for record in self.records() if is_kept(record))
+        write_text(self.path / self.journal, "".join(lines))
+
     def append(self, record: Mapping[str, Any]) -> None:
         """Add a line. Write the job's other files first: this line is what marks it finished."""
-        with (self.path / self.journal).open("a", encoding="utf-8") as journal:
+        with (self.path / self.journal).open("a", encoding="utf-8", newline="") as journal:
             journal.write(json.dumps(record) + "\n")
             journal.flush()
             os.fsync(journal.fileno())
@@ -62,65 +76,81 @@ class OutputFolder:
 
 @contextmanager
 def claim_folder(
-    path: Path, kind: str, settings: Mapping[str, Any], journal: str = JOURNAL_FILE
+    path: Path,
+    kind: str,
+    settings: Mapping[str, Any],
+    journal: str = JOURNAL_FILE,
+    changeable: Collection[str] = (),
 ) -> Iterator[OutputFolder]:
     """Lock `path` for writing. It must be new, empty, or begun with the same JSON `settings`.
 
     A folder in which no job finished takes new settings, so a mistyped command can be corrected.
+    The settings whose dotted names are in `changeable` are left for the caller to compare and save.
     """
+    lock = FileLock(path / LOCK_FILE, blocking=False)
     try:
         path.mkdir(parents=True, exist_ok=True)
-        lock = os.open(path, os.O_RDONLY)
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(f"Another robomem command is writing to {path}.") from error
     except OSError as error:
         raise InputError(f"Cannot use {path} as the output folder: {error.strerror}.") from error
     try:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise InputError(f"Another robomem command is writing to {path}.") from error
         folder = OutputFolder(path, journal)
-        _begin_or_resume(folder, kind, json.loads(json.dumps(settings)))
+        _begin_or_resume(folder, kind, json.loads(json.dumps(settings)), changeable)
         yield folder
     finally:
-        os.close(lock)
+        with suppress(OSError):  # Windows refuses, and filelock removes it there
+            (path / LOCK_FILE).unlink()
+        lock.release()
 
 
-def _begin_or_resume(folder: OutputFolder, kind: str, settings: dict[str, Any]) -> None:
-    file = folder.path / SETTINGS_FILE
-    if file.exists():
+def listed(reasons: Sequence[str]) -> str:
+    """The first few reasons for a refusal, as indented lines."""
+    more = len(reasons) - _MAX_DIFFERENCES_SHOWN
+    lines = [*reasons[:_MAX_DIFFERENCES_SHOWN], *[f"and {more} more"] * (more > 0)]
+    return "\n".join(f"  {line}" for line in lines)
+
+
+def _begin_or_resume(
+    folder: OutputFolder, kind: str, settings: dict[str, Any], changeable: Collection[str]
+) -> None:
+    if (folder.path / SETTINGS_FILE).exists():
         saved = folder.settings(kind)
-        if any(True for _ in folder.records()):
-            _refuse_differences(folder.path, saved, settings)
+        if folder.has_records:
+            if reasons := list(_differences("", saved, settings, changeable)):
+                raise InputError(
+                    f"{folder.path} was begun with other settings:\n{listed(reasons)}\n"
+                    "Repeat the first command to resume it, or choose another --out."
+                )
             _mend_last_line(folder.path / folder.journal)
             return
-    elif any(not entry.match(".settings.*.partial.json") for entry in folder.path.iterdir()):
+    elif not all(map(_is_scratch, folder.path.iterdir())):
         raise InputError(
             f"{folder.path} holds files that robomem did not write. Choose a new or empty folder."
         )
-    write_json(file, {"robomem": kind, **settings})
+    folder.save_settings(kind, settings)
     (folder.path / folder.journal).write_bytes(b"")
 
 
-def _refuse_differences(path: Path, saved: dict[str, Any], settings: dict[str, Any]) -> None:
-    if lines := list(_differences("", saved, settings)):
-        if len(lines) > _MAX_DIFFERENCES_SHOWN:
-            lines[_MAX_DIFFERENCES_SHOWN:] = [f"  and {len(lines) - _MAX_DIFFERENCES_SHOWN} more"]
-        advice = "Repeat the first command to resume it, or choose another --out."
-        raise InputError("\n".join([f"{path} was begun with other settings:", *lines, advice]))
+def _is_scratch(entry: Path) -> bool:
+    return entry.name == LOCK_FILE or entry.match(".settings.*.partial.json")
 
 
-def _differences(name: str, saved: Any, given: Any) -> Iterator[str]:
+def _differences(name: str, saved: Any, given: Any, ignored: Collection[str]) -> Iterator[str]:
     if isinstance(saved, dict) and isinstance(given, dict):
         for key in {**saved, **given}:
             inner = f"{name}.{key}" if name else key
+            if inner in ignored:
+                continue
             if key in saved and key in given:
-                yield from _differences(inner, saved[key], given[key])
+                yield from _differences(inner, saved[key], given[key], ignored)
             else:
-                yield f"  {inner}: {'left out' if key in saved else 'added'} now"
+                yield f"{inner}: {'left out' if key in saved else 'added'} now"
     elif saved != given:
         brief = reprlib.Repr()
         brief.maxstring = 120
-        yield f"  {name}: was {brief.repr(saved)}, now {brief.repr(given)}"
+        yield f"{name}: was {brief.repr(saved)}, now {brief.repr(given)}"
 
 
 def _parse(line: bytes) -> dict[str, Any] | None:

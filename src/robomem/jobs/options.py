@@ -1,4 +1,4 @@
-"""The options that say where jobs run. They never change a result."""
+"""The options that say where jobs run, and whether earlier results are kept."""
 
 from typing import Annotated
 
@@ -6,6 +6,12 @@ from pydantic import Field
 
 from robomem.core.options import Count, Flag, Options
 from robomem.jobs.backends import Backend
+
+
+class ResumeOptions(Options):
+    resume_anyway: bool = False
+    """Resume `out` although a part has changed, or cannot be shown to be the same, as a server
+    cannot. The results then say so."""
 
 
 class WorkerOptions(Options):

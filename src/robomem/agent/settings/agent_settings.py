@@ -1,36 +1,31 @@
 """An agent's parts and timing, checked as far as can be without running anyone's code."""
 
-import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from os import PathLike
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from robomem.agent.planning import FRAME_HZ, PLANNER_HZ, Timing
-from robomem.agent.settings.memories import MemoryChoice
-from robomem.agent.settings.options import AgentOptions
+from robomem.agent.settings import policies
+from robomem.agent.settings.choice import Choice
+from robomem.agent.settings.memories import MemoryChoice, plain_memory
+from robomem.agent.settings.options import AgentOptions, RecordedOptions
 from robomem.agent.settings.planners import (
     PLANNER_FORMS,
     PlannerChoice,
-    names_built_in_planner,
+    PrivilegedPlanner,
+    is_built_in_planner,
     parse_planner,
 )
-from robomem.agent.settings.policies import (
-    BASELINES,
-    SKILLS,
-    PolicyChoice,
-    Skills,
-    executor_for,
-    parse_executor,
-    parse_policy,
-)
 from robomem.agent.settings.record import AgentRecord
-from robomem.agent.settings.user_code import GivenCode, NamedCode, UserCode
-from robomem.agent.surroundings import Embodiment
+from robomem.agent.settings.user_code import GivenCode
 from robomem.core.errors import InputError
+from robomem.core.fingerprint import UNKNOWN, Identity, joint_digest
 from robomem.core.options import keywords
+from robomem.core.robot_spec import RobotSpec, panda
 from robomem.tasks.definition import Task
 
 SIMULATED_DELAY = 0.5  # seconds that a planner's reply takes in the simulator
@@ -40,14 +35,26 @@ SIMULATED_DELAY = 0.5  # seconds that a planner's reply takes in the simulator
 class AgentSettings:
     """Make one with `parse_agent`."""
 
-    policy: PolicyChoice | None  # under a planner, the executor
+    policy: policies.PolicyChoice | None  # under a planner, the executor
     planner: PlannerChoice | None = None
+    memory: MemoryChoice | None = None  # of the planner, or else of the policy
     timing: Timing | None = None  # None if there is no planner, or it answers at every step
-    replan: int | None = None
+    options: RecordedOptions = field(default_factory=RecordedOptions)
 
     @property
-    def memory(self) -> MemoryChoice | None:
-        return self.planner.memory if self.planner else None
+    def parts(self) -> dict[str, Choice]:
+        """By their roles."""
+        acting = "executor" if self.planner else "policy"
+        parts = {"planner": self.planner, "memory": self.memory, acting: self.policy}
+        return {role: part for role, part in parts.items() if part}
+
+    @property
+    def replan(self) -> int | None:
+        return self.options.replan
+
+    @property
+    def budget(self) -> int | None:
+        return self.options.budget
 
     @property
     def is_traced(self) -> bool:
@@ -59,61 +66,66 @@ class AgentSettings:
 
     @property
     def has_objects(self) -> bool:
-        return any(isinstance(code, GivenCode) for code in self._user_code)
+        return any(isinstance(part.code, GivenCode) for part in self.parts.values())
 
     @property
     def files(self) -> list[Path]:
-        """The user's files that its parts are built from."""
-        parts = self.planner, self.policy, self.memory and self.memory.code
-        return [file for part in parts if part for file in part.files]
+        return [file for part in self.parts.values() for file in part.files]
+
+    @cached_property
+    def identity(self) -> Identity:
+        """What is known of its parts before they are built, for a folder that may be resumed."""
+        identity = Identity()
+        for role, part in self.parts.items():
+            code, description = part.code, getattr(part, "description", None)
+            if isinstance(code, GivenCode):
+                identity.add_object(f"the {role}", code.value, code.fingerprints)
+            elif digest := UNKNOWN if isinstance(part, policies.Server) else part.digest:
+                identity.digests[f"the {role} {part.name}"] = digest
+            identity.add_arguments(f"the {role}'s arguments", dict(part.arguments))
+            models = (getattr(description, key, None) for key in ("model", "lora_base"))
+            identity.names += filter(None, [code and code.name, *models])
+        return identity
 
     def import_user_code(self) -> None:
-        for code in self._user_code:
-            if isinstance(code, NamedCode):
-                _ = code.factory
+        for part in self.parts.values():
+            _ = part.code and part.code.factory
 
     def record(self) -> AgentRecord:
-        planner, policy = self.planner, self.policy
-        assert policy is not None
-        if planner is None:
-            kwargs = _as_json(policy.arguments)
-            return AgentRecord(
-                name=policy.name, kwargs=kwargs, replan=self.replan, file_sha256=policy.digest
-            )
-        timing = self.timing and {"planner_hz": self.timing.planner_hz, "delay": self.timing.delay}
-        arguments = {
-            "memory": self.memory and self.memory.changes,
-            "planner": planner.arguments,
-            "executor": policy.arguments,
-        }
-        digests = [planner.digest]
-        digests += self.memory.digests if self.memory else []
-        digests += [] if isinstance(policy, Skills) else [policy.digest]
-        joint = hashlib.sha256(" ".join(map(str, digests)).encode()).hexdigest()
-        skills, training = policy if isinstance(policy, Skills) else Skills(), planner.provenance
+        """The agent as a run stores it."""
+        planner, first = self.planner, self.planner or self.policy
+        assert first
+        arguments = {role: dict(part.arguments) for role, part in self.parts.items()}
+        arguments["memory"] = self.memory.changes if self.memory else {}
+        arguments = json.loads(json.dumps(arguments, default=_describe))
+        if planner:
+            timing = self.timing and {
+                "planner_hz": self.timing.planner_hz,
+                "delay": self.timing.delay,
+            }
+            kwargs = (timing or {}) | {role: given for role, given in arguments.items() if given}
+        else:
+            kwargs = arguments["policy"]
+        training = getattr(getattr(planner, "description", None), "training", None)
+        digests = {role: digest for role, part in self.parts.items() if (digest := part.digest)}
         return AgentRecord(
-            name=planner.name,
-            executor=policy.name,
-            kwargs=(timing or {}) | _as_json({key: one for key, one in arguments.items() if one}),
-            replan=self.replan,
-            grasp_noise=skills.grasp_noise,
-            stalls=skills.stalls,
-            file_sha256=joint if len(digests) > 1 else digests[0],
+            name=first.name,
+            executor=self.policy.name if planner and self.policy else None,
+            kwargs=kwargs,
+            policy_memory={} if planner else arguments["memory"],
+            digests=digests,
+            file_sha256=joint_digest(*digests.values()) if digests else None,
             recipe=training.label if training else None,
             training_seed=training.seed if training else None,
+            **dict(self.options),
         )
-
-    @property
-    def _user_code(self) -> list[UserCode]:
-        parts = self.planner, self.memory, self.policy
-        return [part.code for part in parts if part and part.code]
 
 
 @keywords("policy")
 def parse_agent(
     options: AgentOptions,
     *,
-    robots: Sequence[Embodiment] = (),
+    robots: Sequence[RobotSpec] = (),
     is_evaluation: bool = False,
     executors: str | None = None,
 ) -> AgentSettings:
@@ -124,94 +136,78 @@ def parse_agent(
         is_evaluation: Whether a planner has `skills` and the simulated delay, unless given others.
         executors: The choices to offer a planner that has no executor. If None, it needs none.
     """
-    policy, planner, executor, memory = (
-        options.policy,
-        options.planner,
-        options.executor,
-        options.memory,
-    )
-    policy_kwargs, planner_kwargs, replan = (
-        options.policy_kwargs,
-        options.planner_kwargs,
-        options.replan,
-    )
-    planner_hz, planner_delay = options.planner_hz, options.planner_delay
-    grasp_noise, stalls = options.grasp_noise, options.stalls
-    if (policy is None) == (planner is None):
+    source = options.policy
+    if (source is None) == (options.planner is None):
         raise InputError("Give either --policy or --planner.")
-    skills = Skills(grasp_noise=grasp_noise, stalls=stalls)
-    if planner is None and not _is_a_planner(policy):
-        chosen = parse_policy(policy, policy_kwargs or {}, replan, PLANNER_FORMS)
-        if executor is not None:
-            raise InputError(f"{chosen.name} gives actions itself, so leave out --executor.")
-        if memory or planner_kwargs or planner_hz is not None or planner_delay is not None:
-            raise InputError(
-                "--planner-hz, --planner-delay, --planner-kwargs and --memory need a planner, and "
-                f"{chosen.name} gives actions itself."
-            )
-        settings = AgentSettings(chosen, replan=replan)
+    if source is None or (source not in list(policies.BASELINES) and is_built_in_planner(source)):
+        agent = _with_planner(options, robots, is_evaluation)
+        if agent.policy is None and executors:
+            name = agent.parts["planner"].name
+            raise InputError(f"{name} is a planner, so it needs --executor: {executors}.")
     else:
-        suites = {robot.suite for robot in robots}
-        source = policy if planner is None else planner
-        said_by = parse_planner(source, memory, planner_kwargs or {}, suites)
-        executor = SKILLS if executor is None and is_evaluation else executor_for(executor, robots)
-        if executor is None and executors:
-            raise InputError(f"{said_by.name} is a planner, so it needs --executor: {executors}.")
-        if executor is None and (policy_kwargs or replan):
-            raise InputError("--policy-kwargs and --replan need an --executor.")
-        done_by = (
-            None if executor is None else parse_executor(executor, policy_kwargs or {}, replan)
-        )
-        timing = _timing(said_by, planner_hz, planner_delay, SIMULATED_DELAY * is_evaluation)
-        settings = AgentSettings(
-            skills if isinstance(done_by, Skills) else done_by, said_by, timing, replan
-        )
-    if (any(grasp_noise) or stalls) and settings.policy is not skills:
-        raise InputError(f"--grasp-noise and --stalls are for {SKILLS}, which is not in use here.")
+        agent = _end_to_end(options)
+    if isinstance(agent.policy, policies.Skills):
+        skills = policies.Skills(grasp_noise=options.grasp_noise, stalls=options.stalls)
+        agent = replace(agent, policy=skills)
+    elif any(options.grasp_noise) or options.stalls:
+        raise InputError("--grasp-noise and --stalls are for skills, which is not in use here.")
     for robot in robots:
-        for part in filter(None, (settings.planner, settings.policy)):
+        for part in agent.parts.values():
             part.check(robot)
-    return settings
+    return replace(agent, options=RecordedOptions(**options.of(RecordedOptions)))
 
 
 def simulated_agent(
-    policy: Any = None, tasks: Sequence[Task] = (), split: str = "standard", **options: Any
+    policy: Any = None, tasks: Sequence[Task] = (), _split: str = "", **options: Any
 ) -> AgentSettings:
     """`parse_agent`, as an evaluation on these tasks reads it."""
-    robots = [Embodiment.of_task(task, split) for task in tasks]
-    return parse_agent(policy, robots=robots, is_evaluation=True, **options)
+    return parse_agent(policy, robots=robots_of(tasks), is_evaluation=True, **options)
 
 
-def _is_a_planner(policy: Any) -> bool:
-    """`--policy` takes the built-in planners too. A user's own is told apart by its flag."""
-    if isinstance(policy, str):
-        return policy not in BASELINES and names_built_in_planner(policy)
-    return isinstance(policy, PathLike)
+def robots_of(tasks: Sequence[Task]) -> list[RobotSpec]:
+    return [replace(panda(task.arms), name=f"task {task.id}") for task in tasks]
 
 
-def _timing(
-    planner: PlannerChoice, planner_hz: float | None, delay: float | None, usual_delay: float
-) -> Timing | None:
-    if planner.answers_every_step:
-        if planner_hz is not None or delay is not None:
-            raise InputError(
-                f"{planner.name} answers at every step, so leave out --planner-hz and "
-                "--planner-delay."
-            )
-        return None
-    frame_hz = planner.memory.settings.frame_hz if planner.memory else FRAME_HZ
-    return Timing(
-        min(PLANNER_HZ, frame_hz) if planner_hz is None else float(planner_hz),
-        usual_delay if delay is None else float(delay),
-        frame_hz,
+def _end_to_end(options: AgentOptions) -> AgentSettings:
+    policy = policies.parse_policy(
+        options.policy, options.policy_kwargs, options.replan, PLANNER_FORMS
     )
+    if options.executor is not None:
+        raise InputError(f"{policy.name} gives actions itself, so leave out --executor.")
+    if options.planner_kwargs or (options.planner_hz, options.planner_delay) != (None, None):
+        raise InputError(
+            "--planner-hz, --planner-delay and --planner-kwargs need a planner, and "
+            f"{policy.name} gives actions itself."
+        )
+    if options.has_memory and not policy.code:
+        raise InputError(f"--memory needs a planner, or a policy of your own, not {policy.name}.")
+    memory = plain_memory(policy.name, options.memory) if options.has_memory else None
+    return AgentSettings(policy, memory=memory)
 
 
-def _as_json(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """What JSON cannot hold, such as a path or a model, is recorded by its fingerprint."""
+def _with_planner(
+    options: AgentOptions, robots: Sequence[RobotSpec], is_evaluation: bool
+) -> AgentSettings:
+    source = options.policy if options.planner is None else options.planner
+    planner, memory = parse_planner(source, options, robots)
+    executor = policies.executor_for(options.executor, robots)
+    executor = policies.SKILLS if executor is None and is_evaluation else executor
+    if executor is not None:
+        executor = policies.parse_executor(executor, options.policy_kwargs, options.replan)
+    elif options.policy_kwargs or options.replan:
+        raise InputError("--policy-kwargs and --replan need an --executor.")
+    rate, delay = options.planner_hz, options.planner_delay
+    if isinstance(planner, PrivilegedPlanner) and not memory:
+        if (rate, delay) != (None, None):
+            unused = "--planner-hz and --planner-delay"
+            raise InputError(f"{planner.name} answers at every step, so leave out {unused}.")
+        return AgentSettings(executor, planner)
+    frame_hz = memory.settings.frame_hz if memory else FRAME_HZ
+    delay = SIMULATED_DELAY * is_evaluation if delay is None else delay
+    timing = Timing(rate or min(PLANNER_HZ, frame_hz), delay, frame_hz)
+    return AgentSettings(executor, planner, memory, timing)
 
-    def describe(value: Any) -> str:
-        code = GivenCode(value)
-        return str(value) if isinstance(value, PathLike) else f"{code.name} {code.digest[:16]}"
 
-    return json.loads(json.dumps(dict(arguments), default=describe))
+def _describe(value: Any) -> str:
+    """How a run records an argument that JSON cannot hold. `identity` has its content."""
+    return fspath(value) if isinstance(value, PathLike) else GivenCode(value).name

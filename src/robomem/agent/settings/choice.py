@@ -1,4 +1,4 @@
-"""What the settings of every kind of planner and policy have."""
+"""What is known of any part before it is built."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from robomem.agent.settings.user_code import UserCode
-from robomem.agent.surroundings import Embodiment
+from robomem.core.robot_spec import RobotSpec
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,23 +19,23 @@ class Choice:
 
     @property
     def digest(self) -> str | None:
-        """Changes with its code or its weights."""
+        """Changes with the file that defines it, or with its checkpoint."""
         return self.code.digest if self.code else None
 
     @property
     def files(self) -> Sequence[Path]:
-        """The user's files that it is built from."""
+        """The user's files that a worker on another machine needs."""
         return self.code.files if self.code else ()
 
     @property
     def is_light(self) -> bool:
         """Whether every worker can load a copy. A user's model may fill a GPU."""
-        return self.code is None
+        return self.code is None and not self.files
 
     @property
     def is_thread_safe(self) -> bool:
         """Whether the parts that it builds for several agents share no state."""
         return self.code is None
 
-    def check(self, robot: Embodiment) -> None:
+    def check(self, robot: RobotSpec) -> None:
         """Refuse a robot that it does not fit."""

@@ -1,100 +1,151 @@
-"""A planner's memory: a built-in strategy, or a user's own."""
+"""From what a user names, to a memory: a built-in one or their own, with its weights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from robomem.agent.settings.planner_sources import describe_planner, planner_digest
-from robomem.agent.settings.user_code import UserCode, parse_code, require_methods
+from robomem.agent.settings.checkpoints import ModelPlanner, parse_model
+from robomem.agent.settings.choice import Choice
+from robomem.agent.settings.user_code import NamedCode, parse_code, require_methods
 from robomem.core.errors import InputError
-from robomem.core.extras import require_extra
-from robomem.core.protocols import Memory
+from robomem.core.fingerprint import joint_digest
+from robomem.core.protocols import Memory, Planner
+from robomem.core.tensors import is_module
+from robomem.memory.building import memory_arguments
 from robomem.memory.settings import LEARNED, MemorySettings
-from robomem.models.shipped import checkpoint_folder
+from robomem.models.checkpoint import DESCRIPTION_FILE
+from robomem.models.memories import BUILT_IN
+from robomem.models.shipped import is_shipped
 
 _SHIPPED_WEIGHTS = "curator"  # whose encoder serves `retrieval` too
 
 
-@dataclass(frozen=True)
-class MemoryChoice:
+@dataclass(frozen=True, kw_only=True)
+class MemoryChoice(Choice):
     settings: MemorySettings
-    changes: dict[str, Any]  # to the planner's own settings, as a run records them
-    code: UserCode | None = None
-    own_weights: str | Path | None = None  # the planner's, if they can serve a learned memory
+    changes: dict[str, Any]  # to the reader's own settings, as a run records them
+    weights: ModelPlanner | None = None  # the checkpoint that it was trained in
+    is_planners: bool = False  # whether that checkpoint is the planner too
+    is_trained_here: bool = False
 
     @property
-    def name(self) -> str:
-        return self.settings.strategy
+    def digest(self) -> str | None:
+        if self.weights and not self.is_planners:
+            return joint_digest(self.weights.digest, super().digest)
+        return super().digest
 
     @property
-    def is_thread_safe(self) -> bool:
-        return self.code is None
+    def files(self) -> Sequence[Path]:
+        return [*super().files, *(self.weights.files if self.weights else ())]
 
-    @property
-    def weights(self) -> str | Path | None:
-        """The checkpoint of a learned memory."""
-        if self.name not in LEARNED:
-            return None
-        return self.settings.checkpoint or self.own_weights or _SHIPPED_WEIGHTS
+    def encoder(self) -> Planner | None:
+        """What must encode its frames in place of the reader: the stack that it was trained in."""
+        is_needed = self.weights and self.weights.kind == "stack" and not self.is_planners
+        return self.weights.model if self.weights and is_needed else None
 
-    @property
-    def digests(self) -> list[str]:
-        """Of its code, or of weights that are not the planner's."""
-        if self.weights and self.weights != self.own_weights:
-            return [planner_digest(self.weights, describe_planner(self.weights))]
-        return [self.code.digest] if self.code else []
-
-    def build(self) -> Memory:
-        if self.weights:
-            require_extra("learn", f"The memory {self.name}")
-            from robomem.models.compact.memories import learned_memory
-            from robomem.models.compact.planner import CompactPlanner
-
-            model = CompactPlanner.load(checkpoint_folder(self.weights))
-            return learned_memory(self.settings, model, self.weights == self.own_weights)
-        if self.code is None:
-            return self.settings.built_in_memory()
-        memory = self.code.make(self.settings.capacity, **self.settings.arguments)
+    def build(self, features: Callable[[], int | None] = lambda: None) -> Memory:
+        """Make the memory. `features` gives the length of the features that its reader makes."""
+        settings, weights = self.settings, self.weights
+        if weights and weights.kind != "stack":
+            return weights.learned_memory(settings, self.is_planners)
+        code = self.code or (NamedCode(BUILT_IN[self.name]) if self.name in BUILT_IN else None)
+        if code is None:
+            memory = settings.built_in_memory()
+        elif code.takes_arguments:
+            size = (lambda: weights.description.feature_size) if weights else features
+            arguments, keywords = memory_arguments(code.factory, settings, size)
+            memory = code.make(*arguments, **keywords)
+        else:
+            memory = code.make()
         require_methods(memory, self.name, "reset", "add", "recall")
-        return memory
+        if not (self.code or weights or self.is_trained_here) and is_module(memory):
+            raise InputError(
+                f"The memory {self.name} has to be trained: robomem train planner DATASET --memory "
+                f"{self.name} --out FOLDER. Then give that folder as --planner, or as --memory."
+            )
+        return weights.with_weights(memory) if weights else memory
 
 
-def parse_memory(given: Any, own: MemorySettings, trusts_own: bool = False) -> MemoryChoice:
-    """Apply `--memory` to a planner's own settings.
+def parse_memory(
+    given: Any, own: MemorySettings, trusts_own: bool = False, planner: ModelPlanner | None = None
+) -> MemoryChoice:
+    """Apply `--memory` to a reader's own settings.
 
     Args:
-        given: None; a strategy's name, a memory or its class; or a mapping of settings, whose
-            "strategy" is one of those.
-        own: The settings that the planner has if none are given.
-        trusts_own: Whether code that `own` names may be run.
+        given: None; a strategy's name, a memory, its class or a checkpoint folder; or a mapping of
+            settings, whose "strategy" is one of the first three.
+        own: The settings that the reader has if none are given.
+        trusts_own: The memory is about to be trained. It gets no weights, and code that `own` names
+            may be run.
+        planner: The reader, if it is a model whose checkpoint may hold the memory's weights.
     """
-    changes = (
-        dict(given) if isinstance(given, Mapping) else {} if given is None else {"strategy": given}
-    )
+    changes = _as_changes(given, own)
     strategy, code = changes.get("strategy"), None
     if strategy is not None and not isinstance(strategy, str):
-        code = parse_code(strategy, "memory", [])
+        code = parse_code(strategy, "memory", [], changes.get("arguments"))
         changes["strategy"] = code.name
-        if not code.takes_arguments:
-            changes |= _capacity_of(strategy, changes)
-    settings = own.changed(changes)
-    if settings.is_built_in:
-        return MemoryChoice(settings, changes)
-    if strategy is None and not trusts_own:
-        raise InputError(
-            f"This planner was trained with the memory {own.strategy}. A checkpoint never runs "
-            f"code by itself, so name it: --memory {own.strategy}"
-        )
-    return MemoryChoice(settings, changes, code or parse_code(settings.strategy, "memory", []))
+        made = not code.takes_arguments and hasattr(strategy, "capacity")
+        if made and changes.setdefault("capacity", strategy.capacity) != strategy.capacity:
+            raise InputError(f"{code.name} is already made, with another capacity. Give its class.")
+    applied = dict(changes)
+    weights = parse_model(changes["checkpoint"]) if changes.get("checkpoint") else None
+    if weights and weights.kind == "stack":
+        if planner:
+            raise InputError(f"{planner.name} cannot read the memory of {weights.name}.")
+        own = weights.description.memory
+        del applied["checkpoint"]
+    if ":" in own.strategy and _class_of(own.strategy) == _class_of(applied.get("strategy")):
+        own = own.model_copy(update={"strategy": applied["strategy"]})  # its file may have moved
+    settings = own.changed(applied)
+    if not (settings.is_built_in or code):
+        if strategy is None and not trusts_own:
+            raise InputError(
+                f"This planner was trained with the memory {own.strategy}. A checkpoint never runs "
+                f"code by itself, so name it: --memory {own.strategy}"
+            )
+        code = parse_code(settings.strategy, "memory", [])
+    if not (weights or trusts_own):
+        weights = _usual_weights(settings, planner)
+    return MemoryChoice(
+        name=settings.strategy,
+        code=code,
+        arguments=settings.arguments,
+        settings=settings,
+        changes=changes,
+        weights=weights,
+        is_planners=weights is planner,
+        is_trained_here=trusts_own,
+    )
 
 
-def _capacity_of(memory: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A memory that is already made says what its capacity is, and cannot be given another."""
-    made = {"capacity": memory.capacity} if hasattr(memory, "capacity") else {}
-    if changes.get("arguments") or any(changes.get(key, made[key]) != made[key] for key in made):
-        raise InputError(
-            f"This {type(memory).__name__} is already made, so it cannot be given another capacity "
-            "or arguments. Give its class in its place."
-        )
-    return made
+def plain_memory(reader: str, given: Any) -> MemoryChoice:
+    """The memory of a planner or a policy that has no settings of its own."""
+    memory = parse_memory(given, MemorySettings(strategy="short"))
+    if memory.settings.text:
+        raise InputError(f"{reader} is shown frames alone, so its memory cannot have `text`.")
+    return memory
+
+
+def _as_changes(given: Any, own: MemorySettings) -> dict[str, Any]:
+    if given is None or isinstance(given, Mapping):
+        changes = dict(given or {})
+    elif isinstance(given, str) and Path(given, DESCRIPTION_FILE).is_file():
+        is_a_name = is_shipped(given) or own.model_copy(update={"strategy": given}).is_built_in
+        changes = {"strategy" if is_a_name else "checkpoint": given}
+    else:
+        changes = {"checkpoint" if isinstance(given, PathLike) else "strategy": given}
+    return {key: fspath(one) if isinstance(one, PathLike) else one for key, one in changes.items()}
+
+
+def _class_of(strategy: str | None) -> str:
+    return (strategy or "").rpartition(":")[2]
+
+
+def _usual_weights(settings: MemorySettings, planner: ModelPlanner | None) -> ModelPlanner | None:
+    if settings.checkpoint:
+        return parse_model(settings.checkpoint)
+    if planner and planner.can_serve(settings.strategy):
+        return planner
+    return parse_model(_SHIPPED_WEIGHTS) if settings.strategy in LEARNED else None

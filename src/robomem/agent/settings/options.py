@@ -24,6 +24,9 @@ class RecordedOptions(Options):
 
     replan: Count | None = None
     """How many actions of a chunk to run. By default all, or 10 for an adapter."""
+    budget: Annotated[int | None, Field(ge=0, exclude_if=lambda n: n is None), Flag("BYTES")] = None
+    """The most bytes that a memory may hold between calls, without its weights. An episode that
+    passes it ends as an error."""
     grasp_noise: Annotated[tuple[_Amount, _Amount], Flag("MM DEGREES")] = (0.0, 0.0)
     """Millimetres and degrees by which the grasps of `skills` are off."""
     stalls: Seconds = 0.0
@@ -42,8 +45,9 @@ class _PartOptions(Options):
     """What carries out a planner's subtasks: `skills` (the default in the simulator), `flow`, a
     checkpoint folder, or a factory or server whose prompt is the subtask."""
     memory: MemoryOption = None
-    """A built-in memory, such as `uniform`; `FILE.py:FACTORY` or `MODULE:FACTORY`; or settings,
-    such as `{"strategy": "uniform", "capacity": 4}`. By default, the planner's own."""
+    """A built-in memory, such as `uniform`; `FILE.py:FACTORY` or `MODULE:FACTORY`; a checkpoint
+    folder; or settings, such as `{"strategy": "uniform", "capacity": 4}`.
+    By default, the planner's own. A policy of your own can have one too."""
     policy_kwargs: JsonObject = Field(default_factory=dict)
     """Arguments for the factory of the policy or executor, or a server's options."""
     planner_kwargs: JsonObject = Field(default_factory=dict)
@@ -56,6 +60,10 @@ class _PartOptions(Options):
 
 class AgentOptions(RecordedOptions, _PartOptions):
     """Every option of an agent. A driver lists those that it cannot honour in `omitted`."""
+
+    @property
+    def has_memory(self) -> bool:
+        return self.memory is not None and self.memory != {}
 
 
 SKILLS_OPTIONS = ("grasp_noise", "stalls")

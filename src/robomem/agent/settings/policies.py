@@ -1,9 +1,8 @@
-"""The kinds of policy and executor. Each can check, describe and build itself."""
+"""From what a user names, to a policy or an executor."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,29 +13,19 @@ from robomem.agent.parts.privileged import ScriptedSkills
 from robomem.agent.parts.remote_policy import RemoteOptions, RemotePolicy
 from robomem.agent.settings.choice import Choice
 from robomem.agent.settings.user_code import parse_code, require_methods
-from robomem.agent.surroundings import Embodiment, Surroundings
+from robomem.agent.surroundings import Surroundings
 from robomem.clients.openpi_client import check_address, is_address
-from robomem.core.conventions import ACTION_SIZE, SUITES
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.core.protocols import Policy
+from robomem.core.robot_spec import TWO_PANDAS, RobotSpec
 from robomem.models.checkpoint import is_checkpoint_folder
-from robomem.models.flow.checkpoint import (
-    FLOW,
-    GENERAL_FLOW,
-    SHIPPED_EXECUTORS,
-    TWO_ARM_FLOW,
-    ExecutorDescription,
-    executor_digest,
-    read_executor,
-)
+from robomem.models.flow import checkpoint as flow
 from robomem.skills.executor import SkillsExecutor
 from robomem.skills.grasps import KnownGrasps
-from robomem.tasks.sampling.sampler import SAMPLED
 
 SKILLS = "skills"
 BASELINES: dict[str, Callable[[], Policy]] = {"idle": IdlePolicy, "random": RandomPolicy}
-_SERVER_FORM = "ws://HOST:PORT"
 
 
 class PolicyChoice(Choice):
@@ -54,9 +43,9 @@ class Baseline(PolicyChoice):
 
 @dataclass(frozen=True, kw_only=True)
 class Skills(PolicyChoice):
+    name: str = SKILLS
     grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
     stalls: float = 0.0  # seconds
-    name: str = SKILLS
 
     def build(self, surroundings: Surroundings) -> Policy:
         millimetres, degrees = self.grasp_noise
@@ -67,32 +56,23 @@ class Skills(PolicyChoice):
 @dataclass(frozen=True, kw_only=True)
 class LearnedExecutor(PolicyChoice):
     source: str | Path
-
-    @property
-    def is_light(self) -> bool:
-        return self.source in SHIPPED_EXECUTORS
-
-    @cached_property
-    def description(self) -> ExecutorDescription:
-        return read_executor(self.source)
+    description: flow.ExecutorDescription
 
     @property
     def digest(self) -> str:
-        return executor_digest(self.source)
+        return flow.executor_digest(self.source)
 
     @property
     def files(self) -> Sequence[Path]:
-        return [] if self.source in SHIPPED_EXECUTORS else [Path(self.source)]
+        return [] if self.source in flow.SHIPPED_EXECUTORS else [Path(self.source)]
 
-    def check(self, robot: Embodiment) -> None:
+    def check(self, robot: RobotSpec) -> None:
         cameras = self.description.cameras
         sizes = len(self.description.state), len(self.description.actions)
         if not set(cameras) <= set(robot.cameras) or sizes != (robot.state_size, robot.action_size):
             form = "the cameras {}, {} numbers of state and {} of action".format
-            has = form(robot.cameras, robot.state_size, robot.action_size)
-            raise InputError(
-                f"{self.name} needs {form(cameras, *sizes)}, but {robot.name} has {has}."
-            )
+            has = f"{robot.name} has {form(robot.cameras, robot.state_size, robot.action_size)}"
+            raise InputError(f"{self.name} needs {form(cameras, *sizes)}, but {has}.")
         self.check_rate(robot.fps)
 
     def check_rate(self, control_hz: float) -> None:
@@ -111,25 +91,15 @@ class LearnedExecutor(PolicyChoice):
 
 @dataclass(frozen=True, kw_only=True)
 class Server(PolicyChoice):
+    options: RemoteOptions
     replan: int | None
+    is_light = False  # its model serves one client best
 
-    def __post_init__(self) -> None:
-        check_address(self.name)
-        RemoteOptions.parse(self.arguments)
-
-    @property
-    def is_light(self) -> bool:
-        return False  # its model serves one client best
-
-    @property
-    def options(self) -> RemoteOptions:
-        return RemoteOptions.parse(self.arguments)
-
-    def check(self, robot: Embodiment) -> None:
+    def check(self, robot: RobotSpec) -> None:
         self.options.check_robot(is_simulated=robot.is_simulated, fps=robot.fps)
 
     def build(self, surroundings: Surroundings) -> Policy:
-        return RemotePolicy(self.name, self.options, self.replan, surroundings.control_hz)
+        return RemotePolicy(self.name, self.options, self.replan, surroundings)
 
 
 class OwnPolicy(PolicyChoice):
@@ -154,61 +124,59 @@ class OwnPolicy(PolicyChoice):
 
 
 def parse_policy(
-    source: Any, arguments: Mapping[str, Any], replan: int | None, others: Sequence[str]
+    source: Any, arguments: Mapping[str, Any], replan: int | None, valid_names: Sequence[str]
 ) -> PolicyChoice:
-    """A policy that runs with no planner. `others` are what else the name could have been."""
-    if source in (*SHIPPED_EXECUTORS, SKILLS):
+    """A policy that runs with no planner. An error lists the other `valid_names` too."""
+    if source in (*flow.SHIPPED_EXECUTORS, SKILLS):
         raise InputError(f"{source} needs a planner, as in --policy oracle --executor {source}.")
-    if isinstance(source, str) and source in BASELINES:
-        if arguments or replan:
-            raise InputError(
-                f"--policy-kwargs and --replan are for your own policy, not {source!r}."
-            )
+    if source in list(BASELINES):
+        _refuse_options(source, arguments or replan)
         return Baseline(name=source)
-    return _served_or_own(source, arguments, replan, "policy", [*others, *BASELINES])
-
-
-def executor_for(source: Any, robots: Sequence[Embodiment]) -> Any:
-    """`flow` is the arena's own weights, unless the tasks need more. Any other name is itself."""
-    if source != FLOW:
-        return source
-    if {robot.action_size for robot in robots} == {2 * ACTION_SIZE}:
-        return TWO_ARM_FLOW
-    others = {*SUITES, SAMPLED} - {"arena"}
-    needs_more = any(robot.suite in others or robot.split != "standard" for robot in robots)
-    return GENERAL_FLOW if needs_more else FLOW
+    return _served_or_own(source, arguments, replan, "policy", [*valid_names, *BASELINES])
 
 
 def parse_executor(source: Any, arguments: Mapping[str, Any], replan: int | None) -> PolicyChoice:
     """A policy whose prompt is a planner's subtask."""
     if source == SKILLS:
-        if arguments or replan:
-            raise InputError(
-                f"--policy-kwargs and --replan are for your own policy or executor, not {SKILLS}. "
-                "A planner's arguments go in --planner-kwargs."
-            )
+        _refuse_options(source, arguments or replan)
         return Skills()
     if isinstance(source, PathLike) or names_an_executor(source):
-        if arguments:
-            raise InputError(f"--policy-kwargs is for your own code, not {source}.")
-        read_executor(source := source if isinstance(source, str) else Path(source))
-        return LearnedExecutor(name=str(source), source=source)
-    others = [SKILLS, FLOW, "CHECKPOINT_FOLDER"]
-    if isinstance(source, str) and source in BASELINES:  # `random` is a module too
+        _refuse_options(source, arguments)
+        source = source if isinstance(source, str) else Path(source)
+        return LearnedExecutor(
+            name=str(source), source=source, description=flow.read_executor(source)
+        )
+    if source in list(BASELINES):  # `random` is a module too
         raise InputError(f"Unknown executor {source!r}: it is a policy, and takes no subtasks.")
-    return _served_or_own(source, arguments, replan, "executor", others)
+    valid_names = [SKILLS, flow.FLOW, "CHECKPOINT_FOLDER"]
+    return _served_or_own(source, arguments, replan, "executor", valid_names)
+
+
+def executor_for(source: Any, robots: Sequence[RobotSpec]) -> Any:
+    """`flow` names the shipped executor of the robot, whatever its tasks."""
+    has_two_arms = {robot.action_size for robot in robots} == {TWO_PANDAS.action_size}
+    shipped = flow.TWO_ARM_FLOW if has_two_arms else flow.GENERAL_FLOW
+    return shipped if source == flow.FLOW else source
 
 
 def names_an_executor(name: Any) -> bool:
-    return isinstance(name, str) and (name in SHIPPED_EXECUTORS or is_checkpoint_folder(name))
+    return isinstance(name, str) and (name in flow.SHIPPED_EXECUTORS or is_checkpoint_folder(name))
+
+
+def _refuse_options(name: object, given: object) -> None:
+    if given:
+        raise InputError(
+            f"--policy-kwargs and --replan are for your own policy or executor, not {name}. "
+            "A planner's arguments go in --planner-kwargs."
+        )
 
 
 def _served_or_own(
-    source: Any, arguments: Mapping[str, Any], replan: int | None, role: str, others: Sequence[str]
+    source: Any, arguments: Mapping[str, Any], replan: int | None, role: str, names: Sequence[str]
 ) -> PolicyChoice:
     if isinstance(source, str) and is_address(source):
-        return Server(name=source, arguments=arguments, replan=replan)
-    code = parse_code(source, role, [*others, _SERVER_FORM])
-    if arguments and not code.takes_arguments:
-        raise InputError(f"{code.name} is already made, so it takes no policy_kwargs.")
+        check_address(source)
+        options = RemoteOptions.parse(arguments)
+        return Server(name=source, arguments=arguments, options=options, replan=replan)
+    code = parse_code(source, role, [*names, "ws://HOST:PORT"], arguments)
     return OwnPolicy(name=code.name, code=code, arguments=arguments)

@@ -1,7 +1,7 @@
 """An agent as a run's files describe it."""
 
 import json
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -9,22 +9,36 @@ from robomem.agent.settings.options import RecordedOptions
 
 
 class AgentRecord(RecordedOptions):
-    """Enough to name a run and to tell whether a command resumes it. Nothing is built from it."""
+    """Enough to name a run and to tell it from others. Nothing is built from it."""
 
     name: str  # of the planner, or else of the policy
     executor: str | None = None  # None when the policy gives actions itself
     # A policy's arguments. With a planner: its timing, and those under "memory", "planner" and
     # "executor".
     kwargs: dict[str, Any] = Field(default_factory=dict)
-    file_sha256: str | None = None  # of the parts' code and weights
+    # The changes that `--memory` made, if the policy gives actions itself.
+    policy_memory: dict[str, Any] = Field(default={}, exclude_if=lambda changes: not changes)
+    # By role: of a part's checkpoint, of the file that defines it, or of the object.
+    digests: dict[str, str] = Field(default_factory=dict)
+    file_sha256: str | None = None  # of all of them together
     # Of a planner that robomem trained. Planners with one `recipe` differ only in their seed.
     recipe: str | None = Field(default=None, exclude_if=lambda recipe: recipe is None)
     training_seed: int | None = Field(default=None, exclude_if=lambda seed: seed is None)
 
     @property
+    def memory(self) -> dict[str, Any]:
+        """The changes that `--memory` made."""
+        return self.kwargs.get("memory", {}) if self.executor else self.policy_memory
+
+    def without_memory_setting(self, name: str) -> Self:
+        agent = self.model_copy(deep=True)
+        agent.memory.pop(name, None)
+        return agent
+
+    @property
     def label(self) -> str:
         """Its short name, with any change of memory, as in `uniform (MyMemory, capacity 4)`."""
-        changes = dict(self.kwargs.get("memory", {}) if self.executor else {})
+        changes = dict(self.memory)
         words = [_short(changes.pop("strategy"))] if "strategy" in changes else []
         words += [f"{name} {json.dumps(value)}" for name, value in changes.items()]
         return f"{_short(self.name)} ({', '.join(words)})" if words else _short(self.name)

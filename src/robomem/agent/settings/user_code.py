@@ -1,7 +1,5 @@
 """A user's own part: named as FILE.py:FACTORY or MODULE:FACTORY, or given as an object."""
 
-import hashlib
-import random
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -13,13 +11,13 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
 from inspect import isclass, isroutine
 from pathlib import Path
+from pkgutil import iter_modules
 from types import ModuleType
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
-import numpy as np
-
-from robomem.agent.settings.fingerprint import fingerprint
+from robomem.agent.process_state import seed_global_generators  # noqa: F401
 from robomem.core.errors import InputError, unknown_choice
+from robomem.core.fingerprint import file_digest, fingerprints, is_library_file, joint_digest
 
 DEFAULT_FACTORY = "build_adapter"
 FORMS = ("FILE.py:FACTORY", "MODULE:FACTORY")
@@ -77,9 +75,17 @@ class GivenCode:
         maker = self.value if self.takes_arguments else type(self.value)
         return f"{maker.__module__}:{maker.__name__}"
 
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        return fingerprints(self.value)
+
     @property
     def digest(self) -> str:
-        return fingerprint(self.value)
+        return joint_digest(*self.fingerprints.values())
+
+    @property
+    def factory(self) -> Any:
+        return self.value
 
     def make(self, /, *arguments: Any, **keywords: Any) -> Any:
         return self.value(*arguments, **keywords) if self.takes_arguments else self.value
@@ -88,14 +94,18 @@ class GivenCode:
 UserCode: TypeAlias = NamedCode | GivenCode
 
 
-def parse_code(source: Any, role: str, other_choices: Sequence[str]) -> UserCode:
-    """Find the code of a part, such as a "planner". An error lists its `other_choices` too."""
+def parse_code(
+    source: Any, role: str, valid_names: Sequence[str], arguments: Any = None
+) -> UserCode:
+    """Find the code of a part, such as a "planner". An error lists its other `valid_names` too."""
     if not isinstance(source, str):
+        if arguments and not (code := GivenCode(source)).takes_arguments:
+            raise InputError(f"{code.name} is already made, so it takes no arguments.")
         return GivenCode(source)
     if (file := _source_file(source)) is None:
-        raise unknown_choice(role, source, [*other_choices, *FORMS])
+        raise unknown_choice(role, source, [*valid_names, *FORMS])
     try:
-        return NamedCode(source, hashlib.sha256(file.read_bytes()).hexdigest())
+        return NamedCode(source, file_digest(file))
     except OSError as error:
         raise InputError(f"Cannot read the {role} file {file}: {error.strerror}.") from error
 
@@ -121,41 +131,6 @@ def search_working_directory() -> None:
         sys.path.append(str(Path.cwd()))
 
 
-def seed_global_generators(seed: int) -> None:
-    """Without this, a sampling policy's episode would depend on those its worker ran before."""
-    random.seed(seed)
-    np.random.seed(seed)
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(seed)
-
-
-@dataclass(frozen=True)
-class GlobalGenerators:
-    """The state of those that `seed_global_generators` seeds, less any GPU's."""
-
-    python: tuple[Any, ...]
-    numpy: tuple[Any, ...]
-    torch: bytes | None
-
-    @classmethod
-    def save(cls) -> Self:
-        kind, key, *rest = np.random.get_state()
-        torch = sys.modules.get("torch")
-        return cls(
-            random.getstate(),
-            (kind, np.asarray(key).tobytes(), *rest),
-            torch.get_rng_state().numpy().tobytes() if torch else None,
-        )
-
-    def restore(self) -> None:
-        random.setstate(self.python)
-        kind, key, *rest = self.numpy
-        np.random.set_state((kind, np.frombuffer(key, np.uint32).tolist(), *rest))
-        if self.torch:
-            torch = sys.modules["torch"]
-            torch.set_rng_state(torch.frombuffer(bytearray(self.torch), dtype=torch.uint8))
-
-
 def _source_file(name: str) -> Path | None:
     source, _ = source_and_factory(name)
     if source.endswith(".py"):
@@ -177,11 +152,29 @@ def _blamed_on(name: str) -> Iterator[None]:
 
 
 def _import_file(file: Path) -> ModuleType:
-    sys.path.insert(0, str(file.resolve().parent))  # as for a script: it may import its neighbours
+    """Run a file as a script is run: it may import its neighbours."""
+    folder = file.resolve().parent
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
     name = f"robomem_user_{file.stem}"  # its own name could be that of a loaded module
     loader = SourceFileLoader(name, str(file.resolve()))
     spec = spec_from_loader(name, loader)
     assert spec is not None
     sys.modules[name] = module = module_from_spec(spec)
-    loader.exec_module(module)
+    namesakes = {name: sys.modules.pop(name) for name in _namesakes_of_neighbours(folder)}
+    try:
+        # Not from its cached bytecode, which misses an edit made within a second of the last.
+        exec(loader.source_to_code(file.read_bytes(), loader.path), vars(module))
+    finally:
+        sys.modules.update(namesakes)
     return module
+
+
+def _namesakes_of_neighbours(folder: Path) -> list[str]:
+    """The user's modules that would hide those here, such as another part's `model.py`."""
+    hidden = set()
+    for neighbour in iter_modules([str(folder)]):
+        file = getattr(sys.modules.get(neighbour.name), "__file__", None)
+        if file and not is_library_file(file):
+            home = Path(file).resolve().parents[Path(file).stem == "__init__"]
+            hidden |= {neighbour.name} if home != folder else set()
+    return [name for name in sys.modules if name.partition(".")[0] in hidden - {"__main__"}]

@@ -110,9 +110,7 @@ def _without_capacity(run: Run, varied: str) -> Run:
     """The run as its line is named, in which the capacity that varies has no place."""
     if varied != CAPACITY:
         return run
-    agent = run.settings.policy
-    memory = {name: value for name, value in agent.kwargs["memory"].items() if name != CAPACITY}
-    agent = agent.model_copy(update={"kwargs": agent.kwargs | {"memory": memory}})
+    agent = run.settings.policy.without_memory_setting(CAPACITY)
     return Run(run.path.parent, run.settings.model_copy(update={"policy": agent}), run.results)
 
 

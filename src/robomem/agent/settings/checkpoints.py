@@ -1,0 +1,168 @@
+"""A planner that is a model: shipped weights, a checkpoint folder, a YAML file or hf:MODEL."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from robomem.agent.parts.endpoint_planner import EndpointPlanner
+from robomem.agent.parts.frame_reader import FrameReader
+from robomem.agent.settings.choice import Choice
+from robomem.agent.settings.planner_file import PlannerFile
+from robomem.agent.settings.user_code import UserCode, parse_code
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.extras import require_extra
+from robomem.core.files import read_yaml
+from robomem.core.fingerprint import file_digest, joint_digest
+from robomem.core.protocols import Memory, Planner, Vocabulary
+from robomem.core.robot_spec import RobotSpec
+from robomem.core.validation import validated
+from robomem.memory.settings import LEARNED, MemorySettings
+from robomem.migrations import planner_parts
+from robomem.models.checkpoint import is_checkpoint_folder, read_description, weight_files
+from robomem.models.shipped import checkpoint_folder, is_shipped
+
+_HUB_PREFIX = "hf:"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelPlanner(Choice):
+    """Describing one is quick and needs no torch. Its model is loaded once, for all agents."""
+
+    source: str | Path
+    description: Any
+    own_parts: Mapping[str, UserCode]  # the user's encoder and reader, if it was trained with any
+
+    @property
+    def kind(self) -> str:
+        """`stack`, `vlm`, `endpoint`, or `compact` for the networks of earlier releases."""
+        if isinstance(self.description, PlannerFile):
+            return "vlm" if self.description.endpoint is None else "endpoint"
+        return self.description.kind
+
+    @property
+    def folder(self) -> Path:
+        return checkpoint_folder(self.source)
+
+    @cached_property
+    def digest(self) -> str:
+        weights = [*sorted(self.folder.glob("*model*.safetensors")), *weight_files(self.folder)[1:]]
+        codes = (code.digest for code in self.own_parts.values())
+        return joint_digest(self.description.model_dump_json(), *map(file_digest, weights), *codes)
+
+    @property
+    def files(self) -> Sequence[Path]:
+        own = [self.folder] if self.folder.exists() and not is_shipped(self.source) else []
+        return own + [file for code in self.own_parts.values() for file in code.files]
+
+    @property
+    def is_light(self) -> bool:
+        return self.kind in ("stack", "compact") and not self.files
+
+    @property
+    def is_thread_safe(self) -> bool:
+        """A vision-language model in this process keeps its last call's cache."""
+        return self.kind != "vlm" and not self.own_parts
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.description.vocabulary if self.kind == "compact" else self.description.subtasks
+
+    @property
+    def takes_memory(self) -> bool:
+        return not planner_parts.is_recurrent(self.description)
+
+    def can_serve(self, memory: str) -> bool:
+        """Whether a memory of this name gets its weights from here."""
+        if self.kind == "stack":
+            return memory != "curator"
+        return memory in LEARNED and planner_parts.can_serve(self.description, memory)
+
+    def check(self, robot: RobotSpec) -> None:
+        for camera in self.description.cameras:
+            if camera not in robot.cameras:
+                problem = unknown_choice("camera", camera, robot.cameras)
+                raise InputError(f"{self.name} does not fit {robot.name}. {problem}")
+        size = self.description.state_size if self.kind == "stack" else 0
+        if size and robot.state_size not in (0, size):
+            has = f"{robot.name} has {robot.state_size}"
+            raise InputError(f"{self.name} reads {size} numbers of state, but {has}.")
+
+    def build(self) -> Planner:
+        if self.kind == "stack":
+            return self.model
+        if not self.takes_memory:
+            return planner_parts.recurrent_planner(self.model)
+        return FrameReader(self.model, self.description.memory, self.vocabulary)
+
+    def learned_memory(self, settings: MemorySettings, is_planner: bool) -> Memory:
+        """`curator` or `retrieval`, which judge frames with a compact planner's weights."""
+        return planner_parts.learned_memory(settings, self.model, is_planner)
+
+    def with_weights(self, memory: Memory) -> Memory:
+        """Give a memory the weights that were trained with this stack."""
+        from robomem.models.planner import load_memory
+
+        return load_memory(memory, self.folder)
+
+    @cached_property
+    def model(self) -> Any:
+        description = self.description
+        if self.kind == "endpoint":
+            return EndpointPlanner(description.chat(), description)
+        if self.kind == "compact":
+            return planner_parts.load_model(self.folder, description.cameras)
+        if self.kind == "stack":
+            from robomem.models.planner import load_planner
+
+            factories = {role: code.factory for role, code in self.own_parts.items()}
+            return load_planner(self.folder, **factories)
+        from robomem.models.vlm.planner import VlmPlanner
+
+        if isinstance(description, PlannerFile):
+            return VlmPlanner(description.model, description)
+        if description.lora_base:
+            return VlmPlanner(description.lora_base, description, adapter=self.folder)
+        return VlmPlanner(str(self.source), description)
+
+
+def names_a_model(name: Any) -> bool:
+    if not isinstance(name, str):
+        return isinstance(name, PathLike)
+    is_folder = is_shipped(name) or is_checkpoint_folder(name)
+    return is_folder or name.startswith(_HUB_PREFIX) or _is_yaml(name)
+
+
+def parse_model(
+    source: Any, arguments: Mapping[str, Any] | None = None, robots: Sequence[RobotSpec] = ()
+) -> ModelPlanner:
+    """Read a model's description. Of a stack, `arguments` name the user's encoder and reader."""
+    source = source if isinstance(source, str) else Path(source)
+    description: Any
+    if str(source).startswith(_HUB_PREFIX):
+        description = validated(PlannerFile, {"model": str(source)[len(_HUB_PREFIX) :]}, source)
+    elif _is_yaml(source):
+        description = validated(PlannerFile, read_yaml(Path(source)), source)
+    else:
+        description = planner_parts.fitted(read_description(checkpoint_folder(source)), robots)
+    parts: dict[str, UserCode] = {}
+    model = ModelPlanner(name=str(source), source=source, description=description, own_parts=parts)
+    for role, code in (arguments or {}).items():
+        if model.kind != "stack":
+            raise InputError(f"--planner-kwargs is for a planner of your own, not {source}.")
+        if role not in ("encoder", "reader"):
+            raise unknown_choice("argument of a trained planner", role, ("encoder", "reader"))
+        parts[role] = parse_code(code, role, [])
+    if model.kind == "endpoint":
+        model.description.chat()  # checks the address
+    elif model.kind == "vlm":
+        require_extra("vlm", "A vision-language planner")
+    else:
+        require_extra("learn", "A trained planner")
+    return model
+
+
+def _is_yaml(source: str | Path) -> bool:
+    return Path(source).suffix.lower() in (".yaml", ".yml")
