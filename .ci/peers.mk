@@ -44,7 +44,7 @@ PEER_TESTS := $(PEER_NAMES:%=peer-test-%)
 
 peer-test: $(PEER_TESTS)
 
-$(PEER_TESTS): peer-test-%: test-packages .venv/.installed-dev $(PEERS)/%/.installed
+$(PEER_TESTS): peer-test-%: .venv/.installed-dev $(PEERS)/%/.installed
 	$(check_$*)
 
 $(PEERS)/%/.installed: pyproject.toml .ci/peers.mk | $(PEERS)/uv/bin/uv

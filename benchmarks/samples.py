@@ -1,18 +1,21 @@
 """Shuffled training samples a second on one core, with both cameras at 96 pixels.
 
-    python benchmarks/samples.py [--store FOLDER] [--samples 2000]
+    python benchmarks/samples.py [--store FOLDER] [--samples 2000] [--beside CHECKOUT]
 
 The store has one episode of each of the arena's 26 tasks, and is made if it is not there. Time is
-this process's CPU time, once every scene is compiled. No sample reuses what an earlier one read.
+CPU time, once every scene is compiled, and no image is drawn twice. `--beside` takes a checkout of
+another release, which takes turns with this one, and adds the ratios. Beside 0.1 the targets are 4
+times its rate from a store, and 10 times under fresh looks.
 """
 
 import argparse
 import os
-import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,79 +23,79 @@ import numpy as np
 
 import robomem
 from robomem.data import Samples, open_dataset
-from robomem.tasks.env import TaskEnv
 
-IMAGE_SIZE, CHUNK, CACHED_EVERY = 96, 10, 10
-
-
-def rate(read: Callable[[int], object], numbers: np.ndarray) -> float:
-    start = time.process_time()
-    for number in numbers.tolist():
-        read(number)
-    return len(numbers) / (time.process_time() - start)
-
-
-def sample_rate(store: Path, count: int, split: str | None = None, **options: Any) -> float:
-    samples = Samples(open_dataset(store, IMAGE_SIZE, split=split), chunk=CHUNK, **options)
-    for number in range(0, len(samples), len(samples) // 200):  # compiles, and fills any cache
-        samples[number]
-    shuffled = np.random.default_rng(0).permutation(len(samples))[:count]
-    measured = rate(samples.__getitem__, shuffled)
-    samples.dataset.close()
-    return measured
+IMAGE_SIZE, CHUNK, TURNS = 96, 10, 5
+# Each case's split, its options, and what to divide the number of samples by.
+CASES: dict[str, tuple[str | None, dict[str, Any], int]] = {
+    "From a store": (None, {}, 1),
+    "From a store, history=4": (None, {"history": 4}, 5),
+    "From a store, under varied": ("varied", {}, 5),
+    "The same, with fresh looks": ("varied", {"looks": "fresh"}, 5),
+    "From a FrameCache": (None, {"cache": "cache", "every": 10}, 1),
+}
 
 
-def plain_rate(store: Path, count: int) -> float:
-    """The same through `Dataset` alone, which keeps one scene at a time."""
-    dataset, random = open_dataset(store, IMAGE_SIZE), np.random.default_rng(0)
+def timer(store: Path, count: int, scratch: Path) -> Callable[[str], float]:
+    """Return a function that gives a case's rate over samples that it has not yet read."""
 
-    def read(index: int) -> None:
-        step = int(random.integers(len(dataset[index])))
-        for camera in dataset.cameras:
-            next(dataset.frames(index, camera, [step]))
+    @cache
+    def prepared(case: str) -> tuple[Samples, list[int]]:
+        split, options, _ = CASES[case]
+        options = options | ({"cache": scratch} if "cache" in options else {})
+        samples = Samples(open_dataset(store, IMAGE_SIZE, split=split), chunk=CHUNK, **options)
+        for number in 2 * [*range(0, len(samples), len(samples) // 60)]:  # compiles the scenes
+            samples[number]
+        return samples, np.random.default_rng(0).permutation(len(samples)).tolist()
 
-    return rate(read, random.integers(len(dataset), size=count))
+    def rate(case: str) -> float:
+        samples, unread = prepared(case)
+        numbers = [unread.pop() for _ in range(min(count, len(samples)) // CASES[case][2] // TURNS)]
+        start = time.process_time()
+        for number in numbers:
+            samples[number]
+        return len(numbers) / (time.process_time() - start)
+
+    return rate
 
 
-def drawing_rate(count: int) -> float:
-    """The bound that the renderer sets: both cameras of one scene, with nothing to look up."""
-    with TaskEnv("4", cameras=False) as env:
-        env.reset(seed=0)
-        cameras = env.sim.cameras
-        cameras.show(env.sim.snapshot())
-        cameras.draw("scene", IMAGE_SIZE)
-        return rate(
-            lambda _: [cameras.draw(one, IMAGE_SIZE) for one in cameras.names], np.arange(count)
-        )
+def compare(rate: Callable[[str], float], other: subprocess.Popen[str] | None) -> None:
+    for case in CASES:
+        ours, theirs = [], []
+        for _ in range(TURNS):
+            ours.append(rate(case))
+            if other and other.stdin and other.stdout:
+                print(case, file=other.stdin, flush=True)
+                theirs.append(float(other.stdout.readline()))
+        line = f"{case:<28} {np.median(ours):>7,.0f} a second"
+        if theirs:
+            ratio = np.median(np.divide(ours, theirs))
+            line += f"   beside {np.median(theirs):>6,.0f}: {ratio:.1f} times"
+        print(line, flush=True)
 
 
-def main(store: Path, count: int) -> None:
-    robomem.generate(out=store, episodes=1, grasps="known", workers=1)
-    samples = partial(sample_rate, store)
-    with tempfile.TemporaryDirectory() as folder:
-        cached: dict[str, Any] = {"cache": folder, "every": CACHED_EVERY}
-        cases = {
-            "Drawing alone": lambda: drawing_rate(count // 2),
-            "Dataset.frames, without Samples": lambda: plain_rate(store, 30),
-            "From the store": lambda: samples(count),
-            "From the store, history=4": lambda: samples(count // 5, history=4),
-            "From the cache": lambda: samples(count, **cached),
-            "From the cache, history=4": lambda: samples(count, history=4, **cached),
-            "From the store, varied": lambda: samples(count // 5, "varied"),
-            "From the store, varied, fresh looks": lambda: samples(
-                count // 10, "varied", looks="fresh"
-            ),
-        }
-        for name, case in cases.items():
-            print(f"{name:<36} {case():>8,.0f} a second", end="", flush=True)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(f"   peak so far {peak:,.0f} MiB")
+def main(options: argparse.Namespace, scratch: Path) -> None:
+    if not options.store.exists():
+        robomem.generate(out=options.store, episodes=1, grasps="known", workers=1)
+    rate = timer(options.store, options.samples, scratch)
+    if options.answer:
+        for case in sys.stdin:
+            print(rate(case.strip()), flush=True)
+    elif options.beside:
+        # The software renderer of 0.1 would otherwise spread over the cores.
+        variables = {"PYTHONPATH": str(options.beside / "src"), "LP_NUM_THREADS": "0"}
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        command = [sys.executable, *sys.argv, "--answer"]
+        with subprocess.Popen(command, env=os.environ | variables, **pipes) as other:
+            compare(rate, other)
+    else:
+        compare(rate, None)
 
 
 if __name__ == "__main__":
-    os.environ["LP_NUM_THREADS"] = "0"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--store", type=Path, default=Path("datasets/one-each"))
     parser.add_argument("--samples", type=int, default=2000)
-    options = parser.parse_args()
-    main(options.store, options.samples)
+    parser.add_argument("--beside", type=Path)
+    parser.add_argument("--answer", action="store_true", help=argparse.SUPPRESS)
+    with tempfile.TemporaryDirectory() as folder:
+        main(parser.parse_args(), Path(folder))

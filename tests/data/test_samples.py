@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,56 @@ def test_a_memory_recalls_from_before_the_recent_frames(source, memory, recalled
     assert all(one["history/steps"].max() < one["step"] for one in samples)
 
 
+class Brightness:
+    """An encoder whose features are the top right's brightness, and the state's first number."""
+
+    cameras, image_size, feature_size = ("scene",), 16, 2
+
+    def __call__(self, images, states, prompts):
+        assert images["scene"].shape[1:] == (16, 16, 3) and len(prompts) == len(states)
+        return np.stack([images["scene"][:, 4, 12, 0], states[:, 0]], axis=1)
+
+
+def test_features_are_the_encoders_and_a_memory_sees_them(source):
+    class BrightestFeature(Brightest):
+        cameras = ()
+
+        def recall(self, prompt):
+            old = [frame for frame in self.frames if not frame.in_window]
+            return sorted(old, key=lambda frame: -frame.features[0])[: self.capacity]
+
+    options = {"memory": BrightestFeature, "capacity": 1, "history": 1, "stride": 4, "every": 2}
+    sample = Samples(source, [2], encoder=Brightness(), **options)[-1]
+    assert sample["history/steps"].tolist() == [20, 24] and "observation/image" not in sample
+    expected = [[(10 + 9 * step) % 256, source[2].states[step, 0]] for step in (20, 24, 28)]
+    np.testing.assert_array_equal([*sample["history/features"], sample["features"]], expected)
+
+
+def test_whole_sequences_are_batched_with_padding(source):
+    torch = pytest.importorskip("torch")
+    options = {"encoder": Brightness(), "cameras": ["wrist"], "sensors": ["force"], "chunk": 2}
+    samples = Samples(source, [2, 0], sequences=True, every=4, **options)
+    (batch,) = torch.utils.data.DataLoader(samples, 2, collate_fn=Samples.collate)
+    assert batch["episode"].tolist() == [2, 0]
+    assert batch["is_pad"].tolist() == [[False] * 8, [False] * 6 + [True] * 2]
+    assert batch["features"][1, :, 0].tolist() == [10, 46, 82, 118, 154, 190, 0, 0]
+    assert batch["subtask"][1] == list(source[0].subtasks[::4])
+    np.testing.assert_allclose(batch["seconds"][0], np.arange(8) / 5)
+    np.testing.assert_array_equal(batch["actions"][0, 3], source[2].actions[12:14])
+    force = batch["observation/force"][0].reshape(-1, 6)
+    np.testing.assert_array_equal(force, np.pad(source[2].sensors["force"][:29], ((3, 0), (0, 0))))
+    assert_same_frames(
+        batch["observation/wrist_image"][0], source.frames(2, "wrist", range(0, 30, 4))
+    )
+
+
+def test_half_a_second_is_by_the_true_clock(source, monkeypatch):
+    episode = replace(source[0], times=np.arange(24) / 4)
+    monkeypatch.setattr(source, "episode", lambda index: episode)
+    sample = Samples(source, [0], history=2)[10]
+    assert (sample["history/steps"].tolist(), sample["seconds"]) == ([6, 8], 2.5)
+
+
 def test_a_memory_is_held_to_its_capacity(source):
     with pytest.raises(InputError, match="recalled 3 frames"):
         Samples(source, memory=Brightest(5), capacity=2, stride=2)
@@ -83,6 +134,10 @@ def test_a_memory_is_held_to_its_capacity(source):
         ({"memory": "novelty"}, "Unknown memory"),
         ({"memory": lambda capacity: []}, "lacks reset"),
         ({"cameras": ["top"]}, "Unknown camera"),
+        ({"sensors": ["force"]}, "Unknown sensor"),
+        ({"encoder": "predimem"}, "load_encoder"),
+        ({"sequences": True, "history": 2}, "whole history"),
+        ({"memory": type("Text", (Brightest,), {"recall": lambda *_: "seen"})}, "tokens or text"),
         ({"looks": 2}, "only one look"),
         ({"looks": "fresh", "cache": "cache"}, "cannot be cached"),
         ({"history": 1, "every": 3, "cache": "cache"}, "multiple of every"),

@@ -13,7 +13,7 @@ from robomem.cli.main import main
 from robomem.core.conventions import CAMERA_KEYS
 from robomem.core.errors import InputError
 from robomem.data import FrameCache, open_dataset
-from robomem.data.store.snapshots import SnapshotRecorder, Snapshots
+from robomem.data.store.snapshots import HeldSnapshots, SnapshotRecorder, Snapshots
 from robomem.tasks.env import TaskEnv
 
 VERSION_1 = Path(__file__).parents[1] / "release/8fc3d4d/store"
@@ -79,12 +79,13 @@ def test_a_version_1_store_gives_its_snapshots_whole_or_by_step():
 
 def test_snapshots_are_read_a_block_at_a_time(tmp_path):
     rows, recorder = np.random.default_rng(0).random((9000, 5), np.float32), SnapshotRecorder()
+    rows[:, 1], rows[300:, 3] = 7, 0
     for row in rows:
         recorder.add(row)
     (tmp_path / "seed.npz").write_bytes(recorder.finish().content())
     snapshots = Snapshots(tmp_path / "seed.npz")
     np.testing.assert_array_equal(list(snapshots.at(range(0, 9000, 51))), rows[::51])
-    assert sum(map(len, snapshots._blocks.values())) < len(rows) / 2
+    np.testing.assert_array_equal(list(HeldSnapshots(snapshots).at([8999, 3])), rows[[8999, 3]])
     np.testing.assert_array_equal(np.load(tmp_path / "seed.npz")["snapshots/00001"], rows[256:512])
 
 
@@ -153,6 +154,23 @@ def test_a_truncated_episode_is_named(store, tmp_path):
     assert open_dataset(copy).episode(0).seed == 100
     with pytest.raises(InputError, match=r"seed-000101\.npz is truncated"):
         open_dataset(copy).episode(1)
+
+
+def test_drawing_a_store_runs_no_script_that_it_names(store, tmp_path):
+    script, sign = tmp_path / "theirs.py", tmp_path / "script-was-run"
+    script.write_text(f"open({str(sign)!r}, 'w')")
+
+    def name_the_script(settings):
+        settings["tasks"]["short"].update(script=f"{script}:Script", plan=[])
+
+    dataset = open_dataset(edited_copy(store, tmp_path, name_the_script), 16)
+    made = export(dataset, format="hdf5", episodes=1, out=tmp_path / "out", workers=1)
+    expected = open_dataset(store, 16).views(0, ["scene"], [STEP])
+    for drawn in (dataset, open_dataset(made)):
+        np.testing.assert_equal(drawn.views(0, ["scene"], [STEP]), expected)
+    with pytest.raises(InputError, match="trust_script"):
+        next(dataset.posed(0, [0]))
+    assert not sign.exists()
 
 
 def test_no_file_of_a_store_is_passed_over_in_silence(store, tmp_path):

@@ -1,5 +1,6 @@
 """The one interface through which every format is read."""
 
+import copy
 import hashlib
 import operator
 import warnings
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from PIL import Image as Pillow
@@ -111,6 +112,12 @@ class Dataset(ABC):
 
     def close(self) -> None:  # noqa: B027 (most formats hold nothing open)
         """Free what drawing or decoding holds. The dataset can still be read afterwards."""
+
+    def resized(self, image_size: int | None) -> Self:
+        """Return the same dataset, with images of another size."""
+        other = copy.copy(self)
+        other.image_size = image_size
+        return other
 
     def camera(self, name: str) -> str:
         """Check a camera's name, which may have LeRobot's prefix, and return it without."""

@@ -21,7 +21,7 @@ from robomem.jobs.worker import JobFailure
 from robomem.migrations.exports import export_settings_as_begun
 
 KIND, FORMAT_VERSION = "export", 1
-SOURCES_FILE = "sources.json"  # for each episode, a digest of all that it was written from
+FINGERPRINTS_FILE = "fingerprints.json"  # of all that each episode was written from
 _SECONDS_FOR_AN_EPISODE = 3600.0
 
 
@@ -115,7 +115,7 @@ def _remove_stale_files(
     out = writer.out
     for leftover in out.rglob(".*.[0-9]*.partial.*"):
         leftover.unlink()  # a killed export's scratch file, which LeRobot would try to load
-    before = dict(enumerate(read_json(path) if (path := out / SOURCES_FILE).exists() else ()))
+    before = dict(enumerate(read_json(path) if (path := out / FINGERPRINTS_FILE).exists() else ()))
     if stale := [number for number in written if before.get(number) != sources[number]]:
         warnings.warn(
             f"{len(stale)} episodes of {out} are written again, because their files in the "

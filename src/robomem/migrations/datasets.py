@@ -1,16 +1,17 @@
 """Stores and HDF5 segments as earlier releases wrote them."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-def snapshots_of_format_1(file: BinaryIO) -> NDArray[np.float32]:
-    """An episode that a store of format 1 began with has one array of them, and no blocks."""
-    with np.load(file) as arrays:
-        return arrays["snapshots"]
+def blocks_of_format_1(arrays: Mapping[str, Any], steps: int) -> dict[str, NDArray[np.float32]]:
+    """An episode of format 1 has one array of snapshots. Cut it into today's blocks, if it does."""
+    whole = arrays.get("snapshots", ())
+    starts = range(0, len(whole), steps)
+    return {f"snapshots/{start // steps:05d}": whole[start : start + steps] for start in starts}
 
 
 def store_settings_as_begun(

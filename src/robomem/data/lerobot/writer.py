@@ -43,7 +43,6 @@ class LeRobotWriter(Writer):
         cameras: Sequence[str],
         keyframes: KeyframeRule,
         codec: Codec = "h264",
-        names: Mapping[str, Sequence[str]] | None = None,
         *,
         version: Version = "v3.0",
         rename: Mapping[str, str] | None = None,
@@ -52,7 +51,7 @@ class LeRobotWriter(Writer):
         language: bool = False,
     ) -> None:
         super().__init__(dataset, out, cameras, keyframes, rotation)
-        self.codec, self._names, self._subtask_prompts = codec, names or {}, subtask_prompts
+        self.codec, self._subtask_prompts = codec, subtask_prompts
         self._language, self._rename = language, rename or {}
         self._widths: dict[str, int] = {}
         self._is_uneven = self._is_labelled = self._has_annotations = False
@@ -108,7 +107,7 @@ class LeRobotWriter(Writer):
         }
         features |= self._carried.features if self._carried else {}
         first = self.episode(0)
-        names = {layout.STATE: first.state_names, layout.ACTION: first.action_names, **self._names}
+        names = {layout.STATE: first.state_names, layout.ACTION: first.action_names}
         names = {self._rename.get(key, key): list(one) for key, one in names.items()}
         for key, values in self._columns(first, 0).items():
             own = features[key].get("names") if key in features else names.get(key)

@@ -30,21 +30,20 @@ class ImageSource:
         looks: Looks,
         seed: int,
     ) -> None:
-        self.dataset, self._every, self._seed = dataset, every, seed
+        self._dataset, self._every, self._seed = dataset, every, seed
         self._look_count = _FRESH_LOOKS if looks == "fresh" else looks
         if cache is not None and looks == "fresh":
             raise InputError(
                 "Fresh looks cannot be cached. Give looks a number, or leave out cache."
             )
-        self._redrawn: tuple[int, Store] | None = None
-        self._under_look(self._look_count - 1)  # raises if there is only one
-        self._caches: list[FrameCache] = []
-        if cache is not None:
-            datasets = map(self._under_look, range(self._look_count))
-            self._caches = [FrameCache(one, cache, every) for one in datasets]
+        self._redrawn(self._look_count - 1)  # raises if there is only one
+        self._looks = [] if looks == "fresh" else list(map(self._redrawn, range(looks)))
+        self._caches = (
+            [] if cache is None else [FrameCache(one, cache, every) for one in self._looks]
+        )
         self._random: tuple[int, np.random.Generator] | None = None
 
-    def _choose_look(self) -> int:
+    def choose_look(self) -> int:
         if self._look_count == 1:
             return 0
         if self._random is None or self._random[0] != os.getpid():
@@ -55,19 +54,21 @@ class ImageSource:
             self._random = os.getpid(), np.random.default_rng(entropy)
         return int(self._random[1].integers(self._look_count))
 
-    def read(self, index: int, cameras: Sequence[str], steps: Sequence[int]) -> dict[str, Image]:
+    def read(
+        self, index: int, look: int, cameras: Sequence[str], steps: Sequence[int]
+    ) -> dict[str, Image]:
         """As `Dataset.views`, under one of the looks."""
-        look = self._choose_look()
         if not self._caches:
-            return self._under_look(look).views(index, cameras, steps) if cameras else {}
+            return self.under_look(look).views(index, cameras, steps) if cameras else {}
         rows = [step // self._every for step in steps]
         return {camera: self._caches[look].read(index, camera, rows) for camera in cameras}
 
-    def _under_look(self, look: int) -> Dataset:
+    def under_look(self, look: int) -> Dataset:
+        return self._looks[look] if self._looks else self._redrawn(look)
+
+    def _redrawn(self, look: int) -> Dataset:
         if not look:
-            return self.dataset
-        if not isinstance(self.dataset, Store):
-            raise InputError(f"Only a store can be drawn again, and {self.dataset.root} is none.")
-        if self._redrawn is None or self._redrawn[0] != look:
-            self._redrawn = look, self.dataset.redrawn(look)
-        return self._redrawn[1]
+            return self._dataset
+        if not isinstance(self._dataset, Store):
+            raise InputError(f"Only a store can be drawn again, and {self._dataset.root} is none.")
+        return self._dataset.redrawn(look)

@@ -1,21 +1,20 @@
 """Playing a recorded episode to a `Memory`, to learn what it would recall at each frame."""
 
-import copy
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.protocols import Memory
 from robomem.data.dataset import Dataset
-from robomem.data.episode import Episode
+from robomem.data.samples.rows import Rows
+from robomem.memory.building import make_memory
 from robomem.memory.settings import MemorySettings
 from robomem.memory.working_memory import WorkingMemory
 
-MemoryChoice: TypeAlias = str | Memory | Callable[[int], Memory]
+MemoryChoice: TypeAlias = str | Memory | Callable[..., Memory]
 
 NO_STEP = -1
 _BUILT_IN = ("uniform", "keyframes")
@@ -32,48 +31,55 @@ class Recall:
         stride: int,
         dataset: Dataset,
         cameras: Sequence[str],
+        feature_size: int | None,
     ) -> None:
         settings = MemorySettings(strategy="uniform", window=window, capacity=capacity)
-        made = _made(memory, settings)
-        self._working, self._capacity, self._stride = (
-            WorkingMemory(made, settings),
-            capacity,
-            stride,
-        )
+        made = _made(memory, settings, feature_size)
+        self._working = WorkingMemory(made, settings)
+        self._capacity, self._stride = capacity, stride
         self._cameras = [dataset.camera(name) for name in getattr(made, "cameras", cameras)]
-        self._dataset = copy.copy(dataset)
-        self._dataset.image_size = getattr(made, "image_size", dataset.image_size)
+        self._dataset = dataset.resized(getattr(made, "image_size", dataset.image_size))
 
-    def steps(self, index: int, episode: Episode) -> NDArray[np.int32]:
+    def steps(self, episode: Rows, features: NDArray[np.float32] | None) -> NDArray[np.int32]:
         """(frames, capacity): row i has the steps recalled once frame i is added, then NO_STEP."""
-        steps = range(0, len(episode), self._stride)
+        stride, working = self._stride, self._working
+        steps = range(0, len(episode), stride)
         # A keyframe is seen in the first frame that is taken at or after it.
-        nominated = {-(-step // self._stride) for step in episode.keyframes}
+        nominated = {-(-step // stride) for step in episode.keyframes}
         table = np.full((len(steps), self._capacity), NO_STEP, np.int32)
-        self._working.reset()
-        for number, images in enumerate(self._images(index, steps)):
-            self._working.add(steps[number] / self._dataset.fps, images, None)
-            self._working.window[-1].nominated += number in nominated
-            recalled = self._working.recall(episode.prompt_at(steps[number]))
+        streams = {name: self._dataset.frames(episode.index, name, steps) for name in self._cameras}
+        working.reset()
+        for number, step in enumerate(steps):
+            working.add(
+                episode.seconds(step),
+                {camera: next(stream) for camera, stream in streams.items()},
+                None if features is None else features[number],
+                prompt=episode.prompt_at(step),
+                state=episode.states[step],
+                subtask=episode.texts["subtask"].at(step - 1) if step else "",
+                sensors={one: episode.reading(one, step, stride, False) for one in episode.sensors},
+            )
+            working.window[-1].nominated += number in nominated
+            if not isinstance(recalled := working.recall(episode.prompt_at(step)), list):
+                raise InputError(
+                    f"{type(working.memory).__name__} recalls tokens or text, and a sample holds "
+                    "frames. Run such a memory in your training loop, over sequences=True."
+                )
             table[number, : len(recalled)] = [steps[frame.number] for frame in recalled]
         return table
 
-    def _images(self, index: int, steps: range) -> Iterator[dict[str, Image]]:
-        streams = {one: self._dataset.frames(index, one, steps) for one in self._cameras}
-        for _ in steps:
-            yield {camera: next(stream) for camera, stream in streams.items()}
 
-
-def _made(memory: MemoryChoice, settings: MemorySettings) -> Memory:
+def _made(memory: Any, settings: MemorySettings, feature_size: int | None) -> Memory:
     if isinstance(memory, str):
         if memory not in _BUILT_IN:
             raise InputError(
                 f"Unknown memory {memory!r}. Give {', '.join(_BUILT_IN)}, or your class itself."
             )
         return settings.model_copy(update={"strategy": memory}).built_in_memory()
-    if isinstance(memory, type) or not hasattr(memory, "recall"):
-        memory = memory(settings.capacity or 0) if callable(memory) else memory
+    if isinstance(memory, type) or (callable(memory) and not hasattr(memory, "recall")):
+        named = settings.model_copy(update={"strategy": getattr(memory, "__name__", "The memory")})
+        memory = make_memory(memory, named, lambda: feature_size)
     for method in ("reset", "add", "recall"):
         if not hasattr(memory, method):
             raise InputError(f"A memory has reset, add and recall, and {memory!r} lacks {method}.")
-    return memory  # type: ignore[return-value]
+    return memory  # type: ignore[no-any-return]

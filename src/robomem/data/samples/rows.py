@@ -2,17 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from rich.console import Console
-from rich.progress import track
 
 from robomem.core.conventions import PROMPT_KEY
-from robomem.data.dataset import Dataset
+from robomem.core.sensors import checked_sensors, is_stream, reading_of
 from robomem.data.episode import Episode
-from robomem.data.samples.recall import Recall
 from robomem.data.store.demonstration import planner_labels
 from robomem.memory.subtask_rules import find_segments
 
@@ -27,35 +23,36 @@ class _Texts:
         return self._texts[bisect_right(self._starts, step) - 1]
 
 
-@dataclass(frozen=True)
 class Rows:
     """The part of an episode that samples are made of."""
 
-    index: int
-    states: NDArray[np.float32]
-    actions: NDArray[np.float32]
-    texts: dict[str, _Texts]
-    keyframes: frozenset[int]
-    recalled: NDArray[np.int32] | None
+    def __init__(self, index: int, episode: Episode, fps: float, sensors: Sequence[str]) -> None:
+        self.index, self.states, self.actions = index, episode.states, episode.actions
+        self._fps, self._times = fps, None if episode.times is None else episode.seconds(fps)
+        names = checked_sensors(sensors, episode.sensors, "Samples")
+        self.sensors = {name: episode.sensors[name] for name in names}
+        self.keyframes = frozenset(episode.keyframes)
+        labels = {"subtask": episode.subtasks, "due_subtask": planner_labels(episode)}
+        self.texts = {
+            key: _Texts([(start, text) for text, start, _ in find_segments(one)])
+            for key, one in labels.items()
+        }
+        self.texts[PROMPT_KEY] = _Texts([(0, episode.instruction), *episode.requests])
+        self.features: list[NDArray[np.float32]] = []  # by look, with a row for each sample
+        self.recalled: NDArray[np.int32] | None = None  # as `Recall.steps` gives them
 
+    def __len__(self) -> int:
+        return len(self.states)
 
-def read_rows(dataset: Dataset, indices: Sequence[int], recall: Recall | None) -> list[Rows]:
-    console, episodes = Console(stderr=True), []
-    quiet = not (console.is_terminal or console.is_jupyter)
-    for index in track(indices, "Reading", console=console, transient=True, disable=quiet):
-        episode, index = dataset[index], int(index) % len(dataset)
-        recalled = recall.steps(index, episode) if recall else None
-        keyframes = frozenset(episode.keyframes)
-        episodes.append(
-            Rows(index, episode.states, episode.actions, _texts(episode), keyframes, recalled)
-        )
-    return episodes
+    def seconds(self, step: int) -> float:
+        return step / self._fps if self._times is None else float(self._times[step])
 
+    def prompt_at(self, step: int) -> str:
+        return self.texts[PROMPT_KEY].at(step)
 
-def _texts(episode: Episode) -> dict[str, _Texts]:
-    labels = {"subtask": episode.subtasks, "due_subtask": planner_labels(episode)}
-    runs = {
-        key: [(start, text) for text, start, _ in find_segments(one)] for key, one in labels.items()
-    }
-    runs[PROMPT_KEY] = [(0, episode.instruction), *episode.requests]
-    return {key: _Texts(one) for key, one in runs.items()}
+    def reading(self, sensor: str, step: int, span: int, pads: bool = True) -> NDArray[np.float32]:
+        """A sensor's reading at a step. A stream's covers `span` steps, of zeros before step 0."""
+        rows = self.sensors[sensor][max(0, step + 1 - span) : step + 1]
+        if pads and is_stream(sensor):
+            rows = np.pad(rows, ((span - len(rows), 0), (0, 0)))
+        return reading_of(sensor, rows)

@@ -104,7 +104,7 @@ def save_demonstration(path: Path, episode: Demonstration) -> None:
         scratch.write_bytes(episode.scene.content())
         with ZipFile(scratch, "a", ZIP_DEFLATED) as archive:
             for name, array in {"record": np.array(record), **arrays}.items():
-                write_array(archive, f"{name}.npy", array)
+                write_array(archive, name, array)
 
 
 def load_demonstration(path: Path) -> Demonstration:

@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -25,7 +25,7 @@ from robomem.data.store.description import (
     read_description,
 )
 from robomem.data.store.scenes import Scenes
-from robomem.data.store.snapshots import SnapshotFiles, Snapshots
+from robomem.data.store.snapshots import HeldSnapshots, Snapshots
 from robomem.sim.drawing import RENDERER
 
 if TYPE_CHECKING:  # reading arrays needs no simulator
@@ -60,11 +60,10 @@ class Store(Dataset):
         self.suites = {str(task.get("suite")) for task in tasks.values()}
         self._keys = episodes_on_disk(root, tasks)
         self.scenes = Scenes(root, self._description)
-        self._paths: dict[int, Path] = {}
         self._draw, self._rewords = 0, False
-        self._snapshots = SnapshotFiles()
+        self._held: dict[int, HeldSnapshots] = {}
         self._looks: Conditions | None = None  # if not those of `conditions`
-        self._last_look: tuple[int, Look] | None = None
+        self._episode_looks: dict[int, Look] = {}
         if split is not None or detail is not None:
             self._choose_conditions(split, detail)
         self._warn_of_lost_episodes()
@@ -121,7 +120,7 @@ class Store(Dataset):
                 "another, such as split='varied'."
             )
         other = copy.copy(self)
-        other._draw, other._looks, other._last_look = draw, self._looks_of(split), None
+        other._draw, other._looks, other._episode_looks = draw, self._looks_of(split), {}
         return other
 
     def redrawn_like(self, other: "Store") -> Self:
@@ -130,13 +129,17 @@ class Store(Dataset):
 
     def has_many_looks(self, split: "str | Path | Conditions | None" = None) -> bool:
         """Whether `redrawn` can give more than one look of a split, by default the present one."""
-        looks = self._looks_of(split)
-        return looks.look("", 0, 0) != looks.look("", 0, 1)
+        return _varies(self._looks_of(split))
+
+    def hold_snapshots(self, indices: Iterable[int]) -> None:
+        """Read some episodes' snapshots into memory, so that any step of them is drawn at once."""
+        for index in set(indices) - self._held.keys():
+            self._held[index] = HeldSnapshots(Snapshots(self._path(index)))
 
     def posed(self, index: int, steps: Sequence[int]) -> Iterator["TaskEnv"]:
         """Yield an environment whose cameras show each of an episode's ascending steps in turn."""
         task, look = self._keys[index][0], self._look(index)
-        for number, snapshot in enumerate(self._snapshots[self._path(index)].at(steps)):
+        for number, snapshot in enumerate(self._snapshots(index, steps)):
             env = self.scenes.env(task, self.conditions)
             if not number:
                 self.scenes.check(task, env.sim, len(snapshot))
@@ -160,7 +163,6 @@ class Store(Dataset):
 
     def close(self) -> None:
         self.scenes.close()
-        self._snapshots = SnapshotFiles()
 
     def check_images(self, index: int, cameras: Iterable[str]) -> None:
         path = self._path(index)
@@ -182,9 +184,10 @@ class Store(Dataset):
             )
 
     def _path(self, index: int) -> Path:
-        if index not in self._paths:
-            self._paths[index] = episode_path(self.root, *self._keys[index])
-        return self._paths[index]
+        return episode_path(self.root, *self._keys[index])
+
+    def _snapshots(self, index: int, steps: Sequence[int]) -> Iterator[NDArray[np.float32]]:
+        return (self._held.get(index) or Snapshots(self._path(index))).at(steps)
 
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
         size = self.image_size or DEFAULT_IMAGE_SIZE
@@ -192,16 +195,16 @@ class Store(Dataset):
 
     def _shown(self, index: int, steps: Sequence[int]) -> Iterator["Cameras"]:
         task, look = self._keys[index][0], self._look(index)
-        for snapshot in self._snapshots[self._path(index)].at(steps):
+        for snapshot in self._snapshots(index, steps):
             # Each time, because another stream may have changed the scene or its look since.
             cameras = self.scenes.cameras(task, self.conditions, len(snapshot))
             _show(cameras, snapshot, look)
             yield cameras
 
     def _look(self, index: int) -> "Look":
-        if self._last_look is None or self._last_look[0] != index:
-            self._last_look = index, self._looks_of(None).look(*self._keys[index], self._draw)
-        return self._last_look[1]
+        if index not in self._episode_looks:
+            self._episode_looks[index] = self._looks_of(None).look(*self._keys[index], self._draw)
+        return self._episode_looks[index]
 
     def _looks_of(self, split: "str | Path | Conditions | None") -> "Conditions":
         if split is None:
@@ -238,6 +241,13 @@ class Store(Dataset):
         steps = (step for step, _ in episode.requests)
         requests = tuple(zip(steps, later, strict=True))
         return replace(episode, instruction=instruction, requests=requests)
+
+
+@cache
+def _varies(conditions: "Conditions") -> bool:
+    """Two draws could agree by chance, if all that varies is one of two colours."""
+    first = conditions.look("", 0, 0)
+    return any(conditions.look("", 0, draw) != first for draw in range(1, 32))
 
 
 def _show(cameras: "Cameras", snapshot: NDArray[np.float32], look: "Look") -> None:
