@@ -25,6 +25,8 @@ def files(tmp_path, monkeypatch):
     robot = ROBOT_FILE | {"arguments": {"log": "sent.json"}}
     Path("robot.yaml").write_text(yaml.safe_dump(robot, sort_keys=False))
     Path("wave.yaml").write_text(yaml.safe_dump(SHEET))
+    task = yaml.safe_load((Path(__file__).parents[1] / "generation/short_task.yaml").read_text())
+    Path("task.yaml").write_text(yaml.safe_dump(task | {"max_steps": 25}, sort_keys=False))
 
 
 def test_an_operator_marks_trials_and_a_killed_run_stops_cleanly_and_resumes():
@@ -91,8 +93,6 @@ def test_run_takes_objects_records_their_sensors_and_leaves_the_callers_generato
             return np.tile([0, 0, 0, 0.3, 0, 0, np.random.rand()], (10, 1))
 
     monkeypatch.setattr("robomem.api.running.Clock", FakeClock)
-    task = yaml.safe_load((Path(__file__).parents[1] / "generation/short_task.yaml").read_text())
-    Path("task.yaml").write_text(yaml.safe_dump(task | {"max_steps": 25}, sort_keys=False))
     seen, options = [], {"robot": "simulated", "tasks": ["task.yaml"], "trials": 1, "videos": 0}
     np.random.seed(5)
     done = run(policy=Adapter(), **options, unattended=True, out="out")
@@ -104,6 +104,27 @@ def test_run_takes_objects_records_their_sensors_and_leaves_the_callers_generato
     # The hand has turned past pi, where RoboMemArena's rotation vector changes sign.
     assert seen[-1]["observation/state"][3] < 0 < episode.states[len(felt) - 1, 3]
     assert episode.times is None
+
+
+def test_more_trials_extend_a_run_and_retrained_weights_do_not(monkeypatch, capsys):
+    monkeypatch.setattr("robomem.api.running.Clock", FakeClock)
+    Path("brief.py").write_text(
+        "import numpy\n"
+        "class Policy:\n"
+        "    image_size = 16\n"
+        "    def __init__(self): self.action = numpy.load('weights.npy')\n"
+        "    def act(self, observation): return self.action\n"
+    )
+    np.save("weights.npy", np.zeros(7))
+    command = "run --robot simulated --policy brief.py:Policy --tasks task.yaml --unattended"
+    command += " --videos 0 --out out --trials"
+    assert main([*command.split(), "1"]) == main([*command.split(), "2"]) == 0
+    extended = load_run(Path("out"))
+    assert [trial.seed for trial in extended.results] == [0, 1]
+    assert extended.settings.robot.sheets == choose_sheets(["task.yaml"], 2)[0]
+    np.save("weights.npy", np.ones(7))
+    assert main([*command.split(), "3"]) == 2
+    assert "weights.npy has changed" in capsys.readouterr().err
 
 
 def test_a_printed_sheet_reads_back_as_the_tasks_own(capsys):

@@ -209,7 +209,8 @@ def test_a_slow_robots_recording_and_frames_keep_the_true_time(tmp_path):
     agent = live_agent(parse_agent(planner=planner, executor=Eager, memory=Diary()), guarded, clock)
     marks = Marks(Sheet.model_validate(SHEET | {"seconds": 4}), 0)
     with guarded.connected():
-        (trial := LiveTrial(guarded, agent, Bystander(), marks, clock)).run(tmp_path)
+        trial = LiveTrial(guarded, agent, Bystander(), marks, clock)
+        assert trial.run(tmp_path).measured_fps == 10
     steps = np.load(tmp_path / "steps.npz")
     np.testing.assert_allclose(steps["times"], steps["states"][:, 0] - 0.1, atol=1e-5)
     assert [frame.seconds for frame in frames[:4]] == [0, 0.5, 1, 1.5]

@@ -12,17 +12,17 @@ from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions
 from robomem.api.options import Tasks
 from robomem.core.errors import InputError
 from robomem.core.options import Count, Flag, UserPath, keywords
-from robomem.evaluation.evaluate import claim_run
 from robomem.evaluation.results import RobotSettings, Run, RunSettings, load_run
 from robomem.evaluation.sheets import choose_sheets
 from robomem.evaluation.summary import write_summary
+from robomem.jobs.options import ResumeOptions
 from robomem.report.evaluation_report import write_report
 from robomem.robots.assembly import assemble, choose_marker, live_agent
-from robomem.robots.robot_run import run_trials
+from robomem.robots.robot_run import claim_trials, run_trials
 from robomem.robots.trial_dataset import film_trials, write_dataset
 
 
-class RobotRunOptions(AgentOptions):
+class RobotRunOptions(ResumeOptions, AgentOptions):
     omitted = ("planner_delay", *SKILLS_OPTIONS)
 
     robot: Annotated[UserPath, Flag("FILE")]
@@ -52,7 +52,7 @@ def run(options: RobotRunOptions) -> Run:
     """Run a policy on a robot in real time, while an operator marks each trial in the terminal.
 
     It writes the results, a report, and the trials as a LeRobot dataset in `out/dataset`. The same
-    call resumes.
+    call resumes, and more `trials` extend it.
 
     Example:
         >>> run = robomem.run(robot="robot.yaml", policy=Mine(), tasks="scoops", out="runs/real")
@@ -81,13 +81,18 @@ def run(options: RobotRunOptions) -> Run:
     )
     with (
         choose_marker(guarded.robot, options.unattended) as marker,
-        claim_run(settings, options.out) as earlier,
+        claim_trials(
+            settings, tasks, options.out, parts.identity, options.resume_anyway
+        ) as earlier,
     ):
         was_stopped = False
         try:
             if earlier.missing:
-                with process_state_kept(), closing(live_agent(parts, guarded, clock)) as agent:
-                    run_trials(earlier, guarded, agent, marker, clock, tasks)
+                with process_state_kept():
+                    with earlier.sources.watch_here():
+                        agent = live_agent(parts, guarded, clock)
+                    with closing(agent):
+                        run_trials(earlier, guarded, agent, marker, clock, tasks)
         except KeyboardInterrupt:
             was_stopped = True
         played = load_run(options.out)

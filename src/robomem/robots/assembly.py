@@ -12,7 +12,7 @@ from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
 from robomem.agent.settings.options import AgentOptions
 from robomem.agent.settings.planners import PrivilegedPlanner
 from robomem.agent.settings.policies import SKILLS, Baseline, Skills
-from robomem.agent.surroundings import Embodiment, Surroundings
+from robomem.agent.surroundings import Surroundings
 from robomem.core.errors import InputError
 from robomem.evaluation.sheets import Sheet
 from robomem.robots.keyboard import Operator
@@ -45,9 +45,8 @@ def assemble(
             )
         simulated = SimulatedRobot(tasks)
     file = simulated.file if simulated else RobotFile.read(robot_file)
-    shape = "the robot", tuple(file.cameras), len(file.state), len(file.actions), file.fps
-    robots = [Embodiment(*shape, sheet.suite, bool(simulated)) for sheet in sheets.values()]
-    settings = parse_agent(options, robots=robots, executors=_EXECUTORS)
+    spec = simulated.spec if simulated else file.spec("the robot")
+    settings = parse_agent(options, robots=[spec], executors=_EXECUTORS)
     _check_for_robot(settings, file, is_simulated=bool(simulated))
     robot = simulated or make_robot(file, robot_file.parent)
     return GuardedRobot(robot, file, clock), settings

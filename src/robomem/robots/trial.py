@@ -85,6 +85,7 @@ class LiveTrial:
             privileged=self._agent.privileged,
             holds=self._holds,
             late_steps=self._late_steps,
+            measured_fps=self._measured_fps(),
             clipped_actions=self._robot.clipped_actions,
             traceback=failure.traceback if failure else "",
         )
@@ -95,7 +96,8 @@ class LiveTrial:
         while not marks.outcome:
             self._marker.watch(marks, self._step(recorder))
             due, now = due + 1 / self._robot.file.fps, clock.now()
-            if not marks.outcome and now - start >= marks.sheet.seconds:
+            elapsed = self._seconds if self._is_simulated and self._steps else now - start
+            if not marks.outcome and elapsed >= marks.sheet.seconds:
                 marks.end("timeout", f"Time ran out after {marks.sheet.seconds:g} seconds.")
             if now > due:  # catching up would make the arm rush
                 due, self._late_steps = now, self._late_steps + 1
@@ -138,6 +140,11 @@ class LiveTrial:
         for loop in filter(None, (self._agent.planning, self._agent.acting)):
             loop.skip(missed)
         self._ticks.append(tick + missed)
+
+    def _measured_fps(self) -> float | None:
+        if self._is_simulated or not self._seconds:
+            return None
+        return round((self._steps - 1) / self._seconds, 2)
 
     def _note_call(self, call: PlannerCall) -> None:
         """A call names frames by the agent's clock, and a trace by the recorded step."""
