@@ -21,8 +21,8 @@ from robomem.core.errors import InputError
 from robomem.evaluation.summary import score_run
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.catalog import select_tasks
-from robomem.tasks.dealer import Dealer
 from robomem.tasks.env import TaskEnv
+from robomem.tasks.episode_sampler import EpisodeSampler
 
 OUT = Path("runs/endurance")
 SHORTCUTS = "robomem.memory.shortcuts"
@@ -104,7 +104,7 @@ def _play(task: str, dials: dict[str, int]) -> tuple[int, float, float]:
 def _table(memories: dict, dials: dict, episodes: int, workers: int, out: Path) -> None:
     """TSR by task, then over the suite with its 95% interval, and the evidence kept."""
     tasks = select_tasks("endurance", dials=dials)
-    chances = [100 * Dealer(task).chance_rate() for task in tasks]
+    chances = [100 * EpisodeSampler(task).chance_rate() for task in tasks]
     print(f"| | {' | '.join(task.id for task in tasks)} | All | Evidence kept |")
     print(f"| Chance | {' | '.join(f'{one:.0f}' for one in chances)} | {fmean(chances):.1f} | |")
     shared = {"suite": "endurance", "dials": dials, "episodes": episodes, "workers": workers}

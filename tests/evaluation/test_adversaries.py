@@ -61,4 +61,4 @@ def test_transfer_names_its_arms_and_ends_when_the_other_one_picks():
 def test_demonstrations_and_the_first_seed_are_dealt_alike_in_both_versions():
     with TaskEnv("22", cameras=False) as new, TaskEnv(version_0("22"), cameras=False) as old:
         for seed in (0, 100, 101, 157):
-            assert new.dealer.deal(seed, seed)[1] == old.dealer.deal(seed, seed)[1]
+            assert new.sampler.sample(seed, seed)[1] == old.sampler.sample(seed, seed)[1]

@@ -87,7 +87,7 @@ def test_the_hidden_answer_is_balanced_and_guessing_is_no_better_than_even(env):
         assert env.episode.decisions
     assert variants > 1
     assert Counter(drawn) == dict.fromkeys(range(variants), 2)
-    assert env.dealer.chance_rate() <= 0.5 + 1e-9
+    assert env.sampler.chance_rate() <= 0.5 + 1e-9
 
 
 def test_the_layout_and_state_do_not_depend_on_what_is_hidden(env):

@@ -9,9 +9,9 @@ from driving import Driver
 from robomem.core.errors import InputError
 from robomem.evaluation.episode import play_actions, play_episode
 from robomem.tasks.catalog import select_tasks
-from robomem.tasks.dealer import Dealer
 from robomem.tasks.dials import parse_dials
 from robomem.tasks.env import TaskEnv
+from robomem.tasks.episode_sampler import EpisodeSampler
 from robomem.tasks.evidence import EvidenceTracker
 
 TASKS = [task.id for task in select_tasks("endurance")]
@@ -52,15 +52,15 @@ def test_true_evidence_solves_it_without_a_frame_drawn_and_replays(task):
 )
 def test_the_chance_rate_matches_a_count_by_hand(task, load, chance):
     (task,) = select_tasks(names=[task], dials={"load": load})
-    assert Dealer(task).chance_rate() == pytest.approx(chance)
+    assert EpisodeSampler(task).chance_rate() == pytest.approx(chance)
 
 
 def test_the_chance_rate_of_a_timer_is_that_of_acting_at_a_steady_rate():
     """Of six items, with q of waiting through each window: q^n (1 - q) / 6 peaks at n / (n + 1)."""
     (task,) = select_tasks(names=["timer"], dials={"delay": 10, "load": 1, "distractors": 0})
-    n = sum(Dealer(task).deal(0, 0)[0].variants[0].chances_to_err.values())
+    n = sum(EpisodeSampler(task).deal(0, 0)[0].variants[0].chances_to_err.values())
     peak = n**n / (n + 1) ** (n + 1)
-    assert peak / 6 * 0.7 < Dealer(task).chance_rate() <= peak / 6 * 1.3
+    assert peak / 6 * 0.7 < EpisodeSampler(task).chance_rate() <= peak / 6 * 1.3
 
 
 def test_cues_come_at_drawn_times_among_distractors_and_the_delay_is_exact():

@@ -11,7 +11,7 @@ from driving import driving
 
 from robomem.core.errors import InputError
 from robomem.tasks.catalog import load_task
-from robomem.tasks.dealer import Dealer
+from robomem.tasks.episode_sampler import EpisodeSampler
 from robomem.tasks.planning.draws import Draws
 from robomem.tasks.planning.variables import fill
 from robomem.tasks.variants import variants_of
@@ -59,7 +59,7 @@ def test_the_guides_script_is_solved_and_its_chance_is_even(load):
     with driving(task) as driver:
         assert driver.follow_oracle().ending["is_success"]
         assert len(driver.env.episode.decisions) == 1
-    assert Dealer(task).chance_rate() == pytest.approx(0.5)
+    assert EpisodeSampler(task).chance_rate() == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize(

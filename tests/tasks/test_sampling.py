@@ -19,9 +19,9 @@ from robomem.generation import generate as generating
 from robomem.report import dataset_page
 from robomem.tasks.catalog import load_task, select_tasks
 from robomem.tasks.conditions import Conditions
-from robomem.tasks.dealer import Dealer
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
+from robomem.tasks.episode_sampler import EpisodeSampler
 from robomem.tasks.registration import SUITES_FOLDER
 from robomem.tasks.sampling.sampler import novel_tasks
 from robomem.tasks.variants import variants_of
@@ -63,7 +63,7 @@ def combinations(task):
     if task.suite in ("arena", "novel", "sampled"):
         steps = {step for variant in variants_of(task) for step in variant.plan}
     else:
-        steps = set(map(Subtask.parse, Dealer(task).needed_subtasks()))
+        steps = set(map(Subtask.parse, EpisodeSampler(task).needed_subtasks()))
     kinds = clauses_of(task)
     pairings = {(step.verb, step.thing, step.target.split()[-1]) for step in steps if step.target}
     return pairings | set(pairwise(kinds))
@@ -109,7 +109,7 @@ def test_the_mix_is_varied_and_about_as_long_as_the_arenas():
 @pytest.mark.filterwarnings("error")
 def test_tasks_need_memory_and_their_wordings_name_what_is_moved():
     for task in [*sampled()[:40], *NOVEL[::4]]:
-        assert Dealer(task).chance_rate() <= 0.5 + 1e-6, task.id
+        assert EpisodeSampler(task).chance_rate() <= 0.5 + 1e-6, task.id
     for task in [*sampled(), *NOVEL]:
         moved = [line.removeprefix("pick ") for line in task.plan if line.startswith("pick ")]
         places = re.findall(

@@ -27,7 +27,7 @@ def test_the_guides_task_needs_memory_and_the_oracle_solves_it(path):
     for seed in range(2):
         with driving(path, seed) as driver:
             assert driver.follow_oracle().ending["outcome"] == "success"
-            assert driver.env.dealer.chance_rate() <= 0.5
+            assert driver.env.sampler.chance_rate() <= 0.5
 
 
 @pytest.mark.parametrize(

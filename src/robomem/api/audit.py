@@ -12,10 +12,11 @@ from robomem.core.options import Count, UserPath, keywords
 from robomem.evaluation.audit.checks import Audit, run_audit
 from robomem.evaluation.audit.leaks import FOLDS
 from robomem.jobs.cores import DEFAULT_WORKERS
+from robomem.jobs.options import ResumeOptions
 from robomem.report.audit_page import write_audit_page
 
 
-class AuditOptions(TaskOptions):
+class AuditOptions(ResumeOptions, TaskOptions):
     episodes: Annotated[int, Field(ge=2 * FOLDS)] = 20
     """Seeds for `oracle`, `blind` and the leak test: at least 8. `random` gets a quarter."""
     seed: NonNegativeInt = EVALUATION_SEEDS.start
@@ -39,6 +40,8 @@ def audit(options: AuditOptions) -> Audit:
     settings = [options.episodes, options.seed, *(part.model_dump_json() for part in described)]
     out = options.out or Path("runs", f"audit-{zlib.crc32(repr(settings).encode()):08x}")
     workers = options.workers or DEFAULT_WORKERS
-    result = run_audit(tasks, options.episodes, options.seed, workers, out, conditions)
+    result = run_audit(
+        tasks, options.episodes, options.seed, workers, out, conditions, options.resume_anyway
+    )
     write_audit_page(result)
     return result

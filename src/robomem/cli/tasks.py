@@ -28,7 +28,7 @@ def main(suite: str = "arena", json: bool = False) -> None:
     for task in tasks:
         table.add_row(task.id, task.category, task.title, task.gym_id)
     print_table(table)
-    for name, dial in {name: one for task in tasks for name, one in task.dials.items()}.items():
+    for name, dial in {name: dial for task in tasks for name, dial in task.dials.items()}.items():
         print(
             "The dial {} is {} by default, and goes from {} to {}.".format(
                 name, dial.default, *dial.range

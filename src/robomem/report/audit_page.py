@@ -22,29 +22,31 @@ HEADINGS = (
 )
 
 
-def task_cells(one: TaskAudit) -> list[str]:
-    probe = one.probe
+def task_cells(audited: TaskAudit) -> list[str]:
+    probe = audited.probe
     return [
-        *_score_cells(one.scores, probe.chance_rate, probe.decision_share),
-        _percent(one.leak_accuracy),
-        _percent(one.cue_accuracy),
-        "-" if one.least_cue_pixels is None else str(one.least_cue_pixels),
-        str(one.most_hidden_pixels),
+        *_score_cells(audited.scores, probe.chance_rate, probe.decision_share),
+        _percent(audited.leak_accuracy),
+        _percent(audited.cue_accuracy),
+        "-" if audited.least_cue_pixels is None else str(audited.least_cue_pixels),
+        str(audited.most_hidden_pixels),
     ]
 
 
 def overall_cells(audit: Audit) -> list[str]:
     """Accuracies are pooled over all twins, and the pixels are the worst task's."""
-    probes = [one.probe for one in audit.tasks]
+    probes = [audited.probe for audited in audit.tasks]
     twins = [twin for probe in probes for twin in probe.twins]
     count = sum(twin.observations for twin in twins)
-    cues = [one.least_cue_pixels for one in audit.tasks if one.least_cue_pixels is not None]
+    cues = [
+        audited.least_cue_pixels for audited in audit.tasks if audited.least_cue_pixels is not None
+    ]
     return [
         *_score_cells(audit.overall, audit.chance_rate, audit.decision_share),
         _percent(sum(twin.hits for twin in twins) / count if twins else None),
         _percent(sum(twin.hits_with_cue for twin in twins) / count if twins else None),
         str(min(cues, default="-")),
-        str(max(one.most_hidden_pixels for one in audit.tasks)),
+        str(max(audited.most_hidden_pixels for audited in audit.tasks)),
     ]
 
 
@@ -53,7 +55,9 @@ def sample_sizes(audit: Audit) -> str:
     intervals = " and ".join(
         "{} {:.1f}-{:.1f}".format(name, *audit.overall[name].tsr_ci) for name in POLICIES[:2]
     )
-    dials = ", ".join(dict.fromkeys(format_dials(one.task.dial_values) for one in audit.tasks))
+    dials = ", ".join(
+        dict.fromkeys(format_dials(audited.task.dial_values) for audited in audit.tasks)
+    )
     setting = f"Dials: {dials}. " if dials.strip(", ") else ""
     return f"{setting}Executor: skills. Episodes: {counts}. 95% intervals of TSR: {intervals}."
 

@@ -29,7 +29,9 @@ def add_heaps(spec: mujoco.MjSpec, places: Collection[Place]) -> None:
         assert jar.grain
         foot = spec.body(SCOOP).geoms[0].pos[2] + SCOOP_RIM / 2
         holders = [(SCOOP, SCOOP, 0.033, foot)]
-        holders += [(one.name, one.body, 0.05, one.floor[2]) for one in places if one.is_funnel]
+        holders += [
+            (place.name, place.body, 0.05, place.floor[2]) for place in places if place.is_funnel
+        ]
         for name, body, radius, height in holders:
             heap = add_disc(spec.body(body), radius, (height, height + 0.02), jar.grain, DECORATION)
             heap.name, heap.group = heap_name(jar.name, name), UNSEEN_GROUP
@@ -48,7 +50,9 @@ class Grains:
         self._jars = [site for site in sites.values() if site.place.grain]
         self._bowls = [site for site in sites.values() if site.place.is_funnel]
         holders = [SCOOP, *(bowl.name for bowl in self._bowls)]
-        self.switches = {heap_name(jar.name, one): False for jar in self._jars for one in holders}
+        self.switches = {
+            heap_name(jar.name, holder): False for jar in self._jars for holder in holders
+        }
         self.reset()
 
     def reset(self) -> None:

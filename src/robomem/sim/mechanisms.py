@@ -85,7 +85,7 @@ def mechanisms_of(
 
 def mechanism(mechanisms: Sequence[Mechanism], kind: type[Kind]) -> Kind:
     """The scene's one mechanism of a kind."""
-    return next(one for one in mechanisms if isinstance(one, kind))
+    return next(found for found in mechanisms if isinstance(found, kind))
 
 
 def _is_over(box: Site, arm: Arm) -> bool:

@@ -63,14 +63,18 @@ class Simulation:
         self.fixture_positions: Array = drawn.body_pos[self._fixtures]
         self.arms = [self._arm_class(model, self.data, name) for name in ARM_NAMES[arms]]
         self.arm = self.arms[0]  # for a scene with only one
-        self.hands = [FloatingHand(self.model, self.data, one) for one in SIDES if has_demonstrator]
-        self.items = {name: Item(model, self.data, name, one) for name, one in chosen.items()}
+        self.hands = [
+            FloatingHand(self.model, self.data, side) for side in SIDES if has_demonstrator
+        ]
+        self.items = {
+            name: Item(model, self.data, name, grocery) for name, grocery in chosen.items()
+        }
         self.sites = {
             name: self._site_class(model, self.data, place) for name, place in places.items()
         }
         self.lamps = {name: False for name, place in places.items() if place.has_lamp}
         self.mechanisms = mechanisms_of(self.items, self.sites, self.arms)
-        switched = [geom for one in self.mechanisms for geom in one.switches]
+        switched = [geom for mechanism in self.mechanisms for geom in mechanism.switches]
         # Joint positions that frames show in place of the true ones, by their first index in qpos.
         self.overlay: dict[int, Array] = {}
         lenses = ["scene", *(arm.camera for arm in self.arms)]
@@ -133,7 +137,7 @@ class Simulation:
 
     def snapshot(self) -> Array:
         """All that a frame depends on: joint positions, where fixtures stand, and switches."""
-        drawn = (is_on for one in self.mechanisms for is_on in one.switches.values())
+        drawn = (is_on for mechanism in self.mechanisms for is_on in mechanism.switches.values())
         switches = [*self.lamps.values(), *drawn]
         snapshot = np.concatenate((self.data.qpos, self.fixture_positions.ravel(), switches))
         for start, joints in self.overlay.items():
@@ -142,7 +146,10 @@ class Simulation:
 
     def without(self, snapshot: Array, things: Collection[str]) -> Array:
         """The snapshot with these items gone, these places' lamps off and these geoms undrawn."""
-        switches = [*self.lamps, *(geom for one in self.mechanisms for geom in one.switches)]
+        switches = [
+            *self.lamps,
+            *(geom for mechanism in self.mechanisms for geom in mechanism.switches),
+        ]
         changed = snapshot.copy()
         for name in things:
             if name in self.items:
@@ -194,13 +201,15 @@ class Simulation:
     def item_called(self, label: str, site: Site) -> Item | None:
         """Of items that look alike, the one at a site."""
         return next(
-            (one for one in self.items.values() if one.label == label and site.holds(one)), None
+            (item for item in self.items.values() if item.label == label and site.holds(item)), None
         )
 
     def cover_at(self, point: Array) -> Item | None:
         """The upturned cup that stands over a point."""
         covers = (item for item in self.items.values() if item.grocery.shape == "cover")
-        return next((one for one in covers if length((one.foot - point)[:2]) < _SLOT_RADIUS), None)
+        return next(
+            (cover for cover in covers if length((cover.foot - point)[:2]) < _SLOT_RADIUS), None
+        )
 
     def site_of(self, item: Item) -> Site | None:
         return next((site for site in self.sites.values() if site.holds(item)), None)

@@ -34,9 +34,9 @@ def select_tasks(
     """
     suite, version = _split_version(suite or SUITES[0])
     in_suite = _suite_files(suite)
-    built_in = {name: file for one in SUITES for name, file in _suite_files(one).items()}
+    built_in = {name: file for known in SUITES for name, file in _suite_files(known).items()}
     tasks: dict[str, Task] = {}
-    for name in [one for given in names for one in _spelt_out(given.strip())] or in_suite:
+    for name in [single for given in names for single in _spelt_out(given.strip())] or in_suite:
         task_id, own_version = _split_version(name.lstrip("0"))
         if Path(name).suffix.lower() in (".yaml", ".yml"):
             task = load_task(Path(name).expanduser(), dials)

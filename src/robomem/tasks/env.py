@@ -20,18 +20,18 @@ from robomem.sim.sensors import READERS
 from robomem.sim.simulation import PHYSICS_VERSION
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
-from robomem.tasks.dealer import Dealer, Stream
 from robomem.tasks.decisions import PlanStep
 from robomem.tasks.definition import Task
+from robomem.tasks.episode_sampler import EpisodeSampler, Stream
 from robomem.tasks.gym.arguments import checked_options, chosen_cameras, is_whole
 from robomem.tasks.gym.history import SavedState
 from robomem.tasks.gym.spaces import observation_space
 from robomem.tasks.gym.window import VIEW_SIZE, Window
 from robomem.tasks.planning.vocabulary import subtasks_of
+from robomem.tasks.rollout.demonstrator import Demonstrator
+from robomem.tasks.rollout.rollout import Rollout
 from robomem.tasks.scene import simulation_of
 from robomem.tasks.scoring.scorer import Scorer
-from robomem.tasks.staging.demonstrator import Demonstrator
-from robomem.tasks.staging.playthrough import Playthrough
 from robomem.tasks.variants import Variant
 
 RENDER_MODES = ["human", "rgb_array"]
@@ -124,13 +124,13 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self.steps, self.skips_images = 0, False
         self._setting = f"{self.task.model_dump_json()}{self.conditions.model_dump_json()}{physics}"
         self._history: SavedState | None = None
-        self.dealer = Dealer(self.conditions.worded(self.task))
-        self.decisions, _ = self.dealer.deal(0, 0)
+        self.sampler = EpisodeSampler(self.conditions.worded(self.task))
+        self.decisions, _ = self.sampler.sample(0, 0)
         has_acts = any(variant.acts for variant in self.decisions.variants)
         self.sim = simulation_of(task, self.conditions.detail, has_acts, physics)
         self.action_size = self.robot.action_size
         places = {name: site.place for name, site in self.sim.sites.items()}
-        self.subtasks = subtasks_of(self.task, places, self.dealer.most_repeats())
+        self.subtasks = subtasks_of(self.task, places, self.sampler.most_repeats())
         self.is_running = False
 
         prompts = [text for variant in self.decisions.variants for text in variant.prompts[-1]]
@@ -144,13 +144,15 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Start the episode of a seed.
 
-        The audit stages twins with `options`. "cast" and "hidden" are seeds that draw what is in
+        The audit plays twins with `options`. "cast" and "hidden" are seeds that draw what is in
         plain sight and what is not, and "variant" picks from `decisions.variants` by number.
         """
         options = dict(checked_options(options or {}))
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**31)) if seed is None else seed
-        decisions, number = self.dealer.deal(options.get("cast", seed), options.get("hidden", seed))
+        decisions, number = self.sampler.sample(
+            options.get("cast", seed), options.get("hidden", seed)
+        )
         number, variants = options.get("variant", number), decisions.variants
         if number >= len(variants):
             raise InputError(f"The variants go from 0 to {len(variants) - 1}, not to {number}.")
@@ -308,8 +310,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         options = {
             at: self.decisions.options(PlanStep(number, at)) for at in self.episode.decisions
         }
-        streams = (one.of(self.task, seed) for one in (Stream.LAYOUT, Stream.DEMONSTRATOR))
+        streams = (stream.of(self.task, seed) for stream in (Stream.LAYOUT, Stream.DEMONSTRATOR))
         self.sim.cameras.look = self.conditions.look(self.task.id, seed)
-        self._play = Playthrough(self.sim, self.variant, options, history, *streams)
+        self._play = Rollout(self.sim, self.variant, options, history, *streams)
         self.scorer, self.demonstrator = self._play.scorer, self._play.demonstrator
         self.steps, self.is_running, self._history = 0, True, history

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from robomem.core.subtask import REST
 from robomem.tasks.decisions import PlanStep
 from robomem.tasks.env import TaskEnv
-from robomem.tasks.staging.demonstrator import Cue
-from robomem.tasks.staging.sight import Sight
-from robomem.tasks.twins.clues import Clue, clues_for, standing_cues
+from robomem.tasks.rollout.demonstrator import Cue
+from robomem.tasks.rollout.visibility import Visibility
+from robomem.tasks.twins.evidence import Evidence, evidence_for, standing_cues
 from robomem.tasks.world import cue_fact
 
-_Clues = tuple[Clue, ...]  # of which any one is enough
+_Alternatives = tuple[Evidence, ...]  # of which any one is enough
 _HOME_METRES, _SET_OFF_METRES = 0.02, 0.03
 
 
 @dataclass(frozen=True)
-class Piece:
+class EvidenceSpan:
     """Something that a decision depends on, and the [start, stop) steps that show it."""
 
     name: str
@@ -34,7 +34,7 @@ class DecisionEvidence:
     position: int
     step: int  # at which it fell due: the hand was back at rest
     subtask: str
-    pieces: tuple[Piece, ...]
+    pieces: tuple[EvidenceSpan, ...]
 
     def missing(self, steps: Iterable[int]) -> list[str]:
         """The names of the pieces that the frames of these steps do not show."""
@@ -51,19 +51,23 @@ class EvidenceTracker:
     """
 
     def __init__(self, env: TaskEnv) -> None:
-        self._env, self._variant, self._sight = env, env.variant, Sight(env.sim)
+        self._env, self._variant, self._visibility = env, env.variant, Visibility(env.sim)
         self._needs = {
-            position: clues_for(env.decisions, PlanStep(env.episode.variant, position))
+            position: evidence_for(env.decisions, PlanStep(env.episode.variant, position))
             for position in env.episode.decisions
         }
         acts = self._variant.acts.items()
-        cues = [(Clue(at, frozenset([cue_fact(act)])),) for at, act in acts if act.is_cue]
-        needed = [clues for need in self._needs.values() for clues in need]
-        self._spans: dict[_Clues, list[tuple[int, int]]] = {one: [] for one in needed + cues}
+        cues = [(Evidence(at, frozenset([cue_fact(act)])),) for at, act in acts if act.is_cue]
+        needed = [alternatives for need in self._needs.values() for alternatives in need]
+        self._spans: dict[_Alternatives, list[tuple[int, int]]] = {
+            group: [] for group in needed + cues
+        }
         self._reached: dict[int, DecisionEvidence] = {}
         self._position, self._last_step, self._was_home = -1, -1, False
-        self._candidates: list[tuple[_Clues, list[Clue]]] = []  # that can show at this position
-        self._wanted: list[_Clues] = []
+        self._candidates: list[
+            tuple[_Alternatives, list[Evidence]]
+        ] = []  # that can show at this position
+        self._wanted: list[_Alternatives] = []
 
     def observe(self, is_frame: bool = True) -> bool:
         """Look at the present step. Returns whether it shows evidence that is or may be needed.
@@ -104,7 +108,7 @@ class EvidenceTracker:
     def worth_keeping(self) -> list[int]:
         """The step of one frame for each piece seen so far that is needed, then for each that
         might have been: a cue that is not out of date."""
-        spans = (self._spans[clues] for clues in self._wanted)
+        spans = (self._spans[alternatives] for alternatives in self._wanted)
         return list(dict.fromkeys(runs[0][0] for runs in spans if runs))
 
     def _note_decision(self) -> None:
@@ -112,16 +116,21 @@ class EvidenceTracker:
         position, step = self._position, self._env.steps
         self._was_home = self._env.sim.distance_from_rest < _HOME_METRES
         if self._was_home or position not in self._reached:
-            pieces = {Piece(str(one[0]), tuple(self._spans[one])) for one in self._needs[position]}
+            pieces = {
+                EvidenceSpan(str(group[0]), tuple(self._spans[group]))
+                for group in self._needs[position]
+            }
             ordered = tuple(sorted(pieces, key=lambda piece: (piece.visible, piece.name)))
             subtask = str(self._variant.plan[position])
             self._reached[position] = DecisionEvidence(position, step, subtask, ordered)
 
     def _enter(self, position: int) -> None:
         self._position, self._was_home = position, False
-        showing = ((one, [c for c in one if c.can_show_at(position)]) for one in self._spans)
-        self._candidates = [(one, clues) for one, clues in showing if clues]
-        needed = [one for at, need in self._needs.items() if at >= position for one in need]
+        showing = ((group, [c for c in group if c.can_show_at(position)]) for group in self._spans)
+        self._candidates = [
+            (group, alternatives) for group, alternatives in showing if alternatives
+        ]
+        needed = [group for at, need in self._needs.items() if at >= position for group in need]
         standing = [(cue,) for cue in standing_cues(self._variant, position + 1)]
         self._wanted = list(dict.fromkeys(needed + standing))
 
@@ -130,13 +139,16 @@ class EvidenceTracker:
         step, shown = self._env.steps, []
         if self._candidates:
             is_resting = self._variant.plan[self._position] == REST
-            self._sight.pose(self._env.sim.snapshot(), is_resting)
+            self._visibility.pose(self._env.sim.snapshot(), is_resting)
             shown = [
-                one
-                for one, clues in self._candidates
-                if any(not clue.facts or self._sight.shows_any(clue.facts) for clue in clues)
+                group
+                for group, alternatives in self._candidates
+                if any(
+                    not evidence.facts or self._visibility.shows_any(evidence.facts)
+                    for evidence in alternatives
+                )
             ]
-        for runs in (self._spans[one] for one in shown):
+        for runs in (self._spans[group] for group in shown):
             continues = runs and runs[-1][1] > self._last_step
             runs.append((runs.pop()[0] if continues else step, step + 1))
         self._last_step = step

@@ -42,7 +42,7 @@ class Guesser:
         """After a mistake that was forgiven, it chooses as at a decision that offers `right`."""
         if self._env.scorer.has_arrived and position not in self._late_guesses:
             offers = map(self._options, self._env.episode.decisions)
-            options = next((one for one in offers if right.motion in one), [right])
+            options = next((offer for offer in offers if right.motion in offer), [right])
             self._late_guesses[position] = options[self._coin.integers(len(options))]
         return self._late_guesses.get(position, right)
 

@@ -19,11 +19,11 @@ from robomem.sim.simulation import AWAY
 from robomem.tasks.acts import ACTOR, GESTURE_SECONDS, HANDLING, PAUSES, Act
 from robomem.tasks.definition import Task
 from robomem.tasks.planning.blocks import Expansion
+from robomem.tasks.planning.builder import PlanBuilder
 from robomem.tasks.planning.distractors import DistractorPool, distractors_of
 from robomem.tasks.planning.draws import Draws, draw_variables, unpacked
 from robomem.tasks.planning.prompts import prompts_of
 from robomem.tasks.planning.variables import Variables, as_text, fill
-from robomem.tasks.planning.walk import Walk
 from robomem.tasks.scripts.loading import script_of
 from robomem.tasks.scripts.script import Script
 from robomem.tasks.world import TABLE, View, World
@@ -78,7 +78,9 @@ class Variant:
         """How an operator stages it for a real robot."""
         start = self.worlds[0]
         lines = [f"{item}: {place}" for item, place in start.locations.items()]
-        lines += [f"Light the lamp of the {one} until an item lands there." for one in start.lit]
+        lines += [
+            f"Light the lamp of the {place} until an item lands there." for place in start.lit
+        ]
         lines += self.script.notes(self.drawn)
         for position, act in self.acts.items():
             done = [step for step in self.plan[:position] if step.verb not in ("wait", "rest")]
@@ -123,7 +125,7 @@ class Variants:
 
     @property
     def can_be_listed(self) -> bool:
-        choices = [one for one in self._task.hidden.values() if isinstance(one, list)]
+        choices = [draw for draw in self._task.hidden.values() if isinstance(draw, list)]
         count = math.prod(map(len, choices))
         script_hides = type(self._script).hide is not Script.hide
         return len(choices) == len(self._task.hidden) and count <= MAX_LISTED and not script_hides
@@ -133,7 +135,7 @@ class Variants:
         combinations = list(itertools.product(*self._task.hidden.values()))
         for values in combinations:
             draws: dict[str, Any] = dict(zip(self._task.hidden, values, strict=True))
-            hidden = {k: v for one in draws.items() for k, v in unpacked(*one).items()}
+            hidden = {k: v for draw in draws.items() for k, v in unpacked(*draw).items()}
             variants.append(self._checked(self.cast | hidden, draws, self._schedule_seed))
             _check_size(len(combinations), variants[-1])
         return variants
@@ -193,36 +195,40 @@ class Variants:
             item: fill(at, drawn) if isinstance(at, str) else at for item, at in task.items.items()
         }
         starts |= script.starts(drawn)
-        walk = Walk(task, self._start(starts, drawn))
+        builder = PlanBuilder(task, self._start(starts, drawn))
         if script.referee:
-            referee = script.referee(drawn, walk.worlds[0].locations)
-            walk.rehearse(referee)
+            referee = script.referee(drawn, builder.worlds[0].locations)
+            builder.follow(referee)
             stages = referee.stages
         else:
-            walk.read(expansion.lines(script.plan(drawn), drawn))
-            stages = [str(step) for step in walk.plan if is_stage(step)]
-        pauses = {at: walk.durations[at] for at, act in walk.acts.items() if act.verb in PAUSES}
-        if pauses and sum(walk.durations) * CONTROL_HZ > task.max_steps:
+            builder.read(expansion.lines(script.plan(drawn), drawn))
+            stages = [str(step) for step in builder.plan if is_stage(step)]
+        pauses = {
+            at: builder.durations[at] for at, act in builder.acts.items() if act.verb in PAUSES
+        }
+        if pauses and sum(builder.durations) * CONTROL_HZ > task.max_steps:
             raise InputError(
-                f"The plan takes about {sum(walk.durations):.0f} seconds, and the task allows "
+                f"The plan takes about {sum(builder.durations):.0f} seconds, and the task allows "
                 f"{task.max_steps / CONTROL_HZ:.0f}. Raise its `time_limit`."
             )
         distractors = self._distractors
-        distractors.check_against_plan(walk.worlds)
+        distractors.check_against_plan(builder.worlds)
         quiet_share = 1 - distractors.per_minute * GESTURE_SECONDS / 60
         return Variant(
             script=script,
             drawn=drawn,
             draws=draws,
-            prompts=prompts_of(script, drawn, walk),
+            prompts=prompts_of(script, drawn, builder),
             starts=starts,
-            plan=tuple(walk.plan),
-            acts=walk.acts,
-            worlds=tuple(walk.worlds),
+            plan=tuple(builder.plan),
+            acts=builder.acts,
+            worlds=tuple(builder.worlds),
             stages=stages,
-            deadlines=walk.deadlines,
+            deadlines=builder.deadlines,
             distractors=distractors,
-            chances_to_err={at: quiet_share * s / walk.shortest_window for at, s in pauses.items()},
+            chances_to_err={
+                at: quiet_share * s / builder.shortest_window for at, s in pauses.items()
+            },
             is_scheduled=expansion.has_drawn,
         )
 

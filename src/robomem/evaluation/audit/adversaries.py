@@ -13,7 +13,7 @@ from robomem.agent.settings.agent_settings import simulated_agent
 from robomem.agent.simulation import SimulationDriver
 from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED, SIDES, Observation
 from robomem.core.subtask import REST, Subtask
-from robomem.evaluation.audit.staging import play_to_each_position
+from robomem.evaluation.audit.decision_points import play_to_each_position
 from robomem.jobs.worker import heartbeat
 from robomem.sim.geometry import length
 from robomem.skills.executor import SkillsExecutor
@@ -29,13 +29,13 @@ _DECISION_STEPS = 15 * CONTROL_HZ
 
 def counts_episodes(env: TaskEnv, seed: int) -> bool:
     """It is told each episode's answer afterwards, and bets on the one that has come up least."""
-    if not env.dealer.lists_variants:
+    if not env.sampler.lists_variants:
         return False
     count, seen, hits = len(env.decisions.variants), Counter[int](), 0
-    for one in range(FIRST_DEMONSTRATION_SEED):
-        dealt = env.dealer.listed_number(one, count)
-        hits += dealt == min(range(count), key=seen.__getitem__)
-        seen[dealt] += 1
+    for episode in range(FIRST_DEMONSTRATION_SEED):
+        drawn = env.sampler.listed_number(episode, count)
+        hits += drawn == min(range(count), key=seen.__getitem__)
+        seen[drawn] += 1
     return bool(binom.sf(hits - 1, FIRST_DEMONSTRATION_SEED, 1 / count) < _SIGNIFICANCE)
 
 
@@ -147,7 +147,10 @@ def _telling_picks(env: TaskEnv) -> Iterator[PlanStep]:
     for number in range(len(decisions.variants)):
         for moment in (PlanStep(number, at) for at in decisions.positions(number)):
             pick, theirs = pick_before(moment), map(pick_before, decisions.twins(moment))
-            if pick and any(one and decisions.view(one) != decisions.view(pick) for one in theirs):
+            if pick and any(
+                their_pick and decisions.view(their_pick) != decisions.view(pick)
+                for their_pick in theirs
+            ):
                 yield pick
 
 

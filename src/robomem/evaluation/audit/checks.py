@@ -12,14 +12,16 @@ from scipy.stats import binom
 
 from robomem.agent.settings.agent_settings import simulated_agent
 from robomem.core.errors import RobomemError
+from robomem.core.fingerprint import Identity
 from robomem.evaluation.audit.adversaries import REMEDIES
 from robomem.evaluation.audit.probe import Probe, probe_task
 from robomem.evaluation.episode import CurrentEnv
 from robomem.evaluation.evaluate import claim_run, plan_run, play_run
 from robomem.evaluation.summary import Score, Scores, score_run
 from robomem.jobs.folder import claim_folder
-from robomem.jobs.pool import run_jobs
+from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs
 from robomem.jobs.progress import track
+from robomem.jobs.sources import Sources
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
@@ -68,7 +70,7 @@ class TaskAudit:
         leaks = [twin for twin in probe.twins if _beats(0.5, twin.hits, twin.observations)]
         faint = probe.least_cue_pixels is not None and probe.least_cue_pixels < LEAST_CUE_PIXELS
         checks = {
-            "some episodes ended in an error": any(one.errors for one in self.scores.values()),
+            "some episodes ended in an error": any(score.errors for score in self.scores.values()),
             f"oracle is under {LEAST_ORACLE_TSR}%": self.scores["oracle"].tsr < LEAST_ORACLE_TSR,
             "it has no memory decision": not probe.twins,
             f"its chance rate is over {MOST_CHANCE:.0%}": probe.chance_rate > MOST_CHANCE + 1e-6,
@@ -113,7 +115,7 @@ class Audit:
     @property
     def problems(self) -> list[str]:
         """A sentence for each check that a task fails."""
-        return [f"Task {each.task.id}: {text}." for each in self.tasks for text in each.problems]
+        return [f"Task {row.task.id}: {text}." for row in self.tasks for text in row.problems]
 
     @property
     def report(self) -> Path:
@@ -122,12 +124,12 @@ class Audit:
 
     @property
     def chance_rate(self) -> float:
-        return sum(one.probe.chance_rate for one in self.tasks) / len(self.tasks)
+        return sum(audited.probe.chance_rate for audited in self.tasks) / len(self.tasks)
 
     @property
     def decision_share(self) -> float:
         """Pooled over subtasks, as in the paper."""
-        probes = [one.probe for one in self.tasks]
+        probes = [audited.probe for audited in self.tasks]
         return sum(p.decision_share * p.subtasks for p in probes) / sum(p.subtasks for p in probes)
 
 
@@ -137,7 +139,8 @@ def run_audit(
     seed: int,
     workers: int,
     out: Path,
-    conditions: Conditions | None = None,
+    conditions: Conditions,
+    resume_anyway: bool,
 ) -> Audit:
     """Each policy's run is an ordinary evaluation in a folder under `out`, so all of it resumes."""
     # idle and random run to the step limit and vary little, so they get fewer episodes.
@@ -157,7 +160,8 @@ def run_audit(
         probes = {record["task"]: Probe.model_validate(record) for record in folder.records()}
         missing = [task for task in tasks if task.id not in probes]
         setup = partial(_prober, range(seed, seed + episodes), runs[0].conditions)
-        with closing(run_jobs(setup, missing, workers)) as finished:
+        runner = Sources.resume(folder, Identity(), resume_anyway).watching(run_jobs)
+        with closing(runner(setup, missing, workers, WATCHDOG_SECONDS)) as finished:
             for task, probe in track(finished, "twins", len(tasks), len(probes)):
                 if isinstance(probe, JobFailure):
                     raise RobomemError(f"Task {task.id} cannot be audited. {probe.reason}")
@@ -165,7 +169,7 @@ def run_audit(
                 probes[task.id] = probe
         scores: dict[str, Scores] = {}
         for planned in runs:
-            with claim_run(planned, out / planned.policy.name) as run:
+            with claim_run(planned, out / planned.policy.name, resume_anyway=resume_anyway) as run:
                 scores[planned.policy.name] = score_run(
                     play_run(run, simulated_agent(planned.policy.name), workers)
                 )
@@ -175,7 +179,7 @@ def run_audit(
             TaskAudit(task, {name: scores[name].tasks[task.id] for name in scores}, probes[task.id])
             for task in tasks
         ],
-        overall={name: one.overall for name, one in scores.items()},
+        overall={name: run_scores.overall for name, run_scores in scores.items()},
     )
 
 

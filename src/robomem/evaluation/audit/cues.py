@@ -43,7 +43,9 @@ def cue_moments(
         if snapshot is not None:
             held_out = world.gesture.thing if world.gesture else None
             cues = [fact.geom or fact.thing for fact in sorted(unseen & world.view)]
-            hidden = [one for one in world.locations if world.is_hidden(one) and one != held_out]
+            hidden = [
+                item for item in world.locations if world.is_hidden(item) and item != held_out
+            ]
             unseen -= world.view
             yield Moment(snapshot, cues, hidden)
 
@@ -56,10 +58,12 @@ def measure_cues(
 ) -> tuple[list[int], int]:
     """Return each cue's pixels where it first shows, and the most that hidden things ever show."""
     shown, most_hidden = [], 0
-    worlds = (one for one, at in zip(variant.worlds, snapshots, strict=False) if at is not None)
+    worlds = (world for world, at in zip(variant.worlds, snapshots, strict=False) if at is not None)
     for moment, world in zip(cue_moments(variants, variant, snapshots), worlds, strict=True):
         sim.cameras.show(moment.snapshot)
-        images = [sim.cameras.geoms_and_depth(one, CUE_IMAGE_SIZE)[0] for one in sim.cameras.names]
+        images = [
+            sim.cameras.geoms_and_depth(camera, CUE_IMAGE_SIZE)[0] for camera in sim.cameras.names
+        ]
         shown += [max(_pixels(sim, cue, image) for image in images) for cue in moment.cues]
         hidden = [*moment.hidden, *(place for place in sim.lamps if place not in world.lit)]
         pixels = sum(_pixels(sim, name, image) for name in hidden for image in images)

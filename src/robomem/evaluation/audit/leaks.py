@@ -72,12 +72,14 @@ def held_out_hits(pairs: list[tuple[Observation, Observation]]) -> int:
     observations = [observation for pair in pairs for observation in pair]
     pixels = np.array(
         [
-            np.concatenate([one[key].ravel() for key in CAMERA_KEYS.values() if key in one])
-            for one in observations
+            np.concatenate(
+                [observation[key].ravel() for key in CAMERA_KEYS.values() if key in observation]
+            )
+            for observation in observations
         ],
         dtype=np.float32,
     )
-    states = np.array([one[STATE_KEY] for one in observations], dtype=float)
+    states = np.array([observation[STATE_KEY] for observation in observations], dtype=float)
     labels = np.tile([1.0, -1.0], len(pairs))
     fold_of = np.repeat(np.arange(len(pairs)) % FOLDS, 2)
     hits = 0

@@ -73,7 +73,7 @@ def tie_p_value(looks: Sequence[Look], hidden: Sequence[dict[str, str]]) -> floa
         return 1.0
     rng, found = np.random.default_rng(0), np.abs(parts.T @ answers).max()
     shuffled = (np.abs(parts.T @ rng.permutation(answers)).max() for _ in range(_SHUFFLES))
-    return (1 + sum(bool(one >= found - 1e-9) for one in shuffled)) / (1 + _SHUFFLES)
+    return (1 + sum(bool(tie >= found - 1e-9) for tie in shuffled)) / (1 + _SHUFFLES)
 
 
 def _changed_pixels(
@@ -81,8 +81,8 @@ def _changed_pixels(
 ) -> list[int]:
     """For each camera, the pixels that taking these things away changes by this much."""
     before, after = (
-        np.array([sim.render(camera, IMAGE_SIZE, one) for camera in sim.cameras.names], int)
-        for one in (snapshot, sim.without(snapshot, things))
+        np.array([sim.render(camera, IMAGE_SIZE, posed) for camera in sim.cameras.names], int)
+        for posed in (snapshot, sim.without(snapshot, things))
     )
     return list((np.abs(before - after).max(axis=3) >= contrast).sum(axis=(1, 2)).tolist())
 

@@ -102,7 +102,7 @@ def move_door(hand: Steering, site: Site, openness: float) -> Array:
     if hand.can_close_on(handle):
         return hand.close_on(handle)
     axis = handle.rotation[:, 2]
-    back = min(STANDOFF, FUNNEL_SLOPE * max(hand.astray(handle, axis) - FUNNEL_NECK, 0))
+    back = min(STANDOFF, FUNNEL_SLOPE * max(hand.lateral_error(handle, axis) - FUNNEL_NECK, 0))
     speed = CAREFUL + (CRUISE - CAREFUL) * ramp(distance, 0.05, 0.09)
     return hand.towards(handle.position - back * axis, handle.rotation, speed)
 
@@ -111,10 +111,10 @@ def _enter_from_side(hand: Steering, release: Grasp, site: Site) -> Array:
     depth = dot(hand.arm.position - release.position, site.front)
     way_in = _MOUTH_DEPTH * site.front + 0.03 * UP
     share = ramp(depth, 0, _MOUTH_DEPTH)
-    astray = hand.error(Grasp(release.position + share * way_in, release.rotation))
-    if astray > 0.06 and not _is_inside(hand, site):
+    lateral_error = hand.error(Grasp(release.position + share * way_in, release.rotation))
+    if lateral_error > 0.06 and not _is_inside(hand, site):
         return hand.come_down_on(Grasp(release.position + way_in, release.rotation))
-    share -= 0.25 * (1 - ramp(astray, 0.012, 0.03))
+    share -= 0.25 * (1 - ramp(lateral_error, 0.012, 0.03))
     speed = CAREFUL + (CRUISE - CAREFUL) * ramp(depth, 0.03, 0.06)
     return hand.towards(release.position + max(share, 0) * way_in, release.rotation, speed)
 

@@ -50,7 +50,7 @@ class Steering(Hand):
         `crossing` is that height, for a caller who knows better.
         """
         arm, position = self.arm, goal.position.copy()
-        wall = FUNNEL_SLOPE * max(self.astray(goal, UP) - neck, 0)
+        wall = FUNNEL_SLOPE * max(self.lateral_error(goal, UP) - neck, 0)
         if self._is_letting_go:
             wall = max(wall, 0.04)
         position[2] = min(crossing or self.safe_height(position), position[2] + wall)
@@ -87,7 +87,7 @@ class Steering(Hand):
         turn = _METRES_A_RADIAN * angle_between(self.arm.rotation, goal.rotation)
         return math.hypot(length(goal.position - self.arm.position), turn)
 
-    def astray(self, goal: Grasp, axis: Array) -> float:
+    def lateral_error(self, goal: Grasp, axis: Array) -> float:
         """The error, but for its part along `axis`."""
         along = dot(goal.position - self.arm.position, axis)
         return math.sqrt(max(self.error(goal) ** 2 - along**2, 0))

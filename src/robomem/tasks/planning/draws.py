@@ -54,7 +54,7 @@ class Draws:
     def subset(self, name: str, options: Sequence[str], count: int) -> list[str]:
         """`count` different options, in the order of `options`."""
         taken = set(self._take(name, options, count))
-        value = [one for one in options if one in taken]
+        value = [option for option in options if option in taken]
         self._others[name] = partial(_other_subsets, taken, (*options,))
         self.made[name] = value
         return value
@@ -119,7 +119,7 @@ def draw_variables(written: Mapping[str, Draw], known: Variables, draws: Draws) 
             size = len(options) if draw.count is None else count(draw.count, variables)
             take = draws.order if isinstance(draw, Order) else draws.subset
             drawn[name] = take(name, options, size)
-            drawn[f"{name}.rest"] = [one for one in options if one not in drawn[name]]
+            drawn[f"{name}.rest"] = [option for option in options if option not in drawn[name]]
         else:
             drawn |= unpacked(name, draws.choice(name, draw))
     return drawn

@@ -1,8 +1,8 @@
 """A variant's prompts: its instruction, its question once that is asked, and the scored rules."""
 
 from robomem.tasks.acts import HANDLING
+from robomem.tasks.planning.builder import PlanBuilder
 from robomem.tasks.planning.variables import Variables, fill
-from robomem.tasks.planning.walk import Walk
 from robomem.tasks.scripts.script import Script
 
 _NO_PEEKING = "Do not look into any other basket."
@@ -13,11 +13,13 @@ _WATCHING = "Touch nothing until the other hands have left."
 _WAITING = "While you wait, keep the hand at its rest pose."
 
 
-def prompts_of(script: Script, drawn: Variables, walk: Walk) -> tuple[tuple[str, ...], ...]:
+def prompts_of(
+    script: Script, drawn: Variables, builder: PlanBuilder
+) -> tuple[tuple[str, ...], ...]:
     """For each prompt in turn, its paraphrases."""
-    task, rules = script.task, " ".join(_rules(script, walk))
+    task, rules = script.task, " ".join(_rules(script, builder))
     wordings = [task.instructions]
-    if walk.worlds[-1].is_asked:
+    if builder.worlds[-1].is_asked:
         questions = task.questions * len(task.instructions)
         wordings.append([" ".join(two) for two in zip(task.instructions, questions, strict=False)])
     return tuple(
@@ -27,11 +29,11 @@ def prompts_of(script: Script, drawn: Variables, walk: Walk) -> tuple[tuple[str,
     )
 
 
-def _rules(script: Script, walk: Walk) -> list[str]:
-    task, places = script.task, walk.worlds[0].places.values()
-    verbs = {act.verb for act in walk.acts.values()}
+def _rules(script: Script, builder: PlanBuilder) -> list[str]:
+    task, places = script.task, builder.worlds[0].places.values()
+    verbs = {act.verb for act in builder.acts.values()}
     arms = dict.fromkeys(
-        f"the {step.thing} with the {step.arm} arm" for step in walk.plan if step.arm
+        f"the {step.thing} with the {step.arm} arm" for step in builder.plan if step.arm
     )
     rules = {
         script.rules: True,

@@ -110,5 +110,5 @@ def _evaluate(node: ast.expr, variables: Variables) -> float:
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return _OPERATORS[type(op)](_evaluate(left, variables), _evaluate(right, variables))
         case ast.Call(ast.Name(id=name), [_, *_] as arguments, []) if name in _FUNCTIONS:
-            return _FUNCTIONS[name](_evaluate(one, variables) for one in arguments)
+            return _FUNCTIONS[name](_evaluate(argument, variables) for argument in arguments)
     raise SyntaxError("use numbers, variables, + - * / //, min and max")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Any
 
-from robomem.tasks.sampling.dice import Dice
 from robomem.tasks.sampling.layout import ROW
+from robomem.tasks.sampling.stable_random import StableRandom
 
 BOXES = (
     *("butter", "cookies", "cream cheese", "popcorn", "chocolate pudding"),
@@ -46,15 +46,15 @@ class Clause:
     lamp: str | None = None
 
 
-class Stock:
+class NamePool:
     """Hands out names, each to one clause only."""
 
-    def __init__(self, dice: Dice) -> None:
-        self.dice = dice
+    def __init__(self, rng: StableRandom) -> None:
+        self.rng = rng
         self._used: set[str] = set()
 
     def take(self, options: Sequence[str]) -> str:
-        name = self.dice.choice([one for one in options if one not in self._used])
+        name = self.rng.choice([option for option in options if option not in self._used])
         self._used.add(name)
         return name
 
@@ -75,8 +75,8 @@ def _onto(target: str) -> str:
     return f"over the {target}" if target in BOXES else f"into the {target}"
 
 
-def _basket(stock: Stock) -> Clause:
-    first, second = stock.take(BOXES), stock.take(BOXES + _SHORT_LIQUIDS)
+def _basket(pool: NamePool) -> Clause:
+    first, second = pool.take(BOXES), pool.take(BOXES + _SHORT_LIQUIDS)
     return Clause(
         f"{first} and {second} in one basket",
         [*_move(first, "{basket}"), *_move(second, "{basket}")],
@@ -91,8 +91,8 @@ def _basket(stock: Stock) -> Clause:
     )
 
 
-def _same_door(stock: Stock, box: str, places: Sequence[str]) -> Clause:
-    first, second, place = stock.take(BOXES), stock.take(BOXES), f"{{{box}}}"
+def _same_door(pool: NamePool, box: str, places: Sequence[str]) -> Clause:
+    first, second, place = pool.take(BOXES), pool.take(BOXES), f"{{{box}}}"
     return Clause(
         f"{first} and {second} in one {box}",
         [*_shut_in(first, place), *_shut_in(second, place)],
@@ -107,8 +107,8 @@ def _same_door(stock: Stock, box: str, places: Sequence[str]) -> Clause:
     )
 
 
-def _next_drawer(stock: Stock) -> Clause:
-    first, second, is_below = stock.take(BOXES), stock.take(BOXES), stock.dice.chance(0.5)
+def _next_drawer(pool: NamePool) -> Clause:
+    first, second, is_below = pool.take(BOXES), pool.take(BOXES), pool.rng.chance(0.5)
     drawers, below = (_DRAWERS, "below") if is_below else (_DRAWERS[::-1], "above")
     like, its_second = ("11", "butter") if is_below else ("14", "chocolate pudding")
     return Clause(
@@ -125,8 +125,8 @@ def _next_drawer(stock: Stock) -> Clause:
     )
 
 
-def _searched_drawer(stock: Stock) -> Clause:
-    item, is_upwards, is_empty = stock.take(BOXES), stock.dice.chance(0.4), stock.dice.chance(0.5)
+def _searched_drawer(pool: NamePool) -> Clause:
+    item, is_upwards, is_empty = pool.take(BOXES), pool.rng.chance(0.4), pool.rng.chance(0.5)
     drawers = _DRAWERS[::-1] if is_upwards else _DRAWERS
     kind, roles = ("empty", ("one", "other")) if is_empty else ("occupied", ("occupied",))
     fields = tuple(dict.fromkeys((kind, *roles)))
@@ -137,7 +137,7 @@ def _searched_drawer(stock: Stock) -> Clause:
         [*search, *_shut_in(item, f"{{drawer.{kind}}}")],
         "searched drawer",
         {"item": item, "kind": kind, "start": drawers[0], "end": drawers[-1]},
-        {item: None} | {stock.take(BOXES): f"{{drawer.{role}}}" for role in roles},
+        {item: None} | {pool.take(BOXES): f"{{drawer.{role}}}" for role in roles},
         like=("5" if is_empty else "4", {"butter": item} | (_UPWARDS if is_upwards else {})),
         category="occlusion",
         furniture="drawers",
@@ -145,12 +145,12 @@ def _searched_drawer(stock: Stock) -> Clause:
     )
 
 
-def _target(stock: Stock) -> str:
-    return stock.take(BOXES if stock.dice.chance(0.4) else ("frypan", "mug", "red mug"))
+def _target(pool: NamePool) -> str:
+    return pool.take(BOXES if pool.rng.chance(0.4) else ("frypan", "mug", "red mug"))
 
 
-def _pour(stock: Stock) -> Clause:
-    liquid, target, home = stock.take(LIQUIDS), _target(stock), stock.take(_BINS)
+def _pour(pool: NamePool) -> Clause:
+    liquid, target, home = pool.take(LIQUIDS), _target(pool), pool.take(_BINS)
     like, its_target = ("6", "cookies") if target in BOXES else ("7", "frypan")
     return Clause(
         f"{liquid} {_onto(target)}",
@@ -166,9 +166,9 @@ def _pour(stock: Stock) -> Clause:
     )
 
 
-def _frypan(stock: Stock) -> Clause:
-    food, liquid, home = stock.take(BOXES), stock.take(LIQUIDS), stock.take(_BINS)
-    pan = stock.take(["frypan"])
+def _frypan(pool: NamePool) -> Clause:
+    food, liquid, home = pool.take(BOXES), pool.take(LIQUIDS), pool.take(_BINS)
+    pan = pool.take(["frypan"])
     return Clause(
         f"{liquid} over the {food} in the frypan",
         [*_move(food, pan), *_pouring(liquid, food, f"in {home}")],
@@ -183,8 +183,8 @@ def _frypan(stock: Stock) -> Clause:
     )
 
 
-def _own_mat(stock: Stock) -> Clause:
-    liquid, target, mat = stock.take(LIQUIDS), _target(stock), stock.take(["mat"])
+def _own_mat(pool: NamePool) -> Clause:
+    liquid, target, mat = pool.take(LIQUIDS), _target(pool), pool.take(["mat"])
     return Clause(
         f"{liquid} {_onto(target)} and back on its mat",
         _pouring(liquid, target, "on {mat}"),
@@ -198,9 +198,9 @@ def _own_mat(stock: Stock) -> Clause:
     )
 
 
-def _transfer(stock: Stock, count: int) -> Clause:
-    support = stock.take(("plate", "cabinet") if count == 2 else ("cabinet",))  # a plate holds two
-    items = [stock.take(BOXES + _SHORT_LIQUIDS) for _ in range(count)]
+def _transfer(pool: NamePool, count: int) -> Clause:
+    support = pool.take(("plate", "cabinet") if count == 2 else ("cabinet",))  # a plate holds two
+    items = [pool.take(BOXES + _SHORT_LIQUIDS) for _ in range(count)]
     variables = {item: f"{support}_{number}" for number, item in enumerate(items, 1)}
     sides = permutations((f"left {support}", f"right {support}"))
     ways = [{"from": start, "to": end} for start, end in sides]
@@ -221,11 +221,11 @@ def _transfer(stock: Stock, count: int) -> Clause:
     )
 
 
-def _put(stock: Stock) -> Clause:
-    place = stock.take((*_BINS, *_BINS, "frypan", "plate", "mat", "basket"))
+def _put(pool: NamePool) -> Clause:
+    place = pool.take((*_BINS, *_BINS, "frypan", "plate", "mat", "basket"))
     is_basket = place == "basket"
-    item = stock.take(BOXES if place in ("frypan", "basket") else BOXES + LIQUIDS)
-    place = f"{stock.dice.choice(ROW)} basket" if is_basket else place
+    item = pool.take(BOXES if place in ("frypan", "basket") else BOXES + LIQUIDS)
+    place = f"{pool.rng.choice(ROW)} basket" if is_basket else place
     preposition = "on" if place in ("plate", "mat") else "in"
     return Clause(
         f"{item} {preposition} the {place}",
@@ -238,9 +238,9 @@ def _put(stock: Stock) -> Clause:
     )
 
 
-def _shut(stock: Stock) -> Clause:
-    item, is_drawer = stock.take(BOXES), stock.dice.chance(0.6)
-    place = stock.dice.choice(_DRAWERS) if is_drawer else "microwave"
+def _shut(pool: NamePool) -> Clause:
+    item, is_drawer = pool.take(BOXES), pool.rng.chance(0.6)
+    place = pool.rng.choice(_DRAWERS) if is_drawer else "microwave"
     return Clause(
         f"{item} in the {place}",
         _shut_in(item, place),
@@ -251,19 +251,17 @@ def _shut(stock: Stock) -> Clause:
     )
 
 
-CLAUSES: dict[str, Callable[[Stock], Clause]] = {
+CLAUSES: dict[str, Callable[[NamePool], Clause]] = {
     "basket": _basket,
-    "same drawer": lambda stock: _same_door(stock, "drawer", _DRAWERS),
+    "same drawer": lambda pool: _same_door(pool, "drawer", _DRAWERS),
     "next drawer": _next_drawer,
-    "microwave": lambda stock: _same_door(
-        stock, "microwave", ("left microwave", "right microwave")
-    ),
+    "microwave": lambda pool: _same_door(pool, "microwave", ("left microwave", "right microwave")),
     "searched drawer": _searched_drawer,
     "pour": _pour,
     "frypan": _frypan,
     "own mat": _own_mat,
-    "transfer": lambda stock: _transfer(stock, 2),
-    "transfer of three": lambda stock: _transfer(stock, 3),
+    "transfer": lambda pool: _transfer(pool, 2),
+    "transfer of three": lambda pool: _transfer(pool, 3),
     "put": _put,
     "shut": _shut,
 }

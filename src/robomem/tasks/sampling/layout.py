@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from robomem.sim.groceries import GROCERIES
-from robomem.tasks.sampling.dice import Dice
+from robomem.tasks.sampling.stable_random import StableRandom
 
 ROW = ("left", "middle", "right")
 _BASE_X, _NEAREST, _FURTHEST = -0.51, 0.43, 0.73  # the arm's base, and its comfortable reach
@@ -60,16 +60,16 @@ _FOOTPRINTS = {
 class Layout:
     """The `fixtures` and item `points` of a task. Add the furniture first, then smaller things."""
 
-    def __init__(self, dice: Dice) -> None:
+    def __init__(self, rng: StableRandom) -> None:
         self.fixtures: dict[str, dict[str, Any]] = {}
         self.points: dict[str, list[float]] = {}
-        self._dice = dice
+        self._rng = rng
         self._taken: list[Area] = []
         self._tall: list[Area] = []  # which a pouring hand would hit, or has claimed
 
     def add_furniture(self, furniture: str) -> None:
         """baskets, drawers, microwave, microwaves, plates or cabinets."""
-        between, kind = self._dice.between, furniture.removesuffix("s")
+        between, kind = self._rng.between, furniture.removesuffix("s")
         if furniture == "baskets":
             x, pitch = between(-0.24, -0.22), between(0.28, 0.31)
             for side, y in zip(ROW, (-pitch, 0.0, pitch), strict=True):
@@ -90,7 +90,7 @@ class Layout:
             x, y = (-0.05, 0.35) if furniture == "drawers" else (-0.1, 0.38)
             x, y = between(x - 0.02, x + 0.02), between(y - 0.01, y + 0.02)
             # The door, and the hand that pulls it, sweep the middle of the table.
-            if self._dice.chance(0.5):
+            if self._rng.chance(0.5):
                 self._fix(furniture, furniture, x, y, facing="left")
                 self._taken.append(Area(-1, 1, -0.1, 1))
             else:
@@ -109,7 +109,7 @@ class Layout:
             air = [swing] * is_poured_over + [area] * is_in_the_way
             if any(map(area.meets, self._taken)):
                 continue
-            if any(one.meets(other) for one in air for other in self._tall):
+            if any(space.meets(other) for space in air for other in self._tall):
                 continue
             self._taken.append(area)
             self._tall += air
@@ -124,12 +124,12 @@ class Layout:
         raise NoRoomError(name)
 
     def _spots(self, is_poured_over: bool, span: float) -> Iterator[tuple[float, float]]:
-        between = self._dice.between
+        between = self._rng.between
         for _ in range(_TRIES):
             if is_poured_over:
-                x, y = between(0.04, 0.16), between(0.12, 0.27) * self._dice.choice((-1, 1))
-            elif span and self._dice.chance(0.5):  # a row only just fits beside a door
-                yield between(-0.12, -0.03), between(0.305, 0.32) * self._dice.choice((-1, 1))
+                x, y = between(0.04, 0.16), between(0.12, 0.27) * self._rng.choice((-1, 1))
+            elif span and self._rng.chance(0.5):  # a row only just fits beside a door
+                yield between(-0.12, -0.03), between(0.305, 0.32) * self._rng.choice((-1, 1))
                 continue
             else:
                 x, y = between(-0.26, 0.2), between(-0.46, 0.46)

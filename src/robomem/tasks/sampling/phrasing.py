@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from robomem.core.files import read_yaml
 from robomem.tasks.registration import SUITES_FOLDER
 from robomem.tasks.sampling.clauses import Clause
-from robomem.tasks.sampling.dice import Dice
+from robomem.tasks.sampling.stable_random import StableRandom
 from robomem.tasks.wording.families import family_pool, fill_blanks
 
 Pool: TypeAlias = Literal["training", "test"]
@@ -26,20 +26,20 @@ _WHOLE_TASK = re.compile(
 _NOT_SIMPLE = re.compile(r"[.:;]| but | then ")
 
 
-def wordings(clauses: Sequence[Clause], pool: Pool, count: int, dice: Dice) -> list[str]:
+def wordings(clauses: Sequence[Clause], pool: Pool, count: int, rng: StableRandom) -> list[str]:
     """Up to `count` different instructions, in a random order."""
     texts = [_clause_wordings(clause, pool) for clause in clauses]
     if len(texts) == 1:
-        return dice.shuffled(texts[0])[:count]
-    firsts, seconds = (_as_commands(one) for one in texts)
+        return rng.shuffled(texts[0])[:count]
+    firsts, seconds = (_as_commands(choices) for choices in texts)
     templates = _templates()[pool]
     joined: dict[str, None] = {}
     while len(joined) < count:
-        parts = {"a": dice.choice(firsts), "b": dice.choice(seconds)}
+        parts = {"a": rng.choice(firsts), "b": rng.choice(seconds)}
         joints = templates["both"]
-        if not any(map(_NOT_SIMPLE.search, parts.values())) and dice.chance(0.8):
+        if not any(map(_NOT_SIMPLE.search, parts.values())) and rng.chance(0.8):
             joints = templates.get("both in one sentence", joints)
-        text = fill_blanks(dice.choice(joints), parts)
+        text = fill_blanks(rng.choice(joints), parts)
         joined[text[0].upper() + text[1:]] = None
     return list(joined)
 

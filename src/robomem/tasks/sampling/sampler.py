@@ -8,10 +8,10 @@ from typing import Any
 
 from robomem.sim.groceries import GROCERIES
 from robomem.tasks.definition import TASK_FORMAT, Task
-from robomem.tasks.sampling.clauses import BOXES, CLAUSES, LIQUIDS, Clause, Stock
-from robomem.tasks.sampling.dice import Dice
+from robomem.tasks.sampling.clauses import BOXES, CLAUSES, LIQUIDS, Clause, NamePool
 from robomem.tasks.sampling.layout import Layout, NoRoomError
 from robomem.tasks.sampling.phrasing import wordings
+from robomem.tasks.sampling.stable_random import StableRandom
 
 SAMPLED = "sampled"
 # The clauses of a training task, in the order that they are done, and its share in percent.
@@ -83,36 +83,36 @@ _MOST_DRAWS, _LAYOUTS_A_DRAW = 5000, 8
 def sampled_task(number: int) -> Task:
     """The training task `sampled-NUMBER`. It depends on its number alone."""
     name = f"{SAMPLED}-{number}"
-    dice = Dice(name)
-    clauses, scene = _draw(dice.weighted(_SHARES), partial(_holds_out, None), dice)
-    return Task.model_validate(_written(name, SAMPLED, clauses, scene, dice))
+    rng = StableRandom(name)
+    clauses, scene = _draw(rng.weighted(_SHARES), partial(_holds_out, None), rng)
+    return Task.model_validate(_written(name, SAMPLED, clauses, scene, rng))
 
 
 def novel_tasks() -> Iterator[dict[str, Any]]:
     """The contents of the files of the suite `novel`."""
     for number, (kinds, pairing) in enumerate(_NOVEL, 1):
         name = f"novel-{number:02}"
-        dice = Dice(name)
-        clauses, scene = _draw(kinds, partial(_suits_novel, pairing), dice)
-        task = _written(name, "novel", clauses, scene, dice)
-        task["paraphrases"]["test"] = wordings(clauses, "test", _TEST_PARAPHRASES, dice)
+        rng = StableRandom(name)
+        clauses, scene = _draw(kinds, partial(_suits_novel, pairing), rng)
+        task = _written(name, "novel", clauses, scene, rng)
+        task["paraphrases"]["test"] = wordings(clauses, "test", _TEST_PARAPHRASES, rng)
         yield task
 
 
 def _draw(
-    kinds: Sequence[str], admits: Callable[[Sequence[Clause]], bool], dice: Dice
+    kinds: Sequence[str], admits: Callable[[Sequence[Clause]], bool], rng: StableRandom
 ) -> tuple[list[Clause], Layout]:
     """Clauses of these kinds that are admitted, and a table that has room for them."""
     for _ in range(_MOST_DRAWS):
-        stock = Stock(dice)
+        pool = NamePool(rng)
         # A plain clause takes what the other leaves.
-        made = {kind: CLAUSES[kind](stock) for kind in sorted(kinds, key=list(CLAUSES).index)}
+        made = {kind: CLAUSES[kind](pool) for kind in sorted(kinds, key=list(CLAUSES).index)}
         clauses = [made[kind] for kind in kinds]
-        if sum(bool(one.furniture) for one in clauses) > 1 or not admits(clauses):
+        if sum(bool(clause.furniture) for clause in clauses) > 1 or not admits(clauses):
             continue
         for _ in range(_LAYOUTS_A_DRAW):
             with suppress(NoRoomError):
-                return clauses, _laid_out(clauses, dice)
+                return clauses, _laid_out(clauses, rng)
     raise NoRoomError(kinds)
 
 
@@ -122,7 +122,7 @@ def _holds_out(pairing: str | None, clauses: Sequence[Clause]) -> bool:
 
 
 def _suits_novel(pairing: str | None, clauses: Sequence[Clause]) -> bool:
-    searches_upwards = any(one.words.get("start") == "bottom drawer" for one in clauses)
+    searches_upwards = any(clause.words.get("start") == "bottom drawer" for clause in clauses)
     return _holds_out(pairing, clauses) and not searches_upwards  # which no test wording says
 
 
@@ -134,25 +134,25 @@ def _pairings(clauses: Sequence[Clause]) -> set[str]:
     }
 
 
-def _laid_out(clauses: Sequence[Clause], dice: Dice) -> Layout:
-    layout = Layout(dice)
-    liquid, target = next((one.pour for one in clauses if one.pour), ("", ""))
-    for furniture in (one.furniture for one in clauses if one.furniture):
+def _laid_out(clauses: Sequence[Clause], rng: StableRandom) -> Layout:
+    layout = Layout(rng)
+    liquid, target = next((clause.pour for clause in clauses if clause.pour), ("", ""))
+    for furniture in (clause.furniture for clause in clauses if clause.furniture):
         layout.add_furniture(furniture)
     if target:
         layout.add(target, is_poured_over=True)
-    for name in (name for one in clauses for name in one.kitchenware):
+    for name in (name for clause in clauses for name in clause.kitchenware):
         layout.add(name)
-    items = {item: start for one in clauses for item, start in one.items.items()}
-    for item in dice.shuffled(item for item in items if not items[item] and item != target):
+    items = {item: start for clause in clauses for item, start in clause.items.items()}
+    for item in rng.shuffled(item for item in items if not items[item] and item != target):
         layout.add(item, is_poured=item == liquid)
 
     # Things that the task does not use, so that the scene does not say what the task is.
     there = {name.split()[-1] for name in layout.fixtures}
-    wares = [one for one in ("tray", "drainer", "frypan", "mug", "plate") if one not in there]
-    others = dice.shuffled(one for one in (*BOXES, *LIQUIDS) if one not in items)
-    unused = dice.shuffled(wares[:2] if dice.chance(0.5) else wares)[: dice.choice((0, 1, 1))]
-    for name in dice.shuffled(unused + others[: dice.choice((0, 1, 2, 2, 3))]):
+    wares = [ware for ware in ("tray", "drainer", "frypan", "mug", "plate") if ware not in there]
+    others = rng.shuffled(food for food in (*BOXES, *LIQUIDS) if food not in items)
+    unused = rng.shuffled(wares[:2] if rng.chance(0.5) else wares)[: rng.choice((0, 1, 1))]
+    for name in rng.shuffled(unused + others[: rng.choice((0, 1, 2, 2, 3))]):
         with suppress(NoRoomError):
             layout.add(name)
     return layout
@@ -163,18 +163,18 @@ def _height_of_a_liquid(item: str) -> float:
 
 
 def _written(
-    name: str, suite: str, clauses: Sequence[Clause], layout: Layout, dice: Dice
+    name: str, suite: str, clauses: Sequence[Clause], layout: Layout, rng: StableRandom
 ) -> dict[str, Any]:
     title = ", then ".join(clause.title for clause in clauses)
     categories = [clause.category for clause in clauses if clause.category]
     plan = [line for clause in clauses for line in clause.plan]
     motions = len(plan) + (_MOST_POURS - 1) * any(clause.pour for clause in clauses)
     # An item's slot in a place follows from its position here, which must not tell its turn.
-    starts = {item: one.items[item] for one in clauses for item in dice.shuffled(one.items)}
+    starts = {item: clause.items[item] for clause in clauses for item in rng.shuffled(clause.items)}
     if carried := [item for item, start in starts.items() if start and ".from" in start]:
         carried.sort(key=_height_of_a_liquid)  # the front slots, or a bottle would hide a box
         starts = {item: starts[item] for item in carried} | starts
-    texts = wordings(clauses, "training", _INSTRUCTIONS + _PARAPHRASES, dice)
+    texts = wordings(clauses, "training", _INSTRUCTIONS + _PARAPHRASES, rng)
     lamp = next((clause.lamp for clause in clauses if clause.lamp), None)
     return {
         "format": TASK_FORMAT,
@@ -186,7 +186,9 @@ def _written(
         "max_steps": _STEPS_A_MOTION * (motions + 1),
         "fixtures": layout.fixtures,
         "items": starts | layout.points,
-        "hidden": {variable: ways for one in clauses for variable, ways in one.hidden.items()},
+        "hidden": {
+            variable: ways for clause in clauses for variable, ways in clause.hidden.items()
+        },
         **({"lamp": lamp} if lamp else {}),
         "instructions": texts[:_INSTRUCTIONS],
         "plan": plan,

@@ -34,12 +34,12 @@ class Event(NamedTuple):
     finished: bool = True
 
 
-class Watch(Protocol):
+class Detector(Protocol):
     def events(self) -> Iterator[Event]:
         """What has happened since it was last asked. It is asked after every step of physics."""
 
 
-class DoorWatch:
+class DoorDetector:
     def __init__(self, site: Site) -> None:
         self._site, self._state = site, "shut"
 
@@ -57,7 +57,7 @@ class DoorWatch:
                 yield Event(Subtask("close", name))
 
 
-class ItemWatch:
+class ItemDetector:
     """Sees an item lifted, and sees it come to rest, released, in a new place."""
 
     def __init__(self, sim: Simulation, item: Item) -> None:
@@ -97,7 +97,7 @@ class ItemWatch:
         self._carried = self.is_lifted = False
 
 
-class PourWatch:
+class PourDetector:
     """Sees a held bottle tip over one of `targets`, and come upright again."""
 
     def __init__(self, sim: Simulation, targets: Collection[str]) -> None:
@@ -137,7 +137,7 @@ class PourWatch:
         return None
 
 
-class WipeWatch:
+class WipeDetector:
     """Sees a held brush or duster touch one of `targets`, slide along it, and rise clear."""
 
     def __init__(self, sim: Simulation, targets: Collection[Item | Site]) -> None:
@@ -148,7 +148,9 @@ class WipeWatch:
     def events(self, held: Item | None) -> Iterator[Event]:
         if held is None or not held.grocery.wipe:
             return
-        touched = next((one for one in self._targets if self._sim.are_in_contact(held, one)), None)
+        touched = next(
+            (target for target in self._targets if self._sim.are_in_contact(held, target)), None
+        )
         if touched and held.foot[2] > touched.top[2] - _BRISTLE_METRES:
             if touched is not self._wiping:
                 self._wiping, self._first_touch, self._stroke = touched, held.foot, 0.0
@@ -160,7 +162,7 @@ class WipeWatch:
             self._wiping = None
 
 
-class LookWatch:
+class LookDetector:
     """A look begins with the first glimpse into a bin, and is finished after a steady view of all
     of it. The hand must move off before the next can begin."""
 
@@ -186,7 +188,7 @@ class LookWatch:
             self._state = "away"
 
 
-class LidWatch:
+class LidDetector:
     """Sees a lid come off a box, which begins a look into it."""
 
     def __init__(self, sim: Simulation, box: str) -> None:

@@ -17,7 +17,7 @@ class PointScorer(Scorer):
         self, sim: Simulation, variant: Variant, decisions: Options, referee: Referee
     ) -> None:
         super().__init__(sim, variant, decisions)
-        self._referee, self._watches = referee, referee.watches(sim)
+        self._referee, self._detectors = referee, referee.watches(sim)
         self._underway: Subtask | None = None
 
     @property
@@ -50,8 +50,8 @@ class PointScorer(Scorer):
         return REST if self._owes_rest else self.done[-1]
 
     def _events(self) -> Iterator[Event]:
-        for watch in self._watches:
-            yield from watch.events()
+        for detector in self._detectors:
+            yield from detector.events()
         yield from super()._events()
 
     def _judge(self, event: Event) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from robomem.core.subtask import Subtask
 from robomem.sim.simulation import Simulation
 from robomem.tasks.planning.variables import Variables
-from robomem.tasks.scoring.events import Event, Watch
+from robomem.tasks.scoring.events import Detector, Event
 from robomem.tasks.world import TABLE, Fact
 
 
@@ -53,7 +53,7 @@ class Referee(ABC):
         """Further figures for the episode's result."""
         return {}
 
-    def watches(self, sim: Simulation) -> Sequence[Watch]:
+    def watches(self, sim: Simulation) -> Sequence[Detector]:
         """Sources of events beyond picks, placements, doors, pours and wipes."""
         return ()
 

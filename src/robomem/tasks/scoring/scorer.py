@@ -10,13 +10,13 @@ from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.tasks.acts import Act
 from robomem.tasks.scoring.events import (
-    DoorWatch,
+    Detector,
+    DoorDetector,
     Event,
-    ItemWatch,
-    LidWatch,
-    PourWatch,
-    Watch,
-    WipeWatch,
+    ItemDetector,
+    LidDetector,
+    PourDetector,
+    WipeDetector,
 )
 from robomem.tasks.variants import Variant
 
@@ -39,15 +39,19 @@ class Scorer(ABC):
 
     def __init__(self, sim: Simulation, variant: Variant, decisions: Options) -> None:
         self._sim, self._variant, self._decisions = sim, variant, decisions
-        self._doors: list[Watch] = [DoorWatch(one) for one in sim.sites.values() if one.place.door]
-        self._doors += [LidWatch(sim, name) for name, one in sim.sites.items() if one.place.has_lid]
-        self._items = {item: ItemWatch(sim, item) for item in sim.items.values()}
+        self._doors: list[Detector] = [
+            DoorDetector(site) for site in sim.sites.values() if site.place.door
+        ]
+        self._doors += [
+            LidDetector(sim, name) for name, site in sim.sites.items() if site.place.has_lid
+        ]
+        self._items = {item: ItemDetector(sim, item) for item in sim.items.values()}
         steps = list(variant.plan)
         if variant.task.format_rules.scores_pours_of_twins:
             steps += [step for options in decisions.values() for step in options]
-        self._pours = PourWatch(sim, {step.target for step in steps if step.verb == "pour"})
+        self._pours = PourDetector(sim, {step.target for step in steps if step.verb == "pour"})
         things: dict[str, Item | Site] = {**sim.items, **sim.sites}
-        self._wipes = WipeWatch(sim, [things[s.thing] for s in variant.plan if s.verb in WIPES])
+        self._wipes = WipeDetector(sim, [things[s.thing] for s in variant.plan if s.verb in WIPES])
         self._steps_near_rest = 0
         # Since the last subtask was done: the hand came back, and it stayed for a second.
         self.has_arrived = self._rested = True
@@ -94,10 +98,10 @@ class Scorer(ABC):
         if self._variant.task.format_rules.needs_rest_after_acts:
             self._rested = self._steps_near_rest >= REST_STEPS
 
-    def watch_afresh(self, name: str) -> None:
+    def reset_detector(self, name: str) -> None:
         """Take an item that the demonstrator has set down to have been there all along."""
         item = self._sim.items[name]
-        self._items[item] = ItemWatch(self._sim, item)
+        self._items[item] = ItemDetector(self._sim, item)
 
     def update(self) -> None:
         distance = self._sim.distance_from_rest
@@ -124,7 +128,7 @@ class Scorer(ABC):
 
     @property
     def _lifted(self) -> set[str]:
-        return {item.label for item, watch in self._items.items() if watch.is_lifted}
+        return {item.label for item, detector in self._items.items() if detector.is_lifted}
 
     def _events(self) -> Iterator[Event]:
         held = [self._sim.held_by(arm) for arm in self._sim.arms]
@@ -135,9 +139,9 @@ class Scorer(ABC):
             yield from item.events(held)
             is_any_lifted |= item.is_lifted
         if is_any_lifted:
-            for one in held:
-                yield from self._pours.events(one)
-                yield from self._wipes.events(one)
+            for in_hand in held:
+                yield from self._pours.events(in_hand)
+                yield from self._wipes.events(in_hand)
         else:
             self._pours.forget()
 

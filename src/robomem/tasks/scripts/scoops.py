@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from robomem.sim.grains import SCOOP, Grains, heap_name
 from robomem.sim.mechanisms import mechanism
 from robomem.sim.simulation import Simulation
-from robomem.tasks.scoring.events import UPRIGHT, Watch
+from robomem.tasks.scoring.events import UPRIGHT, Detector
 from robomem.tasks.scripts import Event, Referee, Script, Subtask, Variables
 from robomem.tasks.world import Fact
 
@@ -17,7 +17,7 @@ _DIP = Event(Subtask("scoop"), finished=False)
 _PUT_BACK = Subtask("place", SCOOP, "on", "mat")
 
 
-class ScoopWatch:
+class ScoopDetector:
     """Sees a scoop dip, tip its load or nothing into a bowl, and come upright again."""
 
     def __init__(self, sim: Simulation) -> None:
@@ -75,8 +75,8 @@ class ScoopReferee(Referee):
     def metrics(self) -> dict[str, int]:
         return {"wrong_scoops": self._wrong.total()}
 
-    def watches(self, sim: Simulation) -> Sequence[Watch]:
-        return [ScoopWatch(sim)]
+    def watches(self, sim: Simulation) -> Sequence[Detector]:
+        return [ScoopDetector(sim)]
 
     def rehearse(self, subtask: Subtask) -> Fact | None:
         if subtask.verb != "scoop":

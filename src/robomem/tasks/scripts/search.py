@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from robomem.sim.simulation import Simulation
-from robomem.tasks.scoring.events import LookWatch, Watch
+from robomem.tasks.scoring.events import Detector, LookDetector
 from robomem.tasks.scripts import Event, Referee, Script, Subtask, Variables
 
 _ROLES = ("first", "second", "third")
@@ -35,7 +35,7 @@ class SearchReferee(Referee):
             return Subtask("pick", item, "from", self.locations[item])
         if self.locations[item] not in _BINS:
             return Subtask("pick", item)
-        return Subtask("look", "", "in", next(one for one in _BINS if one not in self._seen))
+        return Subtask("look", "", "in", next(place for place in _BINS if place not in self._seen))
 
     def record(self, event: Event) -> None:
         done, item = event.subtask, self._wanted[self.request]
@@ -63,8 +63,8 @@ class SearchReferee(Referee):
     def metrics(self) -> dict[str, int]:
         return {"retrieved": len(self._is_direct), "optimal_path": sum(self._is_direct)}
 
-    def watches(self, sim: Simulation) -> Sequence[Watch]:
-        return [LookWatch(sim, sim.sites[name]) for name in _BINS]
+    def watches(self, sim: Simulation) -> Sequence[Detector]:
+        return [LookDetector(sim, sim.sites[name]) for name in _BINS]
 
     def ignores(self, event: Event) -> bool:
         """To take an item is to see its bin again, and that is no look of its own."""
@@ -89,7 +89,7 @@ class Search(Script):
     def starts(self, drawn: Variables) -> Mapping[str, str]:
         starts = {drawn[role]: drawn[f"{role} bin"] for role in _ROLES}
         for item in (name for name in drawn if name in self.task.items):
-            roomy = [one for one in _BINS if list(starts.values()).count(one) < _ITEMS_A_BIN]
+            roomy = [place for place in _BINS if list(starts.values()).count(place) < _ITEMS_A_BIN]
             starts[item] = drawn[item] if drawn[item] in roomy else roomy[0]
         return starts
 

@@ -1,1 +1,1 @@
-"""What follows from comparing twins: the chance rate, and the clues that tell them apart."""
+"""What follows from comparing twins: the chance rate, and the evidence that tells them apart."""

@@ -26,7 +26,7 @@ _WORDS = {
 }
 
 
-class Clue(NamedTuple):
+class Evidence(NamedTuple):
     """Facts that hold before the subtask at `position`. With none, the moment itself tells."""
 
     position: int
@@ -43,8 +43,8 @@ class Clue(NamedTuple):
         return position in (self.position - comes_earlier, self.position)
 
 
-def clues_for(decisions: Decisions, moment: PlanStep) -> list[tuple[Clue, ...]]:
-    """What tells this history from each of its twins'. Any one clue of a tuple is enough."""
+def evidence_for(decisions: Decisions, moment: PlanStep) -> list[tuple[Evidence, ...]]:
+    """What tells this history from each of its twins'. Any one entry of a tuple is enough."""
     own, twins = decisions.variants[moment.variant], decisions.twins(moment)
     cues = _cues_before(own, moment.position)
     standing = set(standing_cues(own, moment.position))
@@ -52,20 +52,22 @@ def clues_for(decisions: Decisions, moment: PlanStep) -> list[tuple[Clue, ...]]:
         if standing:  # the time since each of them is what tells
             return [(cue,) for cue in sorted(standing)]
     elif own.is_timed:  # a twin that differs in many draws would make every cue seem needed
-        near = [one for one in twins if decisions.variants[one.variant].is_one_draw_from(own)]
+        near = [twin for twin in twins if decisions.variants[twin.variant].is_one_draw_from(own)]
         twins = near or twins
-    groups: set[tuple[Clue, ...]] = set()
+    groups: set[tuple[Evidence, ...]] = set()
     for twin in twins:
         theirs = _cues_before(decisions.variants[twin.variant], twin.position)
         if [cue.facts for cue in theirs] != [cue.facts for cue in cues]:
             groups.update((cue,) for cue in standing.intersection(_differing(cues, theirs)))
         elif twin.position <= moment.position:  # else what tells is that less has happened
             groups.update(_from_views(_history(decisions, moment), _history(decisions, twin)))
-    needed = [one for one in groups if not any(set(other) < set(one) for other in groups)]
-    return sorted(needed, key=lambda clues: [(c.position, sorted(c.facts)) for c in clues])
+    needed = [group for group in groups if not any(set(other) < set(group) for other in groups)]
+    return sorted(
+        needed, key=lambda alternatives: [(c.position, sorted(c.facts)) for c in alternatives]
+    )
 
 
-def standing_cues(variant: Variant, position: int) -> list[Clue]:
+def standing_cues(variant: Variant, position: int) -> list[Evidence]:
     """The cues before a position that are not out of date.
 
     A cue is out of date once its item has gone into a box again, or the robot has placed it.
@@ -78,33 +80,39 @@ def standing_cues(variant: Variant, position: int) -> list[Clue]:
             standing = {when: fact for when, fact in standing.items() if fact.thing != moved}
         if act and act.is_cue:
             standing[at] = cue_fact(act)
-    return [Clue(at, frozenset([fact])) for at, fact in standing.items()]
+    return [Evidence(at, frozenset([fact])) for at, fact in standing.items()]
 
 
-def _cues_before(variant: Variant, position: int) -> list[Clue]:
+def _cues_before(variant: Variant, position: int) -> list[Evidence]:
     acts = ((at, act) for at, act in variant.acts.items() if at < position and act.is_cue)
-    return [Clue(at, frozenset([cue_fact(act)])) for at, act in acts]
+    return [Evidence(at, frozenset([cue_fact(act)])) for at, act in acts]
 
 
-def _differing(ours: list[Clue], theirs: list[Clue]) -> list[Clue]:
+def _differing(ours: list[Evidence], theirs: list[Evidence]) -> list[Evidence]:
     """Of as many cues, those that differ in turn. Otherwise all whose number differs."""
     if len(ours) == len(theirs):
-        return [one for one, other in zip(ours, theirs, strict=True) if one.facts != other.facts]
+        return [cue for cue, other in zip(ours, theirs, strict=True) if cue.facts != other.facts]
     our_counts, their_counts = (Counter(cue.facts for cue in cues) for cues in (ours, theirs))
     return [cue for cue in ours if our_counts[cue.facts] != their_counts[cue.facts]]
 
 
-def _from_views(history: list[View], theirs: list[View]) -> list[tuple[Clue, ...]]:
+def _from_views(history: list[View], theirs: list[View]) -> list[tuple[Evidence, ...]]:
     aligned = theirs if len(theirs) == len(history) else [history[-1]] * len(history)
-    clues = [
-        Clue(at, view - aligned[at] or frozenset(f for f in view if f.kind in _REVEALS))
+    alternatives = [
+        Evidence(at, view - aligned[at] or frozenset(f for f in view if f.kind in _REVEALS))
         for at, view in enumerate(history[:-1])
     ]
-    if unseen := [clue for clue in clues if history[clue.position] not in theirs]:
+    if unseen := [
+        evidence for evidence in alternatives if history[evidence.position] not in theirs
+    ]:
         return [tuple(unseen)]
     # They saw the same things, so every repeat of which they saw fewer counts.
     surplus = Counter(history) - Counter(theirs)
-    return [(clue,) for clue in clues if clue.facts and history[clue.position] in surplus]
+    return [
+        (evidence,)
+        for evidence in alternatives
+        if evidence.facts and history[evidence.position] in surplus
+    ]
 
 
 def _history(decisions: Decisions, moment: PlanStep) -> list[View]:

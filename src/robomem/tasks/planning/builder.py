@@ -25,7 +25,7 @@ _SECONDS_A_STEP = 6.0  # roughly, for a subtask or a demonstrator's handling
 _parse_act, _parse_subtask = lru_cache(4096)(parse_act), lru_cache(4096)(Subtask.parse)
 
 
-class Walk:
+class PlanBuilder:
     """Builds a plan from a starting state. Repeats are written out and numbered."""
 
     def __init__(self, task: Task, world: World) -> None:
@@ -54,7 +54,7 @@ class Walk:
         if last == WAIT:
             raise InputError("The plan ends with the demonstrator or a wait: add a robot's step.")
 
-    def rehearse(self, referee: Referee) -> None:
+    def follow(self, referee: Referee) -> None:
         """Do whatever the referee says is due, until it ends the episode."""
         while not referee.outcome and len(self.plan) < MAX_LINES:
             held = self.worlds[-1].held

@@ -11,9 +11,9 @@ from robomem.core.subtask import REST
 from robomem.sim.scene import TablePoint
 from robomem.sim.simulation import AWAY, Simulation
 from robomem.tasks.acts import GESTURES, HANDLING, LEAVES, PAUSES, Act
+from robomem.tasks.rollout.gestures import GESTURE_STEPS, HOLDS, LOWERS, Gestures
+from robomem.tasks.rollout.handling import Handling, Steps
 from robomem.tasks.scoring.scorer import Scorer
-from robomem.tasks.staging.gestures import GESTURE_STEPS, HOLDS, LOWERS, Gestures
-from robomem.tasks.staging.handling import Handling, Steps
 from robomem.tasks.variants import Variant
 
 _SHOWING_STEPS = 12
@@ -133,7 +133,7 @@ class Demonstrator:
 
     def _move(self, item: str, place: str) -> None:
         self._sim.move_item(self._sim.items[item], place, self._rng)
-        self._scorer.watch_afresh(item)
+        self._scorer.reset_detector(item)
         self._has_moved_an_item = True
 
 

@@ -10,7 +10,7 @@ _STILL_SPEED = 1e-3  # in metres or radians a second
 _SETTLING_STEPS = 25  # longer than anything that a scorer counts
 
 
-class Stillness:
+class RestDetector:
     """A scene is at rest once nothing has moved or been asked to move for a while.
 
     It stays so until an action leaves the dead band or changes a gripper, or `disturb` is called.

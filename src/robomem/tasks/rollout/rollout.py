@@ -11,16 +11,16 @@ from robomem.core.robot_spec import RobotSpec
 from robomem.sim.geometry import Floats
 from robomem.sim.simulation import Simulation
 from robomem.tasks.gym.history import SavedState
+from robomem.tasks.rollout.demonstrator import Demonstrator, simulated_starts
+from robomem.tasks.rollout.indicators import show_progress
+from robomem.tasks.rollout.rest import RestDetector
 from robomem.tasks.scoring.plan_scorer import PlanScorer
 from robomem.tasks.scoring.point_scorer import PointScorer
 from robomem.tasks.scoring.scorer import Options, Scorer
-from robomem.tasks.staging.demonstrator import Demonstrator, simulated_starts
-from robomem.tasks.staging.indicators import show_progress
-from robomem.tasks.staging.stillness import Stillness
 from robomem.tasks.variants import Variant
 
 
-class Playthrough:
+class Rollout:
     """Lays a variant out in a simulation, and steps it.
 
     Attributes:
@@ -47,7 +47,7 @@ class Playthrough:
             else PlanScorer(sim, variant, decisions)
         )
         self.demonstrator = Demonstrator(sim, variant, self.scorer, variation)
-        self._stillness = Stillness(sim) if variant.is_timed else None
+        self._rest = RestDetector(sim) if variant.is_timed else None
         self._idle_action: object = None
         self.is_quiet = False
         self._state: NDArray[np.float32] | None = None
@@ -59,10 +59,10 @@ class Playthrough:
         values = None if is_idle_again else checked_action(action, self._sim.robot)
         self.history.add(values)
         position = self.scorer.position
-        if self.demonstrator.step() and self._stillness:
-            self._stillness.disturb()
+        if self.demonstrator.step() and self._rest:
+            self._rest.disturb()
             values = checked_action(action, self._sim.robot)
-        if values is None or (self._stillness and self._stillness.lasts(values)):
+        if values is None or (self._rest and self._rest.lasts(values)):
             self._idle_action, self.is_quiet = key, self.scorer.position == position
             self.scorer.pass_time()
         else:

@@ -8,7 +8,7 @@ from typing import TypeVar
 Option = TypeVar("Option")
 
 
-class Dice:
+class StableRandom:
     """Built on `random.random` alone: no other method's sequence is promised to stay the same."""
 
     def __init__(self, seed: str) -> None:

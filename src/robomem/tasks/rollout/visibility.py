@@ -7,23 +7,23 @@ from robomem.sim.shapes import UNSEEN_GROUP
 from robomem.sim.sightlines import clear_distance, in_frame
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
+from robomem.tasks.rollout.gestures import hold_point
 from robomem.tasks.scoring.events import OPEN, UPRIGHT
 from robomem.tasks.scoring.scorer import REST_METRES
-from robomem.tasks.staging.gestures import hold_point
 from robomem.tasks.world import HAND, Fact, View
 
 _AT_WORK_METRES = 0.14  # a tool or a hand this near to a thing shows what it is doing
 _HELD_OUT_METRES = 0.02
 
 
-class Sight:
+class Visibility:
     """Answers for the snapshot last given to `pose`."""
 
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         model, data = sim.drawn_model, sim.cameras.data
         self._items = {
-            name: Item(model, data, name, one.grocery) for name, one in sim.items.items()
+            name: Item(model, data, name, item.grocery) for name, item in sim.items.items()
         }
         self._sites = {name: Site(model, data, site.place) for name, site in sim.sites.items()}
         self._grips = {arm: data.site_xpos[arm.site] for arm in sim.arms}

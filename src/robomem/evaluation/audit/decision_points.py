@@ -13,20 +13,20 @@ from robomem.tasks.acts import GESTURES
 from robomem.tasks.env import TaskEnv
 
 # One cast and one set of variants, whatever the layout, so that only the history differs.
-STAGED = {"cast": 0, "hidden": 0}
+FIXED_DRAWS = {"cast": 0, "hidden": 0}
 
 
-class Staged(NamedTuple):
+class DecisionPoint(NamedTuple):
     snapshot: Array
     readings: Observation  # without images
     matches_the_plan: bool  # false of a moment too brief to catch, such as the asking
 
 
-def stage(env: TaskEnv, variant: int, seed: int, last: int) -> list[Staged]:
+def decision_points(env: TaskEnv, variant: int, seed: int, last: int) -> list[DecisionPoint]:
     """The moments from which each subtask up to position `last` is decided."""
     moments = []
     for position, is_caught in play_to_each_position(env, SkillsExecutor(), variant, seed):
-        moments.append(Staged(env.sim.snapshot(), env.observe(1, ()), is_caught))
+        moments.append(DecisionPoint(env.sim.snapshot(), env.observe(1, ()), is_caught))
         if position == last:
             break
     return moments
@@ -36,7 +36,7 @@ def play_to_each_position(
     env: TaskEnv, executor: SkillsExecutor, variant: int, seed: int
 ) -> Iterator[tuple[int, bool]]:
     """Yield each position of the plan as it is decided, and whether the episode is still at it."""
-    env.reset(seed=seed, options={**STAGED, "variant": variant})
+    env.reset(seed=seed, options={**FIXED_DRAWS, "variant": variant})
     executor.reset(env.sim, seed)
     for position in range(len(env.episode.plan)):
         while env.scorer.position < position or not _is_decided(env, executor, position):
@@ -47,7 +47,7 @@ def play_to_each_position(
             heartbeat()
             if ending:
                 raise RobomemError(
-                    f"The oracle cannot stage task {env.task.id}, seed {seed}: it ends in "
+                    f"The oracle cannot play task {env.task.id}, seed {seed}: it ends in "
                     f"{ending['outcome']} at '{env.next_subtask()}'. {ending['reason']}"
                 )
         yield position, env.scorer.position == position

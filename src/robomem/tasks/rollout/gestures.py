@@ -57,7 +57,7 @@ class Gestures:
         ]
         steps, points = zip(*route, strict=True)
         path = np.transpose(
-            [np.interp(range(GESTURE_STEPS), steps, one) for one in zip(*points, strict=True)]
+            [np.interp(range(GESTURE_STEPS), steps, axis) for axis in zip(*points, strict=True)]
         )
         carried = path.copy()
         if source is not None:
