@@ -6,6 +6,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 from jobs import sample_jobs
 
@@ -82,8 +83,10 @@ def test_a_failed_setup_stops_everything(setup, message):
 
 
 def running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True)
-    return state.stdout.strip()[:1] not in ("", "Z")
+    try:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def eventually(condition):

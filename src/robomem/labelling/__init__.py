@@ -1,0 +1,1 @@
+"""Subtask labels for a whole dataset, from those of a few episodes."""
