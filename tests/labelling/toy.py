@@ -29,7 +29,7 @@ PLANS = [
 class Toy(Dataset):
     cameras, fps = ("top",), 10
 
-    def __init__(self, root, labelled=(), tasks="a" * len(PLANS)):
+    def __init__(self, root, labelled=(), tasks="aaaaaaa"):
         super().__init__(root)
         self._labelled, self._tasks = labelled, list(tasks)
 

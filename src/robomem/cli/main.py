@@ -27,6 +27,7 @@ COMMANDS = {
     "replay": ("replay", "Re-simulate a run's saved actions and check its scores"),
     "decompose": ("decompose", "Let a vision-language model propose the plan of a new task"),
     "generate": ("generate", "Make demonstrations"),
+    "label": ("label", "Mark a few episodes' subtasks in a browser, and label the others"),
     "annotate": ("annotate", "Find the keyframes of a dataset's episodes"),
     "export": ("export", "Convert a dataset to LeRobot, HDF5, RLDS or MemER's fine-tuning format"),
     "train": ("train", "Train a planner or an executor on demonstrations"),
