@@ -15,10 +15,11 @@ Vocabulary: TypeAlias = Collection[str] | Callable[[str], bool]
 class Memory(Protocol):
     """Says what a planner or policy is shown of the past, beside the window of recent frames.
 
-    robomem makes one by calling its class with those of these two arguments that it names:
+    robomem makes one by calling its class with those of these arguments that it names:
 
     - `capacity`: the most frames that it may recall, or None for no limit.
     - `features`: the length of each frame's `features`.
+    - `budget`: the most bytes that it may hold between calls, or None for no limit.
 
     The optional attributes `cameras` and `image_size` say which images its frames carry. By default
     those are the planner's, and with `cameras = ()` none are kept. `sensors = ("force",)` adds to

@@ -9,12 +9,15 @@ from robomem.memory.settings import MemorySettings
 
 
 def memory_arguments(
-    factory: Callable[..., Any], settings: MemorySettings, features: Callable[[], int | None]
+    factory: Callable[..., Any],
+    settings: MemorySettings,
+    features: Callable[[], int | None],
+    budget: int | None = None,
 ) -> tuple[list[Any], dict[str, Any]]:
     """The positional and keyword arguments with which to call a memory's class or function.
 
-    It gets those of `capacity` and `features` that it names, and the settings' `arguments`. A first
-    parameter of another name that nothing else fills is the capacity too.
+    It gets those of `capacity`, `features` and `budget` that it names, and the settings'
+    `arguments`. A first parameter of another name that nothing else fills is the capacity too.
 
     Args:
         features: Gives the length of a frame's features, or None if frames will have none.
@@ -24,6 +27,9 @@ def memory_arguments(
         raise InputError(
             f"robomem gives a memory its {min(taken)}, so leave it out of `arguments`."
         )
+    if "budget" in parameters and "budget" not in keywords:
+        default = parameters["budget"].default
+        keywords["budget"] = default if budget is None and default is not Parameter.empty else budget
     if "features" in parameters:
         if (size := features()) is not None:
             keywords["features"] = size
