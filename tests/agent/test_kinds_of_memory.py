@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 import torch
 from agents import simulated
+from mock_openpi import running
 
 import robomem
+from robomem.api.serving import served_agent
 from robomem.evaluation.episode import play_episode
 from robomem.evaluation.traces import Trace, trace_path
+from robomem.serving.server import open_server
 from robomem.tasks.env import TaskEnv
 
 
@@ -96,20 +99,39 @@ def test_a_planner_that_reads_frames_alone_refuses_text():
     assert "perfect-reader reads frames, and its memory recalls text" in result.reason
 
 
-@pytest.mark.parametrize(
-    ("memory", "shown"), [(Diary, "&lt;b&gt;3&lt;/b&gt; frames"), (Sum, "recalled 1 token.")]
-)
-def test_the_trace_and_the_report_show_text_and_tokens(tmp_path, memory, shown):
-    run = robomem.evaluate(
-        planner=Reader,
-        memory=memory,
-        tasks=["12"],
-        episodes=1,
-        max_steps=35,
-        videos=1,
-        out=tmp_path,
-    )
+@pytest.mark.parametrize("memory", [Diary, Sum])
+def test_the_trace_has_text_and_tokens_and_the_report_shows_text_as_text(tmp_path, memory):
+    options = {"tasks": ["12"], "episodes": 1, "max_steps": 35, "videos": int(memory is Diary)}
+    run = robomem.evaluate(planner=Reader, memory=memory, out=tmp_path, **options)
     calls = Trace.read(trace_path(run, run.episodes[0])).calls
-    assert not any(call.shows_only_frames for call in calls)
+    expected = [(1, None) if memory is Sum else (None, f"<b>{n}</b> frames") for n in (1, 3)]
+    assert [(call.tokens, call.text) for call in calls] == expected
     assert run.evidence_kept is None
-    assert shown in run.report.read_text()
+    assert ("&lt;b&gt;3&lt;/b&gt; frames" in run.report.read_text()) == (memory is Diary)
+
+
+class Mover:
+    """An end-to-end policy whose actions tell what its memory recalled."""
+
+    cameras, image_size = ("scene",), 16
+
+    def encode(self, images):
+        return images["scene"][0, :2, 0] / 255
+
+    def act(self, observation):
+        recalled = observation.get("memory", [frame.number for frame in observation["frames"]])
+        signal = len(recalled) if isinstance(recalled, str) else float(np.sum(np.asarray(recalled)))
+        return np.full((10, 7), signal / 1000)
+
+
+@pytest.mark.parametrize("memory", [{"strategy": "uniform", "window": 2}, Sum, Diary])
+def test_an_end_to_end_policy_gets_the_same_memory_in_the_simulator_and_from_a_server(memory):
+    server = open_server(served_agent(Mover, memory=memory, port=0))
+    with TaskEnv("12", cameras=False, max_steps=110) as env, running(server) as address:
+        result, expected = play_episode(env, simulated(Mover, memory=memory), 50)
+        with closing(simulated(address)) as client:
+            served, actions = play_episode(env, client, 50)
+    np.testing.assert_array_equal(actions, expected)
+    assert len(np.unique(expected)) > 1
+    assert result.most_frames_shown >= 8 and result.most_bytes_held > 0
+    assert served.uncounted == [f"{address}: the state of a server"]

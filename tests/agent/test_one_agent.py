@@ -1,6 +1,7 @@
 """The same agent in the simulator, through the server and on the simulated robot."""
 
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from robots.bench import FakeClock
 from serving.served import Wanderer
 
 import robomem
+from robomem.agent.settings.options import AgentOptions
 from robomem.api.serving import served_agent
 from robomem.evaluation.episode import play_episode
 from robomem.evaluation.sheets import choose_sheets
@@ -76,7 +78,7 @@ def test_every_driver_gets_the_same_actions(tmp_path, planner):
 
     sheets, tasks = choose_sheets(["12"], 1)
     clock = PatientClock()
-    guarded, settings = assemble("simulated", sheets, tasks, clock, **parts)
+    guarded, settings = assemble(Path("simulated"), AgentOptions(**parts), sheets, tasks, clock)
     marks = Marks(sheets["12"].model_copy(update={"seconds": STEPS / 20}), 0)
     with guarded.connected(), closing(live_agent(settings, guarded, clock)) as agent:
         guarded.robot.set_up("12", 0)

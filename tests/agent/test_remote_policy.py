@@ -7,6 +7,7 @@ from mock_openpi import mock_openpi
 
 from robomem.agent.parts.remote_policy import RemoteOptions, RemotePolicy
 from robomem.agent.settings.agent_settings import simulated_agent
+from robomem.agent.surroundings import Surroundings
 from robomem.cli.main import main
 from robomem.clients.openpi_client import ServerError
 from robomem.core.errors import InputError
@@ -17,7 +18,7 @@ STILL = {"actions": np.zeros((10, 7), np.float32), "policy_timing": {"infer_ms":
 
 
 def remote(address, options):
-    return RemotePolicy(address, RemoteOptions.parse(options), None, 20)
+    return RemotePolicy(address, RemoteOptions.parse(options), None, Surroundings())
 
 
 def observation():

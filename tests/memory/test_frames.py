@@ -9,7 +9,7 @@ import torch
 from memory.test_memories import Scripted, numbers, started
 
 from robomem import Frame, InputError
-from robomem.memory.building import make_memory
+from robomem.memory.building import memory_arguments
 from robomem.memory.settings import MemorySettings
 
 FIELDS = {"prompt": "go", "state": np.ones(3), "subtask": "wait", "sensors": {"force": np.ones(6)}}
@@ -147,9 +147,11 @@ def test_a_copy_of_a_working_memory_goes_on_by_itself():
     ],
 )
 def test_a_memory_is_given_the_arguments_that_it_names(factory, given):
-    assert make_memory(factory, MemorySettings(strategy="a:b", capacity=3), lambda: 12) == given
+    settings = MemorySettings(strategy="a:b", capacity=3)
+    arguments, keywords = memory_arguments(factory, settings, lambda: 12)
+    assert factory(*arguments, **keywords) == given
 
 
 def test_a_memory_that_needs_features_is_refused_without_them():
     with pytest.raises(InputError, match="frames will have none"):
-        make_memory(Latents, MemorySettings(strategy="a:b"), lambda: None)
+        memory_arguments(Latents, MemorySettings(strategy="a:b"), lambda: None)

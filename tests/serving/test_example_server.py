@@ -43,6 +43,11 @@ def test_a_served_policy_scores_as_it_does_in_process(python, tmp_path, monkeypa
         finally:
             server.kill()
     exec(POLICY, scope := {})
-    assert served.episodes[:2] == robomem.evaluate(scope["Policy"], **options).episodes[:2]
+    here, bytes_held = (
+        robomem.evaluate(scope["Policy"], **options),
+        {"most_bytes_held", "uncounted"},
+    )
+    for far, near in zip(served.episodes[:2], here.episodes, strict=False):
+        assert far.model_dump(exclude=bytes_held) == near.model_dump(exclude=bytes_held)
     assert [one.outcome for one in served.episodes] == ["timeout"] * 2 + ["error"] * 2
     assert "ValueError: no such task" in served.episodes[-1].reason

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from robomem.agent.budget import Meter
 from robomem.agent.clock import PartThread
 from robomem.agent.memory_feed import MemoryFeed
 from robomem.agent.parts.batched_policy import BatchMember
@@ -35,6 +36,7 @@ class ActionLoop:
         replan: int | None,
         surroundings: Surroundings,
         memory: WorkingMemory | None = None,
+        meter: Meter | None = None,
     ) -> None:
         """`memory` is that of an end-to-end policy."""
         self.policy, self.view = policy, View.of(policy, surroundings.cameras, surroundings.sensors)
@@ -43,7 +45,7 @@ class ActionLoop:
         self._is_adapter = hasattr(policy, "infer_actions")
         self._observes = hasattr(policy, "observe")
         self.skips_wait = bool(getattr(policy, "skips_wait", False))
-        self._true_state = surroundings.true_state
+        self._true_state, self._meter = surroundings.true_state, meter
         self._replan = replan or (ADAPTER_REPLAN if self._is_adapter else None)
         self._clock = surroundings.clock
         self._patience = _SHARE_OF_A_STEP_TO_WAIT / surroundings.control_hz
@@ -115,16 +117,20 @@ class ActionLoop:
 
     def take(self, answer: Any, action_size: int) -> Array:
         """Finish the step that asked `question`."""
-        self._queue.extend(as_chunk(answer, action_size)[: self._replan])
+        self._queue.extend(self._chunk_of(answer, action_size)[: self._replan])
         return self._next_action()
 
-    def whole_chunk(self, senses: Senses, prompt: str | None, step: int = 0) -> Array:
-        """For a driver whose client takes the steps, and has now reached `step`."""
-        seen = self._look(senses, prompt)
+    def question_at(self, senses: Senses, prompt: str | None, step: int) -> Observation:
+        """The observation to `ask` about, for a driver that has taken `step` steps itself."""
+        seen, self._steps = self._look(senses, prompt), step
         while self.feed and self._next_frame <= step:  # this one stands in for those between
             self._add_frame(senses, seen, self._next_frame)
         self._show(seen)
-        return self._ask(self._question(senses, prompt, seen), senses.action_size)
+        return self._with_memory(self._question(senses, prompt, seen))
+
+    def ask(self, question: Observation, action_size: int | None) -> Array:
+        act = self.policy.infer_actions if self._is_adapter else self.policy.act
+        return self._chunk_of(act(*self._arguments(question)), action_size)
 
     def skip(self, steps: int) -> None:
         """Let steps pass with no observation."""
@@ -158,6 +164,8 @@ class ActionLoop:
             self.policy.reset()
         if self.feed:
             self.feed.reset()
+        if self._meter:
+            self._meter.reset()
 
     def _look(self, senses: Senses, prompt: str | None) -> Observation:
         seen = senses.observe(self.view)
@@ -187,10 +195,10 @@ class ActionLoop:
 
     def _next_chunk(self, senses: Senses, prompt: str | None, seen: Observation) -> Array:
         if not (self._thread and self._clock):
-            return self._ask(self._question(senses, prompt, seen), senses.action_size)
+            return self._recall_and_ask(self._question(senses, prompt, seen), senses.action_size)
         if self._answer is None:
             seen, self._is_outdated = self._question(senses, prompt, seen), False
-            self._answer = self._thread.submit(self._ask, seen, senses.action_size)
+            self._answer = self._thread.submit(self._recall_and_ask, seen, senses.action_size)
         # The robot is held while it waits, so a late answer still fits the scene.
         if not self._clock.is_done_within(self._answer, self._patience):
             return np.empty(0)
@@ -198,9 +206,13 @@ class ActionLoop:
         chunk = answer.result()
         return chunk[:0] if self._is_outdated else chunk
 
-    def _ask(self, seen: Observation, action_size: int | None) -> Array:
-        act = self.policy.infer_actions if self._is_adapter else self.policy.act
-        return as_chunk(act(*self._arguments(self._with_memory(seen))), action_size)
+    def _recall_and_ask(self, seen: Observation, action_size: int | None) -> Array:
+        return self.ask(self._with_memory(seen), action_size)
+
+    def _chunk_of(self, answer: Any, action_size: int | None) -> Array:
+        if self._meter:
+            self._meter.after_call(self._steps)
+        return as_chunk(answer, action_size)
 
     def _with_memory(self, seen: Observation) -> Observation:
         return seen | self.feed.context(seen[PROMPT_KEY]) if self.feed else seen
@@ -214,8 +226,9 @@ def as_chunk(answer: Any, size: int | None = None) -> Array:
     if answer is None:
         raise _misshapen("None", size)
     try:
-        is_list = isinstance(answer, (list, tuple))
-        rows = list(map(as_numpy, answer)) if is_list else as_numpy(answer)
+        if type(rows := answer) is not np.ndarray:
+            is_list = isinstance(answer, (list, tuple))
+            rows = list(map(as_numpy, answer)) if is_list else as_numpy(answer)
         actions = np.array(rows, dtype=np.float64)  # a copy: the policy may reuse its buffer
     except (TypeError, ValueError) as error:
         raise _misshapen(f"a {type(answer).__name__} ({error})", size) from error
@@ -223,7 +236,7 @@ def as_chunk(answer: Any, size: int | None = None) -> Array:
     chunk = chunk[0] if chunk.ndim == 3 and len(chunk) == 1 else chunk
     if chunk.ndim != 2 or chunk.shape[1] != (size or chunk.shape[1]) or not chunk.size:
         raise _misshapen(f"shape {actions.shape}", size)
-    if not np.isfinite(chunk).all():
+    if not math.isfinite(sum(chunk.ravel().tolist())):  # six times as fast as NumPy, for one action
         raise InputError("The policy returned an action with NaN or infinity in it.")
     return chunk
 

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from typing import Any, Self
 
 from robomem.agent.acting import ActionLoop
+from robomem.agent.budget import Budget, Meter
 from robomem.agent.clock import Clock
+from robomem.agent.memory_feed import feature_size
 from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.planner_session import PlannerCall, PlannerSession
 from robomem.agent.planning import PlannerLoop
@@ -81,6 +84,7 @@ class Agent:
 
     def reset(self) -> None:
         """Forget the episode."""
+        self.budget.reset()
         for loop in self._loops:
             loop.reset()
 
@@ -152,6 +156,14 @@ class Agent:
             return Hold.WAIT if self.acting.is_waiting(subtask) else Hold.POLICY
         return action
 
+    def memory_figures(self) -> dict[str, Any]:
+        """What its parts held in this episode, as fields of the episode's result."""
+        figures = {"most_bytes_held": self.budget.most_held, "uncounted": self.budget.uncounted}
+        if self.feed:
+            figures["most_frames_shown"] = self.feed.most_shown
+            figures["most_frames_held"] = self.feed.most_held
+        return figures
+
     def sense(self, senses: Senses) -> None:
         """Keep this step's sensor readings for each part's next call. `step` does so itself."""
         if self._buffers:
@@ -169,33 +181,38 @@ class Agent:
         self.planning: PlannerLoop | None = None
         self.privileged: list[str] = []  # the names of the parts that read the true state
         self.parts: dict[str, Any] = {}  # its policy, planner and memory, by those words
-        self._modes = ExitStack()
+        self.budget, self._modes = Budget(settings.budget), ExitStack()
         understands: Callable[[str], bool] = bool
         if settings.policy:
             policy = settings.policy.build(surroundings)
-            place = self._install("policy", policy, settings.policy.name, surroundings)
-            working = None
-            if not settings.planner:
-                working, place = self._memory_of(policy, settings, place)
-            self.acting = ActionLoop(policy, settings.replan, place, working)
+            working, meter, place = self._equip("policy", policy, settings, surroundings)
+            self.acting = ActionLoop(policy, settings.replan, place, working, meter)
+            self.feed = self.acting.feed
             understands = getattr(policy, "understands", understands)
         if settings.planner:
             planner = settings.planner.build()
-            place = self._install("planner", planner, settings.planner.name, surroundings)
-            working, place = self._memory_of(planner, settings, place)
-            session = PlannerSession(planner, working, place, understands)
-            self.planning = PlannerLoop(session, settings.timing, place)
+            working, meter, place = self._equip("planner", planner, settings, surroundings)
+            session = PlannerSession(planner, working, place, understands, meter)
+            self.planning, self.feed = PlannerLoop(session, settings.timing, place), session.feed
         self._loops = [loop for loop in (self.planning, self.acting) if loop]
         self._buffers = [one for loop in self._loops for one in loop.buffers if one.names]
         self.sensors = tuple(dict.fromkeys(name for one in self._buffers for name in one.names))
 
-    def _memory_of(
-        self, reader: Any, settings: AgentSettings, surroundings: Surroundings
-    ) -> tuple[WorkingMemory | None, Surroundings]:
-        if settings.memory is None:
-            return None, surroundings
-        working = WorkingMemory(settings.memory.build(), settings.memory.settings)
-        return working, self._install("memory", working.memory, settings.memory.name, surroundings)
+    def _equip(
+        self, role: str, reader: Any, settings: AgentSettings, surroundings: Surroundings
+    ) -> tuple[WorkingMemory | None, Meter | None, Surroundings]:
+        """Give a planner or policy its memory and its meter, and say where the two then run."""
+        name, working = getattr(settings, role).name, None
+        place = self._install(role, reader, name, surroundings)
+        if (choice := settings.memory) and (role == "planner" or not settings.planner):
+            features = partial(feature_size, reader, *settings.robots[:1])
+            memory = choice.build(features, settings.budget)
+            working = WorkingMemory(memory, choice.settings, choice.encoder())
+            place = self._install("memory", memory, choice.name, place)
+            name = f"{name} with the memory {choice.name}"
+        is_recorded = surroundings.true_state or surroundings.clock  # unlike a server's episodes
+        counts = is_recorded or settings.budget is not None
+        return working, self.budget.meter(reader, name, working) if counts else None, place
 
     def _install(self, role: str, part: Any, name: str, surroundings: Surroundings) -> Surroundings:
         """Hand a part the true state if it asks. It then runs in step with the simulator."""

@@ -1,150 +1,144 @@
 """`robomem.check`: trying a user's part on two short episodes, to say what it gets wrong."""
 
 import warnings
-from collections.abc import Sequence
-from contextlib import closing
-from inspect import signature
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Annotated, Any
 
 import numpy as np
 
-from robomem.agent.acting import as_chunk
-from robomem.agent.agent import Agent
-from robomem.agent.parts.batched_policy import BatchMember, act_together
+from robomem.agent.acting import count_clipped
+from robomem.agent.checking.episodes import STRIDE, Demonstration, Record, answers_in_a_batch
+from robomem.agent.checking.gradients import check_gradients
+from robomem.agent.checking.roles import agent_around
+from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.parts.privileged import ScriptedSkills
-from robomem.agent.settings.agent_settings import parse_agent, simulated_agent
-from robomem.agent.settings.user_code import NamedCode, parse_code, seed_global_generators
+from robomem.agent.process_state import process_state_kept, seed_global_generators
+from robomem.agent.settings.agent_settings import parse_agent
+from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions, MemoryOption, Part
+from robomem.agent.settings.user_code import parse_code
 from robomem.agent.simulation import SimulationDriver
-from robomem.agent.surroundings import Surroundings
-from robomem.agent.views import IMAGE_SIZE, GivenObservation, View
-from robomem.core.conventions import CAMERAS_BY_ARMS, FRAMES_KEY, Image, Observation
 from robomem.core.errors import InputError
-from robomem.core.frame import Frame
+from robomem.core.options import Flag, keywords
+from robomem.core.robot_spec import RobotSpec
+from robomem.core.tensors import is_module
+from robomem.tasks.catalog import select_tasks, shared_robot
 from robomem.tasks.env import TaskEnv
 
-_TASKS, _SEED, _STEPS, _STRIDE = ("7", "10"), 50, 400, 10
-_CAPACITY = 4
-_ROUNDING = 0.02  # by which a batch's size can move an action in bfloat16
+_GPU_ROUNDING = 1e-5  # by which two equal calls can differ
+_BATCH_ROUNDING = 0.02  # by which a batch's size can move an action in bfloat16
+_MOST_CLIPPED = 0.1  # the share of actions
 
 
-def check(part: Any) -> None:
+class CheckOptions(AgentOptions):
+    omitted = ("executor", "replan", "planner_hz", "planner_delay", *SKILLS_OPTIONS)
+
+    part: Annotated[Any, Flag("PART", is_positional=True)]
+    """`FILE.py:FACTORY` or `MODULE:FACTORY`. In Python, also an object or its class."""
+    planner: Part = None
+    """For a memory: the planner that it will meet. By default it gets the shipped planners'
+    features, and a window and capacity of 4."""
+    policy: Part = None
+    """For a memory: the end-to-end policy that it will meet."""
+    memory: MemoryOption = None
+    """For a planner or policy: its memory. For a memory: settings, such as `{"capacity": 8}`."""
+    tasks: Annotated[str | list[Any], Flag("IDS", is_text=True)] = "7,10"
+    """One or two tasks, such as `shell` for a robot with two arms."""
+
+
+@keywords("part")
+def check(options: CheckOptions) -> None:
     """Try a policy, a planner or a memory on two short episodes, and say what it gets wrong.
 
-    It plays one episode, then the other, and then the first again, which must go as it did before.
-    That finds state that survives `reset`. It also finds missing methods, misshapen actions,
-    replies that are no text, memories that overrun their capacity or invent frames, and an
-    `act_batch` that answers two episodes together otherwise than each alone.
-
-    Args:
-        part: An object, its class, or `"FILE.py:FACTORY"`. A memory's class gets the capacity 4.
+    It watches one episode, then the other, and then the first again, which must go as it did
+    before. That finds a leak between episodes. It also finds missing methods, misshapen actions,
+    tokens or replies, memories that overrun their capacity or invent frames, weights of a memory
+    that no gradient reaches, and an `act_batch` that answers two episodes together otherwise than
+    each alone. It warns of actions that would be clipped.
 
     Raises:
         InputError: It names the fault.
     """
-    code = parse_code(part, "part", [])
-    maker = code.factory if isinstance(code, NamedCode) else part
-    needs_capacity = hasattr(maker, "recall") or (
-        code.takes_arguments and "capacity" in signature(maker).parameters
-    )
-    seed_global_generators(0)
-    made = code.make(_CAPACITY) if needs_capacity else code.make()
-    capacity = {"capacity": _CAPACITY} if code.takes_arguments else {}
-    settings = parse_agent(**_role_of(made, code.name, capacity))
-    agent = Agent.from_settings(settings, Surroundings(cameras=CAMERAS_BY_ARMS[1]))
-    with closing(agent):
-        size = max((view.image_size or IMAGE_SIZE for view in agent.views), default=96)
-        first, other = (_demonstration(task, size) for task in _TASKS)
-        before, between, again = (_play(agent, episode) for episode in (first, other, first))
-        is_batched = agent.acting and hasattr(made, "act_batch")
-        together = _play_together(made, [first, other]) if is_batched else []
-    for step, (one, two) in enumerate(zip(before, again, strict=True)):
-        if not np.array_equal(one, two):
+    names = options.tasks.split(",") if isinstance(options.tasks, str) else options.tasks
+    if not 1 <= len(tasks := select_tasks(None, [str(name).strip() for name in names])) <= 2:
+        raise InputError(f"--tasks takes one or two tasks here, not {len(tasks)}.")
+    robot = shared_robot(tasks)
+    with process_state_kept(), ExitStack() as stack:
+        code = parse_code(options.part, "part", [])
+        seed_global_generators(0)
+        role, around = agent_around(options.part, code, options, robot)
+        settings = parse_agent(around, robots=[robot])
+        driver = stack.enter_context(closing(SimulationDriver(settings)))
+        envs = [stack.enter_context(TaskEnv(task, cameras=False)) for task in tasks]
+        first, other = Demonstration(envs[0], 0), Demonstration(envs[-1], 1)
+        before, between, again = (one.shown_to(driver) for one in (first, other, first))
+        memory = settings.memory.name if settings.memory else ""
+        _require_same(before.recalled, again.recalled, f"{memory} recalled")
+        _require_same(before.answers, again.answers, f"{code.name} gave")
+        if role == "policy":
+            _check_batch(driver.agent.parts[role], [before, between], code.name)
+        if role == "memory":
+            _check_memory(driver, [before, between], code.name)
+    for doubt in _doubts(role, code.name, [before, between], robot):
+        warnings.warn(doubt, stacklevel=3)
+
+
+def _are_alike(one: Any, two: Any, rounding: float = _GPU_ROUNDING) -> bool:
+    if isinstance(one, np.ndarray) and isinstance(two, np.ndarray):
+        return one.shape == two.shape and np.allclose(one, two, rtol=0, atol=rounding)
+    return type(one) is type(two) and one == two
+
+
+def _require_same(before: Sequence[Any], again: Sequence[Any], who_did: str) -> None:
+    for number, (one, two) in enumerate(zip(before, again, strict=True)):
+        if not _are_alike(one, two):
             raise InputError(
-                f"{code.name} gave {one!r:.60} at step {step * _STRIDE} of an episode, and "
-                f"{two!r:.60} when the episode was played again. Either some state survives its "
-                "`reset`, or it has a random generator of its own that `reset` does not seed."
+                f"{who_did} {one!r:.60} at step {number * STRIDE} of an episode, and {two!r:.60} "
+                "when it was played again. Either some state survives its `reset` and leaks "
+                "between episodes, or it has a random generator of its own that `reset` does not "
+                "seed."
             )
-    for step, (chunks, *alone) in enumerate(zip(together, before, between, strict=False)):
-        for one, two in zip(chunks, alone, strict=True):
-            if one.shape != two.shape or not np.allclose(one, two, rtol=0, atol=_ROUNDING):
+
+
+def _check_batch(policy: Any, records: Sequence[Record], name: str) -> None:
+    policy = policy.policy if isinstance(policy, BatchMember) else policy
+    if not hasattr(policy, "act_batch") or hasattr(policy, "observe"):
+        return
+    for number, chunks in enumerate(answers_in_a_batch(policy, records)):
+        for together, record in zip(chunks, records, strict=True):
+            if not _are_alike(together, alone := record.answers[number], _BATCH_ROUNDING):
                 raise InputError(
-                    f"{code.name} gave {two!r:.60} at step {step * _STRIDE} of an episode alone, "
-                    f"and {one!r:.60} in a batch. Keep all that an episode remembers in its dict "
+                    f"{name} gave {alone!r:.60} at step {number * STRIDE} of an episode alone, and "
+                    f"{together!r:.60} in a batch. Keep all that an episode remembers in its dict "
                     "among act_batch's states, and draw random numbers from that dict's seed."
                 )
-    if settings.memory and set(before) == {_Reader.NOTHING}:
+
+
+def _check_memory(driver: SimulationDriver, records: Sequence[Record], name: str) -> None:
+    feed = driver.agent.feed
+    assert feed
+    if all(isinstance(one, list) and not one for record in records for one in record.recalled):
         raise InputError(
-            f"{code.name} never recalled a frame from before the window. Note that `nominated` is "
+            f"{name} never recalled a frame from before the window. Note that `nominated` is "
             "still 0 when a frame is added, so keep the frame and look again in `recall`."
         )
-    said = before if hasattr(made, "plan") else []
-    for text in {text for text in said if not ScriptedSkills.understands(text)}:
-        warnings.warn(f"The executor `skills` cannot read the subtask {text!r}.", stacklevel=2)
+    if is_module(feed.working.memory):
+        check_gradients(feed.working, [*records[0].frames.values()], name)
 
 
-def _role_of(part: Any, name: str, capacity: dict[str, int]) -> dict[str, Any]:
-    if hasattr(part, "recall") or hasattr(part, "add"):
-        return {"planner": _Reader(), "memory": {"strategy": part, "window": 4, **capacity}}
-    if hasattr(part, "plan"):
-        return {"planner": part}
-    if any(hasattr(part, method) for method in ("act", "act_batch", "infer_actions")):
-        return {"policy": part}
-    raise InputError(
-        f"{name} is no policy, planner or memory. It has none of the methods act, plan and recall."
-    )
-
-
-class _Reader:
-    """Stands in for a planner: its features are a thumbnail, and its reply lists the frames."""
-
-    NOTHING = "the frames []"
-    image_size = 96
-
-    def encode(self, images: dict[str, Image]) -> np.ndarray:
-        return np.concatenate([one[::12, ::12].ravel() for one in images.values()]) / np.float32(32)
-
-    def plan(self, observation: Observation) -> str:
-        frames: list[Frame] = observation[FRAMES_KEY]
-        frames[-1].nominated += frames[-1].number % 6 == 0
-        return f"the frames {[frame.number for frame in frames if not frame.in_window]}"
-
-
-def _demonstration(task: str, size: int) -> list[Observation]:
-    """What the cameras see of the oracle at work, twice a second."""
-    view, observations = View(image_size=size, subtasks=True), []
-    with (
-        TaskEnv(task, cameras=False) as env,
-        closing(SimulationDriver(simulated_agent("oracle"))) as oracle,
-    ):
-        env.reset(seed=_SEED)
-        oracle.reset(env)
-        for step in range(_STEPS):
-            if step % _STRIDE == 0:
-                observations.append(oracle.senses.observe(view))
-            env.step(oracle.act())
-    return observations
-
-
-def _play_together(policy: Any, episodes: Sequence[Sequence[Observation]]) -> list[list[Any]]:
-    """At each step, every episode's chunk."""
-    seed_global_generators(0)
-    members, view = [BatchMember(policy) for _ in episodes], View.of(policy)
-    for member in members:
-        member.reset()
-    steps = (
-        [GivenObservation(one).observe(view) for one in step]
-        for step in zip(*episodes, strict=True)
-    )
-    return [[as_chunk(row, 7) for row in act_together(members, seen)] for seen in steps]
-
-
-def _play(agent: Agent, episode: Sequence[Observation]) -> list[Any]:
-    seed_global_generators(0)
-    agent.reset()
-    answers: list[Any] = []
-    for observation in episode:
-        if agent.acting:
-            answers.append(agent.acting.whole_chunk(GivenObservation(observation, 7), None))
-        else:
-            answers.append([agent.plan(observation) for _ in range(_STRIDE)][-1])
-    return answers
+def _doubts(role: str, name: str, records: Sequence[Record], robot: RobotSpec) -> Iterator[str]:
+    answers = [answer for record in records for answer in record.answers]
+    recalled = [one for record in records for one in record.recalled]
+    if role == "planner":
+        for text in sorted({text for text in answers if not ScriptedSkills.understands(text)}):
+            yield f"The executor `skills` cannot read the subtask {text!r}."
+    if role == "policy":
+        actions = np.concatenate(answers)
+        if (clipped := count_clipped(actions, robot)) > _MOST_CLIPPED * len(actions):
+            yield (
+                f"{clipped} of {name}'s {len(actions)} actions would be clipped to [-1, 1]. Its "
+                f"largest number is {np.abs(actions[:, robot.motions]).max():.3g}: check its units."
+            )
+    is_frames = role != "memory" or isinstance(recalled[0], list)
+    if not is_frames and all(_are_alike(one, recalled[0]) for one in recalled):
+        yield f"{name} recalled {recalled[0]!r:.60} at every step, whatever it had been shown."

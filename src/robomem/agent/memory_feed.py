@@ -12,7 +12,7 @@ import numpy as np
 
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import IMAGE_SIZE, Senses, View
-from robomem.core.conventions import PROMPT_KEY, STATE_KEY, Image, Observation
+from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, STATE_KEY, Image, Observation
 from robomem.core.frame import Frame
 from robomem.core.observations import entry_of, images_in
 from robomem.core.robot_spec import PANDA, RobotSpec
@@ -61,6 +61,7 @@ class MemoryFeed:
         )
         unchanged = replace(self.view, state=reader_view.state, sensors=reader_view.sensors)
         self._has_readers_images = unchanged == reader_view
+        self.most_shown = self.most_held = 0  # frames, at any call of this episode
         self.buffer = SensorBuffer(self.view.sensors)
 
     @property
@@ -69,6 +70,7 @@ class MemoryFeed:
 
     def reset(self) -> None:
         self._encoded: tuple[EncoderInput, Any] | None = None
+        self.most_shown = self.most_held = 0
         with self._scoring():
             self.working.reset()
 
@@ -97,7 +99,10 @@ class MemoryFeed:
 
     def context(self, prompt: str) -> Observation:
         with self._scoring():
-            return self.working.context(prompt)
+            context = self.working.context(prompt)
+        self.most_shown = max(self.most_shown, len(context[FRAMES_KEY]))
+        self.most_held = max(self.most_held, self.working.frames_held)
+        return context
 
     @contextmanager
     def _scoring(self) -> Iterator[None]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from robomem.agent.budget import Meter
 from robomem.agent.memory_feed import MemoryFeed, Moment
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import Senses, View
@@ -69,9 +70,10 @@ class PlannerSession:
         memory: WorkingMemory | None,
         surroundings: Surroundings,
         understands: Callable[[str], bool],
+        meter: Meter | None = None,
     ) -> None:
         self.planner, self.memory, self._understands = planner, memory, understands
-        self._control_hz = surroundings.control_hz
+        self._meter, self._control_hz = meter, surroundings.control_hz
         self.view = replace(
             View.of(planner, surroundings.cameras, surroundings.sensors), subtasks=True
         )
@@ -90,6 +92,8 @@ class PlannerSession:
             self.planner.reset()
         if self.feed:
             self.feed.reset()
+        if self._meter:
+            self._meter.reset()
 
     def sample(self, senses: Senses, step: int, said: str) -> Sample:
         seen = senses.observe(self.view) | self._since_sample.take()
@@ -113,13 +117,16 @@ class PlannerSession:
         votes = {frame: frame.nominated for frame in frames if frame.in_window}
         tokens = None if recalled is None or isinstance(recalled, str) else len(recalled)
         subtask = self._plan(observation | self._since_plan.take() | context)
+        seconds = time.perf_counter() - start
+        if self._meter:
+            self._meter.after_call(step)
         return PlannerCall(
             step=step,
             subtask=subtask or fallback,
             keyframes=keyframes,
             window=self._steps_of(votes),
             nominated=self._steps_of(frame for frame in votes if frame.nominated > votes[frame]),
-            seconds=time.perf_counter() - start,
+            seconds=seconds,
             bad_reply=not subtask,
             frames_held=self.memory.frames_held if self.memory else 0,
             tokens=tokens,

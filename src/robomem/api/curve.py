@@ -25,8 +25,15 @@ from robomem.evaluation.results import Run, RunSettings, load_run
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.jobs.sources import Sources
 from robomem.report.curves.page import write_curve
-from robomem.report.curves.points import CAPACITY, Curve, CurvePoint, points_of
-from robomem.tasks.dealer import Dealer
+from robomem.report.curves.points import (
+    BUDGET,
+    CAPACITY,
+    Curve,
+    CurvePoint,
+    points_of,
+    without_varied,
+)
+from robomem.tasks.episode_sampler import EpisodeSampler
 
 _FORMAT_VERSION = 1
 _JOURNAL = "points.jsonl"
@@ -43,7 +50,9 @@ def _read_vary(vary: Any) -> dict[str, list[int]]:
             )
         vary = {name.strip().lower(): list(map(int, texts))}
     if not isinstance(vary, Mapping) or len(vary) != 1:
-        raise InputError(f"Vary one dial, or capacity, as in {{'delay': [15, 60]}}, not {vary!r}.")
+        raise InputError(
+            f"Vary one dial, capacity or budget, as in {{'delay': [15, 60]}}, not {vary!r}."
+        )
     ((name, given),) = vary.items()
     values: list[Any] = [given] if isinstance(given, str | Integral) else list(given)
     for value in values:
@@ -73,8 +82,8 @@ class CurveOptions(EvaluationOptions):
     vary: Annotated[
         dict[str, list[int]], BeforeValidator(_read_vary), Flag("NAME=VALUES", is_text=True)
     ]
-    """One dial, or `capacity`, with its whole-number values: `delay=15,60,240`, or in Python
-    `{"delay": [15, 60, 240]}`."""
+    """One dial, `capacity` or `budget`, with its whole-number values: `delay=15,60,240`, or in
+    Python `{"delay": [15, 60, 240]}`."""
     policy: _Several = ()
     """One or several of what `evaluate` takes. Each gets a line."""
     planner: _Several = ()
@@ -98,7 +107,7 @@ class _Point:
 
 @keywords("vary")
 def curve(options: CurveOptions) -> Curve:
-    """Score policies at several values of a dial or of their memory's capacity, and plot them.
+    """Score policies at several values of a dial, a memory's capacity or a budget, and plot them.
 
     Each point is a run of `evaluate`, in a folder of its own. Every point is checked before the
     first is played. Repeat a call to resume it, or with other values or policies to add those.
@@ -139,7 +148,8 @@ def curve(options: CurveOptions) -> Curve:
                     where = f"{point.settings.policy.label}, {varied}={point.value}"
                     print(f"Point {count} of {len(lines) * len(values)}: {where}", file=sys.stderr)
                     run = _play(folder, name, varied, point)
-                    problems += [f"{where}: {problem}" for problem in run.problems]
+                    if not (varied == BUDGET and _errs_only_by_size(run, point.value)):
+                        problems += [f"{where}: {problem}" for problem in run.problems]
         finally:  # an interrupted curve shows what it has
             finished = Curve(path, varied, _finished_points(folder, varied), tuple(problems))
             if finished.points:
@@ -149,6 +159,11 @@ def curve(options: CurveOptions) -> Curve:
 
 def _plan(varied: str, value: int, given: dict[str, Any]) -> _Point:
     """Check a point as `evaluate` will."""
+    if varied == BUDGET:
+        if given[BUDGET] is not None:
+            raise InputError("budget is what varies, so leave out --budget.")
+        options = EvaluationOptions(**given | {BUDGET: value})
+        return _Point(value, options, *options.plan())
     key = "memory" if varied == CAPACITY else "dials"
     fixed = read_memory(given[key]) or {}
     fixed = fixed if isinstance(fixed, Mapping) else {"strategy": fixed}
@@ -156,6 +171,12 @@ def _plan(varied: str, value: int, given: dict[str, Any]) -> _Point:
         raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
     options = EvaluationOptions(**given | {key: {**fixed, varied: value}})
     return _Point(value, options, *options.plan())
+
+
+def _errs_only_by_size(run: Run, budget: int) -> bool:
+    """Episodes that go past the budget are what such a curve measures, and no problem."""
+    errors = [result for result in run.results if result.is_error]
+    return bool(errors) and all(result.most_bytes_held > budget for result in errors)
 
 
 def _shared(point: _Point, varied: str) -> dict[str, Any]:
@@ -178,7 +199,7 @@ def _scripts(settings: RunSettings) -> Identity:
 def _line_of(settings: RunSettings, varied: str) -> AgentRecord:
     """What the points of a line share. An edited part keeps its line, and so is noticed."""
     agent = settings.policy.model_copy(update={"digests": {}, "file_sha256": None})
-    return agent.without_memory_setting(varied) if varied == CAPACITY else agent
+    return without_varied(agent, varied)
 
 
 def _folder_name(point: _Point, varied: str) -> str:
@@ -204,10 +225,9 @@ def _play(folder: OutputFolder, line: str, varied: str, point: _Point) -> Run:
     records = list(folder.records())
     if (line, point.value) not in {(record["line"], record["value"]) for record in records}:
         # A chance rate can take seconds to work out, and does not depend on the line.
-        known = [
-            one["chance"] for one in records if varied == CAPACITY or one["value"] == point.value
-        ]
-        rates = (100 * Dealer(task).chance_rate() for task in run.settings.tasks.values())
+        is_dial = varied not in (CAPACITY, BUDGET)
+        known = [one["chance"] for one in records if not is_dial or one["value"] == point.value]
+        rates = (100 * EpisodeSampler(task).chance_rate() for task in run.settings.tasks.values())
         folder.append(
             {"line": line, "value": point.value, "chance": known[0] if known else fmean(rates)}
         )

@@ -12,7 +12,9 @@ from robomem.core.tensors import as_numpy, is_tensor, protected_copy
 
 
 @dataclass(eq=False, slots=True)
-class _Contents:
+class FrameContents:
+    """What a frame and its memory's view of it share."""
+
     number: int
     seconds: float
     images: Mapping[str, Image] | Callable[[], Mapping[str, Image]]
@@ -23,8 +25,9 @@ class _Contents:
     state: Any
     subtask: str
     sensors: dict[str, Any]
+    size: int | None = None  # in bytes, once it has been counted
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "_Contents":
+    def __deepcopy__(self, memo: dict[int, Any]) -> "FrameContents":
         return replace(self)  # its arrays never change, so copies can share them
 
 
@@ -37,7 +40,7 @@ class Frame:
     """
 
     __slots__ = ("__weakref__", "_contents")
-    _contents: _Contents
+    _contents: FrameContents
 
     def __init__(
         self,
@@ -55,7 +58,7 @@ class Frame:
     ) -> None:
         """`images` may be a function that gives them, which is called only when they are read."""
         # Copies, because a camera or an encoder may reuse its buffer.
-        contents = _Contents(
+        contents = FrameContents(
             number=number,
             seconds=seconds,
             images=images if callable(images) else _copies(images),

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from robomem.core.conventions import Observation
 from robomem.core.frame import Frame
-from robomem.core.tensors import as_numpy  # noqa: F401
 
 Vocabulary: TypeAlias = Collection[str] | Callable[[str], bool]
 

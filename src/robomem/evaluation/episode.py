@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.agent.acting import count_clipped
+from robomem.agent.budget import OverBudgetError
 from robomem.agent.simulation import SimulationDriver
 from robomem.core.errors import StopRun
 from robomem.evaluation.batching import Playing, Result
@@ -74,10 +75,13 @@ def episode_in_batch(
             env.advance(action)
             heartbeat()
             actions += action.tobytes() * (1 + driver.hold(action))
+        driver.agent.budget.count()
         renderer = RENDERER if driver.senses.has_drawn else ""
         result = describe_ending(env, seed).model_copy(update={"renderer": renderer})
     except (StopRun, MemoryError):  # neither is this episode's alone
         raise
+    except OverBudgetError as error:  # no line of code is at fault, so it has no traceback
+        result = describe_error(env, seed, JobFailure(str(error)))
     except Exception as error:
         result = describe_error(env, seed, JobFailure.from_exception(error))
     taken = np.frombuffer(actions, np.float32).reshape(-1, env.action_size)
@@ -85,6 +89,7 @@ def episode_in_batch(
         "timeline": timeline,
         "privileged": driver.agent.privileged,
         "clipped_actions": count_clipped(taken, env.robot),
+        **driver.agent.memory_figures(),
     }
     return result.model_copy(update=notes), taken
 

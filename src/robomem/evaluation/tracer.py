@@ -18,7 +18,6 @@ class Tracer:
         self._driver, self._session = driver, driver.agent.planning.session
         self._log = CallLog()
         self._needed: list[Segment] = []
-        self._most_shown = self._most_held = 0
         # Where mistakes are forgiven, the first is explained. These stop there.
         self._position = self._position_since = self._unspoilt_until = 0
         self._open_decision: dict[int, int] = {}  # by step, while the hand has not set out on it
@@ -48,8 +47,6 @@ class Tracer:
         figures = {
             "planner_calls": len(self._log.rows),
             "bad_replies": sum(row["bad_reply"] for row in self._log.rows),
-            "most_frames_shown": self._most_shown,
-            "most_frames_held": self._most_held,
             "evidence_decisions": len(judged),
             "evidence_kept": sum(judged),
             "input_tokens": int(self._session.tokens_used[0]),
@@ -72,8 +69,6 @@ class Tracer:
 
     def _note_call(self, call: PlannerCall) -> None:
         self._log.append(call)
-        self._most_shown = max(self._most_shown, len(call.keyframes) + len(call.window))
-        self._most_held = max(self._most_held, call.frames_held)
         if call.step in self._open_decision:
             self._deciding_calls[self._open_decision[call.step]] = call
 

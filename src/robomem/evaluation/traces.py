@@ -15,22 +15,29 @@ from robomem.evaluation.diagnosis import Diagnosis
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.memory.subtask_rules import Segment
 
+_CARRIED = ("tokens", "text")
+
 
 class CallLog:
     """Calls as a trace stores them: with the keyframes `added` and `dropped` since the last.
 
+    A memory's `tokens` and `text` are stored only when they change.
     Whole lists would grow with the square of the episode's length, for a memory that keeps all.
     """
 
     def __init__(self, calls: Iterable[PlannerCall] = ()) -> None:
         self.rows: list[dict[str, Any]] = []
         self._keyframes: set[int] = set()
+        self._recalled = dict.fromkeys(_CARRIED)
         for call in calls:
             self.append(call)
 
     def append(self, call: PlannerCall) -> None:
         row, before = dict(vars(call)), self._keyframes
         self._keyframes = now = set(row.pop("keyframes"))
+        recalled, last = {key: row.pop(key) for key in _CARRIED}, self._recalled
+        self._recalled = recalled
+        row |= {key: value for key, value in recalled.items() if value != last[key]}
         self.rows.append(row | {"added": sorted(now - before), "dropped": sorted(before - now)})
 
     def since(self, step: int) -> list[PlannerCall]:
@@ -45,7 +52,7 @@ class TraceCue(BaseModel):
 
 
 class Trace(JsonFile):
-    format: Literal[1, 2] = 1  # in 1, each call lists all of its keyframes
+    format: Literal[1, 2, 3] = 1  # in 1, each call lists all of its keyframes. 3 adds `_CARRIED`
     calls: list[PlannerCall] = Field(default_factory=list)
     needed: list[Segment] = Field(default_factory=list)  # what the oracle would have said
     decisions: list[MemoryDecision] = Field(default_factory=list)
@@ -61,7 +68,7 @@ class Trace(JsonFile):
         return list(_with_keyframes(calls)) if is_log else calls
 
     def to_json(self, log: CallLog) -> str:
-        return json.dumps(self.model_dump(mode="json") | {"format": 2, "calls": log.rows})
+        return json.dumps(self.model_dump(mode="json") | {"format": 3, "calls": log.rows})
 
     def save(self, path: Path) -> None:
         write_text(path, self.to_json(CallLog(self.calls)))
@@ -73,8 +80,10 @@ def trace_path(run: Run, result: EpisodeResult) -> Path:
 
 def _with_keyframes(rows: list[dict[str, Any]], first_step: int = 0) -> Iterator[dict[str, Any]]:
     keyframes: set[int] = set()
+    recalled: dict[str, Any] = {}
     for row in map(dict, rows):
+        recalled |= {key: row[key] for key in _CARRIED if key in row}
         keyframes.difference_update(row.pop("dropped"))
         keyframes.update(row.pop("added"))
         if row["step"] >= first_step:
-            yield row | {"keyframes": sorted(keyframes)}
+            yield row | recalled | {"keyframes": sorted(keyframes)}

@@ -1,4 +1,4 @@
-"""Making a user's memory, with the arguments that its class asks for."""
+"""The arguments that a memory's class asks for."""
 
 from collections.abc import Callable
 from inspect import Parameter, signature
@@ -29,7 +29,9 @@ def memory_arguments(
         )
     if "budget" in parameters and "budget" not in keywords:
         default = parameters["budget"].default
-        keywords["budget"] = default if budget is None and default is not Parameter.empty else budget
+        keywords["budget"] = (
+            default if budget is None and default is not Parameter.empty else budget
+        )
     if "features" in parameters:
         if (size := features()) is not None:
             keywords["features"] = size
@@ -48,11 +50,3 @@ def memory_arguments(
         and first.name not in keywords
     )
     return [settings.capacity] if takes_capacity else [], keywords
-
-
-def make_memory(
-    factory: Callable[..., Any], settings: MemorySettings, features: Callable[[], int | None]
-) -> Any:
-    """Call `factory` with its `memory_arguments`."""
-    positional, keywords = memory_arguments(factory, settings, features)
-    return factory(*positional, **keywords)

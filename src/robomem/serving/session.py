@@ -75,8 +75,10 @@ class Session:
             how = options.preset, options.absolute_actions
             actions = still_chunk(senses.observation, self._last_chunk, *how)
             return {"actions": actions, "subtask": subtask}
-        ask = acting.whole_chunk, senses, subtask, self._due_step
-        self._last_chunk = self._call(self._acting_parts, *ask)
+        self._last_chunk = self._call(
+            self._acting_parts,
+            lambda: acting.ask(acting.question_at(senses, subtask, self._due_step), None),
+        )
         if isinstance(relay := acting.policy, Relay):
             return relay.reply | ({"subtask": subtask} if subtask else {})
         return {"actions": self._last_chunk, "subtask": agent.subtask}

@@ -64,10 +64,8 @@ class RemotePolicy:
     """It cuts chunks to `replan` itself, so that it can tell a server how much time has passed."""
 
     def __init__(
-        self, address: str, options: RemoteOptions, replan: int | None, surroundings: Any
+        self, address: str, options: RemoteOptions, replan: int | None, surroundings: Surroundings
     ) -> None:
-        if not isinstance(surroundings, Surroundings):
-            surroundings = Surroundings(surroundings)
         self._clock, self._is_simulated = surroundings.clock, surroundings.true_state is not None
         self._client, self._preset = options.client(address), options.preset
         self._replan, self._control_hz = (

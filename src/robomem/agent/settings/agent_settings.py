@@ -40,6 +40,7 @@ class AgentSettings:
     memory: MemoryChoice | None = None  # of the planner, or else of the policy
     timing: Timing | None = None  # None if there is no planner, or it answers at every step
     options: RecordedOptions = field(default_factory=RecordedOptions)
+    robots: Sequence[RobotSpec] = ()  # all that it is known to fit
 
     @property
     def parts(self) -> dict[str, Choice]:
@@ -154,7 +155,7 @@ def parse_agent(
     for robot in robots:
         for part in agent.parts.values():
             part.check(robot)
-    return replace(agent, options=RecordedOptions(**options.of(RecordedOptions)))
+    return replace(agent, options=RecordedOptions(**options.of(RecordedOptions)), robots=robots)
 
 
 def simulated_agent(

@@ -45,7 +45,9 @@ class MemoryChoice(Choice):
         is_needed = self.weights and self.weights.kind == "stack" and not self.is_planners
         return self.weights.model if self.weights and is_needed else None
 
-    def build(self, features: Callable[[], int | None] = lambda: None) -> Memory:
+    def build(
+        self, features: Callable[[], int | None] = lambda: None, budget: int | None = None
+    ) -> Memory:
         """Make the memory. `features` gives the length of the features that its reader makes."""
         settings, weights = self.settings, self.weights
         if weights and weights.kind != "stack":
@@ -55,7 +57,7 @@ class MemoryChoice(Choice):
             memory = settings.built_in_memory()
         elif code.takes_arguments:
             size = (lambda: weights.description.feature_size) if weights else features
-            arguments, keywords = memory_arguments(code.factory, settings, size)
+            arguments, keywords = memory_arguments(code.factory, settings, size, budget)
             memory = code.make(*arguments, **keywords)
         else:
             memory = code.make()

@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from robomem.core.files import atomic_path
-from robomem.report.curves.points import CAPACITY, Curve, CurvePoint
+from robomem.report.curves.points import BUDGET, CAPACITY, Curve, CurvePoint
 from robomem.report.tables.grid import Estimate
 
-_UNITS = {"delay": "seconds", "distractors": "a minute", CAPACITY: "frames"}
+_UNITS = {"delay": "seconds", "distractors": "a minute", CAPACITY: "frames", BUDGET: "bytes"}
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers do so in print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "os^DvP*Xh"
@@ -84,7 +84,7 @@ def _scale(axes: Axes, curve: Curve, is_percentage: bool) -> None:
     values = sorted({point.value for point in curve.points})
     if _spans_orders_of_magnitude(values):
         axes.set_xscale("log")
-    axes.set_xticks(values, [str(value) for value in values])
+    axes.set_xticks(values, [f"{value:,}" for value in values])
     axes.set_xticks([], minor=True)
     unit = _UNITS.get(curve.varied)
     axes.set_xlabel(f"{curve.varied} ({unit})" if unit else curve.varied)

@@ -33,6 +33,6 @@ def curve_facts(curve: Curve) -> dict[str, str]:
         dials = known[DIALS].split(", ")
         known[DIALS] = ", ".join(one for one in dials if not one.startswith(f"{curve.varied}="))
         for name, value in (known | {name: further[name] for name in ("Tasks", "Seeds")}).items():
-            if value:
+            if value and name.lower() != curve.varied:
                 facts.setdefault(name, {})[value] = None
     return {name: "; ".join(values) for name, values in facts.items()}

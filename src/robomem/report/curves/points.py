@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from robomem.agent.settings.record import AgentRecord
 from robomem.core.json_files import read_json
 from robomem.evaluation.results import Run
 from robomem.evaluation.summary import score
@@ -12,7 +13,7 @@ from robomem.evaluation.traces import trace_path
 from robomem.report.facts import DIALS, run_names
 from robomem.report.tables.grid import Column, Estimate, Grid
 
-CAPACITY = "capacity"
+CAPACITY, BUDGET = "capacity", "budget"
 PAGE_FILE = "curve.html"
 
 
@@ -22,7 +23,7 @@ class CurvePoint:
 
     Attributes:
         policy: The name of its line.
-        value: Of the dial, or of the capacity.
+        value: Of the dial, the capacity or the budget.
         run: Its episodes, with `tsr`, `tsr_ci`, `csr` and `evidence_kept`.
         chance: The best success of any policy with no memory, averaged over the tasks.
         call_ms: The mean milliseconds of a planner's call, or None if none was timed.
@@ -51,7 +52,7 @@ class Curve:
 
     Attributes:
         path: The folder, with `curve.html`, `curve.svg`, `curve.pdf` and `curve.csv`.
-        varied: The name of the dial, or `"capacity"`.
+        varied: The name of the dial, `"capacity"` or `"budget"`.
         points: All that the folder holds, by policy and then by value.
         problems: What went wrong, such as episodes that ended in an error.
     """
@@ -80,7 +81,7 @@ def points_of(
     varied: str, lines: Sequence[Mapping[int, Run]], chances: Mapping[int, float]
 ) -> list[CurvePoint]:
     """`lines` has each policy's runs, and `chances` the chance rates, by value."""
-    examples = [_without_capacity(line[min(line)], varied) for line in lines]
+    examples = [_as_line(line[min(line)], varied) for line in lines]
     return [
         CurvePoint(name, value, run, chances[value], _call_ms(run))
         for name, line in zip(run_names(examples, but=DIALS), lines, strict=True)
@@ -101,16 +102,22 @@ def point_grid(curve: Curve) -> Grid:
         Column("Evidence kept", [point.evidence_kept for point in points]),
         Column("Most frames shown", [one.most_frames_shown or None for one in scores]),
         Column("Most frames held", [one.most_frames_held or None for one in scores]),
+        Column("Most bytes held", [one.most_bytes_held or None for one in scores]),
         Column("ms a call", [point.call_ms for point in points]),
     ]
     return Grid([one for one in columns if any(cell is not None for cell in one.cells)])
 
 
-def _without_capacity(run: Run, varied: str) -> Run:
-    """The run as its line is named, in which the capacity that varies has no place."""
-    if varied != CAPACITY:
-        return run
-    agent = run.settings.policy.without_memory_setting(CAPACITY)
+def without_varied(agent: AgentRecord, varied: str) -> AgentRecord:
+    """What the agents at all points of a line have in common."""
+    if varied == BUDGET:
+        return agent.model_copy(update={BUDGET: None})
+    return agent.without_memory_setting(varied) if varied == CAPACITY else agent
+
+
+def _as_line(run: Run, varied: str) -> Run:
+    """The run as its line is named, in which what varies has no place."""
+    agent = without_varied(run.settings.policy, varied)
     return Run(run.path.parent, run.settings.model_copy(update={"policy": agent}), run.results)
 
 

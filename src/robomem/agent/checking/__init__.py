@@ -1,0 +1,1 @@
+"""What `robomem.check` does to a part."""
