@@ -40,6 +40,7 @@ def task_with(tmp_path):
     (tmp_path / "y up.obj").write_text("\r\n".join(lines))
     triangles = [struct.pack("<12fH", 0, 0, 0, *CORNERS[list(face)].flat, 0) for face in FACES]
     (tmp_path / "mm.STL").write_bytes(bytes(80) + struct.pack("<I", 6) + b"".join(triangles))
+    (tmp_path / "one.obj").write_text("v 0 0 0\nv .04 0 0\nv 0 .04 .04\nf 1 2 3")
     (tmp_path / "text.stl").write_text("solid pyramid\nendsolid pyramid\n" * 4)
 
     def load(declaration, text=TASK):
@@ -85,6 +86,7 @@ def test_a_mesh_stands_upright_at_its_own_size_and_outlives_its_file(task_with, 
         ("{mesh: gone.stl}", "there is no file"),
         ("{mesh: text.stl}", "has no faces"),
         ("{size: [0.05, 0.05, 0.05], triangles: AAAA}", "not a mesh that robomem packed"),
+        ("{mesh: one.obj}", "is flat"),
         ("{mesh: task.yaml}", "is not a mesh"),
         ("{mesh: mm.STL, label: A}", "cannot have a label"),
         ("{size: [0.05, 0.05, 0.05], up: y}", "is for a mesh"),
@@ -137,7 +139,8 @@ def test_every_part_of_an_obj_file_is_read(tmp_path, style):
 
 def test_text_stl_and_glb_with_placed_parts_are_read(task_with, tmp_path):
     pyramid = trimesh.Trimesh(CORNERS / 1000, FACES)
-    (tmp_path / "a.stl").write_text(2 * pyramid.export(file_type="stl_ascii"))
+    text = pyramid.export(file_type="stl_ascii").replace("solid", "solid caf\xe9")
+    (tmp_path / "a.stl").write_bytes(2 * text.encode("latin-1"))
     assert len(read_triangles(tmp_path / "a.stl")) == 12
     scene, box = trimesh.Scene(), trimesh.creation.box((0.04, 0.03, 0.06))
     for height in (0, 0.03):

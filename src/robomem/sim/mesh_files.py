@@ -28,7 +28,7 @@ def read_triangles(path: Path) -> Array:
     if path.stat().st_size > MAX_MESH_BYTES:
         raise ValueError(f"{path} is larger than the limit of {MAX_MESH_BYTES // 2**20} MiB")
     try:
-        content = _plain_obj(path) if kind == ".obj" else path.read_bytes()
+        content = {".obj": _plain_obj, ".stl": _plain_stl, ".glb": Path.read_bytes}[kind](path)
         scene = trimesh.load_scene(
             io.BytesIO(content), kind[1:], process=False, skip_materials=True
         )
@@ -76,7 +76,15 @@ def unpack(packed: str) -> Array:
 
 def _is_flat(corners: Array) -> bool:
     extents = np.ptp(corners, axis=(0, 1))
-    return bool(extents.min() <= 1e-6 * extents.max())
+    is_one_triangle = (corners[:, :, None] == corners[0]).all(axis=3).any(axis=2).all()
+    return bool(extents.min() <= 1e-6 * extents.max() or is_one_triangle)
+
+
+def _plain_stl(path: Path) -> bytes:
+    """A binary file, whose length its header gives, or else text as valid UTF-8."""
+    content = path.read_bytes()
+    is_binary = len(content) == 84 + 50 * int.from_bytes(content[80:84], "little")
+    return content if is_binary else content.decode("utf-8-sig", "replace").encode()
 
 
 def _plain_obj(path: Path) -> bytes:

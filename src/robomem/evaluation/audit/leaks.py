@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.conventions import CAMERA_KEYS, STATE_KEY, Observation
+from robomem.core.conventions import STATE_KEY, Observation
+from robomem.core.observations import images_in
 from robomem.tasks.decisions import Decisions, PlanStep
 
 FOLDS = 4
@@ -72,9 +73,7 @@ def held_out_hits(pairs: list[tuple[Observation, Observation]]) -> int:
     observations = [observation for pair in pairs for observation in pair]
     pixels = np.array(
         [
-            np.concatenate(
-                [observation[key].ravel() for key in CAMERA_KEYS.values() if key in observation]
-            )
+            np.concatenate([image.ravel() for image in images_in(observation).values()])
             for observation in observations
         ],
         dtype=np.float32,

@@ -11,7 +11,8 @@ import numpy as np
 from PIL import Image
 from pydantic import BaseModel
 
-from robomem.core.conventions import CAMERA_KEYS, Array, Observation
+from robomem.core.conventions import Array, Observation
+from robomem.core.observations import observation_key
 from robomem.evaluation.audit.adversaries import ADVERSARIES
 from robomem.evaluation.audit.cues import CUE_IMAGE_SIZE, cue_moments, measure_cues
 from robomem.evaluation.audit.decision_points import FIXED_DRAWS, DecisionPoint, decision_points
@@ -136,7 +137,7 @@ def _probe_looks(
 
 def _observe(env: TaskEnv, moment: DecisionPoint) -> Observation:
     images = {
-        CAMERA_KEYS[name]: env.sim.render(name, CUE_IMAGE_SIZE, moment.snapshot)
+        observation_key(name): env.sim.render(name, CUE_IMAGE_SIZE, moment.snapshot)
         for name in env.sim.cameras.names
     }
     return moment.readings | images
