@@ -2,19 +2,19 @@
 
 from typing import Annotated
 
-from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.settings.agent_settings import AgentSettings, parse_agent, robots_of
 from robomem.agent.settings.options import AgentOptions, Part
 from robomem.agent.settings.policies import SKILLS, executor_for, names_an_executor
-from robomem.agent.surroundings import Embodiment
 from robomem.api.options import TaskOptions
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.options import Count, Flag, UserPath, keywords
+from robomem.core.robot_spec import RobotSpec
 from robomem.data.store import Store
 from robomem.generation.generate import ShortfallError, fill_store
 from robomem.generation.settings import LEARNED_EXECUTORS, DemonstrationOptions, GenerationSettings
 from robomem.jobs.backends import choose_backend
 from robomem.jobs.cores import DEFAULT_WORKERS
-from robomem.jobs.options import WorkerOptions
+from robomem.jobs.options import ResumeOptions, WorkerOptions
 from robomem.report.dataset_page import write_dataset_page
 
 _ORACLE = "oracle"
@@ -30,7 +30,9 @@ class _StoreOptions(TaskOptions):
     """The most seeds to try for a task. By default, twice `episodes` plus 10."""
 
 
-class GenerateOptions(WorkerOptions, AgentOptions, DemonstrationOptions, _StoreOptions):
+class GenerateOptions(
+    ResumeOptions, WorkerOptions, AgentOptions, DemonstrationOptions, _StoreOptions
+):
     omitted = ("watchdog", *(AgentOptions.model_fields.keys() - _OF_ROLLOUTS))
 
     planner: Part = None
@@ -39,7 +41,7 @@ class GenerateOptions(WorkerOptions, AgentOptions, DemonstrationOptions, _StoreO
     executor: Part = None
     """What moves the arm: `skills` (the default), `flow`, or a checkpoint folder."""
 
-    def rollout_agent(self, robots: list[Embodiment]) -> AgentSettings | None:
+    def rollout_agent(self, robots: list[RobotSpec]) -> AgentSettings | None:
         """The agent whose rollouts are recorded, or None for the oracle's plain demonstrations."""
         planner = _ORACLE if self.planner is None else self.planner
         executor = SKILLS if self.executor is None else self.executor
@@ -78,7 +80,7 @@ def generate(options: GenerateOptions) -> Store:
         ShortfallError: Attempts crashed, or `max_attempts` ran out. What succeeded is kept.
     """
     tasks, conditions, out = options.chosen_tasks(), options.conditions(), options.out
-    robots = [Embodiment.of_task(task, conditions.split) for task in tasks]
+    robots = robots_of(tasks)
     agent = options.rollout_agent(robots)
     own = options.of(DemonstrationOptions) | {"conditions": conditions, "agent": agent}
     settings = GenerationSettings(
@@ -87,7 +89,14 @@ def generate(options: GenerateOptions) -> Store:
     runner, cores = choose_backend(options.backend, settings.files(), DEFAULT_WORKERS, options.gpus)
     workers = options.workers or (cores if agent is None or agent.is_light or options.gpus else 1)
     summary = fill_store(
-        tasks, options.episodes, out, settings, workers, options.max_attempts, runner
+        tasks,
+        options.episodes,
+        out,
+        settings,
+        workers,
+        options.max_attempts,
+        runner,
+        options.resume_anyway,
     )
     if summary["episodes"]:
         write_dataset_page(out, summary)

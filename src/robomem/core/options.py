@@ -7,6 +7,7 @@ gets a flag for each.
 
 import inspect
 import json
+import os
 import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -172,10 +173,15 @@ def _read_json(value: Any, about: ValidationInfo) -> Any:
     return {} if value is None else value
 
 
+def _as_text(path: Any) -> Any:
+    """A `Run` or a `Store` stands for its folder."""
+    return os.fspath(path) if isinstance(path, os.PathLike) else path
+
+
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_read_json), Flag("JSON", is_text=True)]
 Count = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(ge=0), Flag("SECONDS")]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, BeforeValidator(_as_text), AfterValidator(Path.expanduser)]
 
 
 def _is_a_number(field: FieldInfo) -> bool:

@@ -33,9 +33,12 @@ from robomem.jobs.backends import JobRunner
 from robomem.jobs.folder import JOURNAL_FILE, OutputFolder, claim_folder
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
+from robomem.jobs.sources import Sources
 from robomem.jobs.worker import JobFailure
 from robomem.tasks.definition import Task
 from robomem.tasks.sampling.sampler import SAMPLED
+
+_DIGESTS = ("agent.digests", "agent.file_sha256")  # which `Sources` compares
 
 Job: TypeAlias = tuple[str, int]  # a task's id and a seed
 
@@ -56,6 +59,7 @@ def fill_store(
     workers: int = 1,
     max_attempts: int | None = None,
     runner: JobRunner = run_jobs,
+    resume_anyway: bool = False,
 ) -> dict[str, Any]:
     """Store the first `episodes` seeds of each task that succeed, and return the summary.
 
@@ -67,7 +71,9 @@ def fill_store(
         raise InputError(f"--max-attempts must be at least --episodes, not {max_attempts}.")
     tasks = _versions_begun_with(tasks, out)
     saved = describe_store(tasks, settings.conditions) | settings.saved(tasks)
-    with claim_folder(out, KIND, as_begun(saved, out)) as folder:
+    with claim_folder(out, KIND, as_begun(saved, out), changeable=_DIGESTS) as folder:
+        if identity := settings.identity(tasks):
+            runner = Sources.resume(folder, identity, resume_anyway).watching(runner)
         write_json(out / DESCRIPTION_FILE, {"robomem": KIND, **saved})  # in today's format
         run = _Run(folder, tasks, episodes, settings, max_attempts)
         wanted = episodes * len(tasks)

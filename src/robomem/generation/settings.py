@@ -11,10 +11,10 @@ from pydantic import BeforeValidator, Field, InstanceOf, NonNegativeInt, model_v
 from robomem.agent.settings.agent_settings import AgentSettings
 from robomem.agent.settings.policies import names_an_executor, parse_executor
 from robomem.agent.settings.user_code import NamedCode, search_working_directory
-from robomem.agent.surroundings import Embodiment
 from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
+from robomem.core.fingerprint import Identity
 from robomem.core.options import Flag, Options, Seconds
 from robomem.core.sensors import checked_sensors
 from robomem.data.name_lists import Names
@@ -107,9 +107,18 @@ class GenerationSettings(DemonstrationOptions):
             return saved
         learner = parse_executor(self.corrections, {}, None)
         for task in tasks:
-            learner.check(Embodiment.of_task(task))
+            learner.check(task.robot)
         require_extra("learn", "A learned executor")
         return saved | {"learner_sha256": learner.digest}
+
+    def identity(self, tasks: Sequence[Task]) -> Identity | None:
+        """Of the parts that could change under the same settings, or None if there are none."""
+        has_estimator = ":" in self._grasps
+        if self.agent:
+            return self.agent.identity
+        if has_estimator or any(":" in (task.script or "") for task in tasks):
+            return Identity(names=[self._grasps] * has_estimator)
+        return None
 
     def files(self) -> list[Path]:
         """The user's files that a worker reads."""

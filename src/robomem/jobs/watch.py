@@ -37,7 +37,7 @@ _IMPORT = re.compile(r"^\s*(?:from|import)\s+(\w+)", re.MULTILINE)
 _VARIABLE = re.compile(r"""(?:environ\[|environ\.get\(|getenv\()\s*["'](\w+)""")
 # Secrets, and variables that say where a job runs.
 _NOT_A_SETTING = re.compile(
-    r"KEY|TOKEN|SECRET|PASSW|RANK|THREADS|PROXY|DISPLAY|^(CUDA|SLURM|MASTER)"
+    r"KEY|TOKEN|SECRET|PASSW|LICEN|RANK|THREADS|PROXY|DISPLAY|^(CUDA|SLURM|MASTER)"
 )
 # These name their model in every request, and so it is known by that name.
 _NAMING_CLIENTS = ("robomem.clients.chat", "huggingface_hub", "openai", "anthropic")
