@@ -23,8 +23,8 @@ from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.jobs.options import ResumeOptions, WorkerOptions
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs_here
 from robomem.report.evaluation_report import write_report
-from robomem.tasks.dealer import Dealer
 from robomem.tasks.definition import Task
+from robomem.tasks.episode_sampler import EpisodeSampler
 
 _MOST_LISTED = 3
 _SHARE_CLIPPED_IN_PASSING = 0.1  # of steps. More suggests actions in other units.
@@ -100,7 +100,7 @@ def _warn_of_unsayable(agent: AgentSettings, tasks: Sequence[Task]) -> None:
     if not (agent.planner and (vocabulary := agent.planner.vocabulary)):
         return
     for task in tasks:
-        needed = Dealer(task).needed_subtasks()
+        needed = EpisodeSampler(task).needed_subtasks()
         if lacking := sorted(cannot_say(vocabulary, needed)):
             more = f" and {len(lacking) - _MOST_LISTED} more" * (len(lacking) > _MOST_LISTED)
             listed = ", ".join(map(repr, lacking[:_MOST_LISTED])) + more
