@@ -5,10 +5,10 @@ python benchmarks/memory_cost.py
 
 import time
 
+from robomem.memory.settings import PRESETS, MemorySettings
 from robomem.memory.working_memory import WorkingMemory
-from robomem.training.recipes import RECIPES
 
-_SETTINGS = RECIPES["memer"].memory
+_SETTINGS = MemorySettings(**PRESETS["memer"])
 _SECONDS = (10, 60, 36_000)
 _FRAMES_BETWEEN_EVENTS, _TIMED_FRAMES, _REPEATS = 7, 20, 20
 

@@ -17,15 +17,18 @@ from robomem.models.compact.description import Format1Description
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.robots.robot_file import RobotFile
 from robomem.tasks.definition import Task
-from robomem.training.recipes import RECIPES, choose_recipe
+from robomem.training.executor.recipes import EXECUTOR_RECIPES
+from robomem.training.recipes import choose_recipe
 
-FILES = Path(__file__).parents[1] / "release/files"
+FILES = Path(__file__).parents[1] / "release/8fc3d4d"
 READERS = {
     "robot.yaml": RobotFile.read,
     "task.yaml": Task.from_file,
     "sheet.yaml": lambda path: choose_sheets([str(path)], 1),
     "layout.json": CameraLayout.read,
-    "planner_changes.yaml": lambda path: choose_recipe(RECIPES, "tutorial", path, False),
+    "../502ba0f/executor_changes.yaml": lambda path: choose_recipe(
+        EXECUTOR_RECIPES, "flow", path, False
+    ),
     "planner/planner.json": Format1Description.read,
     "executor/executor.json": ExecutorDescription.read,
 }

@@ -13,8 +13,8 @@ def evaluate(checkpoint, out, *options):
     return robomem("eval", "--policy", checkpoint, "--out", out, *limits, *options)
 
 
-def test_a_checkpoint_is_evaluated_and_inspected(workspace, tmp_path):
-    assert evaluate(workspace / "predimem", tmp_path, "--planner-delay", 0.25) == 0
+def test_a_checkpoint_is_evaluated_and_inspected(predimem, tmp_path):
+    assert evaluate(predimem, tmp_path, "--planner-delay", 0.25) == 0
     result = json.loads((tmp_path / "episodes.jsonl").read_text())
     assert [step for step, _ in result["timeline"][:2]] == [0, 5]
     trace = json.loads((tmp_path / "traces/taskshort-seed0.json").read_text())
@@ -28,13 +28,15 @@ def test_a_checkpoint_is_evaluated_and_inspected(workspace, tmp_path):
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("planner.json", '{"format_version": 3}', "format version 3"),
+        ("planner.json", '{"format_version": 4}', "format version 4"),
         ("model.safetensors", None, "it has no model.safetensors"),
-        ("model.safetensors", "cut short", "is damaged"),
+        ("model.safetensors", "cut short", "or damaged"),
     ],
 )
-def test_a_bad_checkpoint_is_explained(workspace, tmp_path, capsys, file, content, message):
-    path = shutil.copytree(workspace / "base", tmp_path / "copy") / file
+def test_a_bad_checkpoint_is_explained(
+    workspace, predimem, tmp_path, capsys, file, content, message
+):
+    path = shutil.copytree(predimem, tmp_path / "copy") / file
     path.write_text(content) if content else path.unlink()
     assert robomem("score", workspace / "demos", "--policy", path.parent) == 2
     assert message in capsys.readouterr().err
@@ -48,8 +50,8 @@ print(main(), "torch" in sys.modules)
 """
 
 
-def test_a_missing_extra_is_named_before_torch_is_imported(workspace, tmp_path):
-    arguments = ["eval", "--policy", workspace / "base", "--out", tmp_path / "run"]
+def test_a_missing_extra_is_named_before_torch_is_imported(predimem, tmp_path):
+    arguments = ["eval", "--policy", predimem, "--out", tmp_path / "run"]
     command = [sys.executable, "-c", WITHOUT_ACCELERATE, *arguments]
     process = subprocess.run(command, capture_output=True, text=True)
     assert process.stdout == "2 False\n"

@@ -1,94 +1,165 @@
-"""Training with a user's memory, from the command line and from Python."""
+"""Training with a user's memory, encoder or reader, from the command line and from Python."""
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
-from agent.test_own_parts import EXAMPLES, Latest
+import torch
 from generation.commands import SHORT_TASK
-from training.tiny import SCHEDULE
+from safetensors.torch import load_file
+from training.tiny import TINY
 from training.tiny import robomem as command
 
 import robomem
-from robomem.core.planning import Context
-from robomem.training.calls import MemoryFeed, replay
-from robomem.training.labelled_episode import LabelledEpisode
-from robomem.training.recipes import RECIPES, Mistakes
+from robomem.api.training import load_encoder
+from robomem.models.memories.gru import GruMemory
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+OWN_PARTS = """
+import torch
+
+class Colours(torch.nn.Module):
+    def forward(self, images):
+        return torch.cat([image.mean((2, 3)) for image in images.values()], 1)
+
+class Summing(torch.nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.mix = torch.nn.Linear(width, width)
+
+    def forward(self, tokens, lengths):
+        return self.mix(tokens.cumsum(1))
+"""
 
 
-def test_a_memory_outside_the_checkout_is_trained_with_evaluated_and_scored(
-    workspace, tmp_path, monkeypatch, capsys
-):
+@pytest.fixture
+def train(workspace, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(EXAMPLES / "novelty_memory.py", "mine.py")
-    memory, runs = "mine.py:NoveltyMemory", []
-    for seed in (1, 2):
-        folder = robomem.train_planner(
-            workspace / "demos",
-            base=workspace / "base",
-            memory=memory,
-            seed=seed,
-            changes={"planner": SCHEDULE},
-            cache=workspace / "cache",
-            out=f"seed-{seed}",
-        )
-        options = {"tasks": [SHORT_TASK], "episodes": 1, "max_steps": 20, "videos": 0}
-        with pytest.raises(robomem.InputError, match=f"name it: --memory {memory}"):
-            robomem.evaluate(planner=folder, **options)
-        runs.append(robomem.evaluate(planner=folder, memory=memory, executor=Still, **options))
-    first, second = (run.settings.policy for run in runs)
-    assert (first.training_seed, second.training_seed) == (1, 2)
-    assert first.recipe == second.recipe
-    assert first.file_sha256 != second.file_sha256
-    capsys.readouterr()
-    assert (
-        command("score", workspace / "demos", "--planner", folder, "--memory", memory, "--json")
-        == 0
+    places = {"cache": workspace / "cache", "out": "out", "workers": 1, "changes": TINY}
+    return lambda **options: robomem.train_planner(workspace / "demos", **places | options)
+
+
+@pytest.fixture
+def score(workspace, capsys):
+    def run(*options):
+        capsys.readouterr()
+        code = command("score", workspace / "demos", "--planner", "out", "--episodes", 1, *options)
+        return code, capsys.readouterr().err
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("learned_memories.py", "Latents"),
+        ("learned_memories.py", "Notes"),
+        ("novelty_memory.py", "NoveltyMemory"),
+    ],
+)
+def test_a_memory_outside_the_package_is_trained_and_runs_only_when_named(train, score, file, name):
+    shutil.copy(EXAMPLES / file, "mine.py")
+    memory = f"mine.py:{name}"
+    train(memory=memory)
+    code, errors = score()
+    assert (code, f"name it: --memory {memory}" in errors) == (2, True)
+    assert score("--memory", memory)[0] == 0
+    Path("mine.py").write_text(Path("mine.py").read_text() + "\nCHANGED = True\n")
+    with pytest.raises(robomem.InputError, match="has changed"):
+        train(memory=memory)
+
+
+def test_an_own_encoder_and_reader_are_trained_and_run_only_when_named(train, score):
+    Path("parts.py").write_text(OWN_PARTS)
+    named = {"encoder": "parts.py:Colours", "reader": "parts.py:Summing"}
+    folder = train(**named, changes=TINY | {"held_out": 0})
+    assert "reader.core.mix.weight" in load_file(folder / "model.safetensors")
+    assert score("--planner-kwargs", json.dumps(named))[0] == 0
+    assert load_encoder(folder, named["encoder"]).cameras == ("scene", "wrist")
+    Path("parts.py").write_text("raise SystemExit('it ran')")
+    code, errors = score()
+    assert (code, "never runs code by itself" in errors) == (2, True)
+    with pytest.raises(robomem.InputError, match="never runs code by itself"):
+        load_encoder(folder)
+
+
+class Drawn(torch.nn.Module):
+    """Its loss draws a weight to 3. The reader's gradient cannot reach that weight."""
+
+    def __init__(self):
+        super().__init__()
+        self.level = torch.nn.Parameter(torch.zeros(()))
+
+    def reset(self):
+        pass
+
+    def add(self, frame):
+        pass
+
+    def recall(self, prompt):
+        return torch.ones(1, 2)
+
+    def loss(self):
+        return (self.level - 3) ** 2
+
+
+def test_a_memorys_own_loss_is_minimised_and_its_weights_are_loaded(train):
+    folder = train(
+        memory=Drawn, changes=TINY | {"planner": TINY["planner"] | {"learning_rate": 0.2}}
     )
-    assert json.loads(capsys.readouterr().out)["mean_frames"] > 1
+    level = load_file(folder / "model.safetensors")["memory.level"]
+    assert level > 0.5
+    robomem.Agent(planner=folder, memory=(memory := Drawn())).reset()
+    assert (memory.level, memory.training) == (level, False)
 
 
-class Still:
-    cameras = ()
-
-    def act(self, observation):
-        return np.zeros((20, 7))
+class Detached(GruMemory):
+    def recall(self, prompt):
+        return self.state.detach()
 
 
-def test_training_gives_a_memory_the_frames_that_running_would(workspace, tmp_path):
+class Peeking(GruMemory):
+    def unroll(self, features):
+        return super().unroll(features.flip(1))
+
+
+@pytest.mark.parametrize(
+    ("memory", "message"), [(Detached, "No gradient reaches"), (Peeking, "unroll must give")]
+)
+def test_a_memory_that_cannot_learn_is_refused_before_any_training(train, memory, message):
+    with pytest.raises(robomem.InputError, match=message):
+        train(memory=memory, cache="empty")
+    assert not list(Path("empty").iterdir())
+
+
+def test_a_planner_refuses_a_kind_of_memory_that_it_never_read(train, score):
+    train(memory="subtasks")
+    code, errors = score("--memory", "uniform")
+    assert (code, "learnt to read text" in errors) == (2, True)
+
+
+def test_training_gives_a_memory_the_frames_that_running_would(train):
     added = {}
 
-    class Spy(Latest):
-        def add(self, frame):
-            super().add(frame)
-            if frame.number == 0:
-                added[frame.images["scene"].tobytes()] = frame.features
+    class Spy:
+        def reset(self):
+            pass
 
-    robomem.train_planner(
-        workspace / "demos",
-        base=workspace / "base",
-        memory=Spy,
-        changes={"planner": SCHEDULE, "augmented_share": 0},
-        cache=workspace / "cache",
-        out=tmp_path / "out",
-    )
+        def add(self, frame):
+            if frame.number == 0:
+                added[frame.images["scene"].tobytes()] = frame
+
+        def recall(self, prompt):
+            return []
+
+    folder = train(memory=Spy)
     in_training, added = dict(added), {}
     options = {"tasks": [SHORT_TASK], "episodes": 1, "max_steps": 2, "videos": 0, "seed": 100}
-    robomem.evaluate(planner=tmp_path / "out", memory=Spy, out=tmp_path / "run", **options)
-    ((image, features),) = added.items()
-    np.testing.assert_allclose(in_training[image], features, atol=1e-2)
-
-
-def test_examples_hold_what_the_memory_recalls_and_each_subtask_once():
-    count, none = 12, np.zeros(12, bool)
-    subtasks = ("pick jam",) * 6 + ("rest",) * 6
-    labels = ("Go.",) * count, subtasks, *[none] * 5, np.zeros((count, 0), bool), none
-    changes = {"strategy": "a:b", "capacity": 2, "window": 3, "text": True}
-    settings, feed = (
-        RECIPES["uniform"].memory.changed(changes),
-        MemoryFeed(Latest(2), lambda *_: ({}, None)),
-    )
-    random, careful = np.random.default_rng(0), Mistakes(stall=0)
-    *_, last = replay(LabelledEpisode(0, "", *labels), settings, careful, random, feed)
-    assert last == Context([7, 8], [9, 10, 11], ("pick jam", "rest"))
+    robomem.evaluate(planner=folder, memory=Spy, out="run", **options)
+    ((image, frame),) = added.items()
+    trained = in_training[image]
+    assert (trained.prompt, trained.subtask, trained.seconds) == (frame.prompt, "", 0)
+    np.testing.assert_array_equal(trained.state, frame.state)
+    np.testing.assert_allclose(trained.features[-8:], frame.features[-8:], atol=1e-5)

@@ -5,8 +5,12 @@ import json
 from robomem.cli.main import main
 
 SCHEDULE = {"steps": 12, "batch_size": 8, "save_every": 4}
-ARCHITECTURE = {"image_size": 32, "channels": 4, "features": 8, "width": 16, "layers": 1}
-FROM_NOTHING = {"architecture": ARCHITECTURE, "encoder": SCHEDULE, "encoder_frames": 24}
+TINY = {
+    "architecture": {"image_size": 32, "width": 16},
+    "encoder": SCHEDULE,
+    "planner": SCHEDULE,
+    "validation_episodes": 0,
+}
 
 
 def robomem(*arguments):
@@ -16,5 +20,6 @@ def robomem(*arguments):
 def train(workspace, recipe, out, *options, data="demos", **changes):
     file = out.with_suffix(".yaml")
     file.write_text(json.dumps({"planner": SCHEDULE} | changes))
-    places = ["--changes", file, "--cache", workspace / "cache", "--out", out]
-    return robomem("train", "planner", workspace / data, "--recipe", recipe, *places, *options)
+    places = ["--changes", file, "--cache", workspace / "cache", "--out", out, "--workers", 1]
+    named = ["--recipe", recipe] if recipe else []
+    return robomem("train", "planner", workspace / data, *named, *places, *options)

@@ -1,126 +1,247 @@
-"""`robomem.train_planner`"""
+"""`robomem.train_planner` and `robomem.load_encoder`"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any
 
-from robomem.agent.settings.memories import parse_memory
-from robomem.api.options import TaskNames, task_names
+from pydantic import NonNegativeInt, PlainValidator
+
+from robomem.agent.settings.memories import MemoryChoice, parse_memory
+from robomem.agent.settings.options import MemoryOption, Part
+from robomem.agent.settings.user_code import UserCode, parse_code
+from robomem.api.dataset_options import SourceOptions
+from robomem.api.options import Tasks
+from robomem.api.validation import as_given, validate
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
-from robomem.evaluation.evaluate import require_at_least
+from robomem.core.options import Count, Flag, Options, UserPath, flag_of, keywords
+from robomem.core.validation import validated
+from robomem.data.dataset import Dataset
+from robomem.data.store import Store
 from robomem.jobs.cores import DEFAULT_WORKERS
-from robomem.jobs.folder import OutputFolder
+from robomem.jobs.options import ResumeOptions
+from robomem.memory.settings import PRESETS
+from robomem.memory.subtask_rules import SubtaskRules
 from robomem.models.checkpoint import read_description
+from robomem.models.description import StackDescription
 from robomem.models.shipped import SHIPPED_ADAPTERS, checkpoint_folder
 from robomem.report.training_page import write_training_page
 from robomem.training.data import TrainingData
 from robomem.training.provenance import record_provenance
-from robomem.training.recipes import (
-    FINE_TUNING_RECIPES,
-    RECIPES,
-    CompactRecipe,
-    choose_recipe,
-)
+from robomem.training.recipes import choose_recipe
+from robomem.training.stack.recipe import DEFAULT_RECIPE, STACK_RECIPES, StackRecipe
 from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
 
-AnyPath: TypeAlias = str | PathLike[str]
+if TYPE_CHECKING:
+    from robomem.models.encoders.frame_encoder import FrameEncoder
 
-DEFAULT_CACHE = Path("datasets/frame-cache")
-PLANNER_RECIPES: dict[str, CompactRecipe | VlmRecipe] = {**RECIPES, **VLM_RECIPES}
+PLANNER_RECIPES: dict[str, StackRecipe | VlmRecipe] = {**STACK_RECIPES, **VLM_RECIPES}
 
 
-def train_planner(
-    data: AnyPath | Sequence[AnyPath],
-    *,
-    out: AnyPath,
-    recipe: str | None = None,
-    base: AnyPath | None = None,
-    memory: Any = None,
-    seed: int | None = None,
-    tasks: TaskNames | None = None,
-    episodes: int | None = None,
-    changes: AnyPath | Mapping[str, Any] | None = None,
-    rules: AnyPath | None = None,
-    cache: AnyPath = DEFAULT_CACHE,
-    workers: int = DEFAULT_WORKERS,
-) -> Path:
-    """Train a planner on demonstrations. The same call resumes an interrupted run.
+def _as_sources(data: Any) -> list[Any]:
+    """A dataset that is open stays as it is, with the options that it was opened with."""
+    if not (sources := [data] if isinstance(data, str | PathLike) else list(data)):
+        raise InputError("Name a dataset to learn from.")
+    return [one if isinstance(one, Dataset) else Path(one).expanduser() for one in sources]
+
+
+class TrainingOptions(Options):
+    """What the training of a planner and that of an executor share."""
+
+    data: Annotated[list[Path], PlainValidator(_as_sources), Flag("DATASET", is_positional=True)]
+    """A robomem store, a LeRobot dataset or a folder of RoboMemArena HDF5 files, or several."""
+    out: Annotated[UserPath, Flag("FOLDER")]
+    """A new or empty folder for the checkpoint and its loss curves, or one to resume."""
+    recipe: str | None = None
+    """Named settings. A planner needs none. For a vision-language one, such as `memer-vlm`. For an
+    executor, `flow` (the default) or `flow-grounded`."""
+    base: Annotated[Any, Flag("NAME")] = None
+    """What to start from: a checkpoint folder, a shipped executor or adapter, or a Hugging Face
+    model."""
+    seed: NonNegativeInt | None = None
+    """The seed of the first weights and of the examples drawn. By default, 0."""
+    tasks: Tasks = None
+    """Task ids, such as `4,7`. By default, all."""
+    episodes: Count | None = None
+    """The most episodes to take of each task. By default, all."""
+    changes: Annotated[Any, Flag("FILE")] = None
+    """A YAML file of recipe fields to change. In Python, also a dict."""
+    workers: Count = DEFAULT_WORKERS
+    """Processes that draw or decode frames, and that play the closing episodes."""
+
+
+class PlannerTrainingOptions(ResumeOptions, SourceOptions, TrainingOptions):
+    omitted = ("source",)
+
+    source: Any = None
+    memory: MemoryOption = None
+    """A planner's memory: `gru` (the default), `memer`, `predimem`, `fast-weights`, `compressed`,
+    `retrieval`, `subtasks`, `uniform` or `none`; your `FILE.py:CLASS`; or settings, such as
+    `{"strategy": "memer", "capacity": 4}`."""
+    encoder: Part = None
+    """Your `FILE.py:CLASS` in place of a planner's image encoder."""
+    reader: Part = None
+    """Your `FILE.py:CLASS` in place of a planner's reader."""
+    rules: UserPath | None = None
+    """A MemER rule file, which says which frames of which subtasks are keyframes."""
+    cache: UserPath = Path("datasets/frame-cache")
+    """The folder in which planners share their trained encoders. It can be deleted."""
+
+
+@keywords("data")
+def train_planner(options: PlannerTrainingOptions) -> Path:
+    """Train a planner, with its memory, on demonstrations. The same call resumes.
+
+    It learns from images, the robot's state, the instruction and subtask labels. At the end it is
+    scored, and the figures are saved as `scores.json` in `out`.
 
     Example:
-        >>> folder = robomem.train_planner(store, base="base", memory=MyMemory, out="runs/tuned")
+        >>> folder = robomem.train_planner("datasets/mine", memory=MyMemory, out="runs/mine")
         >>> robomem.evaluate(planner=folder, memory=MyMemory)
-
-    Args:
-        data: A robomem store, a LeRobot dataset or a folder of RoboMemArena HDF5 files, with a
-            subtask at each step. A compact planner can learn from several.
-        out: The folder for the checkpoint and its loss curves.
-        recipe: For a compact planner from nothing, `"base"` or `"tutorial"`. To fine-tune a
-            `base`, a kind of memory such as `"memer"` or `"recurrent"`. Or a vision-language
-            recipe. If it is left out, a `base` goes on with its own. With a `memory` it is then
-            `"uniform"` if there is a `base`, and else `"tutorial"`.
-        base: What to fine-tune: a checkpoint folder, shipped weights, or a Hugging Face model.
-        memory: A `Memory`, a strategy's name or a dict of settings, in place of the recipe's.
-        seed: The seed of the first weights and of the examples drawn. By default, the recipe's.
-        tasks: Task ids. By default, all.
-        episodes: The most episodes to take of each task. By default, all.
-        changes: Recipe fields to change, or a YAML file of them.
-        rules: A MemER rule file. By default, the one for robomem's own labels.
-        cache: Where frames are kept once drawn. Runs can share it.
-        workers: Processes that draw frames.
 
     Returns:
         The checkpoint folder, which `evaluate` and `Agent` take as a planner.
     """
-    base_folder = checkpoint_folder(base if isinstance(base, str) else Path(base)) if base else None
-    if recipe is None and not memory and base_folder and base_folder.is_dir():
-        own = read_description(base_folder).recipe
-        recipe = own if own in FINE_TUNING_RECIPES else None
-    if recipe is None and not memory:
-        raise InputError(f"A planner needs --recipe, one of: {', '.join(PLANNER_RECIPES)}.")
-    recipe = recipe or ("uniform" if base else "tutorial")
-    chosen = choose_recipe(PLANNER_RECIPES, recipe, changes, bool(base), seed)
-    # A recipe is the user's own, so unlike a checkpoint it may name code.
-    kept = parse_memory(memory, chosen.memory, trusts_own=True)
-    chosen = chosen.with_memory(kept.settings)
-    sources = _sources(data, cache, tasks, episodes, workers, rules=rules, memory=kept)
-    folder = Path(out).expanduser()
-    require_extra("vlm" if isinstance(chosen, VlmRecipe) else "learn", "Training")
-    trained: OutputFolder | None
-    if isinstance(chosen, VlmRecipe):
-        from robomem.training.vlm.train import train_vlm
-
-        if len(sources) > 1:
-            raise InputError(f"The recipe {recipe!r} learns from one dataset, not {len(sources)}.")
-        is_adapter = base in SHIPPED_ADAPTERS
-        model, base_folder = str(base_folder if is_adapter else base or chosen.model), None
-        trained = train_vlm(chosen.model_copy(update={"model": model}), sources[0], folder)
+    is_vlm = options.recipe in VLM_RECIPES
+    base = None if is_vlm or not options.base else _base_folder(options.base)
+    recipe, memory = _recipe_and_memory(options, base)
+    require_extra("vlm" if is_vlm else "learn", "Training")
+    if options.cache.resolve().is_relative_to(options.out.resolve()):
+        raise InputError(f"Put --cache outside {options.out}, which holds only this run's files.")
+    try:
+        options.cache.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot use {options.cache} as --cache: {error.strerror}.") from error
+    if isinstance(recipe, VlmRecipe):
+        _train_vlm(options, recipe, memory)
     else:
-        from robomem.training.planner.train import train_compact
+        _train_stack(options, recipe, memory, base)
+    return options.out
 
-        trained = train_compact(chosen, sources, base_folder, folder)
-    if trained:  # of several processes, the main one
-        record_provenance(trained, base_folder)
-        write_training_page(trained, recipe)
+
+def load_encoder(checkpoint: str | PathLike[str], encoder: Any = None) -> "FrameEncoder":
+    """Load a trained planner's encoder, which gives the features that its memory sees.
+
+    Example:
+        >>> encoder = robomem.load_encoder("runs/mine")
+        >>> features = encoder(dataset.views(0, encoder.cameras, steps), states, prompts)
+
+    Args:
+        checkpoint: The `out` folder of `train_planner`.
+        encoder: Your encoder's class or `FILE.py:CLASS`, if it was trained with one.
+
+    Returns:
+        A `torch.nn.Module` in `eval()` mode. Call it with images by camera, each uint8 of shape
+        (n, height, width, 3), states of shape (n, state size) and n instructions. It returns a
+        float32 array of shape (n, `feature_size`).
+    """
+    require_extra("learn", "An encoder")
+    from robomem.models.planner import load_frame_encoder
+
+    code = _own_code(encoder, "encoder")
+    folder = checkpoint_folder(checkpoint if isinstance(checkpoint, str) else Path(checkpoint))
+    return load_frame_encoder(folder.expanduser(), code and code.factory)
+
+
+def _base_folder(base: str | PathLike[str]) -> Path:
+    folder = checkpoint_folder(base if isinstance(base, str) else Path(base)).expanduser()
+    if (kind := read_description(folder).kind) == "vlm":
+        raise InputError(f"--base {base} needs a --recipe, one of: {', '.join(VLM_RECIPES)}.")
+    if kind != "stack":
+        raise InputError(
+            f"{base} is a planner of an earlier kind, which runs but cannot be trained further. "
+            "Leave out --base: a planner now learns from your demonstrations alone."
+        )
     return folder
 
 
-def _sources(
-    data: AnyPath | Sequence[AnyPath],
-    cache: AnyPath,
-    tasks: TaskNames | None,
-    episodes: int | None,
-    workers: int,
-    rules: AnyPath | None = None,
-    **others: Any,
-) -> list[TrainingData]:
-    require_at_least(1, episodes=episodes, workers=workers)
-    paths = [
-        Path(one).expanduser() for one in ([data] if isinstance(data, str | PathLike) else data)
-    ]
-    if not paths:
-        raise InputError("Name a dataset to learn from.")
-    rule_file = Path(rules).expanduser() if rules else None
-    shared = Path(cache).expanduser(), task_names(tasks), episodes, rule_file, workers
-    return [TrainingData(path, *shared, **others) for path in paths]
+def _recipe_and_memory(
+    options: PlannerTrainingOptions, base: Path | None
+) -> tuple[StackRecipe | VlmRecipe, MemoryChoice]:
+    """With no recipe named, it is that of the memory, or else of the base, or else the default."""
+    given = options.memory
+    strategy = given.get("strategy") if isinstance(given, Mapping) else given
+    name = options.recipe or (strategy if strategy in list(PRESETS) else DEFAULT_RECIPE)
+    recipes, may_run_own = dict(PLANNER_RECIPES), True
+    if base and isinstance(begun := read_description(base), StackDescription):
+        taken: dict[str, Any] = {"architecture": begun.architecture}
+        if not options.recipe and strategy in (None, begun.memory.strategy):
+            name = begun.recipe if begun.recipe in STACK_RECIPES else name
+            taken["memory"], may_run_own = begun.memory, begun.memory.is_built_in or bool(strategy)
+        recipes |= {key: one.model_copy(update=taken) for key, one in STACK_RECIPES.items()}
+    recipe = choose_recipe(recipes, name, options.changes, bool(options.base), options.seed)
+    # A recipe is the user's own, so unlike a checkpoint it may name code.
+    memory = parse_memory(given, recipe.memory, trusts_own=may_run_own)
+    if memory.weights:
+        raise InputError("To start from a checkpoint's memory, give that folder as --base.")
+    fields = recipe.model_dump() | {"memory": memory.settings.model_dump()}
+    return validated(type(recipe), fields, f"The recipe {name!r} with this --memory"), memory
+
+
+def _train_stack(
+    options: PlannerTrainingOptions, recipe: StackRecipe, memory: MemoryChoice, base: Path | None
+) -> None:
+    from robomem.training.stack.sequences import Source, read_corpus
+    from robomem.training.stack.train import Training, train_stack
+
+    rules = SubtaskRules(default_select="both")
+    if options.rules:
+        if not recipe.memory.takes_nominations or recipe.keyframe_rule != "subtask":
+            raise InputError("--rules is for a memory of subtask keyframes, such as memer.")
+        rules = SubtaskRules.read(options.rules)
+    own = {role: _own_code(getattr(options, role), role) for role in ("encoder", "reader")}
+    with ExitStack() as stack:
+        sources = []
+        for path in options.data:
+            reading = options.model_copy(update={"source": path})
+            dataset = stack.enter_context(closing(reading.open(split=recipe.split)[0]))
+            if isinstance(dataset, Store):
+                dataset.warn_if_held_out()
+            chosen = dataset.select(options.tasks or [], options.episodes, options.skip_bad)
+            sources += [Source(dataset, episode) for episode in chosen]
+        corpus = read_corpus(sources, recipe, rules)
+        training = Training(corpus, recipe, memory, options.cache, options.workers, base, **own)
+        folder = train_stack(training, options.out, options.resume_anyway)
+        record_provenance(folder, base)
+        write_training_page(folder, recipe.name)
+        parts = {
+            "planner": options.out,
+            "memory": memory.code and as_given(memory.code),
+            "planner_kwargs": {role: as_given(code) for role, code in own.items() if code},
+        }
+        validate(parts, sources, corpus.held_out, recipe.validation_episodes, options.workers)
+
+
+def _train_vlm(options: PlannerTrainingOptions, recipe: VlmRecipe, memory: MemoryChoice) -> None:
+    from robomem.training.vlm.train import train_vlm
+
+    known = {*TrainingOptions.model_fields, "memory", "rules", "cache"}
+    for name in PlannerTrainingOptions.model_fields.keys() - known:
+        if getattr(options, name):
+            raise InputError(f"{flag_of(name)} is not for the recipe {recipe.name!r}.")
+    if (count := len(options.data)) > 1:
+        raise InputError(f"The recipe {recipe.name!r} learns from one dataset, not {count}.")
+    base = checkpoint_folder(options.base) if options.base in SHIPPED_ADAPTERS else options.base
+    data = TrainingData(
+        Path(options.data[0]),
+        options.cache,
+        options.tasks or [],
+        options.episodes,
+        options.rules,
+        options.workers,
+        memory,
+    )
+    recipe = recipe.model_copy(update={"model": str(base or recipe.model)})
+    if folder := train_vlm(recipe, data, options.out):  # of several processes, the main one
+        record_provenance(folder, None)
+        write_training_page(folder, recipe.name)
+
+
+def _own_code(given: Any, role: str) -> UserCode | None:
+    if given is None:
+        return None
+    if not (code := parse_code(given, role, [])).takes_arguments:
+        raise InputError(f"Give the {role}'s class, not an instance of it.")
+    return code

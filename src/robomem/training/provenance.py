@@ -5,16 +5,17 @@ import json
 from pathlib import Path
 
 from robomem.core.files import write_json
+from robomem.core.provenance import Provenance
 from robomem.jobs.folder import OutputFolder
 from robomem.models.checkpoint import DESCRIPTION_FILE, read_description
-from robomem.models.compact.description import Provenance
 from robomem.training.data import FOLDER_KIND
 
 
 def record_provenance(folder: OutputFolder, base: Path | None) -> None:
     settings = folder.settings(FOLDER_KIND)
     seed = settings["recipe"].pop("seed")
-    del settings["dataset"]  # its labels' hash stands for it, wherever it lies
+    for name in ("dataset", "images_sha256"):  # its labels' hash stands for it, wherever it lies
+        settings.pop(name, None)
     if base and (of_base := read_description(base).training):
         settings["base_sha256"] = of_base.label  # each seed may have a base of its own
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()

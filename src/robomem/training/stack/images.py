@@ -1,6 +1,5 @@
 """The images of the frames that are trained on."""
 
-import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from robomem.core.conventions import Image
 from robomem.data.dataset import Dataset
+from robomem.data.formats import open_dataset
 from robomem.data.store import Store
 from robomem.training.frames import fill_cache
 from robomem.training.stack.sequences import FrameSequence
@@ -32,7 +32,9 @@ class SequenceImages:
     ) -> None:
         self._sequences, self._cameras = sequences, cameras
         self._size, self._scratch, self._workers = size, scratch, workers
-        self._sized = {one: at_size(one, size) for one in {s.source.dataset for s in sequences}}
+        self._sized = {
+            one: open_dataset(one, size) for one in {s.source.dataset for s in sequences}
+        }
         self._fresh = {
             dataset: sized
             for dataset, sized in self._sized.items()
@@ -76,12 +78,6 @@ class SequenceImages:
         setup = partial(_writer, self._scratch, self._cameras, parts)
         fill_cache("frames", setup, range(len(kept)), len(kept), self._workers)
         return {s: pixels[:, at : at + len(s)] for s, at in zip(kept, starts, strict=False)}
-
-
-def at_size(dataset: Dataset, size: int | None) -> Dataset:
-    sized = copy.copy(dataset)
-    sized.image_size = size
-    return sized
 
 
 @contextmanager

@@ -60,6 +60,7 @@ STACK_RECIPES = {
         _recipe(DEFAULT_RECIPE, "gru"),
         _recipe("memer", "memer"),
         _recipe("predimem", "predimem", predictive_weight=0.1),
+        _recipe("tutorial", "memer"),
         _recipe("retrieval", "retrieval"),
         _recipe("uniform", "uniform"),
         _recipe("no-history", "none"),

@@ -1,7 +1,7 @@
 """From demonstrations to a checkpoint: the encoder, and then the reader with its memory."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -13,11 +13,17 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from robomem.agent.process_state import process_state_kept, seed_global_generators
+from robomem.agent.settings.memories import MemoryChoice
+from robomem.agent.settings.user_code import GivenCode, UserCode
 from robomem.agent.views import View
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
+from robomem.core.fingerprint import Identity
+from robomem.data.dataset import Dataset
 from robomem.data.store import Store
 from robomem.jobs.folder import OutputFolder, claim_folder
+from robomem.jobs.sources import Sources
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 from robomem.models.description import StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
@@ -26,7 +32,7 @@ from robomem.models.readers.network import ReaderNetwork
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE
 from robomem.training.fit import find_accelerator
 from robomem.training.stack.encoder_stage import train_encoder
-from robomem.training.stack.images import SequenceImages, at_size
+from robomem.training.stack.images import SequenceImages
 from robomem.training.stack.reader_stage import probe_memory, train_reader
 from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.replay import Replayer
@@ -36,74 +42,90 @@ _ENCODER_REVISION = 1  # raise it when the same settings would train another enc
 
 
 @dataclass(frozen=True)
-class Part:
-    """A user's encoder or reader."""
-
-    name: str
-    factory: Callable[..., Any]
-
-
-@dataclass(frozen=True)
 class Training:
     """All that a planner is trained from.
 
     Attributes:
-        make_memory: Makes the untrained memory, given the length of a frame's features.
-        code_digests: Gives, by role, a hash of each user's part once it has been made.
-        base: A checkpoint whose weights it starts from, wherever they fit.
         cache: The folder in which runs share their encoders.
+        base: A checkpoint whose weights it starts from, wherever they fit.
+        encoder: A user's, in place of the built-in one.
+        reader: The same.
     """
 
     corpus: Corpus
     recipe: StackRecipe
-    make_memory: Callable[[int], Any]
-    code_digests: Callable[[], dict[str, str]]
+    memory: MemoryChoice
     cache: Path
     workers: int = 1
-    encoder: Part | None = None
-    reader: Part | None = None
     base: Path | None = None
+    encoder: UserCode | None = None
+    reader: UserCode | None = None
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        return list(dict.fromkeys(sequence.source.dataset for sequence in self.corpus.sequences))
+
+    @property
+    def identity(self) -> Identity:
+        """What is known of the user's parts before they are made."""
+        identity = Identity()
+        identity.add_arguments("the memory's arguments", dict(self.memory.arguments))
+        parts = {"encoder": self.encoder, "memory": self.memory.code, "reader": self.reader}
+        for role, code in parts.items():
+            if isinstance(code, GivenCode):
+                identity.add_object(f"the {role}", code.value, code.fingerprints)
+            elif code:
+                identity.digests[f"the {role} {code.name}"] = code.digest
+                identity.names.append(code.name)
+        return identity
 
 
-def train_stack(training: Training, out: Path) -> OutputFolder:
+def train_stack(training: Training, out: Path, resume_anyway: bool = False) -> OutputFolder:
     """Train into `out`, or resume there. Every part is tried before any time is spent."""
     if find_accelerator().num_processes > 1:
         raise InputError("This planner trains in one process. Launch it without accelerate.")
     corpus, recipe, description = training.corpus, training.recipe, _describe(training)
+    settings, roots = _settings(training, description), [one.root for one in training.datasets]
     with ExitStack() as stack:
-        stack.enter_context(torch.random.fork_rng([]))
-        torch.manual_seed(recipe.seed)
-        encoder = FrameEncoder(description, training.encoder and training.encoder.factory)
-        torch.manual_seed(recipe.seed)
-        memory = training.make_memory(description.feature_size)
-        ReaderNetwork(description, training.reader and training.reader.factory)
-        view = _view_of(memory, description, corpus)
-        settings = _settings(training, description)
         folder = stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
+        sources = Sources.resume(folder, training.identity, resume_anyway)
+        stack.enter_context(process_state_kept())
 
-        def images(name: str, cameras: Sequence[str], size: int) -> SequenceImages:
-            scratch = out / f"{name}-images.npy"
+        def images(role: str, cameras: Sequence[str], size: int) -> SequenceImages:
+            scratch = out / f"{role}-images.npy"
             made = SequenceImages(corpus.sequences, cameras, size, scratch, training.workers)
             return stack.enter_context(closing(made))
 
-        size, cameras = recipe.architecture.image_size, view.cameras or ()
-        own_images = images("memory", cameras, view.image_size or size) if cameras else None
-        frames = sum(map(len, corpus.sequences))
-        noise = np.random.default_rng(0).random((frames, description.feature_size), np.float32)
-        replayer = Replayer(memory, description, _by_sequence(noise, corpus), own_images)
-        probe_memory(replayer, corpus)
+        with sources.watch_here(ignored=roots):
+            seed_global_generators(recipe.seed)
+            encoder = FrameEncoder(description, training.encoder and training.encoder.factory)
+            _new_reader(training, description)
+            memory = training.memory.build(lambda: description.feature_size)
+            view = _view_of(memory, description, corpus)
+            # Until there is an encoder, random features show whether the memory runs.
+            shape = sum(map(len, corpus.sequences)), description.feature_size
+            features = _by_sequence(np.random.default_rng(0).random(shape, np.float32), corpus)
+            size = view.image_size or description.image_size
+            own_images = images("memory", view.cameras, size) if view.cameras else None
+            probe_memory(Replayer(memory, description, features, own_images), corpus)
 
-        with closing(images("encoder", description.cameras, size)) as seen:
-            features = _encoded(encoder, training, seen, settings, folder)
-        replayer = replace(replayer, features=_by_sequence(features, corpus))
-        replayer = replace(replayer, description=(description := probe_memory(replayer, corpus)))
-        torch.manual_seed(recipe.seed)
-        reader = ReaderNetwork(description, training.reader and training.reader.factory)
+        with closing(
+            images("encoder", description.cameras, recipe.architecture.image_size)
+        ) as seen:
+            features = _by_sequence(_encoded(encoder, training, seen, settings, folder), corpus)
+        description = probe_memory(Replayer(memory, description, features, own_images), corpus)
+        reader = _new_reader(training, description)
         _start_from(training.base, reader=reader, memory=memory)
+        replayer = Replayer(memory, description, features, own_images)
         train_reader(reader, replayer, corpus, recipe, folder)
         save_weights(out / WEIGHTS_FILE, encoder=encoder, reader=reader, memory=memory)
         write_json(out / DESCRIPTION_FILE, description.model_dump(mode="json"))
     return folder
+
+
+def _new_reader(training: Training, description: StackDescription) -> ReaderNetwork:
+    torch.manual_seed(training.recipe.seed)
+    return ReaderNetwork(description, training.reader and training.reader.factory)
 
 
 def _describe(training: Training) -> StackDescription:
@@ -112,7 +134,7 @@ def _describe(training: Training) -> StackDescription:
     cameras = tuple(map(dataset.camera, recipe.cameras or dataset.cameras))
     if not cameras:
         raise InputError(f"A planner learns from images, and {dataset.root} has no camera.")
-    for other in {sequence.source.dataset for sequence in training.corpus.sequences}:
+    for other in training.datasets:
         if lacking := set(cameras) - set(other.cameras):
             raise InputError(
                 f"{other.root} lacks the camera {min(lacking)} of {dataset.root}. Name those that "
@@ -120,7 +142,7 @@ def _describe(training: Training) -> StackDescription:
             )
     size = recipe.architecture.image_size
     if not isinstance(dataset, Store):  # which draws at any size
-        recorded = at_size(dataset, None).views(episode, cameras, [0])
+        recorded = dataset.views(episode, cameras, [0])
         size = max(max(views.shape[1:3]) for views in recorded.values())
     return StackDescription(
         recipe=recipe.name,
@@ -142,11 +164,7 @@ def _view_of(memory: Any, description: StackDescription, corpus: Corpus) -> View
     first = corpus.sequences[0]
     sensors = set(first.sensors).intersection(*(sequence.sensors for sequence in corpus.sequences))
     view = View.of(memory, first.source.dataset.cameras, sorted(sensors))
-    return replace(
-        view,
-        cameras=description.cameras if view.cameras is None else view.cameras,
-        image_size=view.image_size or description.image_size,
-    )
+    return replace(view, cameras=description.cameras) if view.cameras is None else view
 
 
 def _settings(training: Training, description: StackDescription) -> dict[str, Any]:
@@ -156,14 +174,15 @@ def _settings(training: Training, description: StackDescription) -> dict[str, An
     return {
         "recipe": training.recipe.model_dump(mode="json", exclude={"validation_episodes"}),
         "cameras": description.cameras,
-        "dataset": list(dict.fromkeys(str(dataset.root.resolve()) for dataset, _ in sources)),
+        "dataset": [str(dataset.root.resolve()) for dataset in training.datasets],
         "episodes": len(sources),
         "labels_sha256": corpus.digest,
         "keyframes_sha256": _hash(
             [np.flatnonzero(s.is_keyframe).tolist() for s in corpus.sequences]
         ),
         "images_sha256": _hash([dataset.fingerprint(episode) for dataset, episode in sources]),
-        "code_sha256": training.code_digests(),
+        "encoder": description.encoder,
+        "reader": description.reader,
         "base_sha256": base,
     }
 
@@ -179,11 +198,13 @@ def _encoded(
     recipe, architecture = training.recipe, training.recipe.architecture
     key = [
         *(version("robomem"), _ENCODER_REVISION, recipe.seed, recipe.encoder),
-        *(architecture.image_size, architecture.folds, settings["code_sha256"].get("encoder")),
+        *(architecture.image_size, architecture.folds),
         *(settings[name] for name in ("cameras", "labels_sha256", "images_sha256", "base_sha256")),
     ]
-    file, saved = training.cache / f"encoder-{_hash(key)[:24]}.safetensors", nn.Module()
-    if file.exists():
+    # A user's encoder may depend on anything, so it serves only the run that checks its sources.
+    place = folder.path if training.encoder else training.cache
+    file, saved = place / f"encoder-{_hash(key)[:24]}.safetensors", nn.Module()
+    if file.exists() and (folder.has_records or not training.encoder):
         encoder.load_state_dict(read_weights(file, "encoder"))
         return read_weights(file, "saved")["features"].numpy()
     _start_from(training.base, encoder=encoder)

@@ -1,0 +1,109 @@
+"""Train each memory from a LeRobot export of 50 demonstrations a task, and score it with `skills`.
+
+    python benchmarks/learned_memories.py [--studies development other] [--memories gru memer]
+
+Every step resumes. Within a study, the memories share their data, their encoder and their steps.
+"""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+import tyro
+from studies import print_table, tsr
+
+import robomem
+
+_EXAMPLES = os.path.relpath(Path(__file__).parents[1] / "examples/learned_memories.py")
+_MAIN = ("gru", "memer", "predimem", "none")
+_DEVELOPMENT = "4,7,12,25"
+_DEMONSTRATIONS, _IMAGE_SIZE = 50, 96
+
+
+@dataclass(frozen=True)
+class Study:
+    data: str  # studies that name the same data share it
+    tasks: str
+    memories: tuple[str, ...]
+    pause: float = 2.0  # the longest before a subtask, in seconds
+    episodes: int = 20  # that are scored, of each task
+
+
+STUDIES = {
+    "development": Study("development", _DEVELOPMENT, _MAIN),
+    "other": Study("other", "2,9,18,21", _MAIN),
+    "outside": Study(
+        "development", "12", (f"{_EXAMPLES}:Latents", f"{_EXAMPLES}:Notes", "memer"), episodes=30
+    ),
+    "no-pauses": Study("no-pauses", _DEVELOPMENT, ("gru", "memer"), pause=0.0, episodes=10),
+    "memer-tasks": Study("memer-tasks", "search,scoops,dust", ("gru", "memer")),
+    "families": Study(
+        "development",
+        _DEVELOPMENT,
+        ("fast-weights", "compressed", "retrieval", "subtasks", "uniform"),
+        episodes=10,
+    ),
+}
+
+
+def main(
+    studies: tuple[str, ...] = tuple(STUDIES),
+    memories: tuple[str, ...] | None = None,
+    out: Path = Path("runs/learned-memories"),
+) -> None:
+    """Print a table for each study.
+
+    Args:
+        studies: Which to run.
+        memories: In place of each study's own.
+        out: The folder for the data, the planners and their runs.
+    """
+    torch.set_num_threads(1)
+    for name in studies:
+        study = STUDIES[name]
+        data = _export(study, out)
+        rows = [_row(study, data, memory, out / name) for memory in memories or study.memories]
+        print(f"{name}: {study.episodes} evaluation episodes of each task")
+        print_table(["Memory", *study.tasks.split(","), "All", "Core-minutes", "ms a call"], rows)
+
+
+def _export(study: Study, out: Path) -> Path:
+    store, export = out / f"{study.data}-store", out / f"{study.data}-lerobot"
+    if not (export / "meta/info.json").exists():
+        tasks = STUDIES[study.data].tasks
+        robomem.generate(
+            tasks=tasks, episodes=_DEMONSTRATIONS, pause=study.pause, workers=1, out=store
+        )
+        robomem.export(store, format="lerobot", image_size=_IMAGE_SIZE, workers=1, out=export)
+    return export
+
+
+def _row(study: Study, data: Path, memory: str, out: Path) -> list[object]:
+    """Core-minutes include the encoder only for the memory that was trained first."""
+    name = memory.rpartition(":")[2]
+    planner, timing = out / name, out / f"{name}-minutes.json"
+    if not timing.exists():
+        start = sum(os.times()[:4])
+        changes = {"validation_episodes": 0}
+        options = {"tasks": study.tasks, "changes": changes, "cache": out.parent / "cache"}
+        robomem.train_planner(data, memory=memory, out=planner, workers=1, **options)
+        timing.write_text(json.dumps((sum(os.times()[:4]) - start) / 60))
+    run = robomem.evaluate(
+        planner=planner,
+        memory=memory,
+        tasks=study.tasks,
+        episodes=study.episodes,
+        videos=0,
+        out=out / f"{name}-eval",
+    )
+    summary = json.loads((run.path / "summary.json").read_text())
+    by_task = [tsr(summary["by_task"][task]) for task in study.tasks.split(",")]
+    call = json.loads((planner / "scores.json").read_text())["held_out"]["mean_call_ms"]
+    minutes = json.loads(timing.read_text())
+    return [f"`{name}`", *by_task, tsr(summary), f"{minutes:.1f}", f"{call:.1f}"]
+
+
+if __name__ == "__main__":
+    tyro.cli(main, description=__doc__)

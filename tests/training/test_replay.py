@@ -1,0 +1,134 @@
+"""The targets that labels give, and the calls that playing them through a memory gives."""
+
+from importlib import import_module
+
+import numpy as np
+import pytest
+import torch
+
+from robomem.memory.settings import MemorySettings
+from robomem.memory.subtask_rules import find_segments
+from robomem.models.description import StackDescription
+from robomem.models.forecast import forecast_targets
+from robomem.models.memories import BUILT_IN
+from robomem.training.losses import prediction_error
+from robomem.training.stack import replay
+from robomem.training.stack.pauses import without_pauses
+from robomem.training.stack.replay import Replayer
+from robomem.training.stack.sequences import FrameSequence
+from robomem.training.stack.variations import Variation, draw_variation
+
+SUBTASKS, FEATURES = ("open", "pick", "shut"), 9
+
+
+def sequence_of(lengths, keyframes=()):
+    stages = np.repeat(np.arange(len(lengths)), lengths)
+    steps, always = np.arange(len(stages)), np.ones(len(stages), bool)
+    return FrameSequence(
+        source=None,
+        fold=0,
+        steps=steps,
+        is_regular=always,
+        states=np.zeros((len(steps), 0), np.float32),
+        prompts=("Go.",) * len(steps),
+        sensors={},
+        stages=stages,
+        targets=forecast_targets(range(len(lengths)), len(SUBTASKS)),
+        is_labelled=always,
+        is_keyframe=np.isin(steps, keyframes),
+    )
+
+
+def faultless(sequence):
+    keyframes, stages = sequence.is_keyframe, sequence.stages
+    return Variation(
+        sequence, sequence.steps, stages, keyframes, keyframes, stages, sequence.weights
+    )
+
+
+def replayer_of(strategy, sequence):
+    settings = MemorySettings(strategy="short").changed({"strategy": strategy})
+    if strategy in BUILT_IN:
+        module, name = BUILT_IN[strategy].split(":")
+        given = {"gru": [FEATURES], "subtasks": []}.get(strategy, [3, FEATURES])
+        memory = getattr(import_module(module), name)(*given)
+    else:
+        memory = settings.built_in_memory()
+    fields = {"cameras": ["scene"], "image_size": 16, "state_size": 0, "subtasks": SUBTASKS}
+    features = np.random.default_rng(0).random((len(sequence), FEATURES), np.float32)
+    return Replayer(
+        memory, StackDescription(recipe="", memory=settings, **fields), {sequence: features}
+    )
+
+
+def test_a_forecast_is_the_present_subtask_the_next_ones_and_all_that_remain():
+    targets = forecast_targets([0, 1, 0, 2], 3)
+    np.testing.assert_allclose(targets[0], [[1, 0, 0], [0.6, 1, 0.36], [1, 1, 1]], rtol=1e-6)
+    np.testing.assert_allclose(targets[2], [[1, 0, 0], [0, 0, 1], [1, 0, 1]])
+    np.testing.assert_allclose(targets[3], [[0, 0, 1], [0, 0, 0], [0, 0, 1]])
+
+
+def test_a_pause_goes_to_the_next_subtask_but_a_hold_and_a_wait_stay():
+    def episode(pause):
+        parts = [("wait", 0, 50), ("pick", 30, pause), ("pour", 30, 20 + pause), ("place", 30, 9)]
+        moves = np.concatenate([[1.0] * moving + [0.0] * still for _, moving, still in parts])
+        labels = [label for label, moving, still in parts for _ in range(moving + still)]
+        return find_segments(labels), (moves.cumsum() - moves)[:, None]
+
+    segments, states = zip(*map(episode, [1, 1, 1, 15]), strict=True)
+    *unpaused, paused = without_pauses(segments, states)
+    assert unpaused == list(segments[:3])
+    assert [start for _, start, _ in paused] == [0, 50, 50 + 30 + 1, 50 + 45 + 50 + 1]
+
+
+def test_a_call_shows_the_keyframes_that_memers_filter_keeps_and_then_the_window():
+    sequence = sequence_of([10, 10, 12], keyframes=[0, 9, 10, 19, 20, 28])
+    replayer = replayer_of("memer", sequence)
+    (example,) = replayer.play(faultless(sequence), {31})[0].values()
+    shown = [0, 10, 20, *range(24, 32)]  # 10 is in four windows that are called on, and 9 in three
+    np.testing.assert_array_equal(example.call.features, replayer.features[sequence][shown])
+    np.testing.assert_array_equal(example.call.ages, (31 - np.array(shown)) / 2)
+    assert example.is_keyframe.nonzero()[0].tolist() == [28 - 24]
+    assert example.target[0].tolist() == [0, 0, 1]
+
+
+def test_a_text_memory_never_holds_the_reply_that_is_being_learnt():
+    sequence = sequence_of([4, 4, 4])
+    examples, _ = replayer_of("subtasks", sequence).play(faultless(sequence), {0, 4, 6})
+    assert [examples[frame].call.memory for frame in (0, 4, 6)] == ["", "open", "open\npick"]
+
+
+def test_variations_stall_under_the_new_label_and_keep_the_order():
+    sequence, random = sequence_of([9, 9, 9], keyframes=[9]), np.random.default_rng(0)
+    variations = [draw_variation(sequence, random) for _ in range(200)]
+    assert max((variation.rows == 9).sum() for variation in variations) >= 10
+    for variation in variations:
+        assert (np.diff(variation.rows) >= 0).all()
+        assert (variation.stages == variation.rows // 9).all()
+        assert variation.is_keyframe.sum() == 1
+
+
+@pytest.mark.parametrize("strategy", ["gru", "fast-weights", "compressed", "retrieval"])
+def test_chunks_and_unroll_give_the_gradient_of_the_whole_episode(strategy, monkeypatch):
+    sequence = sequence_of([20, 20, 20])
+    replayer, variation = replayer_of(strategy, sequence), faultless(sequence)
+    replayer.memory.eval()
+
+    def gradient_and_saved(play):
+        saved = []
+        with torch.autograd.graph.saved_tensors_hooks(lambda x: saved.append(x) or x, lambda x: x):
+            tokens = play().call.memory
+        return torch.autograd.grad(tokens.sin().sum(), [*replayer.memory.parameters()]), len(saved)
+
+    whole, saved = gradient_and_saved(lambda: replayer.play(variation, {59})[0][59])
+    unrolled, _ = gradient_and_saved(lambda: replayer.unroll([variation], [[59]])[0])
+    monkeypatch.setattr(replay, "CHUNK_FRAMES", 16)
+    chunked, saved_in_chunks = gradient_and_saved(lambda: replayer.play(variation, {59})[0][59])
+    torch.testing.assert_close(chunked, whole, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(unrolled, whole, atol=1e-3, rtol=1e-3)
+    assert saved_in_chunks < saved / 20
+
+
+def test_predimems_loss_is_the_papers():
+    predicted, actual = torch.tensor([[[3.0, 0.0]]]), torch.tensor([[[3.0, 4.0]]])
+    assert prediction_error(predicted, actual).item() == pytest.approx(16 / 2 + 1 - 9 / 15)
