@@ -3,18 +3,12 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import tyro
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from robomem.agent.settings.options import read_memory as memory_option  # noqa: F401
-from robomem.core.options import json_object  # noqa: F401
-
-Json = Annotated[str, tyro.conf.arg(metavar="JSON")]
-Seconds = Annotated[float | None, tyro.conf.arg(metavar="SECONDS")]
 
 
 def new_table(*headings: str, numbers: tuple[str, ...] = ()) -> Table:

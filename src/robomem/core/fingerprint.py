@@ -10,8 +10,17 @@ import sysconfig
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import (
+    CodeType,
+    FunctionType,
+    GetSetDescriptorType,
+    MappingProxyType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any
 
 import numpy as np
@@ -180,7 +189,7 @@ class _Walk:
     def _contents(self, value: Any) -> list[Any]:
         if type(value) in (list, tuple):
             return [type(value).__name__, *value]
-        if type(value) is dict or isinstance(value, type(vars(int))):
+        if type(value) is dict or isinstance(value, MappingProxyType):
             return ["dict", *value.keys(), *value.values()]
         if isinstance(value, ModuleType):
             return [value.__name__]
@@ -197,12 +206,14 @@ class _Walk:
             return [value.__func__, value.__self__]
         if isinstance(value, property):
             return [value.fget, value.fset]
-        if "__wrapped__" in dir(value) or type(value).__name__ == "cached_property":
-            return [getattr(value, "__wrapped__", None) or value.func]
-        if inspect.isdatadescriptor(value) or inspect.ismethoddescriptor(value):
-            return [type(value).__name__]
         if _is_plain_instance(value):
             return [type(value), _attributes(value)]
+        if isinstance(value, cached_property):
+            return [value.func]
+        if "__wrapped__" in dir(value):  # a static method, or a function with a cache
+            return [value.__wrapped__]
+        if isinstance(value, MemberDescriptorType | GetSetDescriptorType):
+            return [value.__name__]
         if type(value).__module__ in _INERT_MODULES:
             return []
         if type(value).__module__.startswith("torch.jit"):  # which refuses to be pickled

@@ -113,23 +113,7 @@ def play_run(
     batch: int = 1,
 ) -> Run:
     """Play the episodes that a claimed run still lacks, and write its summary."""
-    if run.missing:
-        _play_missing(run, agent, workers, watchdog, on_result, run.sources.watching(runner), batch)
-    played = load_run(run.path)
-    write_summary(played)
-    return played
-
-
-def _play_missing(
-    run: Run,
-    agent: AgentSettings,
-    workers: int,
-    watchdog: float,
-    on_result: Callable[[EpisodeResult], None],
-    runner: JobRunner,
-    batch: int,
-) -> None:
-    settings, folder = run.settings, OutputFolder(run.path)
+    settings, folder, runner = run.settings, OutputFolder(run.path), run.sources.watching(runner)
     if batch == 1:
         finished = runner(partial(episode_player, settings, agent), run.missing, workers, watchdog)
     else:
@@ -150,6 +134,9 @@ def _play_missing(
                 write_text(trace_path(run, result), trace)
             folder.append(result.model_dump(mode="json"))
             on_result(result)
+    finished_run = load_run(run.path)
+    write_summary(finished_run)
+    return finished_run
 
 
 @contextmanager

@@ -10,13 +10,13 @@ from pydantic import BeforeValidator, Field, InstanceOf, NonNegativeInt, model_v
 
 from robomem.agent.settings.agent_settings import AgentSettings
 from robomem.agent.settings.policies import names_an_executor, parse_executor
-from robomem.agent.settings.user_code import NamedCode, search_working_directory
 from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
 from robomem.core.fingerprint import Identity
 from robomem.core.options import Flag, Options, Seconds
 from robomem.core.sensors import checked_sensors
+from robomem.core.user_code import NamedCode, search_working_directory
 from robomem.data.name_lists import Names
 from robomem.models.flow.checkpoint import FLOW, SHIPPED_EXECUTORS
 from robomem.skills.estimated_grasps import EstimatedGrasps

@@ -24,6 +24,7 @@ from robomem.jobs.watch import MOST_FILES, FileState, Loaded, Watch, state_of
 from robomem.jobs.worker import Part, Setup
 
 SOURCES_FILE = "sources.json"
+_Results = Generator[tuple[Any, Any], None, None]
 _CANNOT_BE_CHECKED = {
     "server": "the server at {} may have another model now",
     "large folder": f"the folder {{}} has more than {MOST_FILES} files, too many to check",
@@ -91,8 +92,10 @@ class Sources:
     def watching(self, runner: JobRunner) -> JobRunner:
         """A runner like `runner` whose workers report what they load, before each result."""
 
-        def run(setup: Setup[Any, Any], *arguments: Any) -> Generator[tuple[Any, Any], None, None]:
-            finished = runner(partial(_watched, self._watch(), setup), *arguments)
+        def run(setup: Setup[Any, Any], jobs: Sequence[Any], *options: Any) -> _Results:
+            if not jobs:  # then no part is built
+                return
+            finished = runner(partial(_watched, self._watch(), setup), jobs, *options)
             with self._excusing_changes(), closing(finished):
                 for job, result in finished:
                     if isinstance(result, Part):

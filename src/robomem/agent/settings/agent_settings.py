@@ -21,11 +21,11 @@ from robomem.agent.settings.planners import (
     parse_planner,
 )
 from robomem.agent.settings.record import AgentRecord
-from robomem.agent.settings.user_code import GivenCode
 from robomem.core.errors import InputError
 from robomem.core.fingerprint import UNKNOWN, Identity, joint_digest
 from robomem.core.options import keywords
-from robomem.core.robot_spec import RobotSpec, panda
+from robomem.core.robot_spec import RobotSpec
+from robomem.core.user_code import GivenCode
 from robomem.tasks.definition import Task
 
 SIMULATED_DELAY = 0.5  # seconds that a planner's reply takes in the simulator
@@ -99,20 +99,15 @@ class AgentSettings:
         arguments = {role: dict(part.arguments) for role, part in self.parts.items()}
         arguments["memory"] = self.memory.changes if self.memory else {}
         arguments = json.loads(json.dumps(arguments, default=_describe))
-        if planner:
-            timing = self.timing and {
-                "planner_hz": self.timing.planner_hz,
-                "delay": self.timing.delay,
-            }
-            kwargs = (timing or {}) | {role: given for role, given in arguments.items() if given}
-        else:
-            kwargs = arguments["policy"]
+        kwargs = {role: given for role, given in arguments.items() if given}
+        if timing := self.timing:
+            kwargs = {"planner_hz": timing.planner_hz, "delay": timing.delay} | kwargs
         training = getattr(getattr(planner, "description", None), "training", None)
         digests = {role: digest for role, part in self.parts.items() if (digest := part.digest)}
         return AgentRecord(
             name=first.name,
             executor=self.policy.name if planner and self.policy else None,
-            kwargs=kwargs,
+            kwargs=kwargs if planner else arguments["policy"],
             policy_memory={} if planner else arguments["memory"],
             digests=digests,
             file_sha256=joint_digest(*digests.values()) if digests else None,
@@ -159,14 +154,14 @@ def parse_agent(
 
 
 def simulated_agent(
-    policy: Any = None, tasks: Sequence[Task] = (), _split: str = "", **options: Any
+    policy: Any = None, tasks: Sequence[Task] = (), **options: Any
 ) -> AgentSettings:
     """`parse_agent`, as an evaluation on these tasks reads it."""
     return parse_agent(policy, robots=robots_of(tasks), is_evaluation=True, **options)
 
 
 def robots_of(tasks: Sequence[Task]) -> list[RobotSpec]:
-    return [replace(panda(task.arms), name=f"task {task.id}") for task in tasks]
+    return [replace(task.robot, name=f"task {task.id}") for task in tasks]
 
 
 def _end_to_end(options: AgentOptions) -> AgentSettings:

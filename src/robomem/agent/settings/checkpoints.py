@@ -11,13 +11,13 @@ from robomem.agent.parts.endpoint_planner import EndpointPlanner
 from robomem.agent.parts.frame_reader import FrameReader
 from robomem.agent.settings.choice import Choice
 from robomem.agent.settings.planner_file import PlannerFile
-from robomem.agent.settings.user_code import UserCode, parse_code
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
 from robomem.core.files import read_yaml
 from robomem.core.fingerprint import file_digest, joint_digest
 from robomem.core.protocols import Memory, Planner, Vocabulary
 from robomem.core.robot_spec import RobotSpec
+from robomem.core.user_code import UserCode, parse_code
 from robomem.core.validation import validated
 from robomem.memory.settings import LEARNED, MemorySettings
 from robomem.migrations import planner_parts

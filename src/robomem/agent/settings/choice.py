@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from robomem.agent.settings.user_code import UserCode
 from robomem.core.robot_spec import RobotSpec
+from robomem.core.user_code import UserCode
 
 
 @dataclass(frozen=True, kw_only=True)

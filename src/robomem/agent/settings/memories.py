@@ -8,11 +8,11 @@ from typing import Any
 
 from robomem.agent.settings.checkpoints import ModelPlanner, parse_model
 from robomem.agent.settings.choice import Choice
-from robomem.agent.settings.user_code import NamedCode, parse_code, require_methods
 from robomem.core.errors import InputError
 from robomem.core.fingerprint import joint_digest
 from robomem.core.protocols import Memory, Planner
 from robomem.core.tensors import is_module
+from robomem.core.user_code import NamedCode, parse_code, require_methods
 from robomem.memory.building import memory_arguments
 from robomem.memory.settings import LEARNED, MemorySettings
 from robomem.models.checkpoint import DESCRIPTION_FILE
@@ -92,7 +92,7 @@ def parse_memory(
         if made and changes.setdefault("capacity", strategy.capacity) != strategy.capacity:
             raise InputError(f"{code.name} is already made, with another capacity. Give its class.")
     applied = dict(changes)
-    weights = parse_model(changes["checkpoint"]) if changes.get("checkpoint") else None
+    weights = _checkpoint(changes["checkpoint"]) if changes.get("checkpoint") else None
     if weights and weights.kind == "stack":
         if planner:
             raise InputError(f"{planner.name} cannot read the memory of {weights.name}.")
@@ -145,9 +145,15 @@ def _class_of(strategy: str | None) -> str:
     return (strategy or "").rpartition(":")[2]
 
 
+def _checkpoint(name: str) -> ModelPlanner:
+    if (model := parse_model(name)).kind not in ("stack", "compact"):
+        raise InputError(f"{name} is a vision-language planner, and has no weights for a memory.")
+    return model
+
+
 def _usual_weights(settings: MemorySettings, planner: ModelPlanner | None) -> ModelPlanner | None:
     if settings.checkpoint:
-        return parse_model(settings.checkpoint)
+        return _checkpoint(settings.checkpoint)
     if planner and planner.can_serve(settings.strategy):
         return planner
     return parse_model(_SHIPPED_WEIGHTS) if settings.strategy in LEARNED else None

@@ -9,10 +9,10 @@ from robomem.agent.settings.checkpoints import ModelPlanner, names_a_model, pars
 from robomem.agent.settings.choice import Choice
 from robomem.agent.settings.memories import MemoryChoice, parse_memory, plain_memory
 from robomem.agent.settings.options import AgentOptions
-from robomem.agent.settings.user_code import parse_code, require_methods
 from robomem.core.errors import InputError
 from robomem.core.protocols import Planner, Vocabulary
 from robomem.core.robot_spec import RobotSpec
+from robomem.core.user_code import parse_code, require_methods
 from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS
 
 PERFECT_READER = "perfect-reader"

@@ -12,13 +12,13 @@ from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.parts.privileged import ScriptedSkills
 from robomem.agent.parts.remote_policy import RemoteOptions, RemotePolicy
 from robomem.agent.settings.choice import Choice
-from robomem.agent.settings.user_code import parse_code, require_methods
 from robomem.agent.surroundings import Surroundings
 from robomem.clients.openpi_client import check_address, is_address
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.core.protocols import Policy
 from robomem.core.robot_spec import TWO_PANDAS, RobotSpec
+from robomem.core.user_code import parse_code, require_methods
 from robomem.models.checkpoint import is_checkpoint_folder
 from robomem.models.flow import checkpoint as flow
 from robomem.skills.executor import SkillsExecutor
