@@ -89,7 +89,7 @@ def _play(task: str, dials: dict[str, int]) -> tuple[int, float, float]:
         executor, cameras = SkillsExecutor(), env.sim.cameras.names
         env.reset(seed=0)
         executor.reset(env.sim, 0)
-        env.observe(IMAGE_SIZE, cameras)  # opens OpenGL
+        env.observe(IMAGE_SIZE, cameras)  # loads the renderer
         start = time.process_time()
         while env.is_running:
             if env.steps % STRIDE == 0:

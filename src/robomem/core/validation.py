@@ -72,5 +72,5 @@ def _mark_booleans(value: Any, where: str) -> Any:
 
 
 def added_field(default: Any, **limits: Any) -> Any:
-    """A field that the first release lacks. Its default is not saved, so old runs resume."""
+    """A field whose default is not saved, so that files which were saved without it still match."""
     return Field(default=default, exclude_if=lambda value: value == default, **limits)

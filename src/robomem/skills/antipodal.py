@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from robomem.core.conventions import Array
@@ -14,7 +15,7 @@ from robomem.skills.grasps import Grasp
 from robomem.skills.point_cloud import Mask, PointCloud
 from robomem.skills.surface import Surface, complete_surface
 
-_FEWEST_POINTS, _MOST_CONTACTS = 12, 500
+_FEWEST_POINTS, _MOST_CONTACTS, _BLOCK_ROWS = 12, 500, 32
 _MOST_CHECKS, _MOST_GRASPS = 1500, 5
 _FRICTION_CONE = math.radians(20)
 _NARROWEST, _WIDEST = 0.008, gripper.OPENING - 0.008
@@ -60,16 +61,13 @@ def antipodal_grasps(cloud: PointCloud, target: Mask, rng: np.random.Generator) 
 
 def _opposed_pairs(surface: Surface, rng: np.random.Generator) -> _Pinches:
     """Give each of a sample of points the partner that faces it most squarely."""
-    points, normals = surface.points, surface.normals
-    first = rng.permutation(len(points))[:_MOST_CONTACTS]
-    distances = cdist(points[first], points)
-    heights = (points * normals).sum(axis=1)
-    # How far each contact lies behind the other's tangent plane.
-    behind_first = heights[first, None] - product(normals[first], points.T)
-    behind_second = heights - product(points[first], normals.T)
-    cosines = np.minimum(behind_first, behind_second) / np.maximum(distances, _NARROWEST)
-    cosines *= distances < _WIDEST
-    second, best = cosines.argmax(axis=1), cosines.max(axis=1)
+    first = rng.permutation(len(surface.points))[:_MOST_CONTACTS]
+    # A few rows at a time stay in the processor's cache.
+    blocks = (
+        _squareness(surface, rows)
+        for rows in np.array_split(first, math.ceil(len(first) / _BLOCK_ROWS))
+    )
+    second, best = map(np.concatenate, zip(*((b.argmax(1), b.max(1)) for b in blocks), strict=True))
     holds = best > math.cos(_FRICTION_CONE)
     first, second = first[holds], second[holds]
     one, other = surface.points[first], surface.points[second]
@@ -81,6 +79,17 @@ def _opposed_pairs(surface: Surface, rng: np.random.Generator) -> _Pinches:
         widths=((one - other) * axes).sum(axis=1),
         skews=_acos(np.minimum(best[holds], 1)),
     )
+
+
+def _squareness(surface: Surface, rows: NDArray[np.intp]) -> Array:
+    """For these points and every other, the cosine of their skew. It is 0 out of reach."""
+    points, normals = surface.points, surface.normals
+    heights, distances = (points * normals).sum(axis=1), cdist(points[rows], points)
+    # How far each contact lies behind the other's tangent plane.
+    behind_first = heights[rows, None] - product(normals[rows], points.T)
+    behind_second = heights - product(points[rows], normals.T)
+    cosines = np.minimum(behind_first, behind_second) / np.maximum(distances, _NARROWEST)
+    return np.asarray(cosines * (distances < _WIDEST))
 
 
 def _hand_rotations(axes: Array) -> Array:

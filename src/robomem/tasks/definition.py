@@ -21,7 +21,7 @@ from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import read_yaml
 from robomem.core.robot_spec import RobotSpec, panda
-from robomem.core.validation import validated
+from robomem.core.validation import added_field, validated
 from robomem.migrations.tasks import Format1Rules
 from robomem.sim.groceries import GROCERIES, Grocery
 from robomem.sim.own_items import TASK_FOLDER, OwnItem
@@ -52,11 +52,6 @@ _MOST_VARIABLES = 64
 _MOST_STEPS = 4 * 3600 * CONTROL_HZ
 
 
-def _unless_empty(default: Any, **limits: Any) -> Any:
-    """A field that saved tasks leave out when it is not used."""
-    return Field(default=default, exclude_if=lambda value: value == default, **limits)
-
-
 class Task(BaseModel):
     """Scene, hidden variables, instruction and plan. The stages follow from the plan."""
 
@@ -69,24 +64,24 @@ class Task(BaseModel):
     category: Text = "other"
     version: Annotated[int, Field(ge=0)] = 0
     max_steps: Annotated[int, Field(ge=1, le=_MOST_STEPS)] = 3000
-    time_limit: Amount | None = _unless_empty(None)  # in seconds, from which max_steps follows
-    arms: Literal[1, 2] = _unless_empty(1)
-    fixed_arms: bool = _unless_empty(False)  # a pick that names an arm must be made with it
-    script: str | None = _unless_empty(None, min_length=1)  # see tasks/scripts
-    dials: dict[DialName, Dial] = _unless_empty({}, max_length=8)
-    objects: dict[Name, OwnItem] = _unless_empty({}, max_length=12)
+    time_limit: Amount | None = added_field(None)  # in seconds, from which max_steps follows
+    arms: Literal[1, 2] = added_field(1)
+    fixed_arms: bool = added_field(False)  # a pick that names an arm must be made with it
+    script: str | None = added_field(None, min_length=1)  # see tasks/scripts
+    dials: dict[DialName, Dial] = added_field({}, max_length=8)
+    objects: dict[Name, OwnItem] = added_field({}, max_length=12)
     fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
     items: Annotated[dict[Name, Start], Field(min_length=1)]
-    lists: dict[str, Names] = _unless_empty({}, max_length=_MOST_VARIABLES)
-    cast: dict[str, Draw] = _unless_empty({}, max_length=_MOST_VARIABLES)
+    lists: dict[str, Names] = added_field({}, max_length=_MOST_VARIABLES)
+    cast: dict[str, Draw] = added_field({}, max_length=_MOST_VARIABLES)
     hidden: Annotated[dict[str, Draw], Field(max_length=_MOST_VARIABLES)] = {}
     lamp: Name | None = None
     instructions: Annotated[list[Text], Field(min_length=1, max_length=20)]
-    questions: list[Text] = _unless_empty([], max_length=20)
-    paraphrases: dict[Pool, Annotated[list[Text], Field(max_length=100)]] = _unless_empty({})
+    questions: list[Text] = added_field([], max_length=20)
+    paraphrases: dict[Pool, Annotated[list[Text], Field(max_length=100)]] = added_field({})
     # A task may wait for `robomem decompose` to propose its plan.
     plan: Annotated[list[Line], Field(max_length=60)] = []
-    distractors: Distractors | None = _unless_empty(None)
+    distractors: Distractors | None = added_field(None)
 
     @model_validator(mode="before")
     @classmethod
