@@ -31,6 +31,8 @@ nav:
   - Start here: index.md
   - Test your idea:
       - own-memory.md
+      - check.md
+      - budget.md
       - evaluating.md
       - batching.md
       - results.md
@@ -68,5 +70,6 @@ nav:
       - simulation.md
       - sensors.md
       - departures.md
+      - glossary.md
       - changelog.md
       - contributing.md

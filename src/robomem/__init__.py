@@ -13,6 +13,7 @@ from robomem.tasks.registration import register_tasks as _register_tasks
 if TYPE_CHECKING:
     from robomem.agent.agent import Agent
     from robomem.agent.check import check
+    from robomem.api.annotating import annotate
     from robomem.api.audit import audit
     from robomem.api.curve import curve
     from robomem.api.decomposition import decompose
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from robomem.api.executor_training import train_executor
     from robomem.api.exporting import Export, export
     from robomem.api.generation import generate
+    from robomem.api.labelling import Labelled, label
     from robomem.api.merging import merge
     from robomem.api.results import compare, table
     from robomem.api.running import run
@@ -40,12 +42,14 @@ __all__ = [
     "Frame",
     "InputError",
     "KeyframeFilter",
+    "Labelled",
     "Memory",
     "Planner",
     "Policy",
     "RobomemError",
     "Run",
     "StopRun",
+    "annotate",
     "audit",
     "check",
     "compare",
@@ -55,6 +59,7 @@ __all__ = [
     "export",
     "extract_keyframes",
     "generate",
+    "label",
     "load_run",
     "merge",
     "run",
@@ -73,7 +78,9 @@ _MODULES = {
     "Curve": "report.curves.points",
     "CurvePoint": "report.curves.points",
     "Export": "api.exporting",
+    "Labelled": "api.labelling",
     "Run": "evaluation.results",
+    "annotate": "api.annotating",
     "audit": "api.audit",
     "check": "agent.check",
     "compare": "api.results",
@@ -82,6 +89,7 @@ _MODULES = {
     "evaluate": "api.evaluation",
     "export": "api.exporting",
     "generate": "api.generation",
+    "label": "api.labelling",
     "load_run": "evaluation.results",
     "merge": "api.merging",
     "run": "api.running",

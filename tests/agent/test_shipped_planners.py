@@ -4,8 +4,8 @@ import pytest
 from agents import simulated
 
 import robomem
-from robomem.agent.settings.planner_sources import describe_planner
-from robomem.core.conventions import CAMERAS_BY_ARMS
+from robomem.agent.settings.checkpoints import parse_model
+from robomem.core.robot_spec import PANDA, TWO_PANDAS
 from robomem.evaluation.episode import play_episode
 from robomem.migrations.planners.planner import CompactPlanner
 from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, checkpoint_folder
@@ -36,7 +36,7 @@ def test_planners_remember_in_every_suite(name, task):
 def test_an_adapter_remembers_where_each_item_started(name):
     hub = pytest.importorskip("huggingface_hub")
     try:
-        hub.hf_hub_download(describe_planner(name).lora_base, "model.safetensors")
+        hub.hf_hub_download(parse_model(name).description.lora_base, "model.safetensors")
     except OSError as error:
         pytest.skip(f"The base model cannot be downloaded: {error}")
     assert successes(name, "25", range(60, 63)) >= 2
@@ -56,9 +56,9 @@ def test_the_instruction_says_which_item_comes_first():
         assert agent.plan(observation | {"prompt": prompt.format(first, second)}) == f"pick {first}"
 
 
-def test_a_general_planner_takes_the_cameras_of_the_suite():
-    assert describe_planner("curator").cameras == CAMERAS_BY_ARMS[1]
-    assert describe_planner("curator", ["two-arm"]).cameras == CAMERAS_BY_ARMS[2]
+def test_a_general_planner_takes_the_cameras_of_the_robot():
+    for robot in (PANDA, TWO_PANDAS):
+        assert parse_model("curator", robots=[robot]).description.cameras == robot.cameras
 
 
 def test_the_general_planners_keep_one_encoder():

@@ -89,7 +89,7 @@ def test_a_run_is_never_finished_with_newer_weights_of_the_same_name():
 
 @both_releases
 def test_a_run_on_a_robot_resumes_and_makes_its_dataset_again(release):
-    assert robomem(f"{COMMANDS[release]['runs/robot']} --out runs/robot") == 0
+    assert robomem(f"{COMMANDS[release]['runs/robot']} --out runs/robot --resume-anyway") == 0
     (episode,) = open_dataset("runs/robot/dataset")
     assert len(episode.actions) == read("runs/robot/episodes.jsonl")[0]["steps"]
 
@@ -140,7 +140,7 @@ def test_an_executors_training_resumes_and_ends_with_the_weights_that_it_had():
 
 def test_a_curve_keeps_its_points_when_one_is_added():
     stored = read("curve/points.jsonl")
-    assert robomem(COMMANDS[SECOND]["curve"].replace("=1,2", "=3") + " --out curve") == 0
+    assert robomem(COMMANDS[SECOND]["curve"].replace("=1,2", "=3") + " --out curve --resume-anyway") == 0
     assert_within(stored, read("curve/points.jsonl")[:2])
     assert len(Path("curve/curve.csv").read_text().splitlines()) == 4
 

@@ -1,6 +1,5 @@
 """The weights that come with the package, and their names."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 SHIPPED_FOLDER = Path(__file__).with_name("weights")
@@ -36,7 +35,3 @@ def is_shipped(name: str | Path) -> bool:
 
 def checkpoint_folder(name: str | Path) -> Path:
     return _FOLDERS.get(name, Path(name))
-
-
-def shipped_for(name: str, suites: Collection[str]) -> str:
-    return name
