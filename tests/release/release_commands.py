@@ -54,6 +54,6 @@ COMMANDS = {
         " --trials 1 --unattended --videos 0",
         "curve": "curve --vary delay=1,2 --policy idle --tasks task.yaml --episodes 1 --max-steps 5"
         " --workers 1",
-        "scored": "score store --planner planner",
+        "scored": "score hdf5 --planner planner",
     },
 }

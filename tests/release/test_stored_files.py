@@ -62,8 +62,8 @@ def test_a_run_replays_exactly(folder, count):
 
 @pytest.mark.parametrize(
     ("release", "folder"),
-    [(one, f"runs/{name}") for one in COMMANDS for name in ("planner", "mine")]
-    + [(SECOND, "runs/learned"), (SECOND, "runs/shipped")],
+    [(FIRST, f"runs/{name}") for name in ("planner", "mine")]
+    + [(SECOND, f"runs/{name}") for name in ("learned", "mine", "shipped")],
 )
 def test_a_runs_command_plays_its_episodes_as_it_did(release, folder):
     """These load the stored planners, executor, task file and look too."""
@@ -140,15 +140,22 @@ def test_an_executors_training_resumes_and_ends_with_the_weights_that_it_had():
 
 def test_a_curve_keeps_its_points_when_one_is_added():
     stored = read("curve/points.jsonl")
-    assert robomem(COMMANDS[SECOND]["curve"].replace("=1,2", "=3") + " --out curve --resume-anyway") == 0
+    assert (
+        robomem(COMMANDS[SECOND]["curve"].replace("=1,2", "=3") + " --out curve --resume-anyway")
+        == 0
+    )
     assert_within(stored, read("curve/points.jsonl")[:2])
     assert len(Path("curve/curve.csv").read_text().splitlines()) == 4
 
 
-def test_a_planner_scores_a_store_as_it_did():
+def test_a_planner_says_of_stored_images_what_it_did():
     assert robomem(f"{COMMANDS[SECOND]['scored']} --out again") == 0
     stored, fresh = (
-        [call["subtask"] for line in read(f"{at}/episodes.jsonl") for call in line["calls"]]
+        [
+            (call["subtask"], call["nominated"])
+            for line in read(f"{at}/episodes.jsonl")
+            for call in line["calls"]
+        ]
         for at in ("scored", "again")
     )
     assert fresh == stored
