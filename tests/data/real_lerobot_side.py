@@ -2,20 +2,23 @@
 
 import json
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import torch
 from lerobot.datasets.lerobot_dataset import CODEBASE_VERSION, LeRobotDataset
 
+HAS_DEPTH = tuple(map(int, version("lerobot").split(".")[:2])) >= (0, 6)
 
-def load(out, *roots):
+
+def load(backend, out, *roots):
     """Save everything that LeRobot's loader gives for each dataset, under the folder's name."""
     for root in roots:
         action = "actions" if '"actions"' in (root / "meta/info.json").read_text() else "action"
         fps = json.loads((root / "meta/info.json").read_text())["fps"]
         chunk = {action: [step / fps for step in range(3)]}  # as openpi asks for its chunks
-        options = {"root": root, "video_backend": "pyav"}
+        options = {"root": root, "video_backend": backend.name}
         dataset = LeRobotDataset("local/check", delta_timestamps=chunk, **options)
         items = [dataset[index] for index in range(len(dataset))]
         keys = [key for key, value in items[0].items() if isinstance(value, torch.Tensor)]
@@ -24,6 +27,7 @@ def load(out, *roots):
         texts = {
             "tasks": [item["task"] for item in items],
             "language": [row["content"] for row in items[-1].get("language_persistent") or ()],
+            "subtasks": [item.get("subtask") for item in items],
             "episodes": dataset.num_episodes,
             "action_mean": dataset.meta.stats[action]["mean"].tolist(),
             "last_alone": len(last),
@@ -44,7 +48,7 @@ def record(source, root):
     }
     columns = [arrays[name] for name in ("scene", "wrist", "states", "actions")]
     columns.append(arrays["states"].reshape(-1, 2, 4))
-    if CODEBASE_VERSION != "v2.1":
+    if HAS_DEPTH:
         for kind in ("video", "image"):
             depth = {"shape": (*picture["shape"][:2], 1), "info": {"is_depth_map": True}}
             features[f"observation.images.depth_{kind}"] = {"dtype": kind, **picture, **depth}

@@ -1,9 +1,10 @@
-"""Opt-in: LEROBOT_PYTHON has `lerobot[dataset]`, and LEROBOT_V2_PYTHON `lerobot==0.3.3`."""
+"""Opt-in. Each variable of `PEERS` names a Python that has such a lerobot, with torchcodec."""
 
 import json
 import os
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -13,21 +14,32 @@ from robomem.data import open_dataset
 from robomem.data.keyframes import stored_keyframes
 from robomem.data.lerobot.writer import LeRobotWriter
 
-VARIABLES = {"v3.0": "LEROBOT_PYTHON", "v2.1": "LEROBOT_V2_PYTHON"}
+
+class Peer(NamedTuple):
+    variable: str
+    version: str
+    is_recent: bool = False  # it knows the language columns and depth
+
+
+PEERS = {
+    "0.6 and later": Peer("LEROBOT_PYTHON", "v3.0", is_recent=True),
+    "0.4 and 0.5": Peer("LEROBOT_OLD_PYTHON", "v3.0"),
+    "0.3": Peer("LEROBOT_V2_PYTHON", "v2.1"),
+}
 OPENPI = {"observation.images.scene": "image", "observation.state": "state", "action": "actions"}
 
 
-@pytest.fixture(params=VARIABLES)
-def version(request):
-    if not os.environ.get(VARIABLES[request.param]):
-        pytest.skip(f"{VARIABLES[request.param]} is not set")
-    return request.param
+@pytest.fixture(params=PEERS)
+def peer(request):
+    if not os.environ.get((peer := PEERS[request.param]).variable):
+        pytest.skip(f"{peer.variable} is not set")
+    return peer
 
 
-def run_lerobot(version, tmp_path, *arguments):
+def run_lerobot(peer, tmp_path, *arguments):
     script = Path(__file__).with_name("real_lerobot_side.py")
     offline = {"HF_HOME": str(tmp_path / "hf"), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
-    command = [os.environ[VARIABLES[version]], script, *arguments]
+    command = [os.environ[peer.variable], script, *arguments]
     subprocess.run(command, check=True, env=os.environ | offline)
 
 
@@ -48,12 +60,14 @@ def joined(dataset, field):
     return np.concatenate([getattr(episode, field) for episode in dataset])
 
 
-def test_lerobot_loads_our_export(source, tmp_path, version):
+@pytest.mark.parametrize("backend", ["torchcodec", "pyav"])
+def test_lerobot_loads_our_export(source, tmp_path, peer, backend):
     moving = source._frames  # a still stretch is written as repeated packets
     source._frames = lambda index, camera, steps: moving(index, camera, np.clip(steps, 7, 16))
-    plain = export(source, tmp_path / "plain", version, "av1")
-    renamed = export(source, tmp_path / "renamed", version, rename=OPENPI)
-    run_lerobot(version, tmp_path, "load", tmp_path, plain, renamed)
+    plain = export(source, tmp_path / "plain", peer.version)
+    options = {"rename": OPENPI, "language": peer.is_recent}
+    renamed = export(source, tmp_path / "renamed", peer.version, "av1", **options)
+    run_lerobot(peer, tmp_path, "load", backend, tmp_path, plain, renamed)
     for folder, names in [(plain, {}), (renamed, OPENPI)]:
         loaded = dict(np.load(folder.with_suffix(".npz")))
         loaded |= {old: loaded[new] for old, new in names.items()}
@@ -66,12 +80,16 @@ def test_lerobot_loads_our_export(source, tmp_path, version):
             assert_same_frames(images(loaded, camera), all_frames(source, camera))
         texts = json.loads(loaded["texts"].item())
         assert texts["tasks"] == [e.instruction for e in source for _ in range(len(e))]
-        assert texts["language"] == (list(LABELS) if version == "v3.0" else [])
+        assert texts["language"] == (list(LABELS) if peer.is_recent and names else [])
+        if peer == PEERS["0.4 and 0.5"]:
+            assert texts["subtasks"] == joined(source, "subtasks").tolist()
+        force = np.concatenate([episode.sensors["force"] for episode in source])
+        np.testing.assert_array_equal(loaded["observation.force"], force)
         assert (texts["episodes"], texts["last_alone"]) == (3, 30)
         np.testing.assert_allclose(texts["action_mean"], actions.mean(0), rtol=1e-5)
 
 
-def test_we_read_and_convert_what_lerobot_recorded(source, tmp_path, version):
+def test_we_read_and_convert_what_lerobot_recorded(source, tmp_path, peer):
     lengths = [len(episode) for episode in source]
     np.savez(
         tmp_path / "episodes.npz",
@@ -80,7 +98,7 @@ def test_we_read_and_convert_what_lerobot_recorded(source, tmp_path, version):
         **{field: joined(source, field) for field in ("states", "actions")},
         **{camera: all_frames(source, camera) for camera in source.cameras},
     )
-    run_lerobot(version, tmp_path, "record", tmp_path / "episodes.npz", tmp_path / "theirs")
+    run_lerobot(peer, tmp_path, "record", tmp_path / "episodes.npz", tmp_path / "theirs")
     dataset = open_dataset(tmp_path / "theirs")
     assert (dataset.fps, dataset.cameras) == (30, ("top_left", "hand"))
     for read, written in zip(dataset, source, strict=True):
@@ -91,9 +109,9 @@ def test_we_read_and_convert_what_lerobot_recorded(source, tmp_path, version):
         assert_same_frames(all_frames(dataset, theirs), all_frames(source, ours))
         assert_same_frames(dataset.frames(2, theirs, [4, 25]), source.frames(2, ours, [4, 25]))
 
-    copy = export(dataset, tmp_path / "copy", version)
-    run_lerobot(version, tmp_path, "load", tmp_path, dataset.root, copy)
+    copy = export(dataset, tmp_path / "copy", peer.version)
+    run_lerobot(peer, tmp_path, "load", "pyav", tmp_path, dataset.root, copy)
     before, after = (np.load(folder.with_suffix(".npz")) for folder in (dataset.root, copy))
-    assert sum("depth" in key for key in before) == (2 if version == "v3.0" else 0)
+    assert sum("depth" in key for key in before) == (2 if peer.is_recent else 0)
     for key in before.keys() - {"texts", *dataset.camera_keys.values()}:
         np.testing.assert_array_equal(after[key], before[key], err_msg=key)

@@ -9,6 +9,7 @@ from evaluation.sample_runs import made_up_run, read_episodes, run_eval
 
 from robomem.cli.main import main
 from robomem.core.errors import InputError
+from robomem.evaluation import videos
 from robomem.evaluation.replay import version_mismatches
 from robomem.evaluation.results import load_run
 from robomem.evaluation.video_index import VideoIndex
@@ -48,6 +49,14 @@ def test_a_video_shows_the_whole_episode_moving(oracle_run):
     assert frames[-1].time == pytest.approx(index.time(steps)) == pytest.approx(steps / 60, abs=0.1)
     first, middle = (frames[at].to_ndarray(format="gray") for at in (0, len(frames) // 2))
     assert np.abs(first.astype(int) - middle).mean() > 2
+
+
+def test_a_video_is_filmed_again_only_once_it_is_stale(oracle_run, tmp_path, monkeypatch):
+    run = load_run(shutil.copytree(oracle_run, tmp_path / "run"))
+    (video := run.video_path(run.results[0])).write_bytes(b"as it was")
+    assert videos.make_videos(run, 1, 1) == [] and video.read_bytes() == b"as it was"
+    monkeypatch.setattr(videos, "RENDERER", "one that draws better")
+    assert videos.make_videos(run, 1, 1) == [] and b"ftyp" in video.read_bytes()
 
 
 def test_videos_go_to_failures_first_across_categories(tmp_path):

@@ -24,7 +24,7 @@ ONE_SIDED = ("--grasps", "generation.estimators:one_sided")
 
 
 def replay(task, episode):
-    env = TaskEnv(task, cameras=False)
+    env = TaskEnv(task, cameras=False, physics=episode.physics)
     observation, info = env.reset(seed=episode.seed)
     for step, action in enumerate(episode.executed_actions):
         np.testing.assert_array_equal(observation["observation/state"], episode.states[step])

@@ -73,6 +73,7 @@ def test_a_size_that_cannot_be_drawn_stops_an_export_before_it_writes(store, tmp
 def test_a_version_1_store_gives_its_snapshots_whole_or_by_step():
     episode = open_dataset(VERSION_1)[1]
     saved = np.load(VERSION_1 / "episodes/task-across/seed-000101.npz")["snapshots"]
+    assert episode.physics == 1
     np.testing.assert_array_equal(episode.snapshots, saved)
     np.testing.assert_array_equal(list(episode.scene.at([3, 150])), saved[[3, 150]])
 

@@ -30,6 +30,7 @@ class VideoIndex(JsonFile):
     format: Literal[1] = 1
     steps: list[int]  # of each frame
     events: tuple[Event, ...] = ()
+    fingerprint: str | None = None  # of all that the video shows, unless 0.1 filmed it
 
     @classmethod
     def of(cls, video: Path, length: int) -> Self:
@@ -52,7 +53,7 @@ class VideoIndex(JsonFile):
         return len(self.steps) < self.steps[-1] // STEPS_PER_FRAME
 
 
-class Editor:
+class StepChooser:
     """Follows the replay of an episode of `length` steps, and says which steps to film."""
 
     def __init__(self, env: TaskEnv, length: int, wanted: Collection[int] = ()) -> None:
@@ -76,12 +77,12 @@ class Editor:
         self._steps.append(step)
         return True
 
-    def index(self) -> VideoIndex:
+    def index(self, fingerprint: str | None = None) -> VideoIndex:
         cues = [Event(start, "cue", name) for name, start, _ in self._cues()]
         events = sorted(
             one for one in (*cues, *self._decisions.values()) if one.step <= self._length
         )
-        return VideoIndex(steps=self._steps, events=tuple(events))
+        return VideoIndex(steps=self._steps, events=tuple(events), fingerprint=fingerprint)
 
     def _is_eventful(self, step: int) -> bool:
         spans = [(start - _CUE_MARGIN, stop + _CUE_MARGIN) for _, start, stop in self._cues()]

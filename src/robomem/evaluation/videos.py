@@ -3,30 +3,33 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from functools import cache, partial
+from contextlib import closing, contextmanager, suppress
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from robomem.core.errors import RobomemError
+from robomem.core.errors import InputError, RobomemError
 from robomem.core.files import atomic_path
+from robomem.core.fingerprint import joint_digest
 from robomem.evaluation.episode import CurrentEnv, play_actions
 from robomem.evaluation.evictions import evictions, pictured_steps, worth_listing
 from robomem.evaluation.key_calls import key_calls
 from robomem.evaluation.replay import env_to_replay
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.traces import Trace, trace_path
-from robomem.evaluation.video_index import FRAME_RATE, Editor
+from robomem.evaluation.video_index import FRAME_RATE, StepChooser, VideoIndex
 from robomem.jobs.pool import run_jobs
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure
+from robomem.sim.drawing import RENDERER
 from robomem.tasks.env import TaskEnv
 
 VIEW_SIZE = 224
 CAPTION_HEIGHT = 28
+_COUNTER_WIDTH = 52
 
 
 def choose_episodes(run: Run, count: int) -> list[EpisodeResult]:
@@ -43,7 +46,9 @@ def choose_episodes(run: Run, count: int) -> list[EpisodeResult]:
 
 
 def make_videos(run: Run, count: int, workers: int) -> list[str]:
-    """Film those chosen episodes that have no video yet. Return a line for each that failed."""
+    """Film those chosen episodes that have no true video yet. Return a line for each failure."""
+    for result in filter(partial(_has_stale_video, run), run.results):
+        run.video_path(result).unlink()  # or the report would show it, chosen or not
     wanted = [one for one in choose_episodes(run, count) if not run.video_path(one).exists()]
     with closing(run_jobs(partial(_filmer, run), wanted, workers)) as finished:
         return [
@@ -77,6 +82,22 @@ def caption_at(result: EpisodeResult, step: int) -> str:
     return " ".join(result.timeline[begun - 1][1].split())[:80] if begun else ""
 
 
+def _fingerprint(run: Run, result: EpisodeResult) -> str:
+    """Of an episode's actions, captions, scene and look, and of the renderer."""
+    settings, actions = run.settings, run.load_actions(result).tobytes()
+    scene = settings.tasks[result.task].model_dump_json(), settings.conditions.model_dump_json()
+    return joint_digest(actions, result.timeline, result.outcome, scene, RENDERER)
+
+
+def _has_stale_video(run: Run, result: EpisodeResult) -> bool:
+    if not (video := run.video_path(result)).exists():
+        return False
+    with suppress(InputError):  # without its actions, it could not be filmed again
+        filmed = VideoIndex.of(video, result.steps).fingerprint
+        return filmed is not None and filmed != _fingerprint(run, result)
+    return False
+
+
 @contextmanager
 def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
     with closing(CurrentEnv(run.settings.max_steps, run.settings.conditions)) as envs:
@@ -84,20 +105,21 @@ def _filmer(run: Run) -> Iterator[Callable[[EpisodeResult], None]]:
 
 
 def _film(env: TaskEnv, run: Run, result: EpisodeResult) -> None:
-    editor, video = Editor(env, result.steps, _inspected_steps(run, result)), run.video_path(result)
+    chooser = StepChooser(env, result.steps, _inspected_steps(run, result))
+    video = run.video_path(result)
     with captioned_video(video) as add:
 
         def watch(ended: bool) -> None:
-            if editor.takes(ended):
+            if chooser.takes(ended):
                 views = [env.sim.render(camera, VIEW_SIZE) for camera in env.sim.cameras.names]
                 caption = caption_at(result, env.steps) or f"needed: {env.next_subtask()}"
-                caption = f">> {caption}" if editor.is_hurrying else caption
+                caption = f">> {caption}" if chooser.is_hurrying else caption
                 add(views, result.outcome.replace("_", " ") if ended else caption, env.steps)
 
         again = play_actions(env, result.seed, run.load_actions(result), watch)
         if again.state_digest != result.state_digest:
             raise RobomemError("its actions no longer lead to the same end. See `robomem replay`.")
-        editor.index().save(video)
+        chooser.index(_fingerprint(run, result)).save(video)
 
 
 def _inspected_steps(run: Run, result: EpisodeResult) -> set[int]:
@@ -110,11 +132,15 @@ def _inspected_steps(run: Run, result: EpisodeResult) -> set[int]:
 
 
 def _caption_strip(caption: str, step: int, width: int) -> np.ndarray:
+    counter = _text_strip(str(step), _COUNTER_WIDTH, "#9aa1ad", is_right_aligned=True)
+    return np.hstack([_text_strip(caption, width - _COUNTER_WIDTH, "white"), counter])
+
+
+@lru_cache(maxsize=512)
+def _text_strip(text: str, width: int, colour: str, is_right_aligned: bool = False) -> np.ndarray:
     strip = Image.new("RGB", (width, CAPTION_HEIGHT), "#15171b")
-    draw, middle = ImageDraw.Draw(strip), CAPTION_HEIGHT // 2
-    draw.text((8, middle), caption, "white", _font(), anchor="lm")
-    draw.rectangle((width - 52, 0, width, CAPTION_HEIGHT), "#15171b")
-    draw.text((width - 8, middle), str(step), "#9aa1ad", _font(), anchor="rm")
+    x, anchor = (width - 8, "rm") if is_right_aligned else (8, "lm")
+    ImageDraw.Draw(strip).text((x, CAPTION_HEIGHT // 2), text, colour, _font(), anchor=anchor)
     return np.asarray(strip)
 
 

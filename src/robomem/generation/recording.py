@@ -66,6 +66,7 @@ class Recording:
             scene=self._scene.finish(),
             decisions=self._decisions() if kept_to_plan else (),
             grasps=grasps,
+            physics=env.sim.physics_version,
             requests=later_prompts(texts["prompts"]),
             events=tuple(env.demonstrator.events),
             sensors=self._rows(self._sensors),

@@ -50,6 +50,7 @@ class Demonstration(Episode):
             given, which lags during an added pause.
         executed_actions: (T, m) float32: what the arm was sent, with any noise. After
             `reset(seed=episode.seed)` they replay the episode exactly.
+        physics: The version of the physics that played it, for `TaskEnv(physics=...)`.
         hidden: What the seed drew. Never show it to a policy.
         grasps: Each try's `item`, `number` (from 1) and `success`.
     """
@@ -59,6 +60,7 @@ class Demonstration(Episode):
     scene: Snapshots
     hidden: dict[str, Any]
     grasps: tuple[GraspTry, ...]
+    physics: int
 
     def with_subtasks(self, subtasks: tuple[str, ...], labelled_by: str) -> Self:
         """Return the same episode with other labels, and without decisions about the old ones."""
@@ -90,6 +92,7 @@ class _Record(BaseModel):
     grasps: tuple[GraspTry, ...]
     requests: tuple[tuple[int, str], ...] = ()
     events: tuple[int, ...] = ()
+    physics: int = 1
 
 
 def save_demonstration(path: Path, episode: Demonstration) -> None:

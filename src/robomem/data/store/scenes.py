@@ -1,7 +1,6 @@
 """The compiled scenes that a store's frames are drawn from."""
 
 import warnings
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,11 +57,13 @@ class Scenes:
 
     def check(self, task_id: str, simulation: "Simulation", snapshot_size: int) -> None:
         """Raise unless the store's snapshots can pose this scene."""
+        import mujoco
+
         made_with = self._origin.versions
-        if made_with.get("mujoco") != version("mujoco"):
+        if made_with.get("mujoco") != mujoco.__version__:
             warnings.warn(
                 f"{self._root} was made with MuJoCo {made_with.get('mujoco')}, and this is "
-                f"{version('mujoco')}: replays may drift.",
+                f"{mujoco.__version__}: replays may drift.",
                 stacklevel=1,
             )
         if len(simulation.snapshot()) != snapshot_size:
