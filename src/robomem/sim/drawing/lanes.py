@@ -54,10 +54,7 @@ def _define(function: Any, result: Callable[..., Any], emit: _Emit, *patterns: t
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: list) -> Any:
         values = [
-            context.make_array(kind)(context, builder, value).data
-            if isinstance(kind, types.Array)
-            else value
-            for kind, value in zip(signature.args, values, strict=True)
+            _unwrapped(context, builder, *pair) for pair in zip(signature.args, values, strict=True)
         ]
         value = emit(builder, *values)
         return context.get_dummy_value() if value is None else value
@@ -65,6 +62,15 @@ def _define(function: Any, result: Callable[..., Any], emit: _Emit, *patterns: t
     infer_global(function, types.Function(Typing))
     for pattern in patterns:
         lower_builtin(function, *pattern)(lower)
+
+
+def _unwrapped(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> Any:
+    """An array becomes a pointer to its data, and any integer one of 64 bits."""
+    if isinstance(kind, types.Array):
+        return context.make_array(kind)(context, builder, value).data
+    if isinstance(kind, types.Integer):
+        return context.cast(builder, value, kind, types.int64)
+    return value
 
 
 def _operation(result: Any) -> Callable[[_Emit], _Emit]:
@@ -86,7 +92,7 @@ def _common(*kinds: types.Type) -> _LanesType:
 
 
 def _of_array(array: types.Array, *_: types.Type) -> _LanesType:
-    return {types.float32: _FLOATS, types.int32: _INTS}[array.dtype]
+    return _FLOATS if array.dtype == types.float32 else _INTS
 
 
 def _shuffle(builder: ir.IRBuilder, first: Any, second: Any, order: list[int]) -> Any:
@@ -263,10 +269,10 @@ def repeat(builder: ir.IRBuilder, array: Any, index: Any) -> Lanes:
 
 @_operation(_of_array)
 def gather(builder: ir.IRBuilder, array: Any, indices: Lanes) -> Lanes:
-    """The number at each lane's index."""
-    kind = ir.VectorType(array.type.pointee, WIDTH)
-    pointers = builder.gep(array, [indices], source_etype=kind.element)
-    pointers.type = ir.VectorType(array.type, WIDTH)  # which llvmlite does not work out
+    """The number at each lane's index. Of 16-bit numbers, each lane gets two in a row."""
+    kind = ir.VectorType(_FLOAT if array.type.pointee == _FLOAT else _INT, WIDTH)
+    pointers = builder.gep(array, [indices], source_etype=array.type.pointee)
+    pointers.type = ir.VectorType(kind.element.as_pointer(), WIDTH)  # which llvmlite does not work out
     name = f"llvm.masked.gather.v16{'f32' if kind.element == _FLOAT else 'i32'}.v16p0"
     everywhere = ir.VectorType(_BOOL, WIDTH)([1] * WIDTH)
     return _call(builder, name, kind, pointers, _INT(4), everywhere, kind(None))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from robomem.sim.compiled import inlined
+from robomem.sim.compiled import inlined, kernel
 from robomem.sim.drawing.lanes import (
     Lanes,
     bits,
@@ -14,10 +14,13 @@ from robomem.sim.drawing.lanes import (
     minimum,
     repeat,
     sqrt,
+    store,
     where,
 )
+from robomem.sim.drawing.materials import EMISSION, MATERIAL_SIZE, SHININESS, SPECULAR
 from robomem.sim.drawing.vectors import (
     Floats,
+    Ints,
     Vector,
     dot,
     plus,
@@ -27,95 +30,95 @@ from robomem.sim.drawing.vectors import (
     vector_at,
 )
 
-# The columns of a table of materials, which has a row for each geom and starts with its colour.
-OPACITY, EMISSION, SPECULAR, SHININESS, TEXTURE, REPEAT, MATERIAL_SIZE = 3, 4, 5, 6, 7, 8, 10
 SHADOW_MAP_SIZE, SHADOW_MAP_METRES = 1024, 2.3
+SHADOW_CELLS = SHADOW_MAP_SIZE // 16
 # A point is tested this far off its surface, so that the surface does not shadow itself.
-_SHADOW_OFFSET = 1.3 * SHADOW_MAP_METRES / SHADOW_MAP_SIZE
+SHADOW_OFFSET = 1.3 * SHADOW_MAP_METRES / SHADOW_MAP_SIZE
 
 
 class Lights(NamedTuple):
-    """The last light casts shadows, if there is a shadow map."""
+    """The last light is the sun, which casts shadows if there is a shadow map."""
 
     ambient: Floats  # (3,)
     lamps: Floats  # (lights, 9): the direction towards it, its diffuse colour and its specular one
-    shadow_map: Floats  # (rows, columns, 16): nearness to the light, block by block
+    shadow_map: Floats  # (rows, columns, 16): nearness to the sun, block by block
     shadow_projection: Floats  # (12,)
+    shadow_cells: Ints  # for each square of 16 x 16 texels, whether a shadow may fall in it
 
 
 @inlined
-def lit(
-    lights: Lights,
-    materials: Floats,
-    geom: int,
-    normal: Vector,
-    ray: Vector,
-    point: Vector,
-    used: Lanes,
-) -> Vector:
-    """The colour of a geom at some points, seen along some rays, before any texture."""
-    row = MATERIAL_SIZE * geom
-    paint, glow = vector_at(materials, row), repeat(materials, row + EMISSION)
-    colour = times(paint, plus(vector_at(lights.ambient, 0), (glow, glow, glow)))
-    is_shiny = materials[geom, SPECULAR] > 0 and len(lights.shadow_map) > 0
-    unit, back = normal, ray
-    if is_shiny:
-        unit = scaled(normal, 1 / sqrt(dot(normal, normal) + 1e-12))
-        back = scaled(ray, -1 / sqrt(dot(ray, ray)))
+def diffuse(lights: Lights, materials: Floats, geom: int, normal: Vector) -> tuple[Vector, Vector]:
+    """A geom's matt colour without the sun, and what the sun adds."""
+    paint = vector_at(materials, MATERIAL_SIZE * geom)
+    glow = repeat(materials, MATERIAL_SIZE * geom + EMISSION)
+    total, last = vector_at(lights.ambient, 0), (glow, glow, glow)
+    for lamp in range(len(lights.lamps)):
+        cosine = maximum(dot(normal, vector_at(lights.lamps, 9 * lamp)), 0.0)
+        total, last = plus(total, last), scaled(vector_at(lights.lamps, 9 * lamp + 3), cosine)
+    return times(paint, total), times(paint, last)
+
+
+@inlined
+def highlights(
+    lights: Lights, materials: Floats, geom: int, normal: Vector, ray: Vector
+) -> tuple[Vector, Vector]:
+    """As `diffuse`, for Blinn's highlights. Working with a cosine's square saves a root."""
+    unit = scaled(normal, 1 / sqrt(dot(normal, normal) + 1e-12))
+    back = scaled(ray, -1 / sqrt(dot(ray, ray) + 1e-12))
+    exponent = int(materials.flat[MATERIAL_SIZE * geom + SHININESS]) >> 1
+    total = last = floats(0.0), floats(0.0), floats(0.0)
     for lamp in range(len(lights.lamps)):
         towards = vector_at(lights.lamps, 9 * lamp)
-        cosine = maximum(dot(normal, towards), 0.0)
-        added = scaled(times(paint, vector_at(lights.lamps, 9 * lamp + 3)), cosine)
-        if is_shiny:
-            shine = _highlight(unit, back, towards, int(materials[geom, SHININESS]))
-            shine = where(cosine > 0, shine * repeat(materials, row + SPECULAR), 0.0)
-            added = plus(added, scaled(vector_at(lights.lamps, 9 * lamp + 6), shine))
-        if lamp == len(lights.lamps) - 1 and len(lights.shadow_map):
-            if not bits(used & (cosine > 0)):
-                break
-            lifted = plus(point, scaled(normal, floats(_SHADOW_OFFSET)))
-            return plus(_at_most_1(colour), scaled(added, _unshadowed(lights, lifted)))
-        colour = plus(colour, added)
-    return _at_most_1(colour)
+        facing = dot(unit, towards)
+        cosine = where(facing > 0, maximum(facing + dot(unit, back), 0.0), 0.0)
+        shine = _power(cosine * cosine / (2.00001 + 2 * dot(back, towards)), exponent)
+        shine *= repeat(materials, MATERIAL_SIZE * geom + SPECULAR)
+        total, last = plus(total, last), scaled(vector_at(lights.lamps, 9 * lamp + 6), shine)
+    return total, last
 
 
 @inlined
-def _at_most_1(colour: Vector) -> Vector:
-    return minimum(colour[0], 1.0), minimum(colour[1], 1.0), minimum(colour[2], 1.0)
-
-
-@inlined
-def _highlight(normal: Vector, back: Vector, towards: Vector, exponent: int) -> Lanes:
-    """Blinn's highlight. It works with the cosine's square, and so needs no root."""
-    half = plus(back, towards)
-    cosine = maximum(dot(normal, half), 0.0)
-    square, power = cosine * cosine / (dot(half, half) + 1e-12), floats(1.0)
-    exponent >>= 1
+def _power(base: Lanes, exponent: int) -> Lanes:
+    result = floats(1.0)
     while exponent:
-        square = where(square < 1e-3, 0.0, square)  # which also keeps slow subnormal numbers out
+        base = where(base < 1e-3, 0.0, base)  # which keeps slow subnormal numbers out
         if exponent & 1:
-            power *= square
-        square *= square
+            result *= base
+        base *= base
         exponent >>= 1
-    return power
+    return result
+
+
+@kernel
+def mark_shadows(cells: Ints, windows: Ints, geoms: Ints) -> None:
+    """Mark the cells that some geoms' windows touch. Elsewhere the map need not be read."""
+    for index in range(0, cells.size, 16):
+        store(cells, index, 0)
+    for geom in geoms:
+        left, top = max(windows[geom, 0] - 1, 0) >> 2, max(windows[geom, 1] - 1, 0) >> 2
+        for row in range(top, (windows[geom, 3] + 3) >> 2):
+            for column in range(left, (windows[geom, 2] + 3) >> 2):
+                cells[row, column] = 1
 
 
 @inlined
-def _unshadowed(lights: Lights, point: Vector) -> Lanes:
-    """How much of the light reaches some points, from the four nearest texels of the shadow map."""
+def unshadowed(lights: Lights, point: Vector) -> Lanes:
+    """How much of the sun reaches some points, from the four nearest texels of the shadow map."""
     x, y, depth = transformed(lights.shadow_projection, 0, point)
     nearness, centre = 1 / depth, (SHADOW_MAP_SIZE - 1) / 2
     x = clamp(x * nearness + centre, 0.0, SHADOW_MAP_SIZE - 2)
     y = clamp(y * nearness + centre, 0.0, SHADOW_MAP_SIZE - 2)
     column, row = ints(x), ints(y)
+    if not bits(gather(lights.shadow_cells, (row >> 4) * SHADOW_CELLS + (column >> 4)) > 0):
+        return floats(1.0)
     across, down = x - column, y - row
     left, right = _column_offset(column), _column_offset(column + 1)
     above, below = _row_offset(row), _row_offset(row + 1)
-    top = where(gather(lights.shadow_map, above + left) < nearness, 1 - across, 0.0)
-    top += where(gather(lights.shadow_map, above + right) < nearness, across, 0.0)
-    bottom = where(gather(lights.shadow_map, below + left) < nearness, 1 - across, 0.0)
-    bottom += where(gather(lights.shadow_map, below + right) < nearness, across, 0.0)
-    return top + (bottom - top) * down
+    top = where(gather(lights.shadow_map, above + left) > nearness, 1 - across, 0.0)
+    top += where(gather(lights.shadow_map, above + right) > nearness, across, 0.0)
+    bottom = where(gather(lights.shadow_map, below + left) > nearness, 1 - across, 0.0)
+    bottom += where(gather(lights.shadow_map, below + right) > nearness, across, 0.0)
+    return 1 - (top + (bottom - top) * down)
 
 
 @inlined

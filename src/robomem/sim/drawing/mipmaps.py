@@ -12,21 +12,21 @@ LEVELS = 16
 class Mipmaps(NamedTuple):
     """An image at each halving of its size, in one channel if it is grey and else in three.
 
-    A texel's four bytes are its own value and those to its right, below it, and below that, so one
-    read is enough to filter a channel.
+    A texel's two bytes are its own value and the one below it, and each row ends with its first
+    texel again. So one read of four bytes is enough to filter a channel.
     """
 
-    texels: NDArray[np.int32]
+    texels: NDArray[np.uint16]
     levels: NDArray[np.int32]  # (16, 4): where each starts, its width, its height and its channels
 
 
 def mipmaps_of(image: Image.Image) -> Mipmaps:
-    texels: list[NDArray[np.int32]] = []
+    texels: list[NDArray[np.uint16]] = []
     levels, start = [], 0
     while not levels or levels[-1][1:3] != (1, 1):
-        planes = np.stack([np.asarray(band) for band in image.split()]).astype(np.int32)
-        planes |= np.roll(planes, -1, axis=2) << 8
-        planes |= np.roll(planes, -1, axis=1) << 16
+        planes = np.stack([np.asarray(band) for band in image.split()]).astype(np.uint16)
+        planes = np.concatenate((planes, planes[..., :1]), axis=2)
+        planes |= np.concatenate((planes[:, 1:], planes[:, :1]), axis=1) << 8
         texels.append(planes.ravel())
         levels.append((start, *image.size, len(planes)))
         start += planes.size

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.conventions import Array, Image
-from robomem.sim.drawing import lighting
 from robomem.sim.drawing.finishing import finish, occlude, occlusion_pattern, occlusion_reach
-from robomem.sim.drawing.lighting import SHADOW_MAP_METRES, SHADOW_MAP_SIZE, Lights
+from robomem.sim.drawing.lighting import SHADOW_CELLS, SHADOW_MAP_METRES, SHADOW_MAP_SIZE, Lights, mark_shadows
+from robomem.sim.drawing.materials import OPACITY, materials_of
+from robomem.sim.drawing.patches import blank_patches
 from robomem.sim.drawing.projection import Window, blank_view, project
-from robomem.sim.drawing.rasteriser import Samples, blank_samples, rasterise
-from robomem.sim.drawing.shading import Canvas, shade
+from robomem.sim.drawing.rasteriser import rasterise, split_all
+from robomem.sim.drawing.samples import Samples, blank_samples
+from robomem.sim.drawing.shading import Canvas, colour_faces, shade
 from robomem.sim.drawing.textures import textures_of
 from robomem.sim.drawing.triangles import triangles_of
 from robomem.sim.drawing.vectors import Floats, Ints, aligned
@@ -24,9 +26,6 @@ from robomem.sim.shapes import UNSEEN_GROUP
 _LIGHT_DISTANCE = 200.0
 _MOST_PICTURES = 12
 _NO_LIGHT = np.zeros(3, np.float32)
-_DEFAULT_COLOUR = (0.5, 0.5, 0.5, 1)
-# Opacity is the fourth number of a colour. Then come emission, specular, shininess and so on.
-_NO_MATERIAL = (*_DEFAULT_COLOUR, 0, 0.5, 64, -1, 1, 1)
 
 
 class _Picture:
@@ -55,7 +54,10 @@ class Renderer:
         self.model, self.data, self.is_full = model, data, is_full
         self.textures = textures_of([model.texture(one).data for one in range(model.ntex)])
         self._triangles = triangles_of(model)
-        self._edges = np.zeros((len(self._triangles.attributes), 9), np.float32)
+        groups = len(self._triangles.corners)
+        self._planes, self._boxes = aligned((groups, 12, 16)), aligned((4, 16), np.int32)
+        self._faces, self._patches = aligned((16 * groups + 16,), np.int32), blank_patches()
+        self._geometry = self._planes, self._boxes, self._triangles
         self._pictures: dict[tuple[int, int], _Picture] = {}
         self._factor = 2 if is_full else 1
         self._poses = data.geom_xmat, data.geom_xpos, self._triangles.bounds
@@ -66,6 +68,7 @@ class Renderer:
             np.zeros((1 + model.nlight, 9), np.float32),
             self._shadows.nearness,
             self._light_view.projection,
+            aligned((SHADOW_CELLS, SHADOW_CELLS), np.int32),
         )
         self._order = _drawing_order(model, self._triangles.bounds)
         self._style = 0
@@ -75,9 +78,9 @@ class Renderer:
         """Read the model's colours, materials, lights and groups again."""
         model = self.model
         self._style += 1
-        self._materials = _materials(model)
+        self._materials = materials_of(model)
         seen = self._order[model.geom_group[self._order] < UNSEEN_GROUP]
-        opacity = self._materials[seen, lighting.OPACITY]
+        opacity = self._materials[seen, OPACITY]
         self._seen, self._opaque = seen[opacity > 0], seen[opacity >= 1]
         self._translucent = seen[(opacity > 0) & (opacity < 1)].tolist()
         # The headlight comes first, and the model's first light, which casts shadows, last.
@@ -107,6 +110,9 @@ class Renderer:
         self._lights.lamps[0, :3] = lens[2:9:3]
         if self.is_full:
             self._cast_shadows()
+        else:
+            style = self._triangles, self._materials, self._lights
+            colour_faces(self._faces, *style, view, self._opaque)
         self._draw(picture, self._opaque, window, size, is_layer=False)
         for geom in sorted(self._translucent, key=lambda geom: -view.projections[geom, -1]):
             self._draw(picture, np.array([geom], np.int32), window, size, is_layer=True)
@@ -126,7 +132,8 @@ class Renderer:
         view, samples = blank_view(self.model.ngeom), _scratch(size, 1, threading.get_ident())
         window = project(view, self._lens(camera, size), *self._poses, self._seen, _NO_LIGHT, size)
         far = self.model.vis.map.zfar
-        rasterise(samples, self._edges, self._triangles, view, self._seen, window, size, 1, far)
+        rasterise(samples, *self._geometry, view, self._seen, window, size, 1, far)
+        split_all(samples, window, size)
         ids, nearness = (_by_rows(one)[:size, :size] for one in (samples.ids, samples.nearness))
         return np.append(self._triangles.geoms, np.int32(-1))[ids >> 4], 1 / nearness.astype(float)
 
@@ -155,17 +162,20 @@ class Renderer:
             *(min(one, size // 4 - 1) for one in window[2:]),
         )
         far = 2 * _LIGHT_DISTANCE
-        rasterise(self._shadows, self._edges, self._triangles, view, geoms, window, size, 1, far)
+        rasterise(self._shadows, *self._geometry, view, geoms, window, size, 1, far)
+        split_all(self._shadows, window, size)
+        mark_shadows(self._lights.shadow_cells, view.windows, geoms)
 
     def _draw(
         self, picture: _Picture, geoms: Ints, window: Window, size: int, is_layer: bool
     ) -> None:
         samples = _scratch(size, self._factor, threading.get_ident())
         far = 0.0 if is_layer else self.model.vis.map.zfar
-        scene, area = (samples, self._edges, self._triangles), (window, size, self._factor)
-        rasterise(*scene, picture.view, geoms, *area, far)
+        area = window, size, self._factor
+        rasterise(samples, *self._geometry, picture.view, geoms, *area, far)
+        found = self._patches, samples, self._planes, self._faces, self._triangles
         style = self._materials, self.textures, self._lights
-        shade(picture.canvas, *scene, *style, picture.view, *area, is_layer)
+        shade(picture.canvas, *found, *style, picture.view, *area, is_layer)
 
 
 @lru_cache(maxsize=8)
@@ -189,23 +199,6 @@ def _drawing_order(model: mujoco.MjModel, bounds: Floats) -> Ints:
     bottoms = (data.geom_xpos[:, 2] + lowest.sum(axis=1)).round(4)
     order = np.argsort(np.where(model.geom_bodyid > 0, -np.inf, -bottoms), kind="stable")
     return order.astype(np.int32)
-
-
-def _materials(model: mujoco.MjModel) -> Floats:
-    """A row for each geom, with the columns that `lighting` names."""
-    table = np.empty((model.nmat + 1, lighting.MATERIAL_SIZE), np.float32)
-    table[-1], named = _NO_MATERIAL, table[:-1]
-    named[:, :4] = model.mat_rgba
-    named[:, lighting.EMISSION] = model.mat_emission
-    named[:, lighting.SPECULAR] = model.mat_specular
-    named[:, lighting.SHININESS] = 128 * model.mat_shininess
-    named[:, lighting.TEXTURE] = model.mat_texid[:, mujoco.mjtTextureRole.mjTEXROLE_RGB]
-    named[:, lighting.REPEAT :] = model.mat_texrepeat
-    rows = table[model.geom_matid]
-    # As in MuJoCo, a material's colour shows only where the geom has the default one.
-    has_own = (model.geom_rgba != _DEFAULT_COLOUR).any(axis=1, keepdims=True)
-    np.copyto(rows[:, :4], model.geom_rgba, where=has_own)
-    return rows
 
 
 def _light_camera(position: Array, direction: Array) -> Array:

@@ -1,22 +1,16 @@
-"""Colours the pixels of an image whose samples have been rasterised, 4 x 4 pixels at a time.
+"""Colours the pixels of an image whose samples have been rasterised."""
 
-A pixel is shaded once for each geom in it, with the mean normal of that geom's samples, and each
-geom counts by its share of the samples. That smooths edges and creases at little cost.
-"""
-
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from robomem.sim.compiled import inlined, kernel
 from robomem.sim.drawing.lanes import (
     Lanes,
     bits,
     clamp,
-    float_bits,
     floats,
     gather,
     ints,
     lane_numbers,
-    largest,
     load,
     load_samples,
     maximum,
@@ -26,17 +20,33 @@ from robomem.sim.drawing.lanes import (
     store_block,
     where,
 )
-from robomem.sim.drawing.lighting import MATERIAL_SIZE, OPACITY, REPEAT, TEXTURE, Lights, lit
+from robomem.sim.drawing.lighting import SHADOW_OFFSET, Lights, diffuse, highlights, unshadowed
+from robomem.sim.drawing.materials import MATERIAL_SIZE, OPACITY, REPEAT, SPECULAR, TEXTURE
+from robomem.sim.drawing.patches import (
+    BATCH,
+    COLOUR,
+    NORMAL,
+    PATCH_SIZE,
+    POINT,
+    SHARE,
+    SPOT,
+    SUNLIGHT,
+    Four,
+    Patches,
+    add_patches,
+)
 from robomem.sim.drawing.projection import View, Window
-from robomem.sim.drawing.rasteriser import Samples, at
+from robomem.sim.drawing.samples import EMPTY, SPLIT, Samples, at, block_plane, positions, split
 from robomem.sim.drawing.textures import Textures, sample
 from robomem.sim.drawing.vectors import (
     Floats,
     Ints,
     Vector,
+    load_vector,
     plus,
     rotated,
     scaled,
+    store_vector,
     times,
     vector_at,
 )
@@ -44,15 +54,12 @@ from robomem.sim.drawing.vectors import (
 if TYPE_CHECKING:
     from robomem.sim.drawing.triangles import Triangles
 
-Four: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each sample of a pixel
-
-_ALL_LANES = 2**16 - 1
 # With four samples a pixel, this mipmap level above a sample's own looks most like their mean.
 _SMOOTH_DETAIL = 0.3
 
 
 class Canvas(NamedTuple):
-    """An image row by row, with a margin on the right and below."""
+    """An image row by row, with columns to spare."""
 
     colours: Ints  # red in the lowest byte
     nearness: Floats  # with `margin` on every side. It is empty if nothing will read it
@@ -60,10 +67,30 @@ class Canvas(NamedTuple):
 
 
 @kernel
+def colour_faces(
+    faces: Ints, triangles: "Triangles", materials: Floats, lights: Lights, view: View, geoms: Ints
+) -> None:
+    """Without shadows and highlights, a flat face with no texture is of one colour. Store that
+    for each triangle in view, or -1 if it has none. The first 16 entries are the background's."""
+    for geom in geoms:
+        if view.windows[geom, 0] >= view.windows[geom, 2]:
+            continue
+        is_plain = materials[geom, TEXTURE] < 0
+        for group in range(triangles.starts[geom], triangles.starts[geom + 1]):
+            normal = load_vector(triangles.flat_normals, 48 * group, 16)
+            shade, sun = diffuse(lights, materials, geom, rotated(view.poses, 12 * geom, normal))
+            is_flat = normal[0] == normal[0]  # the others are NaN
+            colours = where(is_flat, _packed(_clamped(plus(shade, sun))), -1)
+            store(faces, 16 * group + 16, colours if is_plain else ints(-1))
+
+
+@kernel
 def shade(
     canvas: Canvas,
+    patches: Patches,
     samples: Samples,
-    edges: Floats,
+    planes: Floats,
+    faces: Ints,
     triangles: "Triangles",
     materials: Floats,
     textures: Textures,
@@ -75,185 +102,151 @@ def shade(
     is_layer: bool,
 ) -> None:
     """A layer is blended over what the canvas has, by its opacity. Anything else replaces it."""
-    width, stride = canvas.colours.shape[1], 16 * samples.ids.shape[1]
-    across, down = lane_numbers() & 3, lane_numbers() >> 2
-    has_shadows = len(lights.shadow_map) > 0
-    # Most of a plain scene is flat faces, each of one colour, which is worked out once in a row.
-    flat_triangle, flat_colour = -2, ints(0)
-    for row in range(window[1], window[3]):
-        y = (down + (4 * row - (size - 1) / 2)) * factor
-        for column in range(window[0], window[2]):
-            block, pixel = factor * (row * stride + 16 * column), 4 * (row * width + column)
-            first = load(samples.ids, block)
-            if bits(first == flat_triangle) == _ALL_LANES:
-                store_block(canvas.colours, pixel, width, flat_colour)
-                continue
-            ids = first, first, first, first
-            nearness = floats(1.0), floats(1.0), floats(1.0), floats(1.0)
-            if factor == 2:
-                ids = load_samples(samples.ids, block, stride)
-                nearness = load_samples(samples.nearness, block, stride)
-                if not is_layer:
-                    _keep_nearness(canvas, row, column, nearness[0])
-            x = (across + (4 * column - (size - 1) / 2)) * factor
-            colour, covered = (floats(0.0), floats(0.0), floats(0.0)), floats(0.0)
-            triangle = top_triangle = _highest(ids)
-            while triangle >= 0:
-                geom = triangles.geoms[triangle >> 4]
-                start = 16 * triangles.starts[geom]
-                ray, point = _points(view, ids, nearness, start, x, y, has_shadows)
-                ids, triangle, share, normal, spot = _interpolated(
-                    triangles.attributes, edges, materials, geom, start, ids, triangle, x, y
+    left, top, right, bottom = window
+    width, is_full, count = canvas.colours.shape[1], factor == 2, 0
+    for row in range(top, bottom):
+        for column in range(left, right):
+            pixel = 4 * (row * width + column)
+            colours = ints(-1) if is_full or is_layer else _of_faces(samples, faces, row, column)
+            if not bits(colours < 0):
+                store_block(canvas.colours, pixel, width, colours)
+            else:
+                x, y = positions(row, column, (size - 1) / 2)
+                x, y = x * factor, y * factor
+                owner, ids, nearness = _samples_of(samples, row, column, x, y, size, is_full)
+                if is_full and not is_layer:
+                    stride = canvas.nearness.shape[1]
+                    corner = (4 * row + canvas.margin) * stride + 4 * column + canvas.margin
+                    store_block(canvas.nearness, corner, stride, nearness[0])
+                before, block = count, (pixel, owner, x, y)
+                count = add_patches(
+                    patches, count, triangles, planes, materials, block, ids, nearness, is_full
                 )
-                used = share > 0
-                normal = rotated(view.poses, 12 * geom, normal)
-                seen = lit(lights, materials, geom, normal, ray, point, used)
-                if materials[geom, TEXTURE] >= 0:
-                    seen = times(seen, _texture(textures, materials, geom, spot, used, factor))
-                if has_shadows:
-                    lowest = load(view.lowest, 0)
-                    store(view.lowest, 0, where(used, minimum(point[2], lowest), lowest))
-                share *= repeat(materials, MATERIAL_SIZE * geom + OPACITY)
-                colour, covered = plus(colour, _weighted(seen, share)), covered + share
-            if is_layer:
-                behind = gather(canvas.colours, pixel + down * width + across)
-                colour = plus(colour, scaled(_unpacked(behind), 1 - covered))
-            packed = _packed(colour)
-            store_block(canvas.colours, pixel, width, packed)
-            is_whole = factor == 1 and not is_layer and bits(first == top_triangle) == _ALL_LANES
-            if is_whole and (top_triangle < 0 or _is_flat(triangles, materials, top_triangle)):
-                flat_triangle, flat_colour = top_triangle, packed
+                if count == before and not is_layer:
+                    store_block(canvas.colours, pixel, width, ints(0))
+            if count >= BATCH or (row == bottom - 1 and column == right - 1):
+                _light(patches, count, materials, lights, view, is_full)
+                if is_full:
+                    _shadow(patches, count, lights)
+                _texture(patches, count, materials, textures, _SMOOTH_DETAIL * is_full)
+                _blend(canvas, patches, count, materials, is_layer)
+                count = 0
 
 
 @inlined
-def _is_flat(triangles: "Triangles", materials: Floats, triangle: int) -> bool:
-    is_plain = materials[triangles.geoms[triangle >> 4], TEXTURE] < 0
-    return is_plain and triangles.attributes[triangle, 15] > 0
+def _of_faces(samples: Samples, faces: Ints, row: int, column: int) -> Lanes:
+    owner = samples.owners.flat[row * samples.owners.shape[1] + column]
+    if owner == SPLIT:
+        return gather(faces, load(samples.ids, 16 * (row * samples.ids.shape[1] + column)) + 16)
+    return repeat(faces, owner + 16)
 
 
 @inlined
-def _keep_nearness(canvas: Canvas, row: int, column: int, nearness: Lanes) -> None:
-    width = canvas.nearness.shape[1]
-    index = (4 * row + canvas.margin) * width + 4 * column + canvas.margin
-    store_block(canvas.nearness, index, width, nearness)
+def _samples_of(
+    samples: Samples, row: int, column: int, x: Lanes, y: Lanes, size: int, is_full: bool
+) -> tuple[int, Four, Four]:
+    """The owner of a block of pixels, and the ids and nearness of each pixel's four samples."""
+    columns, stride = samples.owners.shape[1], 16 * samples.ids.shape[1]
+    if not is_full:  # one sample stands for all four, and its nearness is not needed
+        owner = samples.owners.flat[row * columns + column]
+        ids = load(samples.ids, row * stride + 16 * column) if owner == SPLIT else ints(owner)
+        return owner, (ids, ids, ids, ids), (x, x, x, x)
+    index, owners = 2 * (row * columns + column), samples.owners.flat
+    owner = owners[index]
+    others = owners[index + 1] ^ owner | owners[index + columns] ^ owner
+    if owner >= EMPTY and others | owners[index + columns + 1] ^ owner == 0:
+        plane, ids = block_plane(samples, 2 * row, 2 * column), ints(owner)
+        a, b = at(plane, x - 0.5, y - 0.5), at(plane, x + 0.5, y - 0.5)
+        c, d = at(plane, x - 0.5, y + 0.5), at(plane, x + 0.5, y + 0.5)
+        return owner, (ids, ids, ids, ids), (a, b, c, d)
+    for quarter in range(4):
+        split(samples, 2 * row + (quarter >> 1), 2 * column + (quarter & 1), size - 0.5)
+    start = 2 * (row * stride + 16 * column)
+    nearness = load_samples(samples.nearness, start, stride)
+    return SPLIT, load_samples(samples.ids, start, stride), nearness
 
 
 @inlined
-def _highest(ids: Four) -> int:
-    return largest(maximum(maximum(ids[0], ids[1]), maximum(ids[2], ids[3])))
+def _light(
+    patches: Patches, count: int, materials: Floats, lights: Lights, view: View, is_full: bool
+) -> None:
+    values, lowest = patches.values, load(view.lowest, 0)
+    for patch in range(count):
+        geom, start = patches.geoms[patch], PATCH_SIZE * patch
+        share, normal = load(values, start + SHARE), load_vector(values, start + NORMAL, 16)
+        normal = rotated(view.poses, 12 * geom, scaled(normal, 1 / maximum(share, 0.25)))
+        shade, sun = diffuse(lights, materials, geom, normal)
+        if not is_full:
+            store_vector(values, start + COLOUR, _clamped(plus(shade, sun)), 16)
+            continue
+        right, down, nearness = load_vector(values, start + POINT, 16)
+        scale = 0.5 / view.camera[12]
+        ray = rotated(view.camera, 0, (right * scale, down * -scale, 0 - share))
+        point = plus(vector_at(view.camera, 9), scaled(ray, 1 / nearness))
+        lowest = where(share > 0, minimum(point[2], lowest), lowest)
+        if materials.flat[MATERIAL_SIZE * geom + SPECULAR] > 0:
+            shine, sunshine = highlights(lights, materials, geom, normal, ray)
+            shade, sun = plus(shade, shine), plus(sun, sunshine)
+        store_vector(values, start + POINT, plus(point, scaled(normal, floats(SHADOW_OFFSET))), 16)
+        store_vector(values, start + COLOUR, _clamped(shade), 16)
+        store_vector(values, start + SUNLIGHT, sun, 16)
+    store(view.lowest, 0, lowest)
 
 
 @inlined
-def _points(
-    view: View, ids: Four, nearness: Four, start: int, x: Lanes, y: Lanes, is_needed: bool
-) -> tuple[Vector, Vector]:
-    """In the world, the ray to each pixel and the middle of its samples whose ids reach `start`."""
-    if not is_needed:
-        return (x, x, x), (x, x, x)
-    a, b = where(ids[0] >= start, 1.0, 0.0), where(ids[1] >= start, 1.0, 0.0)
-    c, d = where(ids[2] >= start, 1.0, 0.0), where(ids[3] >= start, 1.0, 0.0)
-    count, scale = a + b + c + d, 0.5 / view.camera[12]
-    right = (x * count + (b + d - a - c) * 0.5) * scale
-    up = (y * count + (c + d - a - b) * 0.5) * -scale
-    ray = rotated(view.camera, 0, (right, up, 0 - count))
-    depth = 1 / (a * nearness[0] + b * nearness[1] + c * nearness[2] + d * nearness[3])
-    return ray, plus(vector_at(view.camera, 9), scaled(ray, depth))
-
-
-@inlined
-def _interpolated(
-    attributes: Floats,
-    edges: Floats,
-    materials: Floats,
-    geom: int,
-    start: int,
-    ids: Four,
-    triangle: int,
-    x: Lanes,
-    y: Lanes,
-) -> tuple[Four, int, Lanes, Vector, Vector]:
-    """Go through one geom's triangles in a block, from the highest id down, and strike them out.
-
-    Returns the ids that are left, the highest of them, and for each pixel the geom's share of it,
-    its normal, and its texture coordinates with the square of their rate of change.
-    """
-    share = u = v = rate = floats(0.0)
-    normal = share, share, share
-    is_textured = materials[geom, TEXTURE] >= 0
-    while triangle >= start:
-        a, b, c, d = ids[0] == triangle, ids[1] == triangle, ids[2] == triangle, ids[3] == triangle
-        part = where(a, 0.25, 0.0) + where(b, 0.25, 0.0) + where(c, 0.25, 0.0) + where(d, 0.25, 0.0)
-        ids = where(a, -1, ids[0]), where(b, -1, ids[1]), where(c, -1, ids[2]), where(d, -1, ids[3])
-        row = 16 * triangle
-        own = vector_at(attributes, row)
-        if is_textured or not attributes[triangle, 15]:
-            second, third = vector_at(edges, 9 * triangle + 3), vector_at(edges, 9 * triangle + 6)
-            whole = plus(vector_at(edges, 9 * triangle), plus(second, third))
-            scale = 1 / at(whole, x, y)
-            # The centre of a pixel can lie a little outside a triangle that has one of its samples.
-            s = clamp(at(second, x, y) * scale, -0.25, 1.25)
-            t = clamp(at(third, x, y) * scale, -0.25, 1.25)
-            own = plus(own, scaled(vector_at(attributes, row + 3), s))
-            own = plus(own, scaled(vector_at(attributes, row + 6), t))
-            if is_textured:
-                wins = part > share * 0.5
-                u = where(wins, _mixed(attributes, row + 9, s, t) + repeat(attributes, row + 9), u)
-                v = where(
-                    wins, _mixed(attributes, row + 10, s, t) + repeat(attributes, row + 10), v
-                )
-                along_x = _rate(attributes, row, second[0] - s * whole[0], third[0] - t * whole[0])
-                along_y = _rate(attributes, row, second[1] - s * whole[1], third[1] - t * whole[1])
-                rate = where(wins, maximum(along_x, along_y) * scale * scale, rate)
-        normal, share = plus(normal, scaled(own, part)), share + part
-        triangle = _highest(ids)
-    return ids, triangle, share, scaled(normal, 1 / maximum(share, 0.25)), (u, v, rate)
-
-
-@inlined
-def _mixed(attributes: Floats, index: int, s: Lanes, t: Lanes) -> Lanes:
-    """How much a texture coordinate changes with the weights of the second and third corners."""
-    return repeat(attributes, index + 2) * s + repeat(attributes, index + 4) * t
-
-
-@inlined
-def _rate(attributes: Floats, row: int, s: Lanes, t: Lanes) -> Lanes:
-    u, v = _mixed(attributes, row + 9, s, t), _mixed(attributes, row + 10, s, t)
-    return u * u + v * v
+def _shadow(patches: Patches, count: int, lights: Lights) -> None:
+    values = patches.values
+    for start in range(0, PATCH_SIZE * count, PATCH_SIZE):
+        share = unshadowed(lights, load_vector(values, start + POINT, 16))
+        sun = scaled(load_vector(values, start + SUNLIGHT, 16), share)
+        store_vector(values, start + COLOUR, plus(load_vector(values, start + COLOUR, 16), sun), 16)
 
 
 @inlined
 def _texture(
-    textures: Textures, materials: Floats, geom: int, spot: Vector, used: Lanes, factor: int
-) -> Vector:
-    texture, repeats = (
-        int(materials[geom, TEXTURE]),
-        repeat(materials, MATERIAL_SIZE * geom + REPEAT),
-    )
-    texels = repeats * textures.levels[texture, 0, 1]
-    # A float's bits are nearly its logarithm, and need no library that could differ.
-    detail = (floats(float_bits(spot[2] * texels * texels)) * 2.0**-23 - 127) * 0.5
-    detail += _SMOOTH_DETAIL * (factor - 1)
-    return sample(textures, texture, spot[0] * repeats, spot[1] * repeats, detail, used)
+    patches: Patches, count: int, materials: Floats, textures: Textures, blur: float
+) -> None:
+    values = patches.values
+    for patch in range(count):
+        row, start = MATERIAL_SIZE * patches.geoms[patch], PATCH_SIZE * patch
+        texture = int(materials.flat[row + TEXTURE])
+        if texture >= 0:
+            (u, v, rate), repeats = load_vector(values, start + SPOT, 16), repeat(materials, row + REPEAT)
+            spot = u * repeats, v * repeats, rate * (repeats * repeats)
+            texel = sample(textures, texture, spot, blur, load(values, start + SHARE) > 0)
+            colour = times(load_vector(values, start + COLOUR, 16), texel)
+            store_vector(values, start + COLOUR, colour, 16)
 
 
 @inlined
-def _weighted(colour: Vector, share: Lanes) -> Vector:
-    """Clamping also clears the NaNs of pixels that have no share."""
-    red, green, blue = (
-        clamp(colour[0], 0.0, 1.0),
-        clamp(colour[1], 0.0, 1.0),
-        clamp(colour[2], 0.0, 1.0),
-    )
-    return scaled((red, green, blue), share)
+def _blend(canvas: Canvas, patches: Patches, count: int, materials: Floats, is_layer: bool) -> None:
+    """Add up each block's patches, which follow one another, and write it to the canvas."""
+    width, covered = canvas.colours.shape[1], floats(0.0)
+    total = covered, covered, covered
+    for patch in range(count):
+        start, pixel = PATCH_SIZE * patch, patches.pixels[patch]
+        opacity = repeat(materials, MATERIAL_SIZE * patches.geoms[patch] + OPACITY)
+        share = load(patches.values, start + SHARE) * opacity
+        colour = _clamped(load_vector(patches.values, start + COLOUR, 16))
+        total, covered = plus(total, scaled(colour, share)), covered + share
+        if patch == count - 1 or patches.pixels[patch + 1] != pixel:
+            if is_layer:
+                lanes = lane_numbers()
+                old = gather(canvas.colours, (lanes >> 2) * width + (lanes & 3) + pixel)
+                behind = floats(old & 255), floats(old >> 8 & 255), floats(old >> 16)
+                total = plus(total, scaled(behind, (1 - covered) * (1 / 255)))
+            store_block(canvas.colours, pixel, width, _packed(total))
+            covered = floats(0.0)
+            total = covered, covered, covered
+
+
+@inlined
+def _clamped(colour: Vector) -> Vector:
+    """This also clears the NaNs of pixels in which a patch has no share."""
+    return clamp(colour[0], 0.0, 1.0), clamp(colour[1], 0.0, 1.0), clamp(colour[2], 0.0, 1.0)
 
 
 @inlined
 def _packed(colour: Vector) -> Lanes:
     red, green, blue = colour
     return ints(red * 255 + 0.5) | ints(green * 255 + 0.5) << 8 | ints(blue * 255 + 0.5) << 16
-
-
-@inlined
-def _unpacked(packed: Lanes) -> Vector:
-    channels = floats(packed & 255), floats(packed >> 8 & 255), floats(packed >> 16 & 255)
-    return scaled(channels, floats(1 / 255))

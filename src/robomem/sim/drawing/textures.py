@@ -12,6 +12,7 @@ from robomem.sim.drawing.lanes import (
     Lanes,
     bits,
     clamp,
+    float_bits,
     floats,
     floor,
     gather,
@@ -31,7 +32,7 @@ MID_GREY = 127
 class Textures(NamedTuple):
     """A model's textures. A grey one runs from black through its tint, at `MID_GREY`, to white."""
 
-    texels: Ints
+    texels: NDArray[np.uint16]
     levels: Ints  # (textures, 16, 4)
     tints: Floats  # (textures, 3)
     starts: Ints  # (textures,): of the room that each has in `texels`
@@ -45,10 +46,10 @@ class Textures(NamedTuple):
 
 def textures_of(images: Sequence[NDArray[np.uint8]]) -> Textures:
     """Load some RGB images, with room to replace each by another of its size."""
-    rooms = [4 * image.size // 3 + 64 for image in images]
+    rooms = [4 * image.size // 3 + 6 * len(image) + 64 for image in images]
     starts = np.cumsum([0, *rooms], dtype=np.int32)
     levels, tints = np.zeros((len(images), LEVELS, 4), np.int32), np.zeros((len(images), 3))
-    textures = Textures(np.zeros(starts[-1], np.int32), levels, tints.astype(np.float32), starts)
+    textures = Textures(np.zeros(starts[-1], np.uint16), levels, tints.astype(np.float32), starts)
     for texture, image in enumerate(images):
         # A surface is black until a look covers it, and one texel will do for that.
         picture = Image.fromarray(image if image.any() else image[:1, :1])
@@ -58,13 +59,16 @@ def textures_of(images: Sequence[NDArray[np.uint8]]) -> Textures:
 
 
 @inlined
-def sample(
-    textures: Textures, texture: int, u: Lanes, v: Lanes, detail: Lanes, used: Lanes
-) -> Vector:
-    """The colours, from 0 to 1, at some coordinates. `detail` is the level that each lane wants.
+def sample(textures: Textures, texture: int, spot: Vector, blur: float, used: Lanes) -> Vector:
+    """The colours, from 0 to 1, at some coordinates with the square of their rate of change.
 
-    The lanes that are `used` share the two levels on either side of the finest that any wants.
+    `blur` is added to the mipmap level. The lanes that are `used` share the two levels on either
+    side of the finest that any of them wants.
     """
+    u, v, rate = spot
+    width = floats(repeat(textures.levels, 4 * LEVELS * texture + 1))
+    # A float's bits are nearly its logarithm, and need no library that could differ.
+    detail = float_bits(rate * (width * width)) * 2.0**-24 + (blur - 63.5)
     detail = where(used, clamp(detail, 0.0, LEVELS - 2), 0.0)
     level = -largest(0 - where(used, ints(detail), LEVELS - 2))
     share = minimum(detail - level, 1.0)
@@ -72,7 +76,7 @@ def sample(
     if bits(share > 0):
         coarse = _bilinear(textures, texture, level + 1, u, v)
         colour = plus(colour, scaled(minus(coarse, colour), share))
-    if textures.levels[texture, 0, 3] == 3:
+    if textures.levels.flat[4 * LEVELS * texture + 3] == 3:
         return scaled(colour, floats(1 / 255))
     light = maximum(colour[0] - MID_GREY, 0.0) * (1 / (255 - MID_GREY))
     tinted = minimum(colour[0] * (1 / MID_GREY), 1.0) - light
@@ -89,12 +93,12 @@ def _bilinear(textures: Textures, texture: int, level: int, u: Lanes, v: Lanes) 
     width, height = repeat(textures.levels, row + 1), repeat(textures.levels, row + 2)
     x, across = _texel(u, floats(width))
     y, down = _texel(v, floats(height))
-    index = repeat(textures.levels, row) + y * width + x
+    index = repeat(textures.levels, row) + y * (width + 1) + x
     red = _filtered(gather(textures.texels, index), across, down)
-    if textures.levels[texture, 0, 3] == 1:
+    if textures.levels.flat[4 * LEVELS * texture + 3] == 1:
         return red, red, red
-    green = _filtered(gather(textures.texels, index + width * height), across, down)
-    blue = _filtered(gather(textures.texels, index + 2 * width * height), across, down)
+    green = _filtered(gather(textures.texels, index + (width + 1) * height), across, down)
+    blue = _filtered(gather(textures.texels, index + 2 * (width + 1) * height), across, down)
     return red, green, blue
 
 
@@ -109,7 +113,7 @@ def _texel(coordinate: Lanes, count: Lanes) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _filtered(texels: Lanes, across: Lanes, down: Lanes) -> Lanes:
-    top, bottom = floats(texels & 255), floats(texels >> 16 & 255)
-    top += ((texels >> 8 & 255) - top) * across
+    top, bottom = floats(texels & 255), floats(texels >> 8 & 255)
+    top += ((texels >> 16 & 255) - top) * across
     bottom += ((texels >> 24 & 255) - bottom) * across
     return top + (bottom - top) * down

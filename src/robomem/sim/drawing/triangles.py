@@ -20,12 +20,13 @@ _CREASE_COSINE = 0.8  # MuJoCo gives a corner its face's normal if the two diffe
 class Triangles(NamedTuple):
     """Each geom's triangles in its own frame, in groups of 16 that are padded with empty ones.
 
-    A row of `attributes` has the first corner's normal and how the other two differ from it, the
-    same for texture coordinates, and last whether the three normals are equal.
+    A row of `attributes` has the first corner's normal and how the other two differ from it,
+    and then the same for texture coordinates.
     """
 
     corners: Floats  # (groups, 9, 16): x, y and z of each corner
     attributes: Floats  # (16 * groups, 16)
+    flat_normals: Floats  # (groups, 3, 16): NaN where the corners' normals differ
     starts: Ints  # (geoms + 1,): each geom's first group
     geoms: Ints  # (groups,): each group's geom
     bounds: Floats  # (geoms, 6): the lowest and highest corner of a box round each geom
@@ -47,16 +48,17 @@ def triangles_of(model: mujoco.MjModel) -> Triangles:
     rows[:, 1:] -= rows[:, :1]
     attributes[:, :9] = rows[..., 3:6].reshape(-1, 9)
     attributes[:, 9:15] = rows[..., 6:].reshape(-1, 6)
-    attributes[:, 15] = ~attributes[:, 3:9].any(axis=1)
+    flat = np.where(attributes[:, 3:9].any(axis=1, keepdims=True), np.nan, attributes[:, :3])
+    flat = np.ascontiguousarray(flat.reshape(-1, WIDTH, 3).transpose(0, 2, 1))
     geoms = np.repeat(np.arange(model.ngeom, dtype=np.int32), groups)
-    return Triangles(corners, attributes, starts, geoms, bounds)
+    return Triangles(corners, attributes, flat, starts, geoms, bounds)
 
 
 def _shape(model: mujoco.MjModel, geom: int) -> Array:
     """A geom's triangles, with the position, normal and texture coordinates of each corner."""
     kind, (x, y, z) = model.geom_type[geom], model.geom_size[geom]
     if kind == _MESH:
-        return _mesh(model, model.geom_dataid[geom])
+        return _by_direction(_mesh(model, model.geom_dataid[geom]))
     if kind == _BOX:
         return _unit_box() * (x, y, z, 1, 1, 1, 0, 0)
     if kind == _CYLINDER:
@@ -64,6 +66,12 @@ def _shape(model: mujoco.MjModel, geom: int) -> Array:
     if kind == _PLANE:  # it is only for contacts
         return np.empty((0, 3, 8))
     raise NotImplementedError(f"A geom of type {mujoco.mjtGeom(kind).name} cannot be drawn.")
+
+
+def _by_direction(shape: Array) -> Array:
+    """Sort triangles by the way that they face, so that most groups face a camera whole or not."""
+    x, y, z = np.rint(1.4 * shape[:, 0, 3:6]).astype(np.int8).T
+    return shape[np.argsort(9 * x + 3 * y + z, kind="stable")]
 
 
 def _corners(mesh: Mesh) -> Array:

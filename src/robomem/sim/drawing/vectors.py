@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from robomem.sim.compiled import inlined
-from robomem.sim.drawing.lanes import Lanes, repeat
+from robomem.sim.drawing.lanes import Lanes, load, repeat, store
 
 Vector: TypeAlias = tuple[Lanes, Lanes, Lanes]
 Floats: TypeAlias = NDArray[np.float32]
@@ -25,6 +25,18 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[An
 def vector_at(array: Floats, index: int) -> Vector:
     """Three numbers in a row, each in every lane."""
     return repeat(array, index), repeat(array, index + 1), repeat(array, index + 2)
+
+
+@inlined
+def load_vector(array: Floats, index: int, stride: int) -> Vector:
+    return load(array, index), load(array, index + stride), load(array, index + 2 * stride)
+
+
+@inlined
+def store_vector(array: Floats, index: int, a: Vector, stride: int) -> None:
+    store(array, index, a[0])
+    store(array, index + stride, a[1])
+    store(array, index + 2 * stride, a[2])
 
 
 @inlined
