@@ -42,14 +42,15 @@ class _Stage:
 
     def __init__(self, model: mujoco.MjModel, switches: Switches, detail: Detail) -> None:
         self.model, self.data = model, mujoco.MjData(model)
-        self.is_restyled = False  # whether more than the pose has changed since the last frame
-        self.surfaces: dict[int, Surface] = {}  # what a look has put on some textures
-        self._painted: dict[int, Surface] = {}
         self._detail = detail
         self._lamp_materials = [model.material(f"{place} lamp").id for place in switches.lamps]
         self._switched = [model.geom(name).id for name in switches.geoms]
-        self._switches = b"unset"
+        self._snapshot: Array | None = None
+        self._switches: bytes | None = None
+        self._surfaces: dict[int, Surface] = {}  # by texture
+        self._painted: dict[int, Surface] = {}  # those that the renderer has
         self._renderer: Renderer | None = None
+        self._is_restyled = False  # whether more than the pose has changed since the last frame
 
     @property
     def renderer(self) -> "Renderer":
@@ -57,33 +58,35 @@ class _Stage:
             from robomem.sim.drawing.renderer import Renderer  # which loads numba
 
             self._renderer = Renderer(self.model, self.data, is_full=self._detail == "full")
-            self._painted, self.is_restyled = {}, True
-        if self.is_restyled:
-            for texture, surface in self.surfaces.items() - self._painted.items():
+            self._painted, self._is_restyled = {}, True
+        if self._is_restyled:
+            for texture, surface in self._surfaces.items() - self._painted.items():
                 mipmaps = pattern_mipmaps(surface.pattern, int(self.model.tex_width[texture]))
                 self._renderer.textures.put(texture, mipmaps, rgb(surface.colour))
             self._renderer.restyle()
-            self._painted, self.is_restyled = dict(self.surfaces), False
+            self._painted, self._is_restyled = self._surfaces, False
         return self._renderer
 
+    def take_look(self, surfaces: dict[int, Surface]) -> None:
+        """Call it when a look has changed the model, with the surfaces that the look shows."""
+        self._surfaces, self._snapshot, self._is_restyled = surfaces, None, True
+
     def show(self, snapshot: Array) -> None:
-        model, data = self.model, self.data
+        if snapshot is self._snapshot:
+            return
+        model, data, self._snapshot = self.model, self.data, snapshot
         lamps_start = model.nq + 3 * model.nmocap
         data.qpos[:] = snapshot[: model.nq]
         data.mocap_pos[:] = snapshot[model.nq : lamps_start].reshape(-1, 3)
         switches = snapshot[lamps_start:]
         if switches.tobytes() != self._switches:
-            self._switches, self.is_restyled = switches.tobytes(), True
-            lamps, drawn = (
-                switches[: len(self._lamp_materials)],
-                switches[len(self._lamp_materials) :],
-            )
-            model.geom_group[self._switched] = np.where(drawn, 0, UNSEEN_GROUP)
-            for material, lit in zip(self._lamp_materials, lamps, strict=True):
+            self._switches, self._is_restyled = switches.tobytes(), True
+            for geom, is_drawn in zip(self._switched[::-1], switches[::-1], strict=False):
+                model.geom_group[geom] = 0 if is_drawn else UNSEEN_GROUP
+            for material, lit in zip(self._lamp_materials, switches, strict=False):
                 model.mat_rgba[material, :3] = LAMP_ON if lit else LAMP_OFF
                 model.mat_emission[material] = lit
         mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
         mujoco.mj_camlight(model, data)
 
     def close(self) -> None:
@@ -93,7 +96,7 @@ class _Stage:
 class Cameras:
     """Draws the snapshot last shown, under `look`, which may be set at any time.
 
-    The standard look at fast detail is the physics' own model. Anything else is drawn from a
+    The standard look at fast detail is drawn from the plain model. Anything else is drawn from a
     second model, which is compiled when first needed, so no look can change the physics.
     """
 
@@ -110,12 +113,19 @@ class Cameras:
         self._ids = {public: model.camera(name).id for public, name in names.items()}
         self._switches, self._detail, self._compile_display = switches, detail, compile_display
         self._plain = _Stage(model, switches, "fast")
-        self.data = self._plain.data  # of the physics' model, posed as shown
+        self._keeps_data = False
         self._display: tuple[DisplayModel, _Stage] | None = None
         off = np.zeros(len(switches.lamps) + len(switches.geoms))
-        self._snapshot = _rounded(np.concatenate((model.qpos0, self.data.mocap_pos.ravel(), off)))
-        self._plain.show(self._snapshot)
+        places = self._plain.data.mocap_pos
+        self._snapshot = _rounded(np.concatenate((model.qpos0, places.ravel(), off)))
         self._frames: dict[tuple[str, int], Image] = {}  # of that snapshot, under this look
+
+    @property
+    def data(self) -> mujoco.MjData:
+        """Of the plain model. Once it has been asked for, every `show` poses it."""
+        self._keeps_data = True
+        self._plain.show(self._snapshot)
+        return self._plain.data
 
     @property
     def look(self) -> Look:
@@ -123,8 +133,9 @@ class Cameras:
 
     @look.setter
     def look(self, look: Look) -> None:
-        self._look = look
-        self._frames.clear()
+        if look != self._look:
+            self._look = look
+            self._frames.clear()
 
     @property
     def renderer(self) -> "Renderer":
@@ -138,9 +149,8 @@ class Cameras:
             return
         self._snapshot = snapshot
         self._frames.clear()
-        self._plain.show(snapshot)
-        if self._display:
-            self._display[1].show(snapshot)
+        if self._keeps_data:
+            self._plain.show(snapshot)
 
     def frame(self, camera: str, size: int) -> Image:
         """An upright, unmirrored RGB frame, which is read-only.
@@ -186,16 +196,16 @@ class Cameras:
         return self._ids[camera]
 
     def _stage(self) -> _Stage:
-        if self._detail == "fast" and self.look == STANDARD_LOOK:
-            return self._plain
-        if self._display is None:
-            display = self._compile_display()
-            self._display = display, _Stage(display.model, self._switches, self._detail)
-        display, stage = self._display
-        if display.look != self.look:
-            stage.surfaces |= display.apply(self.look)
-            stage.is_restyled = True
-            stage.show(self._snapshot)
+        """The stage of this look and detail, posed as shown."""
+        stage, look = self._plain, self._look
+        if self._detail == "full" or look != STANDARD_LOOK:
+            if self._display is None:
+                display = self._compile_display()
+                self._display = display, _Stage(display.model, self._switches, self._detail)
+            display, stage = self._display
+            if display.look is not look:
+                stage.take_look(display.apply(look))
+        stage.show(self._snapshot)
         return stage
 
 

@@ -10,7 +10,7 @@ several processes compile the same function at once. This one is keyed by all th
 import hashlib
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -18,31 +18,33 @@ import numba
 import platformdirs
 from filelock import FileLock
 from numba.core import caching
-from numba.core.compiler_lock import global_compiler_lock
+
+from robomem.core.errors import RobomemError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime a function cannot allocate arrays, and counts no references to them.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_dispatchers: dict[Callable[..., Any], Any] = {}  # which own the machine code
 _SOURCE_ROOT = Path(__file__).parents[2]
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, on its first call. It runs without the GIL."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    try:
-        dispatcher._cache = _Cache(function)
-    except (OSError, RuntimeError):  # no folder can be written, so each process compiles
-        return cast(Function, dispatcher)
-    load_or_compile = dispatcher.compile
-    lock = Path(dispatcher._cache.cache_path, f"{function.__name__}.lock")
+    """Compile a function that Python calls, on its first call. It runs without the GIL.
 
-    def in_turn(signature: Any) -> Any:
-        with global_compiler_lock, FileLock(lock):
-            return load_or_compile(signature)
+    Every later call must give arguments of the same types. They are not checked, which would take
+    longer than a small frame does.
+    """
+    machine_code = None
 
-    dispatcher.compile = in_turn
-    return cast(Function, dispatcher)
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal machine_code
+        if machine_code is None:
+            machine_code = _load_or_compile(function, tuple(map(numba.typeof, arguments)))
+        return machine_code(*arguments)
+
+    return cast(Function, call)
 
 
 def inlined(function: Function) -> Function:
@@ -51,11 +53,23 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def _load_or_compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
+    if numba.config.DISABLE_JIT:
+        raise RobomemError("Frames are drawn by compiled code. Unset NUMBA_DISABLE_JIT.")
+    dispatcher = _dispatchers[function] = numba.njit(nogil=True, **_OPTIONS)(function)
+    try:
+        dispatcher._cache = _Cache(function)
+    except OSError:  # the folder cannot be written, so each process compiles
+        return dispatcher.compile(signature)
+    with FileLock(Path(dispatcher._cache.cache_path, f"{function.__name__}.lock")):
+        return dispatcher.compile(signature)
+
+
 @cache
 def _digest(source: Path) -> str:
-    """Hash a file, and every module of robomem that it imports names from, and so on."""
+    """Hash a file, and every module of `sim` that it imports names from, and so on."""
     text = source.read_text(encoding="utf-8")
-    modules = re.findall(r"^from (robomem[\w.]+) import", text, re.MULTILINE)
+    modules = re.findall(r"^from (robomem\.sim[\w.]+) import", text, re.MULTILINE)
     paths = (_SOURCE_ROOT.joinpath(*name.split(".")).with_suffix(".py") for name in modules)
     imported = "".join(_digest(path) for path in paths if path.exists())
     return hashlib.sha256((text + imported).encode()).hexdigest()[:24]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robomem.core.conventions import Array
+from robomem.sim.geometry import length
 
 
 class Mesh(NamedTuple):
@@ -21,10 +22,14 @@ class Mesh(NamedTuple):
 
     def moved(self, shift: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> "Mesh":
         """Rotated about the origin, then shifted."""
-        turn = np.eye(3) if rotation is None else rotation.T
-        return self._replace(
-            points=self.points @ turn + np.asarray(shift, float), normals=self.normals @ turn
-        )
+        turn = np.eye(3) if rotation is None else rotation
+        # `@` would call BLAS, whose last bits depend on the processor.
+        points, normals = ((one[:, None] * turn).sum(axis=2) for one in (self.points, self.normals))
+        return self._replace(points=points + np.asarray(shift, float), normals=normals)
+
+    def rounded(self) -> "Mesh":
+        """Without the last bits, in which processors' sines and cosines can differ."""
+        return Mesh(*(np.round(values, 9) + 0.0 for values in self[:3]), self.faces)
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:
@@ -82,7 +87,7 @@ def panel(corner: ArrayLike, right: ArrayLike, up: ArrayLike, repeat: float, cel
     """A flat rectangle, seen from one side. Light is worked out at the corners of its cells."""
     across, along = np.meshgrid(*[np.linspace(0, 1, cells + 1)] * 2)
     points = corner + across[..., None] * np.array(right) + along[..., None] * np.array(up)
-    metres = np.dstack((across * np.linalg.norm(right), -along * np.linalg.norm(up)))
+    metres = np.dstack((across * length(np.array(right)), -along * length(np.array(up))))
     normal = np.cross(np.array(right, float), np.array(up, float))
     return _sheet(points, np.broadcast_to(normal, points.shape), metres / repeat)
 
@@ -108,7 +113,7 @@ def tube(path: ArrayLike, radii: ArrayLike, sides: int = 12) -> Mesh:
 
 def add_mesh(spec: mujoco.MjSpec, mesh: Mesh, name: str = "") -> str:
     """Add it to a model's assets, and return its name."""
-    name = name or f"mesh {len(spec.meshes)}"
+    name, mesh = name or f"mesh {len(spec.meshes)}", mesh.rounded()
     faces = mesh.faces.ravel().tolist()
     spec.add_mesh(
         name=name,

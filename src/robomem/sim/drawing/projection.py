@@ -113,6 +113,17 @@ def project(
     return changed
 
 
+@kernel
+def sort_by_depth(geoms: Ints, projections: Floats) -> None:
+    """Put the nearest first. It is an insertion sort, since the last frame's order nearly holds."""
+    for count in range(1, len(geoms)):
+        geom, place = geoms[count], count
+        while place and projections[geoms[place - 1], 11] > projections[geom, 11]:
+            geoms[place] = geoms[place - 1]
+            place -= 1
+        geoms[place] = geom
+
+
 @inlined
 def _place(
     view: View, geom: int, rotations: NDArray[np.float64], positions: NDArray[np.float64]

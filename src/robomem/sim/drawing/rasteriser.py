@@ -25,7 +25,7 @@ from robomem.sim.drawing.lanes import (
     where,
 )
 from robomem.sim.drawing.projection import NEAR, View, Window
-from robomem.sim.drawing.samples import EMPTY, SPLIT, Samples, at, plane_at, positions, split
+from robomem.sim.drawing.samples import EMPTY, SPLIT, Samples, at, block_plane, plane_at, positions, split
 from robomem.sim.drawing.vectors import (
     Floats,
     Ints,
@@ -221,10 +221,16 @@ def _fill_group(
 def _fill_block(
     samples: Samples, planes: Planes, triangle: int, row: int, column: int, centre: float
 ) -> None:
-    start, (x, y) = split(samples, row, column, centre), positions(row, column, centre)
-    new, old = at(planes[3], x, y), load(samples.nearness, start)
+    x, y = positions(row, column, centre)
     inside = minimum(at(planes[0], x, y), minimum(at(planes[1], x, y), at(planes[2], x, y)))
-    wins = (inside >= 0) & (new >= old) & (new <= 1 / NEAR)
+    new = at(planes[3], x, y)
+    wins = (inside >= 0) & (new <= 1 / NEAR)
+    is_whole = samples.owners.flat[row * samples.owners.shape[1] + column] != SPLIT
+    if is_whole and not bits(wins & (new >= at(block_plane(samples, row, column), x, y))):
+        return
+    start = split(samples, row, column, centre)
+    old = load(samples.nearness, start)
+    wins &= new >= old
     store(samples.nearness, start, where(wins, new, old))
     if len(samples.ids):
         ids = load(samples.ids, start)
@@ -255,7 +261,7 @@ def _cover_blocks(
     stride = samples.owners.shape[1]
     index = 3 * row * stride + start
     new, old = planes[3], load_vector(samples.planes, index, stride)
-    nearest, lead = _range(new, x, y)[1], _range(minus(new, old), x, y)
+    (furthest, nearest), lead = _range(new, x, y), _range(minus(new, old), x, y)
     rounding = 1e-4 * nearest
     covers = touches & (minimum(a[0], minimum(b[0], c[0])) > 0) & (nearest < 0.99 / NEAR)
     covers &= (lead[0] > rounding) & (nearest > 0)
@@ -264,4 +270,4 @@ def _cover_blocks(
     owners = load(samples.owners, row * stride + start)
     takes = covers & (owners > SPLIT)
     store(samples.owners, row * stride + start, where(takes, triangle, owners))
-    return bits(touches & (lead[1] + rounding >= 0)) - bits(takes)
+    return bits(touches & (lead[1] + rounding >= 0) & (furthest < 1.01 / NEAR)) - bits(takes)

@@ -13,7 +13,7 @@ from robomem.sim.drawing.finishing import finish, occlude, occlusion_pattern, oc
 from robomem.sim.drawing.lighting import SHADOW_CELLS, SHADOW_MAP_METRES, SHADOW_MAP_SIZE, Lights, mark_shadows
 from robomem.sim.drawing.materials import OPACITY, materials_of
 from robomem.sim.drawing.patches import blank_patches
-from robomem.sim.drawing.projection import Window, blank_view, project
+from robomem.sim.drawing.projection import Window, blank_view, project, sort_by_depth
 from robomem.sim.drawing.rasteriser import rasterise, split_all
 from robomem.sim.drawing.samples import Samples, blank_samples
 from robomem.sim.drawing.shading import Canvas, colour_faces, shade
@@ -40,6 +40,7 @@ class _Picture:
         self.pattern = occlusion_pattern(self.canvas)
         self.view = blank_view(geoms)
         self.style = -1
+        self.opaque = np.zeros(0, np.int32)  # in the order in which they are drawn
         self.frame: Image | None = None
 
 
@@ -83,6 +84,7 @@ class Renderer:
         opacity = self._materials[seen, OPACITY]
         self._seen, self._opaque = seen[opacity > 0], seen[opacity >= 1]
         self._translucent = seen[(opacity > 0) & (opacity < 1)].tolist()
+        self._movable = np.count_nonzero(model.geom_bodyid[self._opaque])
         # The headlight comes first, and the model's first light, which casts shadows, last.
         lamps, headlight = self._lights.lamps, model.vis.headlight
         lamps[0, 3:6], lamps[0, 6:] = headlight.diffuse, headlight.specular
@@ -113,7 +115,8 @@ class Renderer:
         else:
             style = self._triangles, self._materials, self._lights
             colour_faces(self._faces, *style, view, self._opaque)
-        self._draw(picture, self._opaque, window, size, is_layer=False)
+        sort_by_depth(picture.opaque[: self._movable], view.projections)
+        self._draw(picture, picture.opaque, window, size, is_layer=False)
         for geom in sorted(self._translucent, key=lambda geom: -view.projections[geom, -1]):
             self._draw(picture, np.array([geom], np.int32), window, size, is_layer=True)
         if self.is_full:
@@ -145,6 +148,7 @@ class Renderer:
             picture = self._pictures[camera, size] = _Picture(self.model.ngeom, size, self.is_full)
         if picture.style != self._style:
             picture.style, picture.view.camera[0] = self._style, np.nan
+            picture.opaque = self._opaque.copy()
         return picture
 
     def _lens(self, camera: int, size: int) -> Array:
@@ -190,7 +194,7 @@ def _by_rows(blocks: NDArray) -> NDArray:
 
 
 def _drawing_order(model: mujoco.MjModel, bounds: Floats) -> Ints:
-    """What is drawn first can hide the rest. Cameras look down, so the room goes from the top."""
+    """What is hidden costs little. So the room comes last, from the top, as cameras look down."""
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     lowest = np.minimum(

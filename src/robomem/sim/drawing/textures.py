@@ -40,7 +40,8 @@ class Textures(NamedTuple):
     def put(self, texture: int, mipmaps: Mipmaps, tint: Sequence[float] | None = None) -> None:
         start = self.starts[texture]
         self.texels[start : start + len(mipmaps.texels)] = mipmaps.texels
-        self.levels[texture] = mipmaps.levels + np.array([start, 0, 0, 0])
+        self.levels[texture] = mipmaps.levels
+        self.levels[texture, :, 0] += start
         self.tints[texture] = MID_GREY / 255 if tint is None else tint
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.drawing.lanes import WIDTH
-from robomem.sim.drawing.meshes import Mesh, lathe
+from robomem.sim.drawing.meshes import lathe
 from robomem.sim.drawing.vectors import Floats, Ints, aligned
 
 _BOX, _CYLINDER, _MESH, _PLANE = (
@@ -74,11 +74,6 @@ def _by_direction(shape: Array) -> Array:
     return shape[np.argsort(9 * x + 3 * y + z, kind="stable")]
 
 
-def _corners(mesh: Mesh) -> Array:
-    """Rounding removes the last bits, in which processors' sines differ."""
-    return np.hstack(mesh[:3])[mesh.faces].round(9) + 0.0
-
-
 @cache
 def _unit_box() -> Array:
     faces = []
@@ -96,7 +91,8 @@ def _unit_box() -> Array:
 
 @cache
 def _unit_cylinder(sides: int) -> Array:
-    return _corners(lathe([(0, -1), (1, -1), (1, -1), (1, 1), (1, 1), (0, 1)], sides))
+    mesh = lathe([(0, -1), (1, -1), (1, -1), (1, 1), (1, 1), (0, 1)], sides).rounded()
+    return np.hstack(mesh[:3])[mesh.faces]
 
 
 def _mesh(model: mujoco.MjModel, mesh: int) -> Array:

@@ -8,10 +8,10 @@ import numpy as np
 
 from robomem.core.conventions import Array
 from robomem.sim.drawing.meshes import add_mesh
-from robomem.sim.geometry import TABLE_HEIGHT, WALL_X, quaternion_of, rotation_by
+from robomem.sim.geometry import TABLE_HEIGHT, WALL_X, turned
 from robomem.sim.looks.look import Prop
 from robomem.sim.looks.props import PROPS
-from robomem.sim.shapes import DECORATION, UNSEEN_GROUP
+from robomem.sim.shapes import DECORATION, UNSEEN_GROUP, rgb
 
 
 def _grid(xs: Sequence[float], half_width: float, z: float) -> Array:
@@ -55,28 +55,35 @@ class Clutter:
         circles = [(body.pos[:2], _BASE_RADIUS) for body in bodies if body.name.endswith("/link0")]
         circles += [(np.array(point), _ITEM_RADIUS) for point in item_points]
         squares = [np.r_[centre, radius, radius] for centre, radius in circles]
-        self._obstacles = np.vstack((*squares, _fixture_footprints(model)))
+        obstacles = np.vstack((*squares, _fixture_footprints(model)))
+        # How far each spot is from the nearest obstacle, along x or y.
+        self._gaps = {
+            pose: (np.abs(spots[:, None, :2] - obstacles[:, :2]) - obstacles[:, 2:]).max(2).min(1)
+            for pose, spots in _SPOTS.items()
+        }
+        self._bodies = {kind: model.body(f"clutter/{kind}").id for kind in PROPS}
+        self._paint = {kind: model.geom(f"clutter/{kind} paint").id for kind in PROPS}
+        self._geoms = np.isin(model.geom_bodyid, list(self._bodies.values()))
 
-    def arrange(self, props: Sequence[Prop], colours: Sequence[Array]) -> None:
+    def arrange(self, props: Sequence[Prop]) -> None:
         """A prop for which no spot is left stays unseen."""
         model = self._model
-        for kind in PROPS:
-            model.geom_group[model.geom_bodyid == model.body(f"clutter/{kind}").id] = UNSEEN_GROUP
-        on_table, on_wall = [self._obstacles], [self._obstacles]
-        for prop, colour in zip(props, colours, strict=True):
-            shape = PROPS[prop.kind]
-            taken = on_wall if shape.pose == "hanging" else on_table
-            spots, obstacles = _SPOTS[shape.pose], np.vstack(taken)
-            gaps = (np.abs(spots[:, None, :2] - obstacles[:, :2]) - obstacles[:, 2:]).max(axis=2)
-            free = spots[gaps.min(axis=1) > shape.radius]
+        model.geom_group[self._geoms] = UNSEEN_GROUP
+        taken: list[tuple[bool, float, float, float]] = []
+        for prop in props:
+            shape, body = PROPS[prop.kind], self._bodies[prop.kind]
+            spots, gaps, hangs = _SPOTS[shape.pose], self._gaps[shape.pose], shape.pose == "hanging"
+            for x, y, radius in (square for on_wall, *square in taken if on_wall == hangs):
+                apart = np.maximum(np.abs(spots[:, 0] - x), np.abs(spots[:, 1] - y))
+                gaps = np.minimum(gaps, apart - radius)
+            (free,) = (gaps > shape.radius).nonzero()
             if not len(free):
                 continue
-            body = model.body(f"clutter/{prop.kind}")
-            body.pos = free[int(prop.spot * len(free))]
-            body.quat = quaternion_of(rotation_by([0, 0, prop.turn * _MOST_TURN[shape.pose]]))
-            model.geom_group[model.geom_bodyid == body.id] = 0
-            model.geom(f"{body.name} paint").rgba[:3] = colour
-            taken.append(np.r_[body.pos[:2], shape.radius, shape.radius])
+            x, y, _ = model.body_pos[body] = spots[free[int(prop.spot * len(free))]].tolist()
+            model.body_quat[body] = turned((1, 0, 0, 0), 0, 0, prop.turn * _MOST_TURN[shape.pose])
+            model.geom_group[model.geom_bodyid == body] = 0
+            model.geom_rgba[self._paint[prop.kind], :3] = rgb(prop.colour)
+            taken.append((hangs, x, y, shape.radius))
 
 
 def _fixture_footprints(model: mujoco.MjModel) -> Array:
@@ -89,7 +96,7 @@ def _fixture_footprints(model: mujoco.MjModel) -> Array:
         data.qpos[model.jnt_qposadr[doors]] = angles
         mujoco.mj_kinematics(model, data)
         rotations = data.geom_xmat[geoms].reshape(-1, 3, 3)
-        centres = data.geom_xpos[geoms] + (rotations @ model.geom_aabb[geoms, :3, None])[..., 0]
-        halves = (np.abs(rotations) @ model.geom_aabb[geoms, 3:, None])[..., 0]
+        centres = data.geom_xpos[geoms] + (rotations * model.geom_aabb[geoms, None, :3]).sum(2)
+        halves = (np.abs(rotations) * model.geom_aabb[geoms, None, 3:]).sum(2)
         rows.append(np.hstack((centres[:, :2], halves[:, :2] + _MARGIN)))
     return np.vstack(rows)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 import mujoco
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from robomem.core.conventions import Array
 from robomem.sim.detail.refine import refine
-from robomem.sim.geometry import TABLE_HEIGHT, UP, length, quaternion_of, rotation_by
+from robomem.sim.geometry import TABLE_HEIGHT, UP, Floats, length, turned
 from robomem.sim.groceries import Grocery
 from robomem.sim.looks.clutter import Clutter, add_props
 from robomem.sim.looks.look import Detail, Light, Look, Surface, Viewpoint
@@ -50,25 +51,27 @@ class DisplayModel:
         self.model = model = spec.compile()
         self.look: Look | None = None
         self.physical_geoms = _physical_geoms(model, physics)
-        self._physics, self._is_full = physics, detail == "full"
+        self._is_full = detail == "full"
         self._coverings = [Covering(model, name) for name in ("table", "wall", "floor")]
         self._clutter = Clutter(model, item_points)
-        self._paint = dict(painted_geoms(model, fixtures))
+        paint = dict(painted_geoms(model, fixtures))
+        self._painted, self._shades = np.array(list(paint), np.intp), np.array(list(paint.values()))
+        self._mounts = [_Mount.of(physics, camera) for camera in range(model.ncam)]
         self._colours = model.geom_rgba.copy()
 
     def apply(self, look: Look) -> dict[int, Surface]:
         """Change the model's arrays to show a look. Returns the surface for each texture."""
         self.look, model = look, self.model
         self._light(look.light or Light())
-        for camera in range(model.ncam):
-            is_scene = model.camera(camera).name == "scene"
-            viewpoint = look.scene_camera if is_scene else look.wrist_camera
-            self._aim(camera, viewpoint or Viewpoint(), is_scene)
+        for camera, mount in enumerate(self._mounts):
+            viewpoint = look.scene_camera if mount.is_scene else look.wrist_camera
+            lens = mount.aimed(viewpoint or Viewpoint())
+            model.cam_pos[camera], model.cam_quat[camera], model.cam_fovy[camera] = lens
         model.geom_rgba[:] = self._colours
         if look.furniture:
-            paint = np.outer(list(self._paint.values()), _rgb(look.furniture))
-            model.geom_rgba[list(self._paint), :3] = np.minimum(paint, 1)
-        self._clutter.arrange(look.clutter, [_rgb(prop.colour) for prop in look.clutter])
+            paint = self._shades[:, None] * rgb(look.furniture)
+            model.geom_rgba[self._painted, :3] = np.minimum(paint, 1)
+        self._clutter.arrange(look.clutter)
         table = look.table or (_FULL_TABLE if self._is_full else None)
         wall = look.wall or (_FULL_WALL if self._is_full else None)
         surfaces = list(zip(self._coverings, (table, wall, _FLOOR if wall else None), strict=True))
@@ -77,38 +80,59 @@ class DisplayModel:
         return {covering.texture: surface for covering, surface in surfaces if surface}
 
     def _light(self, light: Light) -> None:
-        model, colour = self.model, _rgb(light.colour)
-        azimuth, elevation = math.radians(light.azimuth), math.radians(light.elevation)
-        towards = rotation_by(azimuth * UP) @ [math.cos(elevation), 0, math.sin(elevation)]
+        model, colour = self.model, np.array(rgb(light.colour))
+        towards = _direction(light.azimuth, light.elevation)
         model.light_dir[0] = -towards
         model.light_pos[0] = TABLE_HEIGHT * UP + _LAMP_DISTANCE * towards
         model.light_diffuse[0] = light.strength * colour
         model.vis.headlight.ambient = light.ambient * colour
         model.vis.headlight.diffuse = _HEADLIGHT_SHARE * light.ambient * colour
         if self._is_full:  # a level light from the other side, as from a window, lifts the shade
-            model.light("fill").dir = -_turn(-math.copysign(35, light.azimuth), UP)[:, 0]
+            model.light("fill").dir = -_direction(-math.copysign(35, light.azimuth), 0)
             model.light("fill").diffuse = _FILL_SHARE * light.ambient * colour
 
-    def _aim(self, camera: int, view: Viewpoint, is_scene: bool) -> None:
-        position, rotation = self._physics.cam_pos[camera], np.empty(9)
-        mujoco.mju_quat2Mat(rotation, self._physics.cam_quat[camera])
-        right, up, back = rotation.reshape(3, 3).T
-        distance = length(position - CAMERA_AIM) if is_scene else FINGERTIP
+
+class _Mount(NamedTuple):
+    """A camera as it stands in the standard scene, looking at a pivot some distance away."""
+
+    is_scene: bool
+    quaternion: Floats
+    axes: list[Floats]  # its right, up and back
+    pivot: Array
+    distance: float
+    field_of_view: float
+
+    @classmethod
+    def of(cls, model: mujoco.MjModel, index: int) -> Self:
+        camera, rotation = model.camera(index), np.empty(9)
+        mujoco.mju_quat2Mat(rotation, camera.quat)
+        is_scene, axes = camera.name == "scene", rotation.reshape(3, 3).T
+        distance = length(camera.pos - CAMERA_AIM) if is_scene else FINGERTIP
+        pivot = camera.pos - distance * axes[2]
+        return cls(is_scene, camera.quat.tolist(), axes.tolist(), pivot, distance, camera.fovy[0])
+
+    def aimed(self, view: Viewpoint) -> tuple[Array, Floats, float]:
+        """Its position, quaternion and field of view from a viewpoint."""
+        right, up, back = self.axes
         # The scene camera goes round the vertical, which keeps its horizon level.
-        swing = _turn(view.orbit, UP if is_scene else up) @ _turn(-view.rise, right)
-        aim = _turn(-view.pan, up) @ _turn(view.tilt, right) @ _turn(view.roll, back)
-        pivot = position - distance * back
-        self.model.cam_pos[camera] = pivot + swing @ back * (distance + view.back)
-        self.model.cam_quat[camera] = quaternion_of(swing @ aim @ rotation.reshape(3, 3))
-        self.model.cam_fovy[camera] = self._physics.cam_fovy[camera] + view.widen
+        swing = (-view.rise, right), (view.orbit, (0, 0, 1) if self.is_scene else up)
+        aim = (view.roll, back), (view.tilt, right), (-view.pan, up)
+        offset = np.array([0, 0, self.distance + view.back])
+        mujoco.mju_rotVecQuat(offset, offset.copy(), np.array(self._turned(*swing)))
+        return self.pivot + offset, self._turned(*aim, *swing), self.field_of_view + view.widen
+
+    def _turned(self, *turns: tuple[float, Floats]) -> Floats:
+        """Each turn is some degrees about an axis."""
+        quaternion = self.quaternion
+        for degrees, (x, y, z) in turns:
+            angle = math.radians(degrees)
+            quaternion = turned(quaternion, angle * x, angle * y, angle * z)
+        return quaternion
 
 
-def _turn(degrees: float, axis: Array) -> Array:
-    return rotation_by(math.radians(degrees) * axis)
-
-
-def _rgb(colour: str) -> Array:
-    return np.array(rgb(colour))
+def _direction(azimuth: float, elevation: float) -> Array:
+    around, up = math.radians(azimuth), math.radians(elevation)
+    return np.array([math.cos(around) * math.cos(up), math.sin(around) * math.cos(up), math.sin(up)])
 
 
 def _physical_geoms(model: mujoco.MjModel, physics: mujoco.MjModel) -> NDArray[np.int32]:

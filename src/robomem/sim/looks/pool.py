@@ -91,7 +91,7 @@ class _Pool(BaseModel):
         return data
 
     def _values(self, rng: np.random.Generator) -> dict[str, Any]:
-        return {name: _pick(options, rng) for name, options in self}
+        return {name: _pick(options, rng) for name, options in vars(self).items()}
 
 
 class LightPool(_Pool):
@@ -173,17 +173,25 @@ class LookPool(_Pool):
 
     def draw(self, entropy: Sequence[int]) -> Look:
         """Each part has a stream of its own, so it is the same whichever other parts vary."""
-        pools = {name: getattr(self, name) for name in LookPool.model_fields}
-        return Look(
-            **{
-                name: pool.draw(np.random.default_rng([zlib.crc32(name.encode()), *entropy]))
-                for name, pool in pools.items()
-                if pool is not None
-            }
-        )
+        parts = {}
+        for name in _PARTS:
+            if (pool := getattr(self, name)) is not None:
+                parts[name] = pool.draw(_stream([zlib.crc32(name.encode()), *entropy]))
+        return Look(**parts)
+
+
+_PARTS = tuple(LookPool.model_fields)
+
+
+def _stream(entropy: list[int]) -> np.random.Generator:
+    """NumPy seeds the same stream from an array as from a list, in half the time."""
+    return np.random.default_rng(np.array(entropy, np.uint32) if max(entropy) < 2**32 else entropy)
 
 
 def _pick(options: Sequence[Any], rng: np.random.Generator) -> Any:
     """One of some names, or a number from one of some ranges."""
-    option = options[int(rng.integers(len(options)))]
-    return option if isinstance(option, str) else rng.uniform(*option)
+    option = options[rng.integers(len(options)) if len(options) > 1 else 0]
+    if isinstance(option, str):
+        return option
+    low, high = option
+    return low + (high - low) * rng.random()
