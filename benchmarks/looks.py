@@ -8,12 +8,12 @@ import sys
 
 import numpy as np
 import tyro
+from robomem.evaluation.audit.decision_points import FIXED_DRAWS, play_to_each_position
 
 from robomem.core.conventions import SUITES
 from robomem.evaluation.audit.checks import LEAST_CUE_PIXELS, SIGNIFICANCE
 from robomem.evaluation.audit.cues import cue_moments
 from robomem.evaluation.audit.looks import Moment, probe_looks
-from robomem.evaluation.audit.staging import STAGED, play_to_each_position
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
@@ -27,7 +27,7 @@ def played(task: Task, episodes: int) -> tuple[list[Moment], int]:
     """The moments of the oracle's episodes, spread over the variants, and how many it solved."""
     moments, solved = [], 0
     with TaskEnv(task, cameras=False, split=SPLITS[-1]) as env:
-        env.reset(seed=0, options=STAGED)
+        env.reset(seed=0, options=FIXED_DRAWS)
         variants = env.decisions.variants
         for seed, number in enumerate(np.linspace(0, len(variants) - 1, episodes, dtype=int)):
             executor, ending = SkillsExecutor(), {}

@@ -1,4 +1,7 @@
-"""The peer's half of speed.py: robosuite's PickPlace with a Panda, timed in its own environment."""
+"""The peer's half of speed.py: robosuite's PickPlace with a Panda, timed in its own environment.
+
+For each line that it reads, it takes steps for a while and answers with a line of JSON.
+"""
 
 import json
 import resource
@@ -8,10 +11,10 @@ import time
 import numpy as np
 import robosuite
 
-SECONDS = 8
+SECONDS = 1.5
 
 
-def measure(cameras: bool) -> dict[str, float]:
+def main(cameras: bool) -> None:
     env = robosuite.make(
         "PickPlace",
         robots="Panda",
@@ -31,14 +34,16 @@ def measure(cameras: bool) -> dict[str, float]:
     env.step(np.zeros(7))  # the first step compiles the controller, which is not counted
 
     wander = np.random.default_rng(0)
-    steps, began = 0, time.process_time()
-    while (seconds := time.process_time() - began) < SECONDS:
-        env.step([*wander.uniform(-0.2, 0.2, 6), -1])
-        steps += 1
+    for _ in sys.stdin:
+        steps, began = 0, time.process_time()
+        while (seconds := time.process_time() - began) < SECONDS:
+            env.step([*wander.uniform(-0.2, 0.2, 6), -1])
+            steps += 1
+        peak_mib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        turn = {"steps": steps, "seconds": seconds, "reset": reset_seconds, "peak_mib": peak_mib}
+        print(json.dumps(turn), flush=True)
     env.close()
-    peak_mib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return {"rate": steps / seconds, "reset": reset_seconds, "peak_mib": peak_mib}
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(cameras=sys.argv[1] == "on")))
+    main(cameras=sys.argv[1] == "on")

@@ -59,9 +59,10 @@ def _load_or_compile(function: Callable[..., Any], signature: tuple[Any, ...]) -
     dispatcher = _dispatchers[function] = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
         dispatcher._cache = _Cache(function)
+        with FileLock(Path(dispatcher._cache.cache_path, f"{function.__name__}.lock")):
+            return dispatcher.compile(signature)
     except OSError:  # the folder cannot be written, so each process compiles
-        return dispatcher.compile(signature)
-    with FileLock(Path(dispatcher._cache.cache_path, f"{function.__name__}.lock")):
+        dispatcher._cache = caching.NullCache()
         return dispatcher.compile(signature)
 
 

@@ -106,12 +106,7 @@ def _empty_spec() -> mujoco.MjSpec:
     spec.default.geom.solref = [0.01, 1]
     spec.default.geom.solimp[:3] = [0.95, 0.99, 0.001]
     spec.default.geom.friction[0] = 0.7
-    # Software rendering pays for every triangle, shadow and sample.
-    quality = spec.visual.quality
-    quality.shadowsize = quality.offsamples = 0
-    quality.numquads, quality.numstacks, quality.numslices = 1, 2, 20
     spec.stat.extent = 1.0
-    spec.visual.map.znear, spec.visual.map.zfar = 0.01, 5.0
     return spec
 
 
@@ -138,7 +133,7 @@ def _add_kitchen(spec: mujoco.MjSpec) -> None:
         group=UNSEEN_GROUP,
         **FURNITURE,
     )
-    # Planks and tiles are plain boxes: a texture that fills the frame doubles the cost of a frame.
+    # Planks and tiles are plain boxes, which are quicker to draw than a texture.
     back, front, half_width, planks = WALL_X, TABLE_FRONT, TABLE_HALF_WIDTH, 10
     edges = np.linspace(back, front, planks + 1)
     for index in range(planks):

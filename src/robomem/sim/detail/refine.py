@@ -14,8 +14,6 @@ from robomem.sim.groceries import Grocery
 from robomem.sim.scene import Fixture
 from robomem.sim.utensils import UTENSILS
 
-_SHADOW_MAP_PIXELS, _SHADOW_MAP_HALF_WIDTH = 2048, 1.15
-
 
 def refine(
     spec: mujoco.MjSpec, fixtures: Mapping[str, Fixture], items: Mapping[str, Grocery]
@@ -32,8 +30,6 @@ def refine(
             refine_body(spec, spec.body(name), "glossy")
         elif grocery.mesh is None:
             refine_packet(spec, spec.body(name), grocery)
-    spec.visual.quality.shadowsize = _SHADOW_MAP_PIXELS
-    spec.visual.map.shadowclip = _SHADOW_MAP_HALF_WIDTH
     spec.lights[0].castshadow, spec.lights[0].specular = True, [0.35] * 3
     directional = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
     spec.worldbody.add_light(name="fill", type=directional, castshadow=False, specular=[0.1] * 3)

@@ -272,7 +272,9 @@ def gather(builder: ir.IRBuilder, array: Any, indices: Lanes) -> Lanes:
     """The number at each lane's index. Of 16-bit numbers, each lane gets two in a row."""
     kind = ir.VectorType(_FLOAT if array.type.pointee == _FLOAT else _INT, WIDTH)
     pointers = builder.gep(array, [indices], source_etype=array.type.pointee)
-    pointers.type = ir.VectorType(kind.element.as_pointer(), WIDTH)  # which llvmlite does not work out
+    pointers.type = ir.VectorType(
+        kind.element.as_pointer(), WIDTH
+    )  # which llvmlite does not work out
     name = f"llvm.masked.gather.v16{'f32' if kind.element == _FLOAT else 'i32'}.v16p0"
     everywhere = ir.VectorType(_BOOL, WIDTH)([1] * WIDTH)
     return _call(builder, name, kind, pointers, _INT(4), everywhere, kind(None))

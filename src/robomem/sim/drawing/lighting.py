@@ -11,7 +11,6 @@ from robomem.sim.drawing.lanes import (
     gather,
     ints,
     maximum,
-    minimum,
     repeat,
     sqrt,
     store,

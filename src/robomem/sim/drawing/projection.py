@@ -36,7 +36,7 @@ from robomem.sim.drawing.vectors import (
 
 Window: TypeAlias = tuple[int, int, int, int]
 
-NEAR = 0.01  # metres; nothing nearer to a camera is drawn
+NEAR, FAR = 0.01, 10.0  # metres; only what lies between them is drawn
 # How far, in metres, filtering and the offset along the normal can spread a shadow.
 _SHADOW_MARGIN = 0.012
 

@@ -25,7 +25,16 @@ from robomem.sim.drawing.lanes import (
     where,
 )
 from robomem.sim.drawing.projection import NEAR, View, Window
-from robomem.sim.drawing.samples import EMPTY, SPLIT, Samples, at, block_plane, plane_at, positions, split
+from robomem.sim.drawing.samples import (
+    EMPTY,
+    SPLIT,
+    Samples,
+    at,
+    block_plane,
+    plane_at,
+    positions,
+    split,
+)
 from robomem.sim.drawing.vectors import (
     Floats,
     Ints,
@@ -153,7 +162,9 @@ def _set_up(
 
 
 @inlined
-def _span(along: Vector, depths: Vector, start: int, stop: int, centre: float) -> tuple[Lanes, Lanes]:
+def _span(
+    along: Vector, depths: Vector, start: int, stop: int, centre: float
+) -> tuple[Lanes, Lanes]:
     """The first and last sample that triangles may cover along one axis, within some blocks."""
     first, last = 4.0 * start, 4.0 * stop - 1
     a, b, c = along[0] * (1 / depths[0]), along[1] * (1 / depths[1]), along[2] * (1 / depths[2])
@@ -187,7 +198,13 @@ def _planes(planes: Floats, index: int) -> Planes:
 
 @inlined
 def _fill_group(
-    samples: Samples, planes: Floats, start: int, boxes: Ints, waiting: int, first: int, centre: float
+    samples: Samples,
+    planes: Floats,
+    start: int,
+    boxes: Ints,
+    waiting: int,
+    first: int,
+    centre: float,
 ) -> None:
     """Small triangles share one loop over a row of their blocks, which saves most branches."""
     wide, high = load(boxes, 32), load(boxes, 48)
@@ -265,7 +282,11 @@ def _cover_blocks(
     rounding = 1e-4 * nearest
     covers = touches & (minimum(a[0], minimum(b[0], c[0])) > 0) & (nearest < 0.99 / NEAR)
     covers &= (lead[0] > rounding) & (nearest > 0)
-    kept = where(covers, new[0], old[0]), where(covers, new[1], old[1]), where(covers, new[2], old[2])
+    kept = (
+        where(covers, new[0], old[0]),
+        where(covers, new[1], old[1]),
+        where(covers, new[2], old[2]),
+    )
     store_vector(samples.planes, index, kept, stride)
     owners = load(samples.owners, row * stride + start)
     takes = covers & (owners > SPLIT)

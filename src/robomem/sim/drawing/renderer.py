@@ -10,10 +10,16 @@ from numpy.typing import NDArray
 
 from robomem.core.conventions import Array, Image
 from robomem.sim.drawing.finishing import finish, occlude, occlusion_pattern, occlusion_reach
-from robomem.sim.drawing.lighting import SHADOW_CELLS, SHADOW_MAP_METRES, SHADOW_MAP_SIZE, Lights, mark_shadows
+from robomem.sim.drawing.lighting import (
+    SHADOW_CELLS,
+    SHADOW_MAP_METRES,
+    SHADOW_MAP_SIZE,
+    Lights,
+    mark_shadows,
+)
 from robomem.sim.drawing.materials import OPACITY, materials_of
 from robomem.sim.drawing.patches import blank_patches
-from robomem.sim.drawing.projection import Window, blank_view, project, sort_by_depth
+from robomem.sim.drawing.projection import FAR, Window, blank_view, project, sort_by_depth
 from robomem.sim.drawing.rasteriser import rasterise, split_all
 from robomem.sim.drawing.samples import Samples, blank_samples
 from robomem.sim.drawing.shading import Canvas, colour_faces, shade
@@ -134,8 +140,7 @@ class Renderer:
         """For each pixel, its geom's id (-1 for none) and its distance along the camera's axis."""
         view, samples = blank_view(self.model.ngeom), _scratch(size, 1, threading.get_ident())
         window = project(view, self._lens(camera, size), *self._poses, self._seen, _NO_LIGHT, size)
-        far = self.model.vis.map.zfar
-        rasterise(samples, *self._geometry, view, self._seen, window, size, 1, far)
+        rasterise(samples, *self._geometry, view, self._seen, window, size, 1, FAR)
         split_all(samples, window, size)
         ids, nearness = (_by_rows(one)[:size, :size] for one in (samples.ids, samples.nearness))
         return np.append(self._triangles.geoms, np.int32(-1))[ids >> 4], 1 / nearness.astype(float)
@@ -174,7 +179,7 @@ class Renderer:
         self, picture: _Picture, geoms: Ints, window: Window, size: int, is_layer: bool
     ) -> None:
         samples = _scratch(size, self._factor, threading.get_ident())
-        far = 0.0 if is_layer else self.model.vis.map.zfar
+        far = 0.0 if is_layer else FAR
         area = window, size, self._factor
         rasterise(samples, *self._geometry, picture.view, geoms, *area, far)
         found = self._patches, samples, self._planes, self._faces, self._triangles

@@ -211,7 +211,10 @@ def _texture(
         row, start = MATERIAL_SIZE * patches.geoms[patch], PATCH_SIZE * patch
         texture = int(materials.flat[row + TEXTURE])
         if texture >= 0:
-            (u, v, rate), repeats = load_vector(values, start + SPOT, 16), repeat(materials, row + REPEAT)
+            (u, v, rate), repeats = (
+                load_vector(values, start + SPOT, 16),
+                repeat(materials, row + REPEAT),
+            )
             spot = u * repeats, v * repeats, rate * (repeats * repeats)
             texel = sample(textures, texture, spot, blur, load(values, start + SHARE) > 0)
             colour = times(load_vector(values, start + COLOUR, 16), texel)

@@ -14,6 +14,7 @@ from robomem.sim.drawing.vectors import Floats, Ints, aligned
 _BOX, _CYLINDER, _MESH, _PLANE = (
     getattr(mujoco.mjtGeom, f"mjGEOM_{name}").value for name in ("BOX", "CYLINDER", "MESH", "PLANE")
 )
+CYLINDER_SIDES = 20
 _CREASE_COSINE = 0.8  # MuJoCo gives a corner its face's normal if the two differ by more
 
 
@@ -62,7 +63,7 @@ def _shape(model: mujoco.MjModel, geom: int) -> Array:
     if kind == _BOX:
         return _unit_box() * (x, y, z, 1, 1, 1, 0, 0)
     if kind == _CYLINDER:
-        return _unit_cylinder(model.vis.quality.numslices) * (x, x, y, 1, 1, 1, 0, 0)
+        return _unit_cylinder() * (x, x, y, 1, 1, 1, 0, 0)
     if kind == _PLANE:  # it is only for contacts
         return np.empty((0, 3, 8))
     raise NotImplementedError(f"A geom of type {mujoco.mjtGeom(kind).name} cannot be drawn.")
@@ -90,8 +91,8 @@ def _unit_box() -> Array:
 
 
 @cache
-def _unit_cylinder(sides: int) -> Array:
-    mesh = lathe([(0, -1), (1, -1), (1, -1), (1, 1), (1, 1), (0, 1)], sides).rounded()
+def _unit_cylinder() -> Array:
+    mesh = lathe([(0, -1), (1, -1), (1, -1), (1, 1), (1, 1), (0, 1)], CYLINDER_SIDES).rounded()
     return np.hstack(mesh[:3])[mesh.faces]
 
 

@@ -43,7 +43,6 @@ class DisplayModel:
     ) -> None:
         """`spec` is a copy of the physics' own, and is used up. Clutter avoids `item_points`."""
         spec.option.enableflags = 0  # a sleeping body would keep its old pose
-        spec.visual.map.zfar = 10
         if detail == "full":
             refine(spec, fixtures, items)
         add_surfaces(spec, _TEXTURE_SIZES[detail])
@@ -132,7 +131,9 @@ class _Mount(NamedTuple):
 
 def _direction(azimuth: float, elevation: float) -> Array:
     around, up = math.radians(azimuth), math.radians(elevation)
-    return np.array([math.cos(around) * math.cos(up), math.sin(around) * math.cos(up), math.sin(up)])
+    return np.array(
+        [math.cos(around) * math.cos(up), math.sin(around) * math.cos(up), math.sin(up)]
+    )
 
 
 def _physical_geoms(model: mujoco.MjModel, physics: mujoco.MjModel) -> NDArray[np.int32]:
