@@ -8,11 +8,11 @@ import sys
 
 import numpy as np
 import tyro
-from robomem.evaluation.audit.decision_points import FIXED_DRAWS, play_to_each_position
 
 from robomem.core.conventions import SUITES
 from robomem.evaluation.audit.checks import LEAST_CUE_PIXELS, SIGNIFICANCE
 from robomem.evaluation.audit.cues import cue_moments
+from robomem.evaluation.audit.decision_points import FIXED_DRAWS, play_to_each_position
 from robomem.evaluation.audit.looks import Moment, probe_looks
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.catalog import select_tasks
