@@ -9,6 +9,7 @@ from robomem.bridges.wrappers import SubtaskActions
 from robomem.core.errors import InputError
 from robomem.core.sensors import SensorBuffer
 from robomem.evaluation.episode import play_episode
+from robomem.generation.drivers import DaggerDriver
 from robomem.skills.executor import SkillsExecutor
 from robomem.tasks.env import TaskEnv
 
@@ -65,6 +66,24 @@ def test_no_sample_is_lost_in_a_wait_that_the_simulator_skips():
         assert play_episode(env, driver, 50)[0].outcome == "timeout"
     assert (sum(samples), max(samples)) == (201, 10)
     assert planned == [1] + [20] * 10
+
+
+def test_a_learner_that_is_being_corrected_feels_the_experts_turns_too():
+    class Learner:
+        cameras, sensors = (), ("force",)
+
+        def act(self, observation):
+            samples.append(len(observation[FORCE]))
+            assert sum(samples) == env.steps + 1
+            return np.zeros((20, 7))
+
+    samples, driver = [], DaggerDriver(Learner())
+    with TaskEnv("7", cameras=False) as env:
+        env.reset(seed=100)
+        driver.reset(env, 100)
+        for _ in range(100):
+            env.step(driver.step("wait").executed)
+    assert len(samples) > 1
 
 
 @pytest.mark.filterwarnings("error", "ignore:.*different from the unwrapped", "ignore:.*spec")

@@ -1,17 +1,20 @@
 """Score a planner on recorded episodes, with memory built from its own nominations."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from robomem.agent.agent import Agent
 from robomem.agent.planner_session import PlannerCall
-from robomem.core.conventions import PROMPT_KEY, STATE_KEY, SUBTASKS_KEY, Observation
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY, SUBTASKS_KEY
 from robomem.core.errors import InputError
 from robomem.core.observations import observation_key
+from robomem.core.sensors import checked_sensors, is_stream, reading_of, sensor_key
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.store.demonstration import planner_labels
@@ -49,19 +52,37 @@ def play_recording(
     if not any(planner_labels(episode)):
         raise InputError(f"Scoring needs subtask labels, and {episode.name} has none.")
     assert agent.planning
-    steps = range(0, len(episode), agent.planning.stride)
+    checked_sensors(agent.sensors, episode.sensors, "The planner")
+    steps = _steps_at_ticks(episode, dataset.fps)
+    framed = sorted(set(steps[:: agent.planning.stride]))
     cameras = {camera for view in agent.views for camera in view.cameras or dataset.cameras}
-    streams = {observation_key(one): dataset.frames(index, one, steps) for one in cameras}
-    agent.planning.on_call = calls.append
+    streams = {observation_key(name): dataset.frames(index, name, framed) for name in cameras}
+    agent.planning.on_call = lambda call: calls.append(renumbered(call, steps.__getitem__))
     agent.reset()
-    for step in range(len(episode)):
-        observation: Observation = {}
-        if agent.wants_images:
-            observation = {key: next(stream) for key, stream in streams.items()}
-            observation[PROMPT_KEY] = instruction or episode.prompt_at(step)
-            observation |= {STATE_KEY: episode.states[step].copy(), SUBTASKS_KEY: subtasks}
-        agent.plan(observation)
+    shown, seen = None, dict[str, Any]()
+    for before, step in pairwise([-1, *steps]):
+        if agent.wants_images and step != shown:
+            shown, seen = step, {key: next(stream) for key, stream in streams.items()}
+            seen[PROMPT_KEY] = instruction or episode.prompt_at(step)
+            seen |= {STATE_KEY: episode.states[step].copy(), SUBTASKS_KEY: subtasks}
+        for name in agent.sensors:
+            rows = episode.sensors[name][before + 1 if is_stream(name) else step : step + 1]
+            seen[sensor_key(name)] = reading_of(name, rows)
+        agent.plan(seen)
     return PlayedEpisode(index=index, name=episode.name, calls=calls)
+
+
+def renumbered(call: PlannerCall, step_at: Callable[[int], int]) -> PlannerCall:
+    """Name a call's frames by a recording's steps, where those differ from the agent's ticks."""
+    names = ("keyframes", "window", "nominated")
+    frames: dict[str, Any] = {name: list(map(step_at, getattr(call, name))) for name in names}
+    return replace(call, step=step_at(call.step), **frames)
+
+
+def _steps_at_ticks(episode: Episode, fps: float) -> list[int]:
+    """The latest step at each tick of the agent's clock. A slow robot's step lasts several."""
+    ticks = np.round(episode.seconds(fps) * fps)
+    return list(map(int, np.searchsorted(ticks, np.arange(ticks[-1] + 1), side="right") - 1))
 
 
 def judge(

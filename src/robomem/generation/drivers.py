@@ -89,6 +89,8 @@ class DaggerDriver:
             self._learner.reset()
 
     def step(self, subtask: str) -> Step:
+        for buffer in self._learner.buffers if self._learner else ():
+            buffer.add(self._env.readings(buffer.names))
         if self._env.steps % _TURN_STEPS == 0:
             self._begin_turn(subtask if self._env.steps >= _FIRST_WAIT_STEPS else str(WAIT))
         label = _clipped(self._expert.act(self._subtask))

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from robomem.agent.agent import Agent, Hold
@@ -12,6 +12,7 @@ from robomem.agent.clock import Clock
 from robomem.agent.planner_session import PlannerCall
 from robomem.agent.views import GivenObservation
 from robomem.core.conventions import PROMPT_KEY, SUBTASKS_KEY, Observation
+from robomem.evaluation.offline import renumbered
 from robomem.evaluation.results import EpisodeResult
 from robomem.jobs.worker import JobFailure
 from robomem.robots.marks import Marker, Marks
@@ -36,7 +37,9 @@ class LiveTrial:
         self._marks, self._clock, self._subtasks = marks, clock, subtasks
         self.calls: list[PlannerCall] = []
         if agent.planning and agent.planning.has_own_rate:
-            agent.planning.on_call = self._note_call
+            agent.planning.on_call = lambda call: self.calls.append(
+                renumbered(call, partial(bisect_left, self._ticks))
+            )
         self._is_simulated = isinstance(robot.robot, SimulatedRobot)
         self._began = self._seconds = 0.0
         self._ticks: list[int] = []  # of the agent's clock at each step. A late step skips some
@@ -144,11 +147,3 @@ class LiveTrial:
         if self._is_simulated or not self._seconds:
             return None
         return round((self._steps - 1) / self._seconds, 2)
-
-    def _note_call(self, call: PlannerCall) -> None:
-        """A call names frames by the agent's clock, and a trace by the recorded step."""
-        frames = {
-            name: [bisect_left(self._ticks, tick) for tick in getattr(call, name)]
-            for name in ("keyframes", "window", "nominated")
-        }
-        self.calls.append(replace(call, step=bisect_left(self._ticks, call.step), **frames))
