@@ -10,9 +10,6 @@ Image: TypeAlias = NDArray[np.uint8]
 Observation: TypeAlias = dict[str, Any]
 
 CONTROL_HZ = 20
-# Of one arm. With two, the left arm's numbers come first.
-ACTION_SIZE = 7
-STATE_SIZE = 8
 SIDES = ("left", "right")
 
 STATE_KEY = "observation/state"
@@ -25,7 +22,6 @@ CAMERA_KEYS = {
     "right_wrist": "observation/right_wrist_image",
 }
 CAMERA_PREFIX = "observation.images."  # LeRobot's, for any other camera
-CAMERAS_BY_ARMS = {1: ("scene", "wrist"), 2: ("scene", "left_wrist", "right_wrist")}
 
 SUITES = ("arena", "memer", "two-arm", "endurance", "novel")
 EVALUATION_SEEDS = range(0, 50)
