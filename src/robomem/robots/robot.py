@@ -9,11 +9,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from robomem.agent.clock import Clock
-from robomem.agent.settings.user_code import NamedCode, source_and_factory
 from robomem.core.conventions import STATE_KEY, Array, Image, Observation
 from robomem.core.errors import InputError, RobomemError, unknown_choice
 from robomem.core.observations import checked_image, observation_key
 from robomem.core.sensors import reading_of, sensor_key
+from robomem.core.user_code import NamedCode, source_and_factory
 from robomem.robots.robot_file import RobotFile, is_velocity
 
 
