@@ -26,6 +26,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without numba's runtime a function cannot allocate arrays, and counts no references to them.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _dispatchers: dict[Callable[..., Any], Any] = {}  # which own the machine code
+_MOST_WAIT_SECONDS = 60
 _SOURCE_ROOT = Path(__file__).parents[2]
 
 
@@ -59,9 +60,11 @@ def _load_or_compile(function: Callable[..., Any], signature: tuple[Any, ...]) -
     dispatcher = _dispatchers[function] = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
         dispatcher._cache = _Cache(function)
-        with FileLock(Path(dispatcher._cache.cache_path, f"{function.__name__}.lock")):
+        # One kind of lock leaves its file behind, which another kind would take for a held lock.
+        name = f"{function.__name__}.{FileLock.__name__}.lock"
+        with FileLock(Path(dispatcher._cache.cache_path, name), _MOST_WAIT_SECONDS):
             return dispatcher.compile(signature)
-    except OSError:  # the folder cannot be written, so each process compiles
+    except OSError:  # the folder cannot be written, or its lock is stuck
         dispatcher._cache = caching.NullCache()
         return dispatcher.compile(signature)
 
