@@ -25,8 +25,8 @@ from torch import Tensor, nn
 from torch.testing._internal.distributed.fake_pg import FakeStore
 
 from robomem.training.fit import Trainer, find_accelerator
-from robomem.training.memory_estimate import GB, ModelShape, Workload
 from robomem.training.sharding import shard
+from robomem.training.vlm.memory_estimate import GB, ModelShape, Workload
 
 
 def qwen(

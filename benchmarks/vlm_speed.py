@@ -9,6 +9,7 @@ Each compares CPU times within one run.
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,7 +21,7 @@ from studies import print_table
 from vlm_planner import TASKS
 
 import robomem
-from robomem.agent.settings.planner_sources import describe_planner, load_planner
+from robomem.agent.settings.checkpoints import parse_model
 from robomem.core.conventions import Image
 from robomem.core.planning import Context
 from robomem.data.formats import open_dataset
@@ -32,9 +33,10 @@ from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.planner import VlmPlanner
 from robomem.models.vlm.projector import Projector
 from robomem.models.vlm.settings import VlmSettings
-from robomem.training.data import TrainingData
 from robomem.training.fit import Trainer
+from robomem.training.vlm.calls import MemoryFeed
 from robomem.training.vlm.examples import VlmBatches
+from robomem.training.vlm.labelled_episode import label_episodes
 from robomem.training.vlm.objective import VlmObjective
 from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
 from robomem.training.vlm.train import LANGUAGE_LAYERS, describe, optimizer_for
@@ -59,10 +61,11 @@ def decision(planner: str = "memer-vlm", calls: int = 20) -> None:
     are new, and the cached side's time includes encoding them. At every third call a new keyframe
     pushes out the oldest, which is the worst case for the cache.
     """
-    settings = describe_planner(planner)
+    chosen = parse_model(planner)
+    settings = chosen.description
     memory = settings.memory.changed({"window": _RECENT})
     settings = settings.model_copy(update={"memory": memory})
-    model = load_planner(planner, settings)
+    model = replace(chosen, description=settings).model
     with closing(open_dataset(_demonstrations(), settings.image_size)) as dataset:
         index = dataset.select(["12"], 1)[0]
         episode = dataset.episode(index)
@@ -145,7 +148,7 @@ def training(steps: int = 4) -> None:
 
 def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
     with closing(open_dataset(_demonstrations())) as dataset:
-        episodes = TrainingData(dataset.root, Path()).labelled(dataset, recipe)
+        episodes = label_episodes(dataset, dataset.select(), recipe)
     settings = describe(recipe, recipe.model, recipe.views.cameras, episodes)
     inputs = VlmInputs(recipe.model)
     model = drop_unused_layers(load_weights(recipe.model, "float32"), settings)
@@ -159,7 +162,8 @@ def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
         return [[EncodedImage(torch.randn_like(blank.features), blank.text)] for _ in frames]
 
     get_peft_model(model, LoraConfig(r=recipe.lora_rank, target_modules=LANGUAGE_LAYERS))
-    batches = VlmBatches(episodes, SimpleNamespace(read=read), backbone, settings, recipe)
+    feed = MemoryFeed(recipe.memory.built_in_memory())
+    batches = VlmBatches(episodes, SimpleNamespace(read=read), backbone, settings, recipe, feed)
     objective = VlmObjective(backbone, recipe, batches.grammar, settings.subtasks)
     trainer = Trainer(objective, 0.0, recipe.micro_batch, optimizer_for(recipe, inputs))
     (first,) = batches(np.random.default_rng(1), 1)

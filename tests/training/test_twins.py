@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.vlm.labelled_episode import LabelledEpisode
 from robomem.training.vlm.twins import Twins, retold
 
 FRAMES = 4  # of each subtask
@@ -20,8 +20,8 @@ def episode(prompt, plan, decisions=()):
         to_nominate=np.zeros(count, bool),
         is_decisive=~evident,
         is_evident=evident,
-        is_event=np.zeros(count, bool),
         shows=np.zeros((count, 0), bool),
+        states=np.zeros((count, 1), np.float32),
         truth=np.zeros((count, 1), np.float32),
     )
 

@@ -13,8 +13,10 @@ from safetensors.torch import load_file
 from tiny_vlms import CONTEXT, FAMILIES, save_tiny_vlm
 from training.tiny import robomem, train
 
-from robomem import train_planner
+from robomem import InputError, train_planner
+from robomem.data import open_dataset
 from robomem.models.checkpoint import read_description
+from robomem.models.vlm.backbone import Backbone
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.planner import VlmPlanner
 from robomem.models.vlm.settings import PROJECTOR_FILE
@@ -180,6 +182,22 @@ def test_a_memory_of_your_own_chooses_the_frames_in_training(workspace, qwen, tm
     options = {"recipe": "memer-7b", "base": qwen, "changes": changes, "memory": Stillest}
     train_planner(workspace / "demos", **options, **places)
     assert Stillest.shapes == {(32,)}
+
+
+def test_a_text_memory_is_in_the_prompts_of_training(workspace, qwen, tmp_path, monkeypatch):
+    texts, prompt = set(), Backbone.prompt
+
+    def noting(self, settings, instruction, context):
+        texts.add(context.text)
+        return prompt(self, settings, instruction, context)
+
+    monkeypatch.setattr(Backbone, "prompt", noting)
+    changes = SMALL | {"lora_rank": 2, "planner": {"steps": 1, "batch_size": 8}}
+    options = {"recipe": "memer-7b", "base": qwen, "changes": changes, "cache": workspace / "cache"}
+    train_planner(workspace / "demos", memory="subtasks", out=tmp_path / "text", **options)
+    assert any(open_dataset(workspace / "demos")[0].subtasks[0] in text for text in texts)
+    with pytest.raises(InputError, match="gru has weights"):
+        train_planner(workspace / "demos", memory="gru", out=tmp_path / "tokens", **options)
 
 
 def test_a_projector_is_pretrained_merged_run_and_kept(workspace, qwen, tmp_path, capsys):

@@ -28,7 +28,6 @@ from robomem.models.checkpoint import read_description
 from robomem.models.description import StackDescription
 from robomem.models.shipped import SHIPPED_ADAPTERS, checkpoint_folder
 from robomem.report.training_page import write_training_page
-from robomem.training.data import TrainingData
 from robomem.training.provenance import record_provenance
 from robomem.training.recipes import choose_recipe
 from robomem.training.stack.recipe import DEFAULT_RECIPE, STACK_RECIPES, StackRecipe
@@ -215,26 +214,26 @@ def _train_stack(
 
 
 def _train_vlm(options: PlannerTrainingOptions, recipe: VlmRecipe, memory: MemoryChoice) -> None:
+    from robomem.training.vlm.data import VlmData
+    from robomem.training.vlm.labelled_episode import label_episodes
     from robomem.training.vlm.train import train_vlm
 
-    known = {*TrainingOptions.model_fields, "memory", "rules", "cache"}
-    for name in PlannerTrainingOptions.model_fields.keys() - known:
+    for name in ("encoder", "reader"):
         if getattr(options, name):
             raise InputError(f"{flag_of(name)} is not for the recipe {recipe.name!r}.")
     if (count := len(options.data)) > 1:
         raise InputError(f"The recipe {recipe.name!r} learns from one dataset, not {count}.")
     base = checkpoint_folder(options.base) if options.base in SHIPPED_ADAPTERS else options.base
-    data = TrainingData(
-        Path(options.data[0]),
-        options.cache,
-        options.tasks or [],
-        options.episodes,
-        options.rules,
-        options.workers,
-        memory,
-    )
     recipe = recipe.model_copy(update={"model": str(base or recipe.model)})
-    if folder := train_vlm(recipe, data, options.out):  # of several processes, the main one
+    reading = options.model_copy(update={"source": options.data[0]})
+    with closing(reading.open(image_size=recipe.views.longest_side)[0]) as dataset:
+        if isinstance(dataset, Store):
+            dataset.warn_if_held_out()
+        chosen = dataset.select(options.tasks or [], options.episodes, options.skip_bad)
+        episodes = label_episodes(dataset, chosen, recipe, options.rules)
+        data = VlmData(dataset, episodes, memory, options.cache)
+        folder = train_vlm(recipe, data, options.out, options.resume_anyway)
+    if folder:  # of several processes, the main one
         record_provenance(folder, None)
         write_training_page(folder, recipe.name)
 

@@ -1,7 +1,6 @@
 """Two runs, compared on the episodes that both played."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +8,12 @@ from robomem.evaluation.results import Run, RunSettings
 from robomem.evaluation.statistics import mcnemar_p_value
 from robomem.evaluation.summary import renderers, score
 
-EXECUTOR, TRUE_STATE, STEP_LIMIT = "Executor", "Reads the true state", "Step limit"
-# The fields of an agent's record that say which method it is, or that are in `executor_label`.
+EXECUTOR, TRUE_STATE = "Executor", "Reads the true state"
+STEP_LIMIT, BUDGET = "Step limit", "Budget"
+# The fields of an agent's record that say which method it is, or that have words of their own.
 _DESCRIBED_ELSEWHERE = {
-    *("name", "kwargs", "file_sha256", "digests", "recipe", "training_seed"),
-    *("executor", "grasp_noise", "stalls"),
+    *("name", "kwargs", "file_sha256", "digests", "recipe", "training_seed", "policy_memory"),
+    *("executor", "grasp_noise", "stalls", "budget"),
 }
 _OF_THE_LOOP = {
     "planner_hz": "Calls a second",
@@ -62,6 +62,7 @@ def compare_runs(first: Run, second: Run) -> Comparison:
         for name in here
         if there.get(name, here[name]) != here[name]
     ]
+    cautions += [f"{run.path}: {caveat}" for run in (first, second) for caveat in run.caveats]
 
     partners = {result.key: result for result in second.results if result.task not in changed}
     pairs = [(result, partners[result.key]) for result in first.results if result.key in partners]
@@ -94,13 +95,14 @@ def circumstances(run: Run) -> dict[str, str]:
         EXECUTOR: agent.executor_label,
         TRUE_STATE: ", ".join(run.privileged),
         STEP_LIMIT: str(settings.max_steps or ""),
+        BUDGET: "" if agent.budget is None else f"{agent.budget:,} bytes",
     }
     for name, value in agent:
         if name not in _DESCRIBED_ELSEWHERE:
             facts[name.replace("_", " ").capitalize()] = _in_words(value)
     if agent.executor:
         facts |= {words: _in_words(agent.kwargs.get(name)) for name, words in _OF_THE_LOOP.items()}
-    if digest := part_digests(run).get("executor"):
+    if digest := agent.digests.get("executor"):
         facts["Executor's code and weights"] = digest[:8]
     if settings.robot:
         facts["Marked by"] = settings.robot.marked_by
@@ -109,11 +111,6 @@ def circumstances(run: Run) -> dict[str, str]:
     physics = sorted({result.physics for result in run.results})
     facts |= {"MuJoCo": settings.mujoco, "Controller version": ", ".join(map(str, physics))}
     return facts | ({"Renderer": ", ".join(names)} if (names := renderers(run)) else {})
-
-
-def part_digests(run: Run) -> Mapping[str, str]:
-    """A hash of each part's code and weights, by its role. Earlier releases' runs have none."""
-    return dict(run.settings.policy).get("digests") or {}
 
 
 def _in_words(value: Any) -> str:

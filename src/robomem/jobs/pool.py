@@ -192,7 +192,7 @@ class _Worker:
     def _give_up(self, reason: str) -> JobFailure:
         stack = ""
         with suppress(OSError):
-            stack = self._stacks.read_text(errors="replace")[-_MOST_STACK_CHARACTERS:]
+            stack = self._stacks.read_text("utf-8", "replace")[-_MOST_STACK_CHARACTERS:]
         self.kill()
         return JobFailure(reason, stack, worker_lost=True)
 

@@ -114,7 +114,7 @@ def serve(
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, args=(lifeline, stacks), daemon=True).start()
     with ExitStack() as stack:
-        stack_file = stack.enter_context(stacks.open("a"))
+        stack_file = stack.enter_context(stacks.open("a", encoding="utf-8"))
         faulthandler.enable(stack_file, all_threads=False)
         stack.callback(faulthandler.disable)
         link = _Link(channel, stack_file, watchdog)

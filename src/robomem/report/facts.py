@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from robomem.evaluation.comparison import (
+    BUDGET,
     EXECUTOR,
     STEP_LIMIT,
     TRUE_STATE,
     circumstances,
-    part_digests,
 )
 from robomem.evaluation.results import Run, RunSettings
 from robomem.evaluation.summary import Score
@@ -25,15 +25,18 @@ _PLANNER_ARGUMENTS = {
 
 def stated_facts(run: Run) -> dict[str, str]:
     """What must be said beside any of its scores. A fact that is the default is empty."""
-    settings, agent, robot = run.settings, run.settings.policy, run.settings.robot
+    settings, robot, known = run.settings, run.settings.robot, circumstances(run)
+    uncounted = dict.fromkeys(name for result in run.results for name in result.uncounted)
     marked = robot and f"{robot.name} at {robot.fps:g} Hz, marked by the {robot.marked_by}"
     return {
-        EXECUTOR: agent.executor_label,
-        TRUE_STATE: ", ".join(run.privileged),
+        EXECUTOR: known[EXECUTOR],
+        TRUE_STATE: known[TRUE_STATE],
         "Robot": marked or "",
         DIALS: _dials(settings),
         SPLIT: "" if settings.conditions.is_default else str(settings.conditions),
-        STEP_LIMIT: str(settings.max_steps or ""),
+        STEP_LIMIT: known[STEP_LIMIT],
+        BUDGET: known[BUDGET],
+        "Not counted in bytes": "; ".join(uncounted),
     }
 
 
@@ -45,7 +48,7 @@ def further_facts(run: Run) -> dict[str, str]:
         "Seeds": f"{settings.seed} to {settings.seed + settings.episodes - 1}",
         TRAINING_SEED: "" if agent.training_seed is None else str(agent.training_seed),
         **circumstances(run),
-        **({"Memory's code": digest[:8]} if (digest := part_digests(run).get("memory")) else {}),
+        **({"Memory's code": digest[:8]} if (digest := agent.digests.get("memory")) else {}),
         **{f"Version of task {name}": str(task.version) for name, task in tasks.items()},
         **agent_arguments(run),
     }
@@ -69,6 +72,8 @@ def memory_facts(score: Score) -> dict[str, str]:
         facts["Evidence kept"] = f"{kept} of {score.evidence_decisions} memory decisions"
     if score.most_frames_shown:
         facts["Most frames"] = f"{score.most_frames_shown} shown, {score.most_frames_held} held"
+    if score.most_bytes_held:
+        facts["Most bytes held"] = f"{score.most_bytes_held:,}"
     return facts
 
 

@@ -1,12 +1,10 @@
-"""Filling the frame cache before training."""
+"""Drawing or decoding frames before training, in workers."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from functools import partial
+from collections.abc import Sequence
+from contextlib import closing
 from typing import TypeVar
 
 from robomem.core.errors import RobomemError
-from robomem.data.frame_cache import FrameCache
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs, run_jobs_here
 from robomem.jobs.progress import track
 from robomem.jobs.worker import JobFailure, Setup
@@ -23,20 +21,3 @@ def fill_cache(
         for _, failure in track(done, label, total, total - len(missing)):
             if isinstance(failure, JobFailure):
                 raise RobomemError(f"The frames of an episode cannot be read. {failure.reason}")
-
-
-def draw_frames(
-    cache: FrameCache, indices: Sequence[int], cameras: Sequence[str], workers: int
-) -> None:
-    missing = [at for at in indices if not all(cache.path(at, one).exists() for one in cameras)]
-    fill_cache("frames", partial(_drawer, cache, cameras), missing, len(indices), workers)
-
-
-@contextmanager
-def _drawer(cache: FrameCache, cameras: Sequence[str]) -> Iterator[Callable[[int], None]]:
-    def draw(index: int) -> None:
-        for camera in cameras:
-            cache.frames(index, camera)
-
-    with closing(cache.dataset):
-        yield draw

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import overlay, read_yaml
@@ -23,34 +23,6 @@ class Schedule(StrictModel):
     learning_rate: float = Field(default=2e-3, gt=0)
     weight_decay: float = Field(default=0.01, ge=0)
     save_every: int = Field(default=100, ge=1)
-
-
-class Mistakes(StrictModel):
-    """What training imitates of a planner's own errors, so that they do not compound."""
-
-    drop: float = Field(default=0.15, ge=0, le=1)  # of keyframes, but never the last evidence
-    shift: float = Field(default=0.4, ge=0, le=1)  # of keyframes, by one frame
-    add: float = Field(default=0.01, ge=0, le=1)  # of all frames, as needless keyframes
-    stall: float = Field(default=0.25, ge=0, le=1)  # of subtasks, which begin with a frozen view
-
-
-class Recipe(StrictModel):
-    name: str
-    memory: MemorySettings
-    planner: Schedule = Schedule(steps=4000, learning_rate=1.5e-3)
-    keyframe_rule: Literal["subtask", "physical"] | None = None
-    predictive_weight: float = Field(default=0.0, ge=0)
-    # How much more often a call is drawn near a decision, and with a keyframe to nominate.
-    decision_weight: float = Field(default=4.0, gt=0)
-    nomination_weight: float = Field(default=1.0, gt=0)
-    mistakes: Mistakes = Mistakes()
-    seed: int = Field(default=0, ge=0)
-
-    @model_validator(mode="after")
-    def _check_keyframe_rule(self) -> Self:
-        if self.memory.takes_nominations and self.keyframe_rule is None:
-            raise ValueError("keyframe memory needs a keyframe_rule: subtask or physical")
-        return self
 
 
 AnyRecipe = TypeVar("AnyRecipe", bound=BaseModel)

@@ -30,6 +30,10 @@ class Views(BaseModel):
     width: _Side = 256  # of each camera's view
     height: _Side = 256
 
+    @property
+    def longest_side(self) -> int:
+        return max(self.width, self.height)
+
     def pictures(self, images: Mapping[str, Image]) -> list[Image]:
         size, bicubic = (self.width, self.height), PIL.Image.Resampling.BICUBIC
         views = [
@@ -93,4 +97,4 @@ class VlmSettings(BaseModel):
 
     @property
     def image_size(self) -> int:
-        return max(self.views.width, self.views.height)
+        return self.views.longest_side

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 from robomem.agent.settings.policies import SKILLS
-from robomem.evaluation.comparison import circumstances, part_digests
+from robomem.evaluation.comparison import circumstances
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.statistics import effective_count, wilson_interval
 from robomem.evaluation.summary import evidence_count, score
@@ -78,7 +78,7 @@ class Entry:
 def pool_training_seeds(runs: Sequence[Run]) -> list[Entry]:
     def method(run: Run) -> object:
         agent = run.settings.policy.model_dump(exclude=_CHANGED_BY_TRAINING_SEED)
-        return agent, _other_parts(run), _problem(run), run.settings.conditions
+        return agent, _other_parts(run), _problem(run), run.settings.conditions, run.caveats
 
     def takes(entry: Entry, run: Run) -> bool:
         agent, seeds = run.settings.policy, entry.training_seeds
@@ -122,12 +122,10 @@ def split_order(split: str) -> int:
 def _other_parts(run: Run) -> object:
     """What tells the code and weights of its parts but the planner from those of another run."""
     agent = run.settings.policy
-    if digests := part_digests(run):
-        return {role: digest for role, digest in digests.items() if role != "planner"}
+    if agent.digests:
+        return {role: digest for role, digest in agent.digests.items() if role != "planner"}
     # Earlier releases kept one hash of all the parts, so a user's own cannot be shown to be alike.
-    is_built_in = agent.executor == SKILLS and ":" not in str(
-        agent.kwargs.get("memory", {}).get("strategy", "")
-    )
+    is_built_in = agent.executor == SKILLS and ":" not in agent.memory.get("strategy", "")
     return {} if is_built_in else agent.file_sha256
 
 

@@ -26,7 +26,8 @@ def score_grid(runs: Sequence[Run], by: Breakdown) -> Grid:
         *(_splits(rows) if by == "split" else [*_parts(firsts, by), *_totals(firsts)]),
     ]
     is_pooled = any(entry.runs[1:] for entry in entries)
-    return Grid(columns, [f"{_MEANING} {_SPREAD}" if is_pooled else _MEANING])
+    caveats = [f"{run.path}: {caveat}" for run in runs for caveat in run.caveats]
+    return Grid(columns, [f"{_MEANING} {_SPREAD}" if is_pooled else _MEANING, *caveats])
 
 
 def _descriptions(entries: Sequence[Entry], but: str) -> list[Column]:

@@ -14,9 +14,9 @@ from robomem.core.planning import Context, Reply
 from robomem.models.vlm.backbone import Backbone, EncodedImage, Prompt
 from robomem.models.vlm.reply_grammar import ReplyGrammar
 from robomem.models.vlm.settings import VlmSettings
-from robomem.training.calls import MemoryFeed, draw_calls
-from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.vlm.calls import MemoryFeed, draw_calls
 from robomem.training.vlm.features import FeatureCache
+from robomem.training.vlm.labelled_episode import LabelledEpisode
 from robomem.training.vlm.recipes import VlmRecipe
 from robomem.training.vlm.twins import Twins
 
@@ -60,7 +60,7 @@ class VlmBatches:
         backbone: Backbone,
         settings: VlmSettings,
         recipe: VlmRecipe,
-        feed: MemoryFeed | None = None,
+        feed: MemoryFeed,
     ) -> None:
         self._episodes, self._features, self._backbone = episodes, features, backbone
         self._settings, self._recipe, self._feed = settings, recipe, feed
@@ -121,9 +121,8 @@ class VlmBatches:
 
     def _example(self, call: _Call, shown: _Pictures, following: _Pictures) -> VlmExample:
         episode, seen = call
-        context = Context(
-            [shown[at] for at in seen.keyframes], [shown[at] for at in seen.window], seen.said
-        )
+        kept, window = ([shown[at] for at in part] for part in (seen.keyframes, seen.window))
+        context = Context(kept, window, seen.said, text=seen.text)
         instruction = episode.prompts[seen.window[-1]]
         # A keyframe is known by what follows it, and of a frozen view the last copy counts.
         pairs = enumerate(pairwise(seen.window), 1) if self._recipe.memory.takes_nominations else ()

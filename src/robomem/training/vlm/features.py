@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,10 @@ from torch import Tensor
 
 from robomem.core.conventions import Image
 from robomem.core.files import atomic_path
-from robomem.data.dataset import reading
-from robomem.data.frame_cache import FrameCache
+from robomem.data.dataset import Dataset, reading
 from robomem.jobs.progress import track
 from robomem.models.vlm.backbone import Backbone, EncodedFrame
-from robomem.models.vlm.settings import Views
+from robomem.models.vlm.settings import VlmSettings
 
 _FRAMES_A_PASS = 32
 
@@ -25,20 +25,27 @@ _FRAMES_A_PASS = 32
 class FeatureCache:
     """It keeps each picture's tokens or, under a projector, each frame's patches."""
 
-    def __init__(self, backbone: Backbone, frames: FrameCache, views: Views) -> None:
-        self._backbone, self._frames, self._views = backbone, frames, views
+    def __init__(
+        self, backbone: Backbone, dataset: Dataset, settings: VlmSettings, cache: Path
+    ) -> None:
+        views, self._stride = settings.views, settings.memory.stride(dataset.fps)
+        self._backbone, self._dataset, self._views = backbone, dataset, views
+        self._fingerprint = lru_cache(None)(dataset.fingerprint)
         self._blank = backbone.encode(views.blank())[0]
         self._summaries: dict[int, Tensor] = {}
         # What a tower makes of one image tells it from any other, however its folder is named.
         fingerprint = self._encode([views.blank()]).float().numpy().tobytes()
         name = hashlib.sha256(views.model_dump_json().encode() + fingerprint).hexdigest()[:24]
-        self._folder = frames.folder / f"features-{name}"
+        self._folder = cache / f"features-{name}-every-{self._stride}"
 
     def fill(self, indices: Sequence[int]) -> None:
         missing = [index for index in indices if not self._path(index).exists()]
         for index in track(missing, "features", len(indices), len(indices) - len(missing)):
             cameras = self._views.cameras
-            moments = zip(*(self._frames.frames(index, one) for one in cameras), strict=True)
+            steps = range(0, len(self._dataset[index]), self._stride)
+            moments = zip(
+                *(self._dataset.frames(index, one, steps) for one in cameras), strict=True
+            )
             frames = [self._views.pictures(dict(zip(cameras, one, strict=True))) for one in moments]
             starts = range(0, len(frames), _FRAMES_A_PASS)
             rows = [self._encode(frames[start : start + _FRAMES_A_PASS]) for start in starts]
@@ -74,4 +81,4 @@ class FeatureCache:
         return torch.stack([torch.stack([one.features.cpu() for one in row]) for row in encoded])
 
     def _path(self, index: int) -> Path:
-        return self._folder / f"{self._frames.path(index, self._views.cameras[0]).stem}.safetensors"
+        return self._folder / f"{self._fingerprint(index)}.safetensors"

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from robomem.models.vlm.backbone import Backbone
 from robomem.models.vlm.reply_grammar import ReplyGrammar
+from robomem.training.losses import prediction_error
 from robomem.training.vlm.examples import VlmExample
 from robomem.training.vlm.packing import pack
 from robomem.training.vlm.recipes import VlmRecipe
@@ -116,8 +117,7 @@ class VlmObjective(nn.Module):
             return 0 * self.predictor(hidden[0]).float().sum()
         predicted = self.predictor(hidden[torch.tensor(places)]).float()
         actual = torch.cat([image.features[:1] for image in images]).to(predicted)
-        cosine = functional.cosine_similarity(predicted, actual, dim=-1)
-        errors = ((predicted - actual).square().mean(-1) + 1 - cosine).mean(-1)  # as in PrediMem
+        errors = prediction_error(predicted, actual)
         return (errors * weights.to(errors)).sum()
 
     def _images(

@@ -14,11 +14,11 @@ from torch import Tensor
 
 from robomem.jobs.folder import OutputFolder
 from robomem.models.vlm.projector import Projector
-from robomem.training.depiction import Depicted, DepictionObjective, DepictionTargets
 from robomem.training.fit import fit
-from robomem.training.labelled_episode import LabelledEpisode
 from robomem.training.soap import Soap
+from robomem.training.vlm.depiction import Depicted, DepictionObjective, DepictionTargets
 from robomem.training.vlm.features import FeatureCache
+from robomem.training.vlm.labelled_episode import LabelledEpisode
 from robomem.training.vlm.recipes import ProjectorRecipe
 
 _EPISODES_A_ROUND = 400  # each is mapped into memory, or copied to the GPU

@@ -1,19 +1,26 @@
 """Named ways to fine-tune a vision-language model as a planner. None of this needs torch."""
 
-from typing import Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from robomem.core.validation import added_field
 from robomem.memory.prompt import PromptTemplate
-from robomem.memory.settings import MemorySettings
+from robomem.memory.settings import PRESETS, MemorySettings
 from robomem.models.vlm.settings import ProjectorShape, Views
-from robomem.training.recipes import Mistakes, Recipe, Schedule
+from robomem.training.recipes import Schedule, StrictModel
 
 
-class ProjectorRecipe(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class Mistakes(StrictModel):
+    """What training imitates of a planner's own errors, so that they do not compound."""
 
+    drop: float = Field(default=0.15, ge=0, le=1)  # of keyframes, but never the last evidence
+    shift: float = Field(default=0.4, ge=0, le=1)  # of keyframes, by one frame
+    add: float = Field(default=0.01, ge=0, le=1)  # of all frames, as needless keyframes
+    stall: float = Field(default=0.25, ge=0, le=1)  # of subtasks, which begin with a frozen view
+
+
+class ProjectorRecipe(StrictModel):
     shape: ProjectorShape = ProjectorShape()
     schedule: Schedule = Schedule(
         steps=1500, batch_size=64, learning_rate=1.5e-3, weight_decay=0.1, save_every=500
@@ -24,7 +31,17 @@ class ProjectorRecipe(BaseModel):
     noise: float = Field(default=0.3, ge=0)
 
 
-class VlmRecipe(Recipe):
+class VlmRecipe(StrictModel):
+    name: str
+    memory: MemorySettings
+    planner: Schedule
+    keyframe_rule: Literal["subtask", "physical"] | None = None
+    predictive_weight: float = Field(default=0.0, ge=0)
+    # How much more often a call is drawn near a decision, and with a keyframe to nominate.
+    decision_weight: float = Field(default=4.0, gt=0)
+    nomination_weight: float = Field(default=1.0, gt=0)
+    mistakes: Mistakes = Mistakes()
+    seed: int = Field(default=0, ge=0)
     model: str = Field(min_length=1)  # a hub name or a folder
     views: Views = Views()
     prompt: PromptTemplate = PromptTemplate()
@@ -49,6 +66,8 @@ class VlmRecipe(Recipe):
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
+        if self.memory.takes_nominations and self.keyframe_rule is None:
+            raise ValueError("keyframe memory needs a keyframe_rule: subtask or physical")
         if self.terse and not self.constrained:
             raise ValueError("terse replies must be constrained")
         for part in ("projector", "language_layers", "soap"):
@@ -66,9 +85,7 @@ class VlmRecipe(Recipe):
         return self.views.cameras != Views().cameras
 
 
-_MEMER = MemorySettings(strategy="keyframes", window=8, merge_distance=5, capacity=8)
-# Physical keyframes come two seconds apart or less: a longer distance chains them into one.
-_PREDIMEM = MemorySettings(strategy="keyframes", window=5, merge_distance=1, capacity=None)
+_MEMER, _PREDIMEM = (MemorySettings(**PRESETS[name]) for name in ("memer", "predimem"))
 _MEMER_VLM = VlmRecipe(
     name="memer-vlm",
     model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from peft import LoraConfig, PeftModel, get_peft_model
 
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
-from robomem.data.formats import open_dataset
 from robomem.jobs.folder import OutputFolder, claim_folder
+from robomem.jobs.sources import Sources
 from robomem.models.checkpoint import DESCRIPTION_FILE, VlmDescription, read_description
 from robomem.models.small_models import save_tensors
 from robomem.models.vlm.backbone import Backbone, check_context, drop_unused_layers
@@ -22,16 +22,16 @@ from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.projector import Projector, load_projector
 from robomem.models.vlm.settings import PROJECTOR_FILE, SHORT_REPLY_TOKENS
-from robomem.training.data import FOLDER_KIND, LOSSES_FILE, TrainingData
+from robomem.training.data import FOLDER_KIND, LOSSES_FILE
 from robomem.training.fit import Optimizer, adamw, find_accelerator, fit
-from robomem.training.frames import draw_frames
-from robomem.training.labelled_episode import LabelledEpisode
-from robomem.training.memory_estimate import Workload, check_fits
 from robomem.training.recipes import Schedule
 from robomem.training.sharding import gather, shard
 from robomem.training.soap import Soap
+from robomem.training.vlm.data import VlmData
 from robomem.training.vlm.examples import VlmBatches
 from robomem.training.vlm.features import FeatureCache
+from robomem.training.vlm.labelled_episode import LabelledEpisode
+from robomem.training.vlm.memory_estimate import Workload, check_fits
 from robomem.training.vlm.objective import VlmObjective
 from robomem.training.vlm.projector_pretraining import pretrain_projector
 from robomem.training.vlm.recipes import VlmRecipe
@@ -41,7 +41,9 @@ _USUAL_REPLY_TOKENS = 32
 _SHARD_SIZE = "4GB"  # what `robomem merge` holds in memory at once
 
 
-def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder | None:
+def train_vlm(
+    recipe: VlmRecipe, data: VlmData, out: Path, resume_anyway: bool
+) -> OutputFolder | None:
     """Begin or resume. The main process returns `out`, which is then a checkpoint folder."""
     accelerator = find_accelerator()
     if recipe.planner.batch_size < accelerator.num_processes:
@@ -50,40 +52,35 @@ def train_vlm(recipe: VlmRecipe, data: TrainingData, out: Path) -> OutputFolder 
         recipe = recipe.model_copy(update={"model": str(Path(recipe.model).resolve())})
     model, adapter = _starting_point(recipe)
     inputs = VlmInputs(model)
-    size = max(recipe.views.width, recipe.views.height)
+    dataset, episodes = data.dataset, data.episodes
     with ExitStack() as stack:
-        dataset = stack.enter_context(closing(open_dataset(data.source, size)))
-        episodes = data.labelled(dataset, recipe)
         cameras = recipe.views.cameras if recipe.names_cameras else dataset.cameras
         description = describe(recipe, model, [dataset.camera(one) for one in cameras], episodes)
         torch.manual_seed(recipe.seed)
         projector = _projector(inputs, description, adapter)
         work = _workload(recipe, _longest_prompt(inputs, description, episodes), accelerator)
         check_fits(inputs.config, work, accelerator.device)
-        frames = data.frame_cache(dataset, recipe.memory.stride(dataset.fps), out)
         folder = OutputFolder(out, LOSSES_FILE)
         if accelerator.is_main_process:
-            settings = data.settings(recipe, episodes)
-            stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
+            stack.enter_context(claim_folder(out, FOLDER_KIND, data.settings(recipe), LOSSES_FILE))
+            sources = Sources.resume(folder, data.identity, resume_anyway)
 
         weights = drop_unused_layers(load_weights(model, work.load_dtype), description)
         weights.to(accelerator.device)
         backbone = Backbone(inputs, weights, projector and projector.to(accelerator.device))
-        features = FeatureCache(backbone, frames, description.views)
-        share = [one.index for one in episodes][
-            accelerator.process_index :: accelerator.num_processes
-        ]
-        draw_frames(frames, share, description.cameras, data.workers)
-        features.fill(share)
+        features = FeatureCache(backbone, dataset, description, data.cache)
+        rank, processes = accelerator.process_index, accelerator.num_processes
+        features.fill([episode.index for episode in episodes[rank::processes]])
         accelerator.wait_for_everyone()
 
         torch.manual_seed(recipe.seed)
         if projector and recipe.projector and not adapter:
             pretrain_projector(projector, episodes, features, recipe.projector, folder, recipe.seed)
         saved = _choose_what_trains(backbone, recipe, adapter)
-        feed = data.memory_feed(
-            frames, description.cameras, lambda index, at: features.read(index, [at])[0]
-        )
+        with ExitStack() as watching:
+            if accelerator.is_main_process:
+                watching.enter_context(sources.watch_here(ignored=[dataset.root, data.cache]))
+            feed = data.feed(description.cameras, lambda index, at: features.read(index, [at])[0])
         batches = VlmBatches(episodes, features, backbone, description, recipe, feed)
         objective = VlmObjective(backbone, recipe, batches.grammar, _subtasks(episodes))
         if work.sharded:

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.vlm.labelled_episode import LabelledEpisode
 
 _EPISODES_A_PROMPT = 3  # on average: fewer cannot show that the prompt settles the plan
 _FRAMES_AT_REST = 2  # after a decision falls due, before the arm can show what was chosen

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.training.labelled_episode import LabelledEpisode
+from robomem.training.vlm.labelled_episode import LabelledEpisode
 
 _LEAST_SPREAD = 0.03  # keeps the jitter of a layout from being scaled up into a target
 _HIDDEN = 256

@@ -1,17 +1,21 @@
 """An episode's labels, at the frames that memory takes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robomem.core.errors import InputError
-from robomem.data.episode import Episode
-from robomem.data.keyframes import KeyframeRule
+from robomem.data.dataset import Dataset
+from robomem.data.episode import Episode, step_labels
+from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, KeyframeRule, SubtaskRule
 from robomem.data.store.demonstration import Demonstration, planner_labels
-from robomem.training.early_labels import labels_before_pauses
+from robomem.memory.subtask_rules import find_segments
+from robomem.training.stack.pauses import without_pauses
+from robomem.training.vlm.recipes import VlmRecipe
 
 _FRAMES_AROUND_A_CHANGE = (2, 4)  # before and after
 _FRAMES_UNTIL_A_CHOICE_SHOWS = 8  # the pause at rest, and the start of the motion
@@ -19,7 +23,6 @@ _FRAMES_UNTIL_A_CHOICE_SHOWS = 8  # the pause at rest, and the start of the moti
 # be a doubtful case for both, and be missed.
 _NOMINATION_REACH = 0.8
 _LONGEST_MOTION = 20  # frames
-_MEMORY_DECISION_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +37,9 @@ class LabelledEpisode:
     to_nominate: NDArray[np.bool_]
     is_decisive: NDArray[np.bool_]  # near a change of subtask or a memory decision
     is_evident: NDArray[np.bool_]  # the frame alone tells the subtask, but for its ordinal
-    is_event: NDArray[np.bool_]  # a demonstrator acts
     shows: NDArray[np.bool_]  # a column for each piece of evidence
+    states: NDArray[np.float32]
     truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
-    paraphrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of each prompt
-    is_eventful: NDArray[np.bool_] | bool = False  # it counts in full, even in a long wait
     subtasks_cut: int = 0  # of its plan, after its last frame
 
     def __len__(self) -> int:
@@ -54,49 +55,47 @@ class LabelledEpisode:
         begun = np.searchsorted(self.changes, np.arange(len(self)), side="right")
         return len(self.changes) + self.subtasks_cut - begun
 
-    def reworded(self, prompts: Sequence[str], random: np.random.Generator) -> list[str]:
-        """Some of its prompts, all in one wording that is drawn anew."""
-        share = random.random()
-        pools = (self.paraphrases.get(prompt, (prompt,)) for prompt in prompts)
-        return [pool[int(share * len(pool))] for pool in pools]
-
-    @cached_property
-    def is_cue(self) -> NDArray[np.bool_]:
-        """A demonstrator acts, then or a frame before or after."""
-        return with_neighbours(self.is_event)
-
     @cached_property
     def balance(self) -> NDArray[np.float64]:
         """Weights under which a long wait counts for no more than one motion."""
         lengths = np.diff([*self.changes, len(self)])
         weights = np.repeat(np.minimum(1.0, _LONGEST_MOTION / lengths), lengths)
-        return np.where(self.is_decisive | self.is_eventful, 1.0, weights)
-
-    @cached_property
-    def emphasis(self) -> NDArray[np.float64]:
-        """Weights that favour the few frames at which only memory can tell the subtask."""
-        return np.where(self.is_decisive & ~self.is_evident, _MEMORY_DECISION_WEIGHT, 1.0)
+        return np.where(self.is_decisive, 1.0, weights)
 
 
-def label_episode(
-    index: int,
-    episode: Episode,
-    fps: float,
-    stride: int,
-    rule: KeyframeRule | None,
-    with_scene: bool = True,
+def label_episodes(
+    dataset: Dataset, indices: Sequence[int], recipe: VlmRecipe, rules: Path | None = None
+) -> list[LabelledEpisode]:
+    """`rules` is a MemER rule file, for the subtask rule."""
+    rule: KeyframeRule | None = DEFAULT_PHYSICAL_RULE if recipe.keyframe_rule else None
+    if recipe.keyframe_rule == "subtask":
+        rule = SubtaskRule.read(rules)
+    elif rules:
+        raise InputError(f"--rules is for the subtask rule, which {recipe.name!r} does not use.")
+    episodes, stride = [dataset.episode(at) for at in indices], recipe.memory.stride(dataset.fps)
+    labels = [planner_labels(episode) for episode in episodes]
+    for episode, own in zip(episodes, labels, strict=True):
+        if not all(own[::stride]):
+            raise InputError(f"Each step needs a subtask, and {episode.name} lacks some.")
+    if not isinstance(episodes[0], Demonstration):  # which says when each subtask fell due
+        states = [np.nan_to_num(episode.states) for episode in episodes]
+        labels = list(map(step_labels, without_pauses(list(map(find_segments, labels)), states)))
+    labelled = [
+        _labelled(index, episode, own[::stride], stride, rule(episode, dataset.fps) if rule else [])
+        for index, episode, own in zip(indices, episodes, labels, strict=True)
+    ]
+    if rule and not any(episode.is_keyframe.any() for episode in labelled):
+        raise InputError(f"No keyframe is found in {dataset.root}. Give --rules for its labels.")
+    return labelled
+
+
+def _labelled(
+    index: int, episode: Episode, subtasks: tuple[str, ...], stride: int, key_steps: Sequence[int]
 ) -> LabelledEpisode:
-    """`truth` is the robot's state and, `with_scene`, a demonstration's snapshot."""
-    if not all(planner_labels(episode)[::stride]):
-        raise InputError(f"A planner needs a subtask at each step, and {episode.name} lacks some.")
-    subtasks = (
-        episode.due_subtasks
-        if isinstance(episode, Demonstration)
-        else labels_before_pauses(episode, fps)
-    )[::stride]
+    """`truth` is the robot's state and, in a demonstration, the scene's."""
     count = len(subtasks)
     is_keyframe, is_decisive = np.zeros(count, bool), np.zeros(count, bool)
-    keyframes = np.array(rule(episode, fps) if rule else [], int) / stride
+    keyframes = np.array(key_steps, int) / stride
     is_keyframe[np.minimum(keyframes.round().astype(int), count - 1)] = True
     is_near = (np.abs(np.arange(count)[:, None] - keyframes) < _NOMINATION_REACH).any(1)
     before, after = _FRAMES_AROUND_A_CHANGE
@@ -113,10 +112,9 @@ def label_episode(
             shows[-(-start // stride) : -(-stop // stride), column] = True
         for start, _ in () if shows[:, column].any() else piece.visible:  # too brief for any frame
             shows[start // stride : start // stride + 2, column] = True
-    is_event = np.isin(np.arange(count), np.round(np.array(episode.events) / stride))
 
     truth = episode.states[::stride].copy()
-    if with_scene and isinstance(episode, Demonstration):
+    if isinstance(episode, Demonstration):
         truth = np.hstack([truth, list(episode.scene.at(range(0, len(episode), stride)))])
     return LabelledEpisode(
         index=index,
@@ -127,15 +125,10 @@ def label_episode(
         to_nominate=is_keyframe | is_near,
         is_decisive=is_decisive,
         is_evident=is_evident,
-        is_event=is_event,
         shows=shows,
+        states=episode.states[::stride],
         truth=truth,
     )
-
-
-def with_neighbours(is_marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The marked frames, and the one to either side of each."""
-    return np.convolve(is_marked, np.ones(3))[1:-1] > 0
 
 
 def _changes(subtasks: tuple[str, ...]) -> list[int]:

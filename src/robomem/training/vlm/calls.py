@@ -1,18 +1,18 @@
 """The calls that a planner is trained on, found by playing episodes through its memory."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.conventions import Image
+from robomem.core.errors import InputError
 from robomem.core.planning import Context
 from robomem.core.protocols import Memory
 from robomem.memory.settings import MemorySettings
 from robomem.memory.working_memory import WorkingMemory
-from robomem.training.labelled_episode import LabelledEpisode
-from robomem.training.recipes import Mistakes, Recipe
+from robomem.training.vlm.labelled_episode import LabelledEpisode
+from robomem.training.vlm.recipes import Mistakes, VlmRecipe
 
 _LEAST_EPISODES, _CALLS_AN_EPISODE = 100, 16  # that are played for one draw
 _LONGEST_STALL = 10  # frames
@@ -24,26 +24,27 @@ class TrainingCall(NamedTuple):
 
 
 class MemoryFeed(NamedTuple):
-    """A user's memory, and what its frames carry. The built-in ones look at neither."""
+    """A memory, and what its frames carry. The built-in rules look at neither."""
 
     memory: Memory
-    content: Callable[[LabelledEpisode, int], tuple[Mapping[str, Image], Any]]  # images, encoding
+    # From an episode's index and a frame's place in it, to its images and its encoding.
+    content: Callable[[int, int], tuple[Any, Any]] = lambda index, frame: (None, None)
 
 
 def draw_calls(
     episodes: Sequence[LabelledEpisode],
-    recipe: Recipe,
+    recipe: VlmRecipe,
     random: np.random.Generator,
     count: int,
-    feed: MemoryFeed | None = None,
+    feed: MemoryFeed,
 ) -> list[TrainingCall]:
     played = max(_LEAST_EPISODES, count // _CALLS_AN_EPISODE)
     calls = [
         TrainingCall(at, context)
         for at in random.permutation(len(episodes))[:played]
-        for context in replay(episodes[at], recipe.memory, recipe.mistakes, random, feed)
+        for context in _replay(episodes[at], recipe.memory, recipe.mistakes, random, feed)
     ]
-    weights = {at: call_weights(episodes[at], recipe) for at in {call.episode for call in calls}}
+    weights = {at: _call_weights(episodes[at], recipe) for at in {call.episode for call in calls}}
     odds = np.array([weights[at][context.window[-1]] for at, context in calls])
     if recipe.nomination_weight != 1:
         nominates = [episodes[at].is_keyframe[list(seen.window[:-1])].any() for at, seen in calls]
@@ -51,17 +52,17 @@ def draw_calls(
     return [calls[at] for at in random.choice(len(odds), count, p=odds / odds.sum())]
 
 
-def call_weights(episode: LabelledEpisode, recipe: Recipe) -> NDArray[np.float64]:
+def _call_weights(episode: LabelledEpisode, recipe: VlmRecipe) -> NDArray[np.float64]:
     """How often each frame is drawn as a call's newest."""
     return np.where(episode.is_decisive, recipe.decision_weight, episode.balance)
 
 
-def replay(
+def _replay(
     episode: LabelledEpisode,
     settings: MemorySettings,
     mistakes: Mistakes,
     random: np.random.Generator,
-    feed: MemoryFeed | None = None,
+    feed: MemoryFeed,
 ) -> Iterator[Context[int]]:
     """The context at each frame, under a planner that is right but for the given mistakes."""
     repeats = np.ones(len(episode), int)
@@ -69,18 +70,25 @@ def replay(
         if random.random() < mistakes.stall:
             repeats[min(frame + 1, len(episode) - 1)] += random.integers(1, _LONGEST_STALL)
     nominated = _imperfect_keyframes(episode, mistakes, random)
-    feed = feed or MemoryFeed(settings.built_in_memory(), lambda episode, frame: ({}, None))
-    memory, said = WorkingMemory(feed.memory, settings), tuple[str, ...]()
+    memory, said, last = WorkingMemory(feed.memory, settings), tuple[str, ...](), ""
     memory.reset()
     frames = np.repeat(np.arange(len(episode)), repeats).tolist()  # by their number in memory
     for number, frame in enumerate(frames):
-        memory.add(number / settings.frame_hz, *feed.content(episode, frame))
-        kept = [frames[one.number] for one in memory.recall(episode.prompts[frame])]
-        yield Context(kept, [frames[one.number] for one in memory.window], said)
+        prompt, seconds = episode.prompts[frame], number / settings.frame_hz
+        fields = {"prompt": prompt, "state": episode.states[frame], "subtask": last}
+        memory.add(seconds, *feed.content(episode.index, frame), **fields)
+        recalled, window = memory.recall(prompt), [frames[one.number] for one in memory.window]
+        if isinstance(recalled, str):
+            yield Context([], window, said, text=recalled)
+        elif isinstance(recalled, list):
+            yield Context([frames[one.number] for one in recalled], window, said)
+        else:
+            raise InputError("A vision-language planner reads frames or text, and not tokens.")
+        last = episode.subtasks[frame]
         for seen in list(memory.window)[:-1] if settings.takes_nominations else ():
             seen.nominated += frames[seen.number] in nominated
-        if settings.text and said[-1:] != (episode.subtasks[frame],):
-            said += (episode.subtasks[frame],)
+        if settings.text and said[-1:] != (last,):
+            said += (last,)
 
 
 def _imperfect_keyframes(
