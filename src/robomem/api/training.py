@@ -10,13 +10,13 @@ from pydantic import NonNegativeInt, PlainValidator
 
 from robomem.agent.settings.memories import MemoryChoice, parse_memory
 from robomem.agent.settings.options import MemoryOption, Part
-from robomem.agent.settings.user_code import UserCode, parse_code
 from robomem.api.dataset_options import SourceOptions
 from robomem.api.options import Tasks
 from robomem.api.validation import as_given, validate
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.core.options import Count, Flag, Options, UserPath, flag_of, keywords
+from robomem.core.user_code import UserCode, parse_code
 from robomem.core.validation import validated
 from robomem.data.dataset import Dataset
 from robomem.data.store import Store

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from robomem.agent.settings.memories import MemoryChoice
-from robomem.core.user_code import GivenCode
 from robomem.agent.views import GivenObservation, View
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.fingerprint import Identity
 from robomem.core.observations import images_in, observation_key
 from robomem.core.tensors import is_module
+from robomem.core.user_code import GivenCode
 from robomem.data.dataset import Dataset
 from robomem.data.frame_cache import FrameCache
 from robomem.memory.settings import TRAINED
