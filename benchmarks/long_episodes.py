@@ -1,9 +1,9 @@
-"""The cost of storing, caching and exporting an hour's episode, beside a four-minute one's.
+"""The cost of storing and exporting an hour's episode, beside a four-minute one's.
 
     python benchmarks/long_episodes.py [--task where]
 
-Both cameras are at 96 pixels. The cache takes two frames a second, and the export every step. Each
-job is a fresh process: its time is CPU time with its worker's, and its memory is the larger peak.
+Both cameras are at 96 pixels. Each job is a fresh process: its time is CPU time with its worker's,
+and its memory is the larger peak.
 """
 
 import argparse
@@ -13,16 +13,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from robomem.data import FrameCache, open_dataset
+from robomem.data import open_dataset
 
-IMAGE_SIZE, STRIDE, DELAYS = 96, 10, (240, 3600)
-
-
-def fill_cache(store: Path) -> None:
-    dataset = open_dataset(store, IMAGE_SIZE)
-    cache = FrameCache(dataset, store.with_name("cache"), STRIDE)
-    for camera in dataset.cameras:
-        cache.frames(0, camera)
+IMAGE_SIZE, DELAYS = 96, (240, 3600)
 
 
 def cost(*arguments: object) -> tuple[float, float]:
@@ -38,10 +31,9 @@ def cost(*arguments: object) -> tuple[float, float]:
 def costs(folder: Path, task: str, delay: int) -> dict[str, tuple[float, float]]:
     store, robomem = folder / "store", ("-m", "robomem")
     episode = ("--tasks", task, "--dials", f"delay={delay}", "--episodes", 1, "--grasps", "known")
-    export = ("--format", "lerobot", "--codec", "h264", "--image-size", IMAGE_SIZE, "--workers", 1)
+    export = ("--format", "lerobot", "--image-size", IMAGE_SIZE, "--workers", 1)
     jobs = {
         "generate": cost(*robomem, "generate", *episode, "--workers", 1, "--out", store),
-        "cache": cost(__file__, "--fill", store),
         "export": cost(*robomem, "export", store, *export, "--out", folder / "export"),
     }
     (stored,) = dataset = open_dataset(store)
@@ -63,9 +55,4 @@ def compare(task: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="where")
-    parser.add_argument("--fill", type=Path, help="fill a cache beside this store, and stop")
-    options = parser.parse_args()
-    if options.fill:
-        fill_cache(options.fill)
-    else:
-        compare(options.task)
+    compare(parser.parse_args().task)

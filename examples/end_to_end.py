@@ -121,7 +121,7 @@ def train(data: Path, weights: Path, /, capacity: int = 0, steps: int = 20_000) 
     """Train a baseline.
 
     Args:
-        data: Demonstrations of one arm, in any format. Their frames are cached beside the weights.
+        data: Demonstrations of one arm, in any format.
         weights: The file to write.
         capacity: Earlier frames that it reads. With 0 it is the reactive baseline.
         steps: Batches of 32.
@@ -129,7 +129,7 @@ def train(data: Path, weights: Path, /, capacity: int = 0, steps: int = 20_000) 
     torch.manual_seed(0)
     memory = {"memory": EvenlySpaced(capacity), "stride": CHUNK} if capacity else {}
     dataset = open_dataset(data, image_size=IMAGE_SIZE)
-    samples = Samples(dataset, chunk=CHUNK, cache=weights.parent / "frames", every=5, **memory)
+    samples = Samples(dataset, chunk=CHUNK, every=5, **memory)
     loader = DataLoader(samples, 32, sampler=RandomSampler(samples, num_samples=32 * steps))
     policy = Baseline(capacity)
     optimizer = torch.optim.AdamW(policy.parameters(), fused=True)

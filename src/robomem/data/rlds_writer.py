@@ -5,7 +5,6 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -14,19 +13,17 @@ from typing import Any
 import msgpack
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image as Pillow
 
-from robomem.core.conventions import Image
 from robomem.core.errors import RobomemError
 from robomem.core.extras import require_extra
 from robomem.core.files import atomic_path
 from robomem.core.robot_spec import PANDA
 from robomem.core.rotation import ROBOMEMARENA_ROTATION, Rotation
-from robomem.data.dataset import DamagedDataError, Dataset
+from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.hdf5.layout import check_one_arm, named_views, segment_path
 from robomem.data.keyframes import stored_keyframes
-from robomem.data.writer import Writer, encoded
+from robomem.data.writer import Writer, jpegs
 
 NAME, VERSION = "robomem", "1.0.0"
 _JPEG_QUALITY = 95
@@ -43,18 +40,12 @@ class RldsWriter(Writer):
         super().__init__(dataset, out, list(views.values()), stored_keyframes, rotation)
         self._image_keys = ["image" if view == "scene" else f"{view}_image" for view in views]
         self._segment_counts: list[int] = []
-        self._widths: dict[str, int] = {}
 
     def _check(self, episode: Episode) -> None:
         check_one_arm(episode)
 
     def _admit(self, index: int, episode: Episode) -> None:
-        widths = {key: rows.shape[1] for key, rows in _vectors(episode).items()}
-        if self.indices and widths != self._widths:
-            raise DamagedDataError(
-                f"{episode.name} has {widths}, but the first has {self._widths}."
-            )
-        self._widths = widths
+        self._check_widths(episode, _vectors(episode))
         self._segment_counts.append(len(episode.segments))
 
     def write(self, number: int) -> list[Path]:
@@ -70,7 +61,7 @@ class RldsWriter(Writer):
 
     def _examples(self, number: int) -> Iterator[dict[str, Any]]:
         episode, index = self.episode(number), self.indices[number]
-        streams = [encoded(self.dataset.frames(index, camera), _jpeg) for camera in self.cameras]
+        streams = [jpegs(self.dataset.frames(index, one), _JPEG_QUALITY) for one in self.cameras]
         vectors = _vectors(episode)
         for order, (label, start, stop) in enumerate(episode.segments):
             steps = []
@@ -96,7 +87,8 @@ class RldsWriter(Writer):
     def _ask_tensorflow(self, job: dict[str, Any], examples: Iterable[dict[str, Any]]) -> None:
         """In a process of its own, since TensorFlow crashes or hangs beside another LLVM."""
         images = dict(zip(self._image_keys, map(self.image_shapes.get, self.cameras), strict=True))
-        shapes = {"images": images, "vectors": self._widths, "action_size": PANDA.action_size}
+        widths = {key: rows.shape[1] for key, rows in _vectors(self.episode(0)).items()}
+        shapes = {"images": images, "vectors": widths, "action_size": PANDA.action_size}
         words = [sys.executable, "-P", str(Path(__file__).with_name("rlds_records.py"))]
         with TemporaryFile() as log:
             child = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=log, stderr=log)
@@ -124,9 +116,3 @@ def _vectors(episode: Episode) -> dict[str, NDArray[Any]]:
     if episode.times is not None:
         arrays["timestamp"] = episode.times[:, None]
     return {key: rows for key, rows in (dict(episode.sensors) | arrays).items() if rows.size}
-
-
-def _jpeg(image: Image) -> bytes:
-    content = BytesIO()
-    Pillow.fromarray(image).save(content, "jpeg", quality=_JPEG_QUALITY)
-    return content.getvalue()

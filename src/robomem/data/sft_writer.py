@@ -3,18 +3,15 @@
 planner.yaml runs a model that was tuned on them with the same prompt, views and memory.
 """
 
-import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import PIL.Image
 import yaml
 from pydantic import NonNegativeInt
 
-from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path, write_json, write_text
 from robomem.core.options import Count, Options
@@ -22,7 +19,7 @@ from robomem.data.camera_layout import CameraLayout
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.keyframes import KeyframeRule
-from robomem.data.writer import Writer, encoded
+from robomem.data.writer import Writer, jpegs
 from robomem.memory.prompt import STANDARD_PROMPT, user_prompt
 from robomem.memory.window import labelled_context
 
@@ -66,7 +63,7 @@ class SftWriter(Writer):
     def write(self, number: int) -> list[Path]:
         streams = [self.dataset.frames(self.indices[number], name) for name in self.cameras]
         stacks = (np.asarray(self.layout.stack(views)) for views in zip(*streams, strict=True))
-        for step, jpeg in enumerate(encoded(stacks, _jpeg)):
+        for step, jpeg in enumerate(jpegs(stacks, _JPEG_QUALITY)):
             path = self.out / _image_path(number, step)
             with atomic_path(path) as scratch:
                 scratch.write_bytes(jpeg)
@@ -77,7 +74,8 @@ class SftWriter(Writer):
         settings = yaml.safe_dump(self._planner_settings(), sort_keys=False, allow_unicode=True)
         write_text(self.out / "planner.yaml", _PLANNER_HEADING + settings)
         # In ASCII, since Qwen's trainer opens it in the locale's encoding. Loading undoes escapes.
-        with atomic_path(self.out / "train.json") as scratch, scratch.open("w") as file:
+        path = self.out / "train.json"
+        with atomic_path(path) as scratch, scratch.open("w", encoding="ascii") as file:
             separator = "\n"
             file.write("[")
             for number in range(len(self.indices)):
@@ -137,12 +135,6 @@ class SftWriter(Writer):
                     "answer": json.loads(reply),
                 },
             }
-
-
-def _jpeg(image: Image) -> bytes:
-    content = io.BytesIO()
-    PIL.Image.fromarray(image).save(content, "JPEG", quality=_JPEG_QUALITY)
-    return content.getvalue()
 
 
 def _image_path(number: int, step: int) -> str:

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+from PIL import Image as Pillow
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
@@ -42,6 +44,7 @@ class Writer(ABC):
         self.rotation = rotation
         self.indices: list[int] = []
         self.image_shapes: dict[str, tuple[int, ...]] = {}
+        self._widths: dict[str, int] = {}
         self._caveats: dict[str, list[str]] = defaultdict(list)  # and the episodes of each
 
     def add(self, index: int) -> Episode:
@@ -98,6 +101,13 @@ class Writer(ABC):
     def _admit(self, index: int, episode: Episode) -> None:  # noqa: B027 (not all have limits)
         """Raise, changing nothing, if the format cannot hold this episode beside the others."""
 
+    def _check_widths(self, episode: Episode, arrays: Mapping[str, np.ndarray]) -> None:
+        """For a format in which every episode has the same columns."""
+        widths = {key: rows.shape[1] for key, rows in arrays.items()}
+        if self.indices and widths != self._widths:
+            raise DamagedDataError(f"{episode.name} has {widths}, but the first {self._widths}.")
+        self._widths = widths
+
     def _left_out(self, index: int) -> list[str]:
         """Name the columns that the source has and the export will not."""
         return self.dataset.other_columns(index)
@@ -131,3 +141,11 @@ def encoded(images: Iterable[Image], encode: Callable[[Image], bytes]) -> Iterat
         if not np.array_equal(image, last):
             last, content = image, encode(image)
         yield content
+
+
+def jpegs(images: Iterable[Image], quality: int) -> Iterator[bytes]:
+    def encode(image: Image) -> bytes:
+        Pillow.fromarray(image).save(content := BytesIO(), "jpeg", quality=quality)
+        return content.getvalue()
+
+    return encoded(images, encode)

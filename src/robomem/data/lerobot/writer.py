@@ -53,7 +53,6 @@ class LeRobotWriter(Writer):
         super().__init__(dataset, out, cameras, keyframes, rotation)
         self.codec, self._subtask_prompts = codec, subtask_prompts
         self._language, self._rename = language, rename or {}
-        self._widths: dict[str, int] = {}
         self._is_uneven = self._is_labelled = self._has_annotations = False
         self._carried: Carried | None = None
         if isinstance(dataset, LeRobotDataset):
@@ -117,18 +116,14 @@ class LeRobotWriter(Writer):
         self._catalog.write(features)
 
     def _admit(self, index: int, episode: Episode) -> None:
-        widths = {key: rows.shape[1] for key, rows in _arrays(episode).items()}
-        layout.renamed([*widths, *map(_video_key, self.cameras)], self._rename)  # which may raise
-        if self.indices and widths != self._widths:
-            raise DamagedDataError(
-                f"{episode.name} has {widths}, but the first has {self._widths}."
-            )
+        arrays = _arrays(episode)
+        layout.renamed([*arrays, *map(_video_key, self.cameras)], self._rename)  # which may raise
+        self._check_widths(episode, arrays)
         for camera, shape in self.image_shapes.items():
             check_sides(camera, shape, self.codec)
         if self._carried:
             self._carried.check(index)
             self._has_annotations |= bool(self._carried.annotations(index))
-        self._widths = widths
         self._is_uneven |= episode.times is not None
         self._is_labelled |= any(episode.subtasks)
         self._catalog.add(index, episode)

@@ -10,7 +10,7 @@ from robomem.core.errors import InputError
 from robomem.core.protocols import Memory
 from robomem.data.dataset import Dataset
 from robomem.data.samples.rows import Rows
-from robomem.memory.building import make_memory
+from robomem.memory.building import memory_arguments
 from robomem.memory.settings import MemorySettings
 from robomem.memory.working_memory import WorkingMemory
 
@@ -78,7 +78,8 @@ def _made(memory: Any, settings: MemorySettings, feature_size: int | None) -> Me
         return settings.model_copy(update={"strategy": memory}).built_in_memory()
     if isinstance(memory, type) or (callable(memory) and not hasattr(memory, "recall")):
         named = settings.model_copy(update={"strategy": getattr(memory, "__name__", "The memory")})
-        memory = make_memory(memory, named, lambda: feature_size)
+        arguments, keywords = memory_arguments(memory, named, lambda: feature_size)
+        memory = memory(*arguments, **keywords)
     for method in ("reset", "add", "recall"):
         if not hasattr(memory, method):
             raise InputError(f"A memory has reset, add and recall, and {memory!r} lacks {method}.")
