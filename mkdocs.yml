@@ -47,6 +47,7 @@ nav:
   - Make data:
       - demonstrations.md
       - formats.md
+      - labelling.md
       - grasping.md
   - Train:
       - planners.md

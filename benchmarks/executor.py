@@ -202,12 +202,13 @@ def latency(task: str = "12", name: str = FLOW) -> None:
     """Time each chunk of an episode that runs by the clock, with `predimem` on its own thread."""
     torch.set_num_threads(1)
     executor, period = FlowExecutor.load(name), 1 / CONTROL_HZ
-    loop, chunks, late, actions = robomem.DualLoop.load("predimem", threaded=True), [], 0, []
+    loop, chunks, late, actions = robomem.Agent(planner="predimem", threaded=True), [], 0, []
+    loop.reset()
     with TaskEnv(task, executor.image_size) as env:
         observation, ending = env.reset(seed=0)
         while not ending:
             start = time.perf_counter()
-            subtask = loop.step(observation)
+            subtask = loop.plan(observation)
             if not actions:
                 asked = time.perf_counter()
                 actions = list(executor.act(observation | {PROMPT_KEY: subtask}))

@@ -23,7 +23,7 @@ from robomem.agent.settings.agent_settings import simulated_agent
 from robomem.evaluation.evaluate import episode_player, plan_run
 from robomem.evaluation.tracer import Tracer
 from robomem.jobs.progress import track
-from robomem.models.compact.planner import CompactPlanner
+from robomem.migrations.planners.planner import CompactPlanner
 from robomem.sim.cameras import Cameras
 from robomem.sim.simulation import Simulation
 from robomem.skills.executor import SkillsExecutor

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from robomem.api.merging import merge
     from robomem.api.results import compare, table
     from robomem.api.running import run
-    from robomem.api.training import train_planner
+    from robomem.api.training import load_encoder, train_planner
     from robomem.evaluation.audit.checks import Audit
     from robomem.evaluation.comparison import Comparison
     from robomem.evaluation.results import Run, load_run
@@ -60,6 +60,7 @@ __all__ = [
     "extract_keyframes",
     "generate",
     "label",
+    "load_encoder",
     "load_run",
     "merge",
     "run",
@@ -90,6 +91,7 @@ _MODULES = {
     "export": "api.exporting",
     "generate": "api.generation",
     "label": "api.labelling",
+    "load_encoder": "api.training",
     "load_run": "evaluation.results",
     "merge": "api.merging",
     "run": "api.running",

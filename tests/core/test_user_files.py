@@ -13,7 +13,7 @@ from robomem.core.json_files import read_json
 from robomem.core.validation import validated
 from robomem.data.camera_layout import CameraLayout
 from robomem.evaluation.sheets import choose_sheets
-from robomem.models.compact.description import Format1Description
+from robomem.migrations.planners.description import Format1Description
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.robots.robot_file import RobotFile
 from robomem.tasks.definition import Task

@@ -1,6 +1,5 @@
 """The compact planner's frame encoder: it looks for each name that it knows, and describes it."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,14 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from robomem.core.conventions import SIDES
-from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.migrations.planners.description import FLAGS, PROPERTIES, Architecture
+from robomem.models.pretrained import load_pretrained
 
 PIXELS_A_CELL = 8
 _PATCH_SIDE = 4
 _PATCH = 14  # pixels, of a pretrained transformer that does not say
-_MOST_KNOWN_BYTES = 2**30
 _IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -161,31 +159,12 @@ class _FrozenTransformer:
         require_extra("vlm", "A pretrained encoder")
         from transformers import AutoModel
 
-        name = str(shape.pretrained_encoder)
-        try:
-            model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot load the encoder {name!r}. {error}") from None
-        self._model = model.eval()
+        self._model = load_pretrained(AutoModel, str(shape.pretrained_encoder)).eval()
         self._side = shape.image_size // PIXELS_A_CELL
         self.channels: int = self._model.config.hidden_size
-        self._known: dict[bytes, Tensor] = {}
-
-    def __call__(self, pixels: Tensor) -> Tensor:
-        """In training on a CPU, an image that comes again does not pass the transformer again."""
-        if pixels.is_cuda or not torch.is_grad_enabled():
-            return self._maps(pixels)
-        keys = [hashlib.sha256(image.numpy().tobytes()).digest() for image in pixels]
-        maps = [self._known.get(key) for key in keys]
-        new = [at for at, one in enumerate(maps) if one is None]
-        for at, one in zip(new, self._maps(pixels[new]).half() if new else (), strict=True):
-            maps[at] = one
-            if len(self._known) * one.nbytes < _MOST_KNOWN_BYTES:
-                self._known[keys[at]] = one
-        return torch.stack([one.float() for one in maps if one is not None])
 
     @torch.no_grad()
-    def _maps(self, pixels: Tensor) -> Tensor:
+    def __call__(self, pixels: Tensor) -> Tensor:
         size = self._side * getattr(self._model.config, "patch_size", _PATCH)
         mean, spread = (
             torch.tensor(one, device=pixels.device)[:, None, None]

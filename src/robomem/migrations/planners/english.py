@@ -1,7 +1,7 @@
 """Word vectors that give a compact planner some knowledge of English.
 
-They are distilled from all-MiniLM-L6-v2 by `benchmarks/word_vectors.py`. Checkpoints are trained
-against this very table, so it never changes.
+They are distilled from all-MiniLM-L6-v2. Checkpoints were trained against this very table, so it
+never changes.
 """
 
 from functools import cache

@@ -16,8 +16,6 @@ from robomem.migrations.planners.lexicon import Lexicon, find_mentions, split_wo
 _TEXTS_REMEMBERED = 16384
 _PLAIN, _NUMBER, _PLACE, _FIRST_ITEM, _KINDS = 0, 1, 2, 3, 11  # items by their first mention
 _WAYS = 4  # to attend to a name: all its mentions, the first, the last, and its words alone
-# In training, so that a paraphrase in words that it has never seen is still understood.
-_FORGOTTEN, _SCRAMBLED, _BLUR = 0.4, 0.06, 0.35
 
 
 class Instruction(NamedTuple):
@@ -45,7 +43,6 @@ class Language(nn.Module):
         self.register_buffer("english", english()[1], persistent=False)
         self.from_english = nn.Linear(VECTOR_SIZE, width, bias=False)
         self.words = nn.Embedding(len(lexicon.words) + 1, width, padding_idx=0)
-        nn.init.normal_(self.words.weight[1:], std=0.1)
         self.kinds = nn.Embedding(_KINDS, width)
         self.recurrences = nn.ModuleList(nn.LSTM(width, width, batch_first=True) for _ in range(3))
         self.whole = nn.Linear(2 * width, width)
@@ -69,12 +66,6 @@ class Language(nn.Module):
         tokens = pad_sequence([one.tokens for one in instructions], batch_first=True).to(device)
         lengths = torch.tensor([len(one.tokens) for one in instructions], device=device)
         vectors, learned = self.english[tokens[..., 0]], self.words(tokens[..., 1])
-        if self.training:
-            chance = torch.rand(*tokens.shape[:2], 1, device=device)
-            is_scrambled = (chance < _SCRAMBLED) & (tokens[..., 2:] == _PLAIN)
-            noise = torch.randn_like(vectors)
-            vectors = torch.where(is_scrambled, 0.7 * noise, vectors + _BLUR * noise)
-            learned = learned * (chance >= _FORGOTTEN)
         words = self.from_english(vectors) + learned
         text = words + self.kinds(tokens[..., 2])
         for number, recurrence in enumerate(self.recurrences):

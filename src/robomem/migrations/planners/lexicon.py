@@ -35,7 +35,7 @@ class Mention(NamedTuple):
 
 
 class Lexicon(BaseModel):
-    """Fine-tuning only ever appends to these, so that earlier weights keep their rows."""
+    """The order of each is that of the rows of a checkpoint's tensors."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

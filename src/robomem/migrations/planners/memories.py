@@ -65,7 +65,7 @@ class CuratorMemory(_Seeing):
     def __init__(self, capacity: int, model: CompactPlanner) -> None:
         super().__init__(capacity, model)
         if model.curator is None:
-            raise InputError("That planner has no curator. Train one with --recipe curator.")
+            raise InputError("That planner has no curator. The shipped `curator` has one.")
         self._curator = model.curator
 
     def reset(self) -> None:

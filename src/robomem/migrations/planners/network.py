@@ -7,11 +7,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn import functional
 
 from robomem.migrations.planners.calls import (
     Call,
-    Features,
     Reading,
     perceptron,
     strongest_of,
@@ -32,7 +30,6 @@ class PlannerNetwork(nn.Module):
         self._lexicon, width = description.lexicon, description.architecture.width
         templates = self._lexicon.templates
         self.tracker = Tracker(description)
-        self.hidden_size, self.slot_size = width, self.tracker.slot_size
         self.register_buffer(
             "spelling", self.tracker.language.spelling(templates), persistent=False
         )
@@ -40,7 +37,6 @@ class PlannerNetwork(nn.Module):
         self.register_buffer("has_slot", has_slot, persistent=False)
         # A template is its words and a vector of its own, so "open" teaches "close" something.
         self.templates = nn.Embedding(len(templates), width)
-        nn.init.normal_(self.templates.weight, std=0.3)
         self.keys = nn.Linear(width, (1 + len(SLOTS)) * width)
         self.summary = perceptron(2 * width, 2 * width, width)
         self.said = nn.Linear((1 + len(SLOTS)) * len(_SAID_FADES) * width, width, bias=False)
@@ -57,29 +53,6 @@ class PlannerNetwork(nn.Module):
         whole = hidden[:, :, 0] + self.summary(torch.cat([hidden[:, :, 0], strongest], -1))
         hidden = torch.cat([whole[:, :, None], hidden[:, :, 1:]], 2)
         return Reading(hidden, reading.is_present, names, reading.state)
-
-    def errors(self, reading: Reading, labels: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
-        """By call and frame: the label's negative log-likelihood, and whether it would be said."""
-        numbers = np.full((*reading.hidden.shape[:2], 1 + len(SLOTS)), _NONE)
-        for row, own in enumerate(labels):
-            numbers[row, : len(own)] = [self._numbers(label) for label in own]
-        device, keys = reading.hidden.device, self._keys()
-        template = torch.from_numpy(numbers[..., 0]).to(device).clamp(min=0)
-        chances = (reading.hidden[:, :, 0] @ keys[:, 0].T).float().log_softmax(-1)
-        errors, is_right = (
-            -chances.gather(-1, template[..., None])[..., 0],
-            chances.argmax(-1) == template,
-        )
-        if not reading.names.size:
-            return errors, is_right
-        pointers = self._pointers(keys[template, 1:], reading.hidden, reading.is_present)
-        is_named = torch.from_numpy(numbers[..., 1:, None] == reading.names[:, None, None]).to(
-            device
-        )
-        is_named = is_named & reading.is_present[:, :, None, 1:]
-        is_hit = is_named.gather(-1, pointers.argmax(-1, keepdim=True))[..., 0]
-        errors = errors - torch.where(is_named, pointers, 0).sum((-1, -2))
-        return errors, is_right & (is_hit | ~self.has_slot[template]).all(-1)
 
     def reply(self, reading: Reading, offered: tuple[str, ...]) -> str:
         """The likeliest subtask at the only call's newest frame, of those `offered` if any are."""
@@ -104,14 +77,6 @@ class PlannerNetwork(nn.Module):
 
     def nomination_logits(self, reading: Reading) -> Tensor:
         return self.nomination(with_next(reading.hidden[:, :, 0]))[..., 0].float()
-
-    def slot_features(self, reading: Reading, features: Sequence[Features]) -> Tensor:
-        """(calls, frames, slots, slot_size): what each slot is shown of these frames."""
-        scenes, things = self.tracker.by_slot(features, reading.names)
-        parts = (scenes[:, :, None], things)
-        return torch.cat(
-            [functional.pad(one, (0, self.slot_size - one.shape[-1])) for one in parts], 2
-        )
 
     def _template_vectors(self) -> Tensor:
         return self.templates.weight + self.tracker.language.phrases(self.spelling) / 4

@@ -13,7 +13,6 @@ from torch import nn
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
-from robomem.core.files import write_json
 from robomem.core.planning import Context, Reply
 from robomem.migrations.planners.calls import Call, Features
 from robomem.migrations.planners.curator import CuratorNetwork
@@ -23,8 +22,8 @@ from robomem.migrations.planners.format_1.encoder import Format1Encoder
 from robomem.migrations.planners.format_1.network import Format1Network
 from robomem.migrations.planners.network import PlannerNetwork
 from robomem.migrations.planners.tracker import ages_as_read
-from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description, weight_files
-from robomem.models.small_models import load_tensors, save_tensors, stack_views
+from robomem.models.checkpoint import DESCRIPTION_FILE, read_description, weight_files
+from robomem.models.small_models import load_tensors, stack_views
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,17 +72,8 @@ class CompactPlanner(nn.Module):
         load_tensors(planner, weight_files(folder), DESCRIPTION_FILE)
         return planner.eval()
 
-    def save(self, folder: Path) -> None:
-        save_tensors(self, folder / WEIGHTS_FILE)
-        write_json(folder / DESCRIPTION_FILE, self.description.model_dump(mode="json"))
-
-    @property
-    def camera_sets(self) -> tuple[tuple[str, ...], ...]:
-        return getattr(self.description, "camera_sets", (self.cameras,))
-
     @cached_property
     def encoder_digest(self) -> str:
-        """Ask only once the encoder is frozen."""
         digest = hashlib.sha256()
         for tensor in self.encoder.state_dict().values():
             digest.update(tensor.cpu().numpy().tobytes())

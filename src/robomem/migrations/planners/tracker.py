@@ -55,7 +55,6 @@ class Tracker(nn.Module):
         shape, lexicon = description.architecture, description.lexicon
         self._names, self._scene_size, width = lexicon.names, shape.features, shape.width
         self._is_recurrent = description.recurrent and not looks_ahead
-        self.slot_size = max(shape.features, len(PROPERTIES))
         self.language = Language(lexicon, width)
         places = ["" if name in lexicon.items else name for name in lexicon.names]
         self.register_buffer("spelling", self.language.spelling(places), persistent=False)
@@ -71,13 +70,9 @@ class Tracker(nn.Module):
         self._in_scene = lru_cache(_TEXTS_REMEMBERED)(self._names_offered)
         self._text = lru_cache(_TEXTS_REMEMBERED)(self._read_one)
 
-    def train(self, mode: bool = True) -> "Tracker":
-        self._text.cache_clear()
-        return super().train(mode)
-
     def slots_for(self, calls: Sequence[Call]) -> NDArray[np.int64]:
         """(calls, slots - 1): the numbers of the names that matter, and then of some others."""
-        if self._is_recurrent and not self.training:
+        if self._is_recurrent:
             return np.tile(np.arange(len(self._names)), (len(calls), 1))
         matters = np.zeros((len(calls), len(self._names)), bool)
         for row, call in enumerate(calls):
@@ -161,10 +156,7 @@ class Tracker(nn.Module):
         ]
         parsed: list[Instruction] = [self.language.parse(prompt) for _, prompt in rows]
         own = names[[number for number, _ in rows]]
-        if self.training:
-            text = self.language.read(parsed)
-        else:
-            text = pad_sequence([self._text(prompt) for _, prompt in rows], batch_first=True)
+        text = pad_sequence([self._text(prompt) for _, prompt in rows], batch_first=True)
         mentioned = np.array([one.mentioned[at] for one, at in zip(parsed, own, strict=True)])
         parts = (
             self.language.roles(text, parsed, own),
@@ -207,11 +199,8 @@ class _Layer(nn.Module):
         self.hear = nn.Linear((1 + len(_REACHES)) * width, 2 * width)
         # A product, since a sum hardly learns a choice that turns on a word and a frame together.
         self.gate = nn.Linear(2 * width, 2 * width, bias=False)
-        nn.init.zeros_(self.gate.weight)
         self.update = nn.Linear(2 * width, width)
         self.recurrence = nn.LSTM(width, width, batch_first=True)
-        with torch.no_grad():  # it begins by forgetting slowly
-            self.recurrence.bias_hh_l0[width : 2 * width] = torch.linspace(0, 4, width)
         self.recall = nn.Linear(width, width)
 
     def forward(

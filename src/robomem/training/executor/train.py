@@ -32,7 +32,7 @@ from robomem.training.soap import Soap
 
 def train_executor(
     recipe: ExecutorRecipe,
-    sources: Sequence[Path],
+    sources: Sequence[Path | Dataset],
     tasks: Sequence[str],
     episodes: int | None,
     base: str | None,
@@ -66,7 +66,7 @@ def train_executor(
             labels.update(rollout.chunks.actions.tobytes() + rollout.chunks.subtasks.tobytes())
         settings = {
             "recipe": recipe.model_dump(mode="json"),
-            "datasets": [str(source.resolve()) for source in sources],
+            "datasets": [str(Path(source).resolve()) for source in sources],
             "episodes": len(rollouts),
             "labels_sha256": labels.hexdigest(),
             "base_sha256": base and executor_digest(base),

@@ -9,7 +9,6 @@ from torch.nn import functional
 
 from robomem.migrations.planners.calls import (
     Call,
-    Features,
     Reading,
     pad_frames,
     perceptron,
@@ -31,15 +30,12 @@ class Format1Network(nn.Module):
         shape, width = description.architecture, description.architecture.width
         inputs = len(description.cameras) * shape.frame_size
         self._subtasks, self._cameras = description.subtasks, len(description.cameras)
-        self.hidden_size, self.slot_size = width, inputs
         self.instruction = TextEncoder(description.words, width)
         self.said = TextEncoder(description.words, width)
         self.frame = perceptron(inputs, 2 * width, width)
         self.is_recent = nn.Embedding(2, width)
-        nn.init.normal_(self.is_recent.weight, std=0.2)
         self.motion = nn.Linear(_NEIGHBOURS * width, width)
         self.tally_gates = nn.Linear(width, _TALLIES)
-        nn.init.constant_(self.tally_gates.bias, -2.0)
         self.tally = nn.Linear(_TALLIES, width)
         self.layers = nn.ModuleList(
             nn.TransformerEncoderLayer(
@@ -86,24 +82,12 @@ class Format1Network(nn.Module):
         is_present = torch.ones_like(hidden[..., 0], dtype=torch.bool)
         return Reading(hidden, is_present, np.zeros((len(calls), 0), np.int64))
 
-    def errors(self, reading: Reading, labels: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
-        logits = self._logits(reading).transpose(1, 2)
-        rows = [np.array([self._subtasks.index(label) for label in own]) for own in labels]
-        numbers = pad_frames(rows).to(logits.device)
-        errors = functional.cross_entropy(logits, numbers, reduction="none")
-        return errors, logits.argmax(1) == numbers
-
     def reply(self, reading: Reading, offered: tuple[str, ...]) -> str:
-        return self._subtasks[int(self._logits(reading)[0, -1].argmax())]
+        logits = self.subtask(reading.hidden[0, -1, 0]) @ self.spelling
+        return self._subtasks[int(logits.argmax())]
 
     def nomination_logits(self, reading: Reading) -> Tensor:
         return self.nomination(with_next(reading.hidden[:, :, 0]))[..., 0]
-
-    def slot_features(self, reading: Reading, features: Sequence[Features]) -> Tensor:
-        return pad_frames(features).float().to(reading.hidden.device)[:, :, None]
-
-    def _logits(self, reading: Reading) -> Tensor:
-        return self.subtask(reading.hidden[:, :, 0]) @ self.spelling
 
 
 class _Search(nn.Module):

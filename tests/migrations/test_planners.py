@@ -30,7 +30,7 @@ LEXICON = Lexicon(
 )
 
 
-def planner_of(**changes):
+def planner_of(lexicon=LEXICON, **changes):
     torch.manual_seed(0)
     description = PlannerDescription(
         recipe="test",
@@ -38,23 +38,16 @@ def planner_of(**changes):
         architecture=Architecture(image_size=16, channels=4, features=SCENE, width=16, layers=2),
         cameras=("scene",),
         camera_sets=(("scene",),),
-        lexicon=LEXICON,
+        lexicon=lexicon,
         **changes,
     )
-    planner = CompactPlanner(description).eval()
-    for layer in planner.network.tracker.layers:
-        layer.gate.reset_parameters()  # which begins shut off from the instruction
-    return planner
+    return CompactPlanner(description).eval()
 
 
 def call_of(prompt, frames, seed=0):
     size = SCENE + len(NAMES) * len(PROPERTIES)
     features = np.random.default_rng(seed).random((frames, size), np.float32)
     return Call([prompt] * frames, features, np.arange(frames, dtype=np.float32)[::-1] * 3)
-
-
-def loss(network, call, label):
-    return network.errors(network([call]), [[label] * len(call.ages)])[0]
 
 
 @pytest.mark.parametrize(
@@ -113,28 +106,19 @@ def test_english_vectors_put_synonyms_together():
 
 
 def test_swapping_two_items_everywhere_swaps_the_answer():
-    network = planner_of().network
+    network = planner_of(
+        lexicon=LEXICON.model_copy(update={"templates": ("pick <thing>",)})
+    ).network
     call = call_of("Move the butter, then the cream cheese.", 5)
     things = call.features[:, SCENE:].reshape(5, len(NAMES), -1)[:, [1, 0, 2, 3, 4]]
     swapped = call._replace(
         prompts=["Move the cream cheese, then the butter."] * 5,
         features=np.hstack([call.features[:, :SCENE], things.reshape(5, -1)]),
     )
-    own = loss(network, call, "place butter on tray")
-    torch.testing.assert_close(loss(network, swapped, "place cream cheese on tray"), own)
-    assert not torch.allclose(loss(network, swapped, "place butter on tray"), own)
-
-
-def test_the_reply_is_the_likeliest_of_the_subtasks_on_offer():
-    network = planner_of().network
-    offered = ("pick butter", "pick cream cheese", *(f"place butter on {one}" for one in NAMES[2:]))
-    for seed in range(12):
-        call = call_of("Move the butter.", 3, seed)._replace(offered=offered)
-        call.features[:, SCENE :: len(PROPERTIES)] = 1
-        with torch.inference_mode():
-            choices = [*offered, "rest", "wipe the sink"]
-            best = min(choices, key=lambda label: loss(network, call, label)[0, -1])
-            assert network.reply(network([call]), offered) == best
+    offered = ("pick butter", "pick cream cheese")
+    with torch.inference_mode():
+        replies = {network.reply(network([one]), offered) for one in (call, swapped)}
+    assert replies == set(offered)
 
 
 def test_a_frame_knows_no_later_one():
@@ -147,16 +131,6 @@ def test_a_frame_knows_no_later_one():
         after = network([call._replace(features=other)]).hidden[0]
         assert torch.equal(before[:changed], after[:changed])
         assert not torch.allclose(before[changed], after[changed])
-
-
-def test_padding_in_a_batch_changes_nothing():
-    planner = planner_of(has_curator=True)
-    short, long = call_of("butter", 4), call_of("Move the butter in 5 seconds, please.", 9, 1)
-    short.features[:, SCENE + len(PROPERTIES) :] = 0
-    labels = [["pick butter"] * 4, ["rest"] * 9]
-    both, _ = planner.network.errors(planner.network([short, long]), labels)
-    torch.testing.assert_close(both[:1, :4], loss(planner.network, short, "pick butter"))
-    torch.testing.assert_close(planner.curator([short, long])[:1, :4], planner.curator([short]))
 
 
 def test_a_reader_is_told_ages_and_not_the_time_since_the_start():
@@ -197,16 +171,6 @@ def test_a_recurrent_planner_frame_by_frame_is_its_network_over_the_episode():
     ages = np.arange(6, dtype=np.float32)[::-1] / 2
     whole = model.network([Call(prompts, model.encode_batch({"scene": images}), ages)])
     torch.testing.assert_close(planner._reading.hidden[0, -1], whole.hidden[0, -1])
-
-
-def test_a_saved_planner_gives_the_same_replies(tmp_path):
-    planner = planner_of(has_curator=True).half().float()
-    planner.save(tmp_path)
-    loaded, image = CompactPlanner.load(tmp_path), np.full((40, 30, 3), 90, np.uint8)
-    first, second = (one.encode({"scene": image}) for one in (planner, loaded))
-    assert first.encoder == second.encoder
-    context = Context([first], [first, second])
-    assert loaded.plan("Move the butter.", context) == planner.plan("Move the butter.", context)
 
 
 def test_format_1_counts_colours_by_hue_and_not_greys():

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 import robomem
-from robomem.models.compact.description import PROPERTIES
-from robomem.models.compact.memories import CuratorMemory, RetrievalMemory
-from robomem.models.compact.planner import CompactPlanner, EncodedFrame
+from robomem.migrations.planners.description import PROPERTIES
+from robomem.migrations.planners.memories import CuratorMemory, RetrievalMemory
+from robomem.migrations.planners.planner import CompactPlanner, EncodedFrame
 from robomem.models.shipped import checkpoint_folder
 
 ENDURANCE = {"suite": "endurance", "seed": 50, "videos": 0, "workers": 1}

@@ -1,3 +1,0 @@
-"""Moved to robomem.migrations.planners."""
-
-from robomem.migrations.planners.description import *  # noqa: F403

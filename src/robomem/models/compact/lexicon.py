@@ -1,3 +1,0 @@
-"""Moved to robomem.migrations.planners."""
-
-from robomem.migrations.planners.lexicon import *  # noqa: F403

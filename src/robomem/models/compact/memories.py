@@ -1,3 +1,0 @@
-"""Moved to robomem.migrations.planners."""
-
-from robomem.migrations.planners.memories import *  # noqa: F403
