@@ -12,16 +12,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 from evaluation.sample_runs import SHORT_TASK
+from mock_openpi import mock_openpi
 from safetensors.numpy import save_file
 
 import robomem
 from robomem import InputError
+from robomem.api.scoring import score_planner
 
 QUICK = {"tasks": [SHORT_TASK], "episodes": 1, "max_steps": 2, "videos": 0, "out": "run"}
+STORED = Path(__file__).parents[1] / "release/502ba0f"
 POLICY = """
 import glob, os
 from pathlib import Path
 import numpy as np
+from mock_openpi import mock_openpi
 from safetensors.numpy import load_file
 import helper
 
@@ -100,6 +104,7 @@ def project(played, tmp_path):
 
 def test_a_moved_project_resumes_and_extends_and_plays_nothing_twice(project):
     rewrite("unrelated.py")
+    weights("unrelated.npy", 1)
     weights("w.safetensors", 1)
     first = robomem.evaluate(**NAMED)
     assert Path("log.txt").read_text() == ".."
@@ -197,6 +202,44 @@ def test_a_part_that_asks_a_server_cannot_be_shown_to_be_the_same():
         robomem.evaluate(Asking, **QUICK)
         with pytest.raises(InputError, match=f"server at 127.0.0.1:{address[1]} may have another"):
             robomem.evaluate(Asking, **QUICK)
+
+
+def test_a_served_policy_is_resumed_only_when_asked():
+    options = QUICK | {"planner": Waiting, "max_steps": 12}  # in this process
+    with mock_openpi(lambda seen: {"actions": np.zeros((2, 7))}) as server:
+        robomem.evaluate(executor=server.address, **options)
+        with pytest.raises(InputError, match=f"executor {server.address} cannot be compared"):
+            robomem.evaluate(executor=server.address, **options)
+        asked = len(server.observations)
+        robomem.evaluate(executor=server.address, resume_anyway=True, **options)
+        assert len(server.observations) == asked > 0
+
+
+class Waiting:
+    cameras, calls = (), 0
+
+    def plan(self, observation):
+        Waiting.calls += 1
+        return "rest"
+
+
+def test_an_edited_task_script_is_refused():
+    for name in ("shown.yaml", "shown.py"):
+        shutil.copy(STORED / name, name)
+    robomem.evaluate(Drifter, **QUICK | {"tasks": "shown.yaml"})
+    rewrite("shown.py")
+    with pytest.raises(InputError, match=r"the file shown\.py has changed"):
+        robomem.evaluate(Drifter, **QUICK | {"tasks": "shown.yaml"})
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_recording_is_scored_again_only_if_it_has_changed():
+    shutil.copytree(STORED / "hdf5", "data")
+    first, calls = score_planner("data", Waiting, out="scored"), Waiting.calls
+    assert (score_planner("data", Waiting, out="scored"), Waiting.calls) == (first, calls)
+    next(Path("data").rglob("*.hdf5")).touch()
+    score_planner("data", Waiting, out="scored")
+    assert Waiting.calls == calls + first["calls"]
 
 
 def test_a_file_that_changes_during_a_run_is_a_problem():

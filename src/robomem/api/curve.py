@@ -3,6 +3,7 @@
 import re
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -23,7 +24,7 @@ from robomem.core.fingerprint import Identity, file_digest
 from robomem.core.options import Flag, UserPath, keywords
 from robomem.evaluation.results import Run, RunSettings, load_run
 from robomem.jobs.folder import OutputFolder, claim_folder
-from robomem.jobs.sources import Sources
+from robomem.jobs.sources import Sources, SourcesFile
 from robomem.report.curves.page import write_curve
 from robomem.report.curves.points import (
     BUDGET,
@@ -150,6 +151,7 @@ def curve(options: CurveOptions) -> Curve:
                     run = _play(folder, name, varied, point)
                     if not (varied == BUDGET and _errs_only_by_size(run, point.value)):
                         problems += [f"{where}: {problem}" for problem in run.problems]
+                problems += [] if options.resume_anyway else _changed_between_points(path / name)
         finally:  # an interrupted curve shows what it has
             finished = Curve(path, varied, _finished_points(folder, varied), tuple(problems))
             if finished.points:
@@ -159,17 +161,19 @@ def curve(options: CurveOptions) -> Curve:
 
 def _plan(varied: str, value: int, given: dict[str, Any]) -> _Point:
     """Check a point as `evaluate` will."""
+    given = dict(given)
     if varied == BUDGET:
         if given[BUDGET] is not None:
             raise InputError("budget is what varies, so leave out --budget.")
-        options = EvaluationOptions(**given | {BUDGET: value})
-        return _Point(value, options, *options.plan())
-    key = "memory" if varied == CAPACITY else "dials"
-    fixed = read_memory(given[key]) or {}
-    fixed = fixed if isinstance(fixed, Mapping) else {"strategy": fixed}
-    if varied in fixed:
-        raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
-    options = EvaluationOptions(**given | {key: {**fixed, varied: value}})
+        given[BUDGET] = value
+    else:
+        key = "memory" if varied == CAPACITY else "dials"
+        fixed = read_memory(given[key]) or {}
+        fixed = fixed if isinstance(fixed, Mapping) else {"strategy": fixed}
+        if varied in fixed:
+            raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
+        given[key] = {**fixed, varied: value}
+    options = EvaluationOptions(**given)
     return _Point(value, options, *options.plan())
 
 
@@ -217,6 +221,13 @@ def _resumed_line(folder: OutputFolder, varied: str, point: _Point) -> str:
             name = record["line"]
             Sources.resume(OutputFolder(path), point.agent.identity, point.options.resume_anyway)
     return name
+
+
+def _changed_between_points(line: Path) -> list[str]:
+    records = filter(None, map(SourcesFile.read, line.iterdir()))
+    versions = {(name, file.digest) for record in records for name, file in record.files.items()}
+    changed = (name for name, count in Counter(name for name, _ in versions).items() if count > 1)
+    return [f"{name} changed between the points of {line}." for name in sorted(changed)]
 
 
 def _play(folder: OutputFolder, line: str, varied: str, point: _Point) -> Run:

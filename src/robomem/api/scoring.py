@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import NonNegativeInt, PositiveFloat
@@ -85,19 +86,21 @@ def _played(
     record = settings.record()
     saved = {
         "format": _FORMAT_VERSION,
-        "dataset": str(dataset.root.resolve()),
+        "dataset": str(Path(dataset).resolve()),
         "dataset_episodes": len(dataset),
         "planner": record.model_dump(mode="json", exclude={"digests"}),
         **({"instruction": options.instruction} if options.instruction else {}),
     }
     with claim_folder(options.out, "score", saved) as folder:
         sources = Sources.resume(folder, settings.identity, options.resume_anyway)
+        folder.keep_records(lambda line: line["source"] == dataset.fingerprint(line["index"]))
         played = {one.index: one for one in map(PlayedEpisode.model_validate, folder.records())}
         if missing := [index for index in indices if index not in played]:
-            with sources.watch_here(ignored=[dataset.root]) as note_sources:
+            with sources.watch_here(ignored=[dataset.root, Path(dataset)]) as note_sources:
                 for episode in _play(settings, dataset, indices, missing, options):
                     note_sources()
-                    folder.append(episode.model_dump())
+                    source = dataset.fingerprint(episode.index)
+                    folder.append(episode.model_dump() | {"source": source})
                     played[episode.index] = episode
     return played
 
@@ -112,6 +115,6 @@ def _play(
     agent = Agent.from_settings(settings, Surroundings(dataset.fps, cameras=dataset.cameras))
     size = max((view.image_size or IMAGE_SIZE for view in agent.views), default=IMAGE_SIZE)
     subtasks = labels_of(dataset, indices)
-    with closing(agent), closing(open_dataset(dataset.root, size)) as sized:
+    with closing(agent), closing(open_dataset(dataset, size)) as sized:
         for index in track(missing, "score", len(indices), len(indices) - len(missing)):
             yield play_recording(agent, sized, index, subtasks, options.instruction)

@@ -8,8 +8,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from robomem.agent.settings.options import read_memory as memory_option  # noqa: F401
-
 
 def new_table(*headings: str, numbers: tuple[str, ...] = ()) -> Table:
     """A table of text columns followed by right-aligned ones."""

@@ -61,12 +61,6 @@ def plan_run(
     )
 
 
-def require_at_least(least: int, **options: float | None) -> None:
-    for name, value in options.items():
-        if value is not None and not value >= least:
-            raise InputError(f"--{name.replace('_', '-')} must be at least {least}, not {value}.")
-
-
 @dataclass(frozen=True, repr=False)
 class ClaimedRun(Run):
     """A run whose folder this process may write to."""

@@ -1,17 +1,21 @@
 """Scores, their 95% intervals, and the paired test between two runs."""
 
+import math
 from collections.abc import Collection, Sequence
-from statistics import fmean
+from statistics import NormalDist, fmean
 
 import scipy  # which loads scipy.stats on first use, so that workers never pay for it
+
+_Z = NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
     """The 95% Wilson score interval, which keeps a width at shares of 0 and 1."""
-    test = scipy.stats.binomtest(0, 1)
-    test.k, test.n = share * count, count  # it takes only whole counts, and CSR has part scores
-    low, high = test.proportion_ci(method="wilson")
-    return float(low), float(high)
+    # Not scipy's, which takes longer to import than a finished run takes to resume.
+    pull = _Z**2 / count
+    spread = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = ((share + pull / 2 + side * spread) / (1 + pull) for side in (-1, 1))
+    return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
 
 
 def mean_over_tasks(tasks: Sequence[Sequence[float]]) -> tuple[float, tuple[float, float]]:

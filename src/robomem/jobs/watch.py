@@ -42,6 +42,7 @@ _NOT_A_SETTING = re.compile(
 # These name their model in every request, and so it is known by that name.
 _NAMING_CLIENTS = ("robomem.clients.chat", "huggingface_hub", "openai", "anthropic")
 _HTTPS_PORT = 443
+_IMPORT_SYSTEM = ("importlib", "_frozen_importlib", "pkgutil", "pkg_resources")  # it lists folders
 
 
 class FileState(NamedTuple):
@@ -138,15 +139,13 @@ class Watch:
             elif event == "open":
                 if not is_library_file(path):
                     self._add_file(source_from_cache(path) if path.endswith(".pyc") else path)
-            elif "importlib" not in caller.f_globals.get("__name__", ""):
+            elif not next(_callers(caller)).startswith(_IMPORT_SYSTEM):
                 self._listed.add(Path(path))
 
     def _note_server(self, link: socket.socket, address: Any, caller: FrameType) -> None:
         if link.type == socket.SOCK_STREAM and isinstance(address, tuple):
-            modules = (one.f_globals.get("__name__", "") for one, _ in traceback.walk_stack(caller))
-            if address[1] != _HTTPS_PORT and not any(
-                m.startswith(_NAMING_CLIENTS) for m in modules
-            ):
+            is_named = any(name.startswith(_NAMING_CLIENTS) for name in _callers(caller))
+            if address[1] != _HTTPS_PORT and not is_named:
                 self._others.add(("server", f"{address[0]}:{address[1]}"))
 
     def _add_file(self, name: str | Path) -> None:
@@ -233,6 +232,11 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         for watch in filter(None, _watches):
             with suppress(OSError, ValueError):  # a bad name is for `open` itself to refuse
                 watch.note(event, arguments, sys._getframe(1))
+
+
+def _callers(frame: FrameType) -> Iterator[str]:
+    """The modules of the calls that led to `frame`, innermost first."""
+    return (caller.f_globals.get("__name__", "") for caller, _ in traceback.walk_stack(frame))
 
 
 def _is_for_writing(flags: int) -> bool:
