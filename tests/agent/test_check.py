@@ -55,6 +55,11 @@ class Short(Drifting):
         return np.zeros(6)
 
 
+class Scribbler(Latest):
+    def add(self, frame):
+        frame.features[:] = 0
+
+
 class Leaking(Latents):
     def reset(self):
         self.state = getattr(self, "state", torch.zeros(8))
@@ -103,6 +108,7 @@ def test_a_sound_part_passes(part):
         (Unforgetting, "forget them all in `reset`"),
         (Hasty, "never recalled a frame"),
         (Counting, "survives its `reset`"),
+        (Scribbler, "Scribbler wrote to a read-only array"),
         (Leaking, "Leaking recalled .* leaks between episodes"),
         (LeakingText, "LeakingText recalled .* leaks between episodes"),
         (Detached, "No gradient reaches any weight"),

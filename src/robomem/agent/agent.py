@@ -209,7 +209,7 @@ class Agent:
             memory = choice.build(features, settings.budget)
             working = WorkingMemory(memory, choice.settings, choice.encoder())
             place = self._install("memory", memory, choice.name, place)
-            name = f"{name} with the memory {choice.name}"
+            name = f"{choice.name} with its {role}"
         is_recorded = surroundings.true_state or surroundings.clock  # unlike a server's episodes
         counts = is_recorded or settings.budget is not None
         return working, self.budget.meter(reader, name, working) if counts else None, place

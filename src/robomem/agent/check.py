@@ -16,12 +16,12 @@ from robomem.agent.parts.privileged import ScriptedSkills
 from robomem.agent.process_state import process_state_kept, seed_global_generators
 from robomem.agent.settings.agent_settings import parse_agent
 from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions, MemoryOption, Part
-from robomem.agent.settings.user_code import parse_code
 from robomem.agent.simulation import SimulationDriver
 from robomem.core.errors import InputError
 from robomem.core.options import Flag, keywords
 from robomem.core.robot_spec import RobotSpec
 from robomem.core.tensors import is_module
+from robomem.core.user_code import parse_code
 from robomem.tasks.catalog import select_tasks, shared_robot
 from robomem.tasks.env import TaskEnv
 

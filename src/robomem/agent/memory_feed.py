@@ -13,6 +13,7 @@ import numpy as np
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import IMAGE_SIZE, Senses, View
 from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, STATE_KEY, Image, Observation
+from robomem.core.errors import InputError
 from robomem.core.frame import Frame
 from robomem.core.observations import entry_of, images_in
 from robomem.core.robot_spec import PANDA, RobotSpec
@@ -109,8 +110,16 @@ class MemoryFeed:
         """With gradients, a recurrent state would keep the whole episode's graph."""
         memory = self.working.memory
         no_grad = sys.modules["torch"].no_grad() if is_module(memory) else nullcontext()
-        with evaluating(memory), no_grad:
-            yield
+        try:
+            with evaluating(memory), no_grad:
+                yield
+        except ValueError as error:
+            if "is read-only" not in str(error) or isinstance(error, InputError):
+                raise
+            raise InputError(
+                f"{type(memory).__name__} wrote to a read-only array, as all of a frame's are. "
+                "Change a copy, such as frame.features.copy()."
+            ) from error
 
     def _encoding_of(self, given: EncoderInput) -> Any:
         """While nothing changes, the last encoding serves again."""

@@ -8,10 +8,10 @@ from typing import Any
 from robomem.agent.parts.baselines import IdlePolicy
 from robomem.agent.settings.agent_settings import parse_agent
 from robomem.agent.settings.options import AgentOptions
-from robomem.agent.settings.user_code import UserCode
 from robomem.core.conventions import FRAMES_KEY, SUBTASKS_KEY, Observation
 from robomem.core.errors import InputError
 from robomem.core.robot_spec import RobotSpec
+from robomem.core.user_code import UserCode
 
 _METHODS = {
     "planner": ("plan",),

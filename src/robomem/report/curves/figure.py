@@ -47,7 +47,7 @@ def _draw(curve: Curve) -> Figure:
     }
     shown = {name: one for name, one in measures.items() if any(map(one, curve.points))}
     figure = Figure(figsize=(max(3.3 * len(shown), 4.5), 3.1), layout="constrained")
-    panels = figure.subplots(1, len(shown), squeeze=False)[0]
+    panels = figure.subplots(1, len(shown), sharex=True, squeeze=False)[0]
     legend: dict[str, Any] = {}
     for axes, (label, measure) in zip(panels, shown.items(), strict=True):
         styles = zip(cycle(COLOURS), cycle(MARKERS))
