@@ -111,7 +111,7 @@ def test_the_trace_has_text_and_tokens_and_the_report_shows_text_as_text(tmp_pat
 
 
 class Mover:
-    """An end-to-end policy whose actions tell what its memory recalled."""
+    """An end-to-end policy whose actions tell what its memory recalled, and any force."""
 
     cameras, image_size = ("scene",), 16
 
@@ -121,7 +121,8 @@ class Mover:
     def act(self, observation):
         recalled = observation.get("memory", [frame.number for frame in observation["frames"]])
         signal = len(recalled) if isinstance(recalled, str) else float(np.sum(np.asarray(recalled)))
-        return np.full((10, 7), signal / 1000)
+        force = observation["frames"][-1].sensors.get("force", 0)
+        return np.full((10, 7), signal / 1000 + np.tanh(np.sum(force)) / 100)
 
 
 @pytest.mark.parametrize("memory", [{"strategy": "uniform", "window": 2}, Sum, Diary])
