@@ -15,7 +15,7 @@ from robomem.core.errors import InputError
 from robomem.core.planning import Context
 from robomem.memory.prompt import PromptTemplate
 from robomem.memory.settings import MemorySettings
-from robomem.models.checkpoint import VlmDescription
+from robomem.models.checkpoint import VlmDescription, read_description
 from robomem.models.vlm.cached_decoder import CachedDecoder
 from robomem.models.vlm.chat import LocalVlm, load_weights
 from robomem.models.vlm.inputs import VlmInputs
@@ -142,6 +142,14 @@ def test_constrained_replies_are_those_of_generate(folder, terse):
             == tokens[0, ids.shape[1] : -1].tolist()
         )
     assert len(set(map(repr, replies))) > 1
+
+
+@pytest.mark.parametrize(("version", "written"), [(1, r"caf\u00e9"), (2, "café")])
+def test_the_first_releases_models_still_escape_their_replies(tmp_path, version, written):
+    stored = {"format_version": version, "kind": "vlm", "recipe": "smolvlm", "prompt": {}}
+    (tmp_path / "planner.json").write_text(json.dumps(stored))
+    (tmp_path / "config.json").touch()
+    assert written in read_description(tmp_path).prompt.reply("café", [])
 
 
 def test_a_memory_too_long_for_the_model_is_refused_before_the_weights_load(folder, tmp_path):

@@ -38,11 +38,12 @@ def stride_of(fps: float) -> int:
 
 def recording_of(episode: Episode, fps: float, pictures: NDArray[np.uint8]) -> Recording:
     starts = np.arange(0, len(episode), stride_of(fps))
-    counts = np.diff(starts, append=len(episode)).astype(np.float32)[:, None]
+    counts = np.diff(starts, append=len(episode))[:, None]
 
     def averaged(rows: Rows) -> Rows:
         """Up to the next frame. A sensor's dropouts count as 0."""
-        return np.add.reduceat(np.nan_to_num(rows, posinf=0, neginf=0), starts) / counts
+        sums = np.add.reduceat(np.nan_to_num(rows, posinf=0, neginf=0), starts)
+        return (sums / counts).astype(np.float32)
 
     states = episode.states if episode.states.size else episode.joints
     velocities = np.diff(states, axis=0, append=states[-1:])

@@ -1,7 +1,7 @@
 """The model at work on a dataset: reading its pictures once, and labelling groups of episodes."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -32,7 +32,7 @@ class Labeller:
         self._files: dict[int, Path] = {}  # of the episodes that have been read
         self._embedded: dict[int, features.Rows] = {}
 
-    def read(self, indices: Sequence[int]) -> Iterator[int]:
+    def read(self, indices: Sequence[int]) -> Generator[int, None, None]:
         """Describe the pictures that the cache lacks. Yields how many episodes are left to do."""
         files = {at: self._cache / f"{self._dataset.fingerprint(at)}.npy" for at in indices}
         missing = [(index, file) for index, file in files.items() if not file.exists()]

@@ -49,6 +49,7 @@ class PromptTemplate(BaseModel):
     image_separator: str | None = Field(default=None, exclude_if=lambda value: value is None)
     system_role: Literal["system", "assistant", "user"] = "system"  # as user, it opens the request
     subtask_key: Literal["current_subtask", "current_primitive"] = "current_subtask"
+    ascii_replies: bool = added_field(False)  # whether a reply's JSON escapes other characters
 
     @model_validator(mode="after")
     def _check_slots(self) -> "PromptTemplate":
@@ -75,7 +76,7 @@ class PromptTemplate(BaseModel):
 
     def reply(self, subtask: str, positions: Sequence[int]) -> str:
         fields = {self.subtask_key: subtask, POSITIONS_KEY: list(positions)}
-        return json.dumps(fields, ensure_ascii=False)
+        return json.dumps(fields, ensure_ascii=self.ascii_replies)
 
     def _joined(self, pieces: Sequence[str | Picture]) -> list[str | Picture]:
         shown = [piece for piece in pieces if not isinstance(piece, str) or piece]

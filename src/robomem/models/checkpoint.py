@@ -1,7 +1,7 @@
 """The description in a planner's checkpoint folder. Reading it needs no torch."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from robomem.core.json_files import read_json
 from robomem.core.provenance import Provenance
 from robomem.core.validation import validated
 from robomem.migrations.planners.description import Format1Description, PlannerDescription
+from robomem.migrations.vlm_planners import current_description
 from robomem.models.description import FORMAT_VERSION, StackDescription
 from robomem.models.shipped import PLANNERS_FOLDER, SHARED_ENCODER, SHIPPED, SHIPPED_ADAPTERS
 from robomem.models.vlm.settings import VlmSettings
@@ -22,7 +23,8 @@ ADAPTER_FILE = "adapter_model.safetensors"
 class VlmDescription(VlmSettings):
     """Its folder also holds a whole Hugging Face model, or else a LoRA adapter for `lora_base`."""
 
-    format_version: int = 1
+    format_version: int = 2
+    is_tuned: ClassVar[bool] = True
     kind: Literal["vlm"] = "vlm"
     recipe: str
     lora_base: str | None = None
@@ -49,7 +51,7 @@ def read_description(
         _required(folder / WEIGHTS_FILE)
         kinds = Format1Description, PlannerDescription, StackDescription
         return kinds[content["format_version"] - 1].read(path)
-    description = validated(VlmDescription, content, path)
+    description = validated(VlmDescription, current_description(content), path)
     _required(folder / (ADAPTER_FILE if description.lora_base else "config.json"))
     return description
 

@@ -1,6 +1,5 @@
 """The replies that a model may give when its subtask must be on a list."""
 
-import json
 import re
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -36,9 +35,6 @@ class ReplyGrammar:
         else:
             for subtask in settings.subtasks:
                 self._add(self._start, self._subtask(subtask), middle)
-                # The first release taught its models to escape what is not ASCII.
-                head = json.dumps(json.loads(settings.prompt.reply(subtask, [])))
-                self._add(self._start, self._before + head.removesuffix(_EMPTY_LIST), middle)
             self._add_lists(middle, {})
         self.vocabulary = sorted(self._offered)  # of all replies
         self.columns = {token: column for column, token in enumerate(self.vocabulary)}

@@ -1,7 +1,7 @@
 """How a vision-language model serves as a planner. None of this needs torch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import PIL.Image
@@ -74,6 +74,9 @@ class VlmSettings(BaseModel):
     projector: ProjectorShape | None = added_field(None)  # in place of the model's own
     language_layers: int | None = added_field(None, ge=1)  # the first so many, or all
 
+    # A model that robomem trained is asked only as it was in training.
+    is_tuned: ClassVar[bool] = False
+
     @model_validator(mode="after")
     def _check_subtasks(self) -> Self:
         if self.free_text and self.subtasks:
@@ -81,11 +84,6 @@ class VlmSettings(BaseModel):
         if self.terse and not self.subtasks:
             raise ValueError("terse replies need a list of subtasks")
         return self
-
-    @property
-    def is_tuned(self) -> bool:
-        """A model that robomem trained has a recipe, and is asked only as it was in training."""
-        return hasattr(self, "recipe")
 
     def choices(self, of_episode: Sequence[str]) -> tuple[str, ...]:
         """The subtasks that a reply must be one of. If there are none, it may be anything."""

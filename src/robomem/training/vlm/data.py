@@ -64,7 +64,7 @@ class VlmData:
         choice, settings = self.memory, self.memory.settings
         if not (choice.code or settings.strategy in TRAINED):
             return MemoryFeed(choice.build())
-        memory = choice.build(lambda: math.prod(encoding(self.episodes[0].index, 0).shape))
+        memory: Any = choice.build(lambda: math.prod(encoding(self.episodes[0].index, 0).shape))
         if is_module(memory) and list(memory.parameters()):
             raise InputError(
                 f"{choice.name} has weights, which a vision-language recipe does not train. Leave "
