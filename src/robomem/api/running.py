@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt
 
 from robomem.agent.clock import Clock
 from robomem.agent.process_state import process_state_kept
-from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions
+from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions, Part
 from robomem.api.options import Tasks
 from robomem.core.errors import InputError
 from robomem.core.options import Count, Flag, UserPath, keywords
@@ -25,6 +25,13 @@ from robomem.robots.trial_dataset import film_trials, write_dataset
 class RobotRunOptions(ResumeOptions, AgentOptions):
     omitted = ("planner_delay", *SKILLS_OPTIONS)
 
+    policy: Part = None
+    """What gives actions: `FILE.py:FACTORY`, `MODULE:FACTORY` or `ws://HOST:PORT`."""
+    planner: Part = None
+    """What says the subtasks: a learned planner or your own, as in `robomem eval`."""
+    executor: Part = None
+    """What carries out a planner's subtasks: a checkpoint folder, or a factory or server whose
+    prompt is the subtask. On the simulated robot, `skills` and `flow` do too."""
     robot: Annotated[UserPath, Flag("FILE")]
     """A robot file, or `simulated`."""
     tasks: Tasks

@@ -139,8 +139,9 @@ class LiveTrial:
         self._seconds = self._steps / fps if self._is_simulated else now - self._began
         tick = self._ticks[-1] + 1 if self._ticks else 0
         missed = max(round(self._seconds * fps) - tick, 0)
-        for loop in filter(None, (self._agent.planning, self._agent.acting)):
-            loop.skip(missed)
+        for loop in (self._agent.planning, self._agent.acting):
+            if loop:
+                loop.skip(missed)
         self._ticks.append(tick + missed)
 
     def _measured_fps(self) -> float | None:
