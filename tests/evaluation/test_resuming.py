@@ -87,7 +87,7 @@ def played(tmp_path_factory):
         patch.chdir(folder := tmp_path_factory.mktemp("project"))
         Path("policy.py").write_text(POLICY)
         for name in ("helper.py", "lazy.py", "table.txt", "unrelated.py", "log.txt"):
-            Path(name).touch()
+            Path(name).write_text("#")
         for name in ("w", "nested/unnamed", "model/inner"):
             weights(f"{name}.safetensors", 1)
         weights("epochs/1.npy", 1)
@@ -107,9 +107,9 @@ def test_a_moved_project_resumes_and_extends_and_plays_nothing_twice(project):
     weights("unrelated.npy", 1)
     weights("w.safetensors", 1)
     first = robomem.evaluate(**NAMED)
-    assert Path("log.txt").read_text() == ".."
+    assert Path("log.txt").read_text() == "#.."
     longer = robomem.evaluate(**NAMED | {"episodes": 3})
-    assert Path("log.txt").read_text() == "......"
+    assert Path("log.txt").read_text() == "#......"
     assert (longer.episodes[:1], longer.caveats) == (first.episodes, [])
     assert [episode.seed for episode in robomem.load_run("run").episodes] == [0, 1, 2]
     with pytest.raises(InputError, match="already has 3 episodes"):

@@ -1,6 +1,6 @@
 """`robomem.generate`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent, robots_of
 from robomem.agent.settings.options import AgentOptions, Part
@@ -82,10 +82,12 @@ def generate(options: GenerateOptions) -> Store:
     tasks, conditions, out = options.chosen_tasks(), options.conditions(), options.out
     robots = robots_of(tasks)
     agent = options.rollout_agent(robots)
-    own = options.of(DemonstrationOptions) | {"conditions": conditions, "agent": agent}
-    settings = GenerationSettings(
-        **own | {"corrections": executor_for(options.corrections, robots)}
-    )
+    own: dict[str, Any] = options.of(DemonstrationOptions) | {
+        "conditions": conditions,
+        "agent": agent,
+    }
+    own["corrections"] = executor_for(options.corrections, robots)
+    settings = GenerationSettings(**own)
     runner, cores = choose_backend(options.backend, settings.files(), DEFAULT_WORKERS, options.gpus)
     workers = options.workers or (cores if agent is None or agent.is_light or options.gpus else 1)
     summary = fill_store(

@@ -9,6 +9,7 @@ import os
 import re
 import socket
 import sys
+import threading
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -29,7 +30,7 @@ _ALWAYS_HASHED = 1 << 20  # bytes. A small file can be rewritten within one tick
 _READ_NATIVELY = re.compile(r"\w\.(safetensors|onnx|h5|hdf5|pt|pth|jit|gguf|tflite|engine|pb|db)$")
 _MODEL_FOLDER_FILES = ("config.json", "adapter_config.json")  # beside a hub model's weights
 _SYSTEM_OR_CACHE = re.compile(
-    r"^/(proc|sys|etc|run|usr/(lib|lib64|share))/|\.(pyc|nbi|nbc|lock)$"
+    r"^/(proc|sys|etc|run/secrets|usr/(lib|lib64|share))/|\.(pyc|nbi|nbc|lock)$"
     r"|/(\.git|\.triton|torchinductor_[^/]*|\.?matplotlib|huggingface/(token|modules))(/|$)"
 )
 _TEXT = re.compile(r"""(?<=["'}])[^"'{}\n]{1,200}(?=["'{])""")  # an f-string gives its pieces
@@ -89,9 +90,11 @@ class Watch:
         self._listed: set[Path] = set()
         self._others: set[tuple[str, str]] = set()
         self._modules: set[str] = set()
+        self._reporter: int | None = None  # the thread, while it reads files to hash them
 
     def __enter__(self) -> Self:
-        self._home, self._is_reporting = Path.cwd(), False
+        _install_hook()
+        self._home = Path.cwd()
         main = getattr(sys.modules["__main__"], "__file__", None)
         # A script that calls robomem changes for other reasons. Its objects are known by value.
         self._script = Path(main).absolute() if main and not is_library_file(main) else None
@@ -99,9 +102,6 @@ class Watch:
             self._add_named(name)
         if self._script and self._script.is_file():
             self._read_source(self._script)
-        if not _watches:
-            _watches.append(None)  # a hook cannot be removed, so this says that there is one
-            sys.addaudithook(_audit)
         _watches.append(self)
         return self
 
@@ -109,7 +109,7 @@ class Watch:
         _watches.remove(self)
 
     def report(self) -> Loaded:
-        self._is_reporting = True
+        self._reporter = threading.get_ident()
         try:
             self._add_modules()
             files = {}
@@ -124,11 +124,11 @@ class Watch:
             self._reported_written |= self._written
             return Loaded(files, written, others)
         finally:
-            self._is_reporting = False
+            self._reporter = None
 
     def note(self, event: str, arguments: tuple[Any, ...], caller: FrameType) -> None:
         """Take an event of the audit hook."""
-        if self._is_reporting:
+        if self._reporter == threading.get_ident():
             return
         if event == "socket.connect":
             self._note_server(*arguments, caller)
@@ -165,9 +165,9 @@ class Watch:
         if module := re.fullmatch(r"(\w+)[\w.]*(?<!\.py):\w+", name):
             self._add_packages([module[1]])
         path = Path(_absolute(os.path.expanduser(name)))  # noqa: PTH111  # which never raises
-        if not os.path.isdir(path):  # noqa: PTH112  # which takes any text
+        if _stamp(path) and path.stat().st_size:  # an empty one is a signal, with nothing to load
             self._add_file(path)
-        elif not self._home.is_relative_to(path):
+        elif os.path.isdir(path) and not self._home.is_relative_to(path):  # noqa: PTH112
             files = list(islice(_files_under(path), MOST_FILES + 1))
             if len(files) > MOST_FILES:
                 self._others.add(("large folder", name))
@@ -194,9 +194,8 @@ class Watch:
                 self._add_file(weights)
         for inner in (path, *path.parents) if path.suffix != ".py" else ():
             if inner.parent in self._listed:  # as when it takes the newest checkpoint
-                self._others.add(
-                    ("folder", self._name_of(str(inner.with_name(f"*{inner.suffix}"))))
-                )
+                pattern = inner.with_name(f"*{inner.suffix}")
+                self._others.add(("folder", self._name_of(str(pattern))))
         return state if state.stamp == stamp else FileState(UNKNOWN, stamp)
 
     def _read_source(self, path: Path) -> None:
@@ -217,19 +216,23 @@ class Watch:
             self._others.update(("package", name) for name in _packages_with(module))
 
     def _name_of(self, path: str) -> str:
-        file = Path(path)
-        return (
-            file.relative_to(self._home) if file.is_relative_to(self._home) else file
-        ).as_posix()
+        is_inside = Path(path).is_relative_to(self._home)
+        return (Path(path).relative_to(self._home) if is_inside else Path(path)).as_posix()
 
 
-_watches: list[Watch | None] = []
+_watches: list[Watch] = []
 _EVENTS = frozenset({"open", "os.rename", "os.listdir", "os.scandir", "socket.connect"})
+
+
+@cache
+def _install_hook() -> None:
+    """Once, since a hook cannot be removed."""
+    sys.addaudithook(_audit)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _EVENTS:
-        for watch in filter(None, _watches):
+        for watch in _watches:
             with suppress(OSError, ValueError):  # a bad name is for `open` itself to refuse
                 watch.note(event, arguments, sys._getframe(1))
 

@@ -85,7 +85,7 @@ class AgentSettings:
                 identity.digests[f"the {role} {part.name}"] = digest
             identity.add_arguments(f"the {role}'s arguments", dict(part.arguments))
             models = (getattr(description, key, None) for key in ("model", "lora_base"))
-            identity.names += filter(None, [code and code.name, *models])
+            identity.names += filter(None, [code.name if code else None, *models])
         return identity
 
     def import_user_code(self) -> None:
