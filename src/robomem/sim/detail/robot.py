@@ -25,9 +25,10 @@ _PAINT: dict[str, tuple[Colour, ...]] = {
     "hand": (_WHITE, _BLACK, _GREY, _BLACK),
     "finger": (_BLACK, _GREY),
 }
-# Corners in one cell are merged, which leaves a quarter of the triangles. The wrist camera is
+# Corners in one cell are merged, which leaves an eighth of the triangles. The wrist camera is
 # close to the hand, so that keeps more.
 _CELL_METRES, _FINE_CELLS = 0.007, {"hand": 0.003, "finger": 0.0005}
+_MOST_BEND = 0.15
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 
 
@@ -66,7 +67,7 @@ def _simplified(corners: Array, cell: float) -> Mesh:
     """Merge the corners in each cell of a grid. Sharp edges keep a normal for each side."""
     points = corners.reshape(-1, 3)
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).repeat(3, 0)
-    cells = _labels(np.floor(points / cell))
+    cells = _cells(points, areas, cell)
     centres = _sums(cells, points) / np.bincount(cells)[:, None]
     facing, smooth = _unit(areas), _unit(_sums(cells, areas))[cells]
     is_sharp = (facing * smooth).sum(axis=1, keepdims=True) < 0.8
@@ -77,6 +78,29 @@ def _simplified(corners: Array, cell: float) -> Mesh:
     positions[vertices] = centres[cells]
     normals = _unit(_sums(vertices, areas) + 1e-15)
     return Mesh(positions, normals, np.zeros((len(positions), 2)), faces)
+
+
+def _cells(points: Array, areas: Array, cell: float) -> NDArray[np.intp]:
+    """Number the cell of each corner. Cells are two or four times as wide where little bends."""
+    cells, sizes = _labels(np.floor(points / cell)), np.linalg.norm(areas, axis=1)
+    on_rim = _on_rim(points)
+    for factor in (2, 4):
+        wide = _labels(np.floor(points / (factor * cell)))
+        spread = np.bincount(wide, sizes) * (1 - _MOST_BEND / factor**2)
+        is_flat = np.linalg.norm(_sums(wide, areas), axis=1) > spread
+        is_flat[wide[on_rim]] = False
+        cells = np.where(is_flat[wide], wide + cells.max() + 1, cells)
+    return _labels(cells[:, None])
+
+
+def _on_rim(points: Array) -> NDArray[np.bool_]:
+    """Whether the edge from each corner belongs to one triangle only, as where two colours meet."""
+    starts = _labels(np.round(points * 1e6)).reshape(-1, 3)
+    ends = np.roll(starts, 1, axis=1)
+    edges = _labels(
+        np.column_stack((np.minimum(starts, ends).ravel(), np.maximum(starts, ends).ravel()))
+    )
+    return np.asarray(np.bincount(edges)[edges] == 1)
 
 
 def _labels(rows: Array) -> NDArray[np.intp]:
