@@ -167,8 +167,6 @@ class Cameras:
         """A copy of `frame`, for a caller to keep or change."""
         return self.frame(camera, size).copy()
 
-    draw = colour
-
     def geoms_and_depth(self, camera: str, size: int) -> tuple[NDArray[np.int32], Array]:
         """For each pixel, its geom's id in the physics' model (-1 for none), and its distance
         along the camera's axis. Clutter and the room count as the table."""

@@ -56,7 +56,8 @@ def occlude(
     """Update the share of light at each pixel that a change in a window could darken.
 
     Nearness is linear over a plane, so a pixel lies in a crease if two on opposite sides of it are
-    nearer on average. Pairs that span a gap in depth say nothing. `light` has a margin of 1.
+    nearer on average. Pairs that span a gap in depth say nothing. Rows take turns with the pairs,
+    and `finish` blurs them together. `light` has a margin of 1.
     """
     nearness, reach = canvas.nearness, canvas.margin
     _continue_planes(nearness, reach, size)
@@ -68,14 +69,14 @@ def occlude(
             slope, twice = focal / own, own + own
             fade = slope * (1 / (1.8 * reach))
             clear, total = 1 + own * fade, floats(0.0)
-            for pair in range(_PAIRS):
+            for pair in range(row & 1, _PAIRS, 2):
                 first, second = (
                     load(nearness, index + offsets[pair]),
                     load(nearness, index - offsets[pair]),
                 )
                 crease = clamp((first + second - twice) * slope * repeat(weights, pair), 0.0, 1.0)
                 total += crease * clamp(clear - maximum(first, second) * fade, 0.0, 1.0)
-            shade = _DARKEST * minimum(total * (3 / _PAIRS), 1.0)
+            shade = _DARKEST * minimum(total * (6 / _PAIRS), 1.0)
             store(light, (row + 1) * light.shape[1] + column + 1, 1 - shade)
     for index in range(1, size + 1):
         light[index, 0], light[index, size + 1] = light[index, 1], light[index, size]

@@ -281,6 +281,14 @@ def gather(builder: ir.IRBuilder, array: Any, indices: Lanes) -> Lanes:
 
 
 @_operation(types.void)
+def prefetch(builder: ir.IRBuilder, array: Any, indices: Lanes) -> None:
+    """Start to fetch what a later `gather` will want, at the border of a block of 4 x 4 lanes."""
+    for lane in (0, 3, 4, 11, 12, 15):
+        pointer = _pointer(builder, array, builder.extract_element(indices, _INT(lane)), _BOOL)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _INT(0), _INT(3), _INT(1))
+
+
+@_operation(types.void)
 def store(builder: ir.IRBuilder, array: Any, index: Any, value: Any) -> None:
     value = _converted(builder, value, array.type.pointee)
     builder.store(value, _pointer(builder, array, index, value.type), align=4)

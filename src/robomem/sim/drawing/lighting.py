@@ -11,6 +11,7 @@ from robomem.sim.drawing.lanes import (
     gather,
     ints,
     maximum,
+    prefetch,
     repeat,
     sqrt,
     store,
@@ -101,15 +102,24 @@ def mark_shadows(cells: Ints, windows: Ints, geoms: Ints) -> None:
 
 
 @inlined
-def unshadowed(lights: Lights, point: Vector) -> Lanes:
-    """How much of the sun reaches some points, from the four nearest texels of the shadow map."""
+def shadow_spot(lights: Lights, point: Vector) -> tuple[Vector, bool]:
+    """Where some points lie in the shadow map and how near, and whether any may be in shadow."""
     x, y, depth = transformed(lights.shadow_projection, 0, point)
     nearness, centre = 1 / depth, (SHADOW_MAP_SIZE - 1) / 2
     x = clamp(x * nearness + centre, 0.0, SHADOW_MAP_SIZE - 2)
     y = clamp(y * nearness + centre, 0.0, SHADOW_MAP_SIZE - 2)
     column, row = ints(x), ints(y)
-    if not bits(gather(lights.shadow_cells, (row >> 4) * SHADOW_CELLS + (column >> 4)) > 0):
-        return floats(1.0)
+    is_near = bits(gather(lights.shadow_cells, (row >> 4) * SHADOW_CELLS + (column >> 4)) > 0) > 0
+    if is_near:
+        prefetch(lights.shadow_map, _row_offset(row) + _column_offset(column))
+    return (x, y, nearness), is_near
+
+
+@inlined
+def unshadowed(lights: Lights, spot: Vector) -> Lanes:
+    """How much of the sun reaches some spots, from the four nearest texels of the shadow map."""
+    x, y, nearness = spot
+    column, row = ints(x), ints(y)
     across, down = x - column, y - row
     left, right = _column_offset(column), _column_offset(column + 1)
     above, below = _row_offset(row), _row_offset(row + 1)

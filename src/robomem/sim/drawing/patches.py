@@ -21,7 +21,7 @@ from robomem.sim.drawing.lanes import (
     where,
 )
 from robomem.sim.drawing.materials import MATERIAL_SIZE, TEXTURE
-from robomem.sim.drawing.samples import EMPTY, at, plane_at
+from robomem.sim.drawing.samples import at, plane_at
 from robomem.sim.drawing.vectors import (
     Floats,
     Ints,
@@ -37,12 +37,14 @@ if TYPE_CHECKING:
     from robomem.sim.drawing.triangles import Triangles
 
 Four: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each sample of a pixel
+Scene: TypeAlias = tuple["Triangles", Floats, Floats]  # with the triangles' planes and the materials
+Block: TypeAlias = tuple[int, Lanes, Lanes]  # its place in the canvas, and its pixels' x and y
 
 # Where a patch's values start, in lanes of 16. SHARE is one number, and each of the rest is three.
 SHARE = 0  # of each pixel
-NORMAL = 16  # in the geom's frame, times the share
+NORMAL = 16  # in the geom's frame
 SPOT = 64  # texture coordinates, and the square of their rate of change
-POINT = 112  # the offset from the image's centre and the nearness, then the point in the world
+POINT = 112  # x, y and nearness, each times the share, and later the point in the world
 COLOUR = 160
 SUNLIGHT = 208  # what the light that casts shadows would add
 PATCH_SIZE = 256
@@ -55,38 +57,45 @@ class Patches(NamedTuple):
     values: Floats  # (patches, PATCH_SIZE)
     geoms: Ints
     pixels: Ints  # where each one's block starts in the canvas
+    notes: Ints  # what one stage tells the next
 
 
 def blank_patches() -> Patches:
     most = BATCH + 4 * 16  # the last block can have a geom for each sample
-    return Patches(aligned((most, PATCH_SIZE)), np.zeros(most, np.int32), np.zeros(most, np.int32))
+    return Patches(aligned((most, PATCH_SIZE)), *np.zeros((3, most), np.int32))
+
+
+@inlined
+def add_whole_patch(
+    patches: Patches, count: int, scene: Scene, block: Block, triangle: int, nearness: Lanes
+) -> None:
+    """Add the patch of a block that shows one triangle alone, after the first `count`."""
+    (triangles, planes, materials), (pixel, x, y) = scene, block
+    geom, start = triangles.geoms.flat[triangle >> 4], PATCH_SIZE * count
+    is_textured = materials.flat[MATERIAL_SIZE * geom + TEXTURE] >= 0
+    normal, spot = _interpolated(triangles.attributes, planes, triangle, x, y, is_textured)
+    store(patches.values, start + SHARE, 1.0)
+    store_vector(patches.values, start + NORMAL, normal, 16)
+    store_vector(patches.values, start + SPOT, spot, 16)
+    store_vector(patches.values, start + POINT, (x, y, nearness), 16)
+    patches.geoms[count], patches.pixels[count] = geom, pixel
 
 
 @inlined
 def add_patches(
-    patches: Patches,
-    count: int,
-    triangles: "Triangles",
-    planes: Floats,
-    materials: Floats,
-    block: tuple[int, int, Lanes, Lanes],
-    ids: Four,
-    nearness: Four,
-    has_points: bool,
+    patches: Patches, count: int, scene: Scene, block: Block, ids: Four, nearness: Four
 ) -> int:
-    """Add a block's patches after the first `count`, and return how many there then are.
+    """Add any block's patches after the first `count`, and return how many there then are.
 
-    `block` is its place in the canvas, its owner, and its pixels' offsets from the image's centre.
     Triangles are taken from the highest id down, which keeps each geom's together.
     """
-    pixel, owner, x, y = block
-    triangle = owner if owner >= EMPTY else _highest(ids)
+    (triangles, planes, materials), (pixel, x, y) = scene, block
+    triangle = _highest(ids)
     while triangle >= 0:
         geom = triangles.geoms.flat[triangle >> 4]
         first, start = 16 * triangles.starts.flat[geom], PATCH_SIZE * count
         is_textured = materials.flat[MATERIAL_SIZE * geom + TEXTURE] >= 0
-        if has_points:
-            store_vector(patches.values, start + POINT, _middle(ids, nearness, first, x, y), 16)
+        store_vector(patches.values, start + POINT, _middle(ids, nearness, first, x, y), 16)
         share = floats(0.0)
         normal = spot = share, share, share
         while triangle >= first:
@@ -96,12 +105,9 @@ def add_patches(
             u, v = where(wins, place[0], spot[0]), where(wins, place[1], spot[1])
             spot = u, v, where(wins, place[2], spot[2])
             normal, share = plus(normal, scaled(own, part)), share + part
-            if owner >= 0:
-                triangle = EMPTY
-                break
             triangle = _highest(ids)
         store(patches.values, start + SHARE, share)
-        store_vector(patches.values, start + NORMAL, normal, 16)
+        store_vector(patches.values, start + NORMAL, scaled(normal, 1 / maximum(share, 0.25)), 16)
         store_vector(patches.values, start + SPOT, spot, 16)
         patches.geoms[count], patches.pixels[count] = geom, pixel
         count += 1

@@ -79,7 +79,7 @@ def project(
         has_moved |= view.camera[index] != np.float32(camera[index])
         view.camera[index] = camera[index]
     for row in range(3):
-        scale = (camera[12], -camera[12], -1.0)[row]
+        scale = (1.0 * view.camera[12], -1.0 * view.camera[12], -1.0)[row]
         shift = 0.0
         for column in range(3):
             view.projection[3 * row + column] = scale * view.camera[3 * column + row]

@@ -126,14 +126,13 @@ class Renderer:
         for geom in sorted(self._translucent, key=lambda geom: -view.projections[geom, -1]):
             self._draw(picture, np.array([geom], np.int32), window, size, is_layer=True)
         if self.is_full:
-            occlude(picture.light, picture.canvas, *picture.pattern, window, size, lens[12])
-        spare = np.empty(3 * size * size + 48, np.uint8)
-        finish(spare, picture.canvas.colours, picture.light, size)
-        spare.flags.writeable = False
-        frame = spare[:-48].reshape(size, size, 3)
+            occlude(picture.light, picture.canvas, *picture.pattern, window, size, view.camera[12])
+        pixels = bytearray(3 * size * size + 48)
+        finish(np.frombuffer(pixels, np.uint8), picture.canvas.colours, picture.light, size)
         # Otherwise a new array would tell that something hidden had moved.
-        if last is None or not _are_equal(frame, last):
-            picture.frame = last = frame
+        if last is None or not pixels.startswith(last.data):
+            picture.frame = last = np.ndarray((size, size, 3), np.uint8, pixels)
+            last.flags.writeable = False
         return last
 
     def geoms_and_depth(self, camera: int, size: int) -> tuple[NDArray[np.int32], Array]:
@@ -159,7 +158,7 @@ class Renderer:
     def _lens(self, camera: int, size: int) -> Array:
         focal = size / 2 / math.tan(math.radians(self.model.cam_fovy[camera]) / 2)
         pose = self.data.cam_xmat[camera], self.data.cam_xpos[camera]
-        return np.concatenate((*pose, (float(np.float32(focal)),)))
+        return np.concatenate((*pose, (focal,)))
 
     def _cast_shadows(self) -> None:
         view, geoms, size = self._light_view, self._casters, SHADOW_MAP_SIZE
@@ -214,10 +213,5 @@ def _light_camera(position: Array, direction: Array) -> Array:
     quaternion, rotation = np.empty(4), np.empty(9)
     mujoco.mju_quatZ2Vec(quaternion, -direction)
     mujoco.mju_quat2Mat(rotation, quaternion)
-    focal = np.float32(_LIGHT_DISTANCE * SHADOW_MAP_SIZE / SHADOW_MAP_METRES)
+    focal = _LIGHT_DISTANCE * SHADOW_MAP_SIZE / SHADOW_MAP_METRES
     return np.concatenate((rotation, position - _LIGHT_DISTANCE * direction, (focal,)))
-
-
-def _are_equal(first: Image, second: Image) -> bool:
-    """A few rows tell most frames apart."""
-    return first[::16].tobytes() == second[::16].tobytes() and first.tobytes() == second.tobytes()

@@ -8,19 +8,19 @@ from robomem.sim.drawing.lanes import (
     bits,
     clamp,
     floats,
+    floor,
     gather,
     ints,
     lane_numbers,
     load,
     load_samples,
-    maximum,
     minimum,
     repeat,
     store,
     store_block,
     where,
 )
-from robomem.sim.drawing.lighting import SHADOW_OFFSET, Lights, diffuse, highlights, unshadowed
+from robomem.sim.drawing.lighting import SHADOW_OFFSET, Lights, diffuse, highlights, shadow_spot, unshadowed
 from robomem.sim.drawing.materials import MATERIAL_SIZE, OPACITY, REPEAT, SPECULAR, TEXTURE
 from robomem.sim.drawing.patches import (
     BATCH,
@@ -34,10 +34,11 @@ from robomem.sim.drawing.patches import (
     Four,
     Patches,
     add_patches,
+    add_whole_patch,
 )
 from robomem.sim.drawing.projection import View, Window
-from robomem.sim.drawing.samples import EMPTY, SPLIT, Samples, at, block_plane, positions, split
-from robomem.sim.drawing.textures import Textures, sample
+from robomem.sim.drawing.samples import SPLIT, Samples, at, plane_at, positions, split
+from robomem.sim.drawing.textures import Textures, fetch_early, level_of, sample
 from robomem.sim.drawing.vectors import (
     Floats,
     Ints,
@@ -104,6 +105,7 @@ def shade(
     """A layer is blended over what the canvas has, by its opacity. Anything else replaces it."""
     left, top, right, bottom = window
     width, is_full, count = canvas.colours.shape[1], factor == 2, 0
+    scene = triangles, planes, materials
     for row in range(top, bottom):
         for column in range(left, right):
             pixel = 4 * (row * width + column)
@@ -112,23 +114,27 @@ def shade(
                 store_block(canvas.colours, pixel, width, colours)
             else:
                 x, y = positions(row, column, (size - 1) / 2)
-                x, y = x * factor, y * factor
-                owner, ids, nearness = _samples_of(samples, row, column, x, y, size, is_full)
+                block = pixel, x * factor, y * factor
+                owner, before = _owner(samples, row, column, is_full), count
+                if owner >= 0:
+                    surface = plane_at(planes, 192 * (owner >> 4) + (owner & 15) + 144, 16)
+                    nearness = at(surface, block[1], block[2])
+                    add_whole_patch(patches, count, scene, block, owner, nearness)
+                    count, nearness = count + 1, at(surface, block[1] - 0.5, block[2] - 0.5)
+                else:
+                    ids, each = _samples_of(samples, row, column, size, is_full)
+                    count, nearness = add_patches(patches, count, scene, block, ids, each), each[0]
                 if is_full and not is_layer:
                     stride = canvas.nearness.shape[1]
                     corner = (4 * row + canvas.margin) * stride + 4 * column + canvas.margin
-                    store_block(canvas.nearness, corner, stride, nearness[0])
-                before, block = count, (pixel, owner, x, y)
-                count = add_patches(
-                    patches, count, triangles, planes, materials, block, ids, nearness, is_full
-                )
+                    store_block(canvas.nearness, corner, stride, nearness)
                 if count == before and not is_layer:
                     store_block(canvas.colours, pixel, width, ints(0))
             if count >= BATCH or (row == bottom - 1 and column == right - 1):
                 _light(patches, count, materials, lights, view, is_full)
                 if is_full:
                     _shadow(patches, count, lights)
-                _texture(patches, count, materials, textures, _SMOOTH_DETAIL * is_full)
+                _texture(patches, count, materials, textures, is_full)
                 _blend(canvas, patches, count, materials, is_layer)
                 count = 0
 
@@ -142,28 +148,43 @@ def _of_faces(samples: Samples, faces: Ints, row: int, column: int) -> Lanes:
 
 
 @inlined
+def _owner(samples: Samples, row: int, column: int, is_full: bool) -> int:
+    """The triangle at every sample of a block of pixels, or a negative number."""
+    if not is_full:
+        return _only_id(samples, row, column)
+    owner = _only_id(samples, 2 * row, 2 * column)
+    for quarter in range(1, 4):
+        if owner < 0 or _only_id(samples, 2 * row + (quarter >> 1), 2 * column + (quarter & 1)) != owner:
+            return SPLIT
+    return owner
+
+
+@inlined
+def _only_id(samples: Samples, row: int, column: int) -> int:
+    """Hidden triangles can split a block, or not, by their order, so look at what it shows."""
+    owner = samples.owners.flat[row * samples.owners.shape[1] + column]
+    if owner != SPLIT:
+        return owner
+    start = 16 * (row * samples.ids.shape[1] + column)
+    is_alone = bits(load(samples.ids, start) == repeat(samples.ids, start)) == 2**16 - 1
+    return samples.ids.flat[start] if is_alone else SPLIT
+
+
+@inlined
 def _samples_of(
-    samples: Samples, row: int, column: int, x: Lanes, y: Lanes, size: int, is_full: bool
-) -> tuple[int, Four, Four]:
-    """The owner of a block of pixels, and the ids and nearness of each pixel's four samples."""
-    columns, stride = samples.owners.shape[1], 16 * samples.ids.shape[1]
-    if not is_full:  # one sample stands for all four, and its nearness is not needed
-        owner = samples.owners.flat[row * columns + column]
-        ids = load(samples.ids, row * stride + 16 * column) if owner == SPLIT else ints(owner)
-        return owner, (ids, ids, ids, ids), (x, x, x, x)
-    index, owners = 2 * (row * columns + column), samples.owners.flat
-    owner = owners[index]
-    others = owners[index + 1] ^ owner | owners[index + columns] ^ owner
-    if owner >= EMPTY and others | owners[index + columns + 1] ^ owner == 0:
-        plane, ids = block_plane(samples, 2 * row, 2 * column), ints(owner)
-        a, b = at(plane, x - 0.5, y - 0.5), at(plane, x + 0.5, y - 0.5)
-        c, d = at(plane, x - 0.5, y + 0.5), at(plane, x + 0.5, y + 0.5)
-        return owner, (ids, ids, ids, ids), (a, b, c, d)
-    for quarter in range(4):
-        split(samples, 2 * row + (quarter >> 1), 2 * column + (quarter & 1), size - 0.5)
-    start = 2 * (row * stride + 16 * column)
-    nearness = load_samples(samples.nearness, start, stride)
-    return SPLIT, load_samples(samples.ids, start, stride), nearness
+    samples: Samples, row: int, column: int, size: int, is_full: bool
+) -> tuple[Four, Four]:
+    """The ids and nearness of the four samples of each pixel of a block."""
+    factor = 2 if is_full else 1
+    for part in range(factor * factor):
+        below, beside = factor * row + (part >> 1), factor * column + (part & 1)
+        split(samples, below, beside, (size * factor - 1) / 2)
+    stride = 16 * samples.ids.shape[1]
+    start = factor * (row * stride + 16 * column)
+    if is_full:
+        return load_samples(samples.ids, start, stride), load_samples(samples.nearness, start, stride)
+    ids, unused = load(samples.ids, start), floats(0.0)  # one sample stands for all four
+    return (ids, ids, ids, ids), (unused, unused, unused, unused)
 
 
 @inlined
@@ -171,11 +192,16 @@ def _light(
     patches: Patches, count: int, materials: Floats, lights: Lights, view: View, is_full: bool
 ) -> None:
     values, lowest = patches.values, load(view.lowest, 0)
+    last_geom = -1
+    last = normal = matt = matt_sun = lowest, lowest, lowest
     for patch in range(count):
         geom, start = patches.geoms[patch], PATCH_SIZE * patch
-        share, normal = load(values, start + SHARE), load_vector(values, start + NORMAL, 16)
-        normal = rotated(view.poses, 12 * geom, scaled(normal, 1 / maximum(share, 0.25)))
-        shade, sun = diffuse(lights, materials, geom, normal)
+        share, own = load(values, start + SHARE), load_vector(values, start + NORMAL, 16)
+        is_same = (own[0] == last[0]) & (own[1] == last[1]) & (own[2] == last[2])
+        if geom != last_geom or bits(is_same) != 2**16 - 1:  # most patches continue a flat face
+            last_geom, last, normal = geom, own, rotated(view.poses, 12 * geom, own)
+            matt, matt_sun = diffuse(lights, materials, geom, normal)
+        shade, sun = matt, matt_sun
         if not is_full:
             store_vector(values, start + COLOUR, _clamped(plus(shade, sun)), 16)
             continue
@@ -196,29 +222,42 @@ def _light(
 @inlined
 def _shadow(patches: Patches, count: int, lights: Lights) -> None:
     values = patches.values
-    for start in range(0, PATCH_SIZE * count, PATCH_SIZE):
-        share = unshadowed(lights, load_vector(values, start + POINT, 16))
-        sun = scaled(load_vector(values, start + SUNLIGHT, 16), share)
+    for patch in range(count):
+        start = PATCH_SIZE * patch + POINT
+        spot, patches.notes[patch] = shadow_spot(lights, load_vector(values, start, 16))
+        store_vector(values, start, spot, 16)
+    for patch in range(count):
+        start = PATCH_SIZE * patch
+        sun = load_vector(values, start + SUNLIGHT, 16)
+        if patches.notes[patch]:
+            sun = scaled(sun, unshadowed(lights, load_vector(values, start + POINT, 16)))
         store_vector(values, start + COLOUR, plus(load_vector(values, start + COLOUR, 16), sun), 16)
 
 
 @inlined
 def _texture(
-    patches: Patches, count: int, materials: Floats, textures: Textures, blur: float
+    patches: Patches, count: int, materials: Floats, textures: Textures, is_full: bool
 ) -> None:
-    values = patches.values
+    values, blur = patches.values, _SMOOTH_DETAIL * is_full
     for patch in range(count):
         row, start = MATERIAL_SIZE * patches.geoms[patch], PATCH_SIZE * patch
-        texture = int(materials.flat[row + TEXTURE])
+        texture, patches.notes[patch] = int(materials.flat[row + TEXTURE]), -1
         if texture >= 0:
-            (u, v, rate), repeats = (
-                load_vector(values, start + SPOT, 16),
-                repeat(materials, row + REPEAT),
-            )
-            spot = u * repeats, v * repeats, rate * (repeats * repeats)
-            texel = sample(textures, texture, spot, blur, load(values, start + SHARE) > 0)
-            colour = times(load_vector(values, start + COLOUR, 16), texel)
-            store_vector(values, start + COLOUR, colour, 16)
+            u, v, rate = load_vector(values, start + SPOT, 16)
+            repeats, used = repeat(materials, row + REPEAT), load(values, start + SHARE) > 0
+            u, v = u * repeats, v * repeats
+            level, share = level_of(textures, texture, rate * (repeats * repeats), blur, used)
+            patches.notes[patch] = level
+            store_vector(values, start + SPOT, (u - floor(u), v - floor(v), share), 16)
+    for patch in range(count if is_full else 0):  # whose textures do not fit in the cache
+        if patches.notes[patch] >= 0:
+            spot = load_vector(values, PATCH_SIZE * patch + SPOT, 16)
+            fetch_early(textures, patches.notes[patch], spot)
+    for patch in range(count):
+        if patches.notes[patch] >= 0:
+            start = PATCH_SIZE * patch
+            texel = sample(textures, patches.notes[patch], load_vector(values, start + SPOT, 16))
+            store_vector(values, start + COLOUR, times(load_vector(values, start + COLOUR, 16), texel), 16)
 
 
 @inlined

@@ -20,11 +20,12 @@ from robomem.sim.drawing.lanes import (
     largest,
     maximum,
     minimum,
+    prefetch,
     repeat,
     where,
 )
 from robomem.sim.drawing.mipmaps import LEVELS, Mipmaps, mipmaps_of
-from robomem.sim.drawing.vectors import Floats, Ints, Vector, minus, plus, scaled
+from robomem.sim.drawing.vectors import Floats, Ints, Vector, minus, plus, scaled, vector_at
 
 MID_GREY = 127
 
@@ -60,53 +61,68 @@ def textures_of(images: Sequence[NDArray[np.uint8]]) -> Textures:
 
 
 @inlined
-def sample(textures: Textures, texture: int, spot: Vector, blur: float, used: Lanes) -> Vector:
-    """The colours, from 0 to 1, at some coordinates with the square of their rate of change.
+def level_of(
+    textures: Textures, texture: int, rate: Lanes, blur: float, used: Lanes
+) -> tuple[int, Lanes]:
+    """The finest level that any used lane wants, and each lane's share of the next one.
 
-    `blur` is added to the mipmap level. The lanes that are `used` share the two levels on either
-    side of the finest that any of them wants.
+    `rate` is the square of how fast the coordinates change, and `blur` is added to the level.
+    Levels are numbered through all the textures.
     """
-    u, v, rate = spot
     width = floats(repeat(textures.levels, 4 * LEVELS * texture + 1))
     # A float's bits are nearly its logarithm, and need no library that could differ.
-    detail = float_bits(rate * (width * width)) * 2.0**-24 + (blur - 63.5)
-    detail = where(used, clamp(detail, 0.0, LEVELS - 2), 0.0)
-    level = -largest(0 - where(used, ints(detail), LEVELS - 2))
-    share = minimum(detail - level, 1.0)
-    colour = _bilinear(textures, texture, level, u, v)
-    if bits(share > 0):
-        coarse = _bilinear(textures, texture, level + 1, u, v)
-        colour = plus(colour, scaled(minus(coarse, colour), share))
-    if textures.levels.flat[4 * LEVELS * texture + 3] == 3:
-        return scaled(colour, floats(1 / 255))
-    light = maximum(colour[0] - MID_GREY, 0.0) * (1 / (255 - MID_GREY))
-    tinted = minimum(colour[0] * (1 / MID_GREY), 1.0) - light
-    return (
-        repeat(textures.tints, 3 * texture) * tinted + light,
-        repeat(textures.tints, 3 * texture + 1) * tinted + light,
-        repeat(textures.tints, 3 * texture + 2) * tinted + light,
-    )
+    wanted = float_bits(rate * (width * width)) * 2.0**-24 + (blur - 63.5)
+    wanted = where(used, clamp(wanted, 0.0, LEVELS - 3), 0.0)
+    # Two levels are mixed only in the middle half of the way between them, which saves reads.
+    wanted = floor(wanted) + clamp(2 * (wanted - floor(wanted)) - 0.5, 0.0, 1.0)
+    level = -largest(0 - where(used, ints(wanted), LEVELS - 2))
+    return LEVELS * texture + level, minimum(wanted - level, 1.0)
 
 
 @inlined
-def _bilinear(textures: Textures, texture: int, level: int, u: Lanes, v: Lanes) -> Vector:
-    row = 4 * (LEVELS * texture + level)
-    width, height = repeat(textures.levels, row + 1), repeat(textures.levels, row + 2)
-    x, across = _texel(u, floats(width))
-    y, down = _texel(v, floats(height))
-    index = repeat(textures.levels, row) + y * (width + 1) + x
+def fetch_early(textures: Textures, level: int, spot: Vector) -> None:
+    prefetch(textures.texels, _texels(textures, level, spot)[0])
+
+
+@inlined
+def sample(textures: Textures, level: int, spot: Vector) -> Vector:
+    """The colours at some coordinates, which come with their shares of the next level.
+
+    All of these are from 0 to 1.
+    """
+    colour = _bilinear(textures, level, spot)
+    if bits(spot[2] > 0):
+        colour = plus(colour, scaled(minus(_bilinear(textures, level + 1, spot), colour), spot[2]))
+    if textures.levels.flat[4 * level + 3] == 3:
+        return scaled(colour, floats(1 / 255))
+    light = maximum(colour[0] - MID_GREY, 0.0) * (1 / (255 - MID_GREY))
+    tinted = minimum(colour[0] * (1 / MID_GREY), 1.0) - light
+    tint = vector_at(textures.tints, 3 * (level // LEVELS))
+    return plus(scaled(tint, tinted), (light, light, light))
+
+
+@inlined
+def _bilinear(textures: Textures, level: int, spot: Vector) -> Vector:
+    index, across, down = _texels(textures, level, spot)
     red = _filtered(gather(textures.texels, index), across, down)
-    if textures.levels.flat[4 * LEVELS * texture + 3] == 1:
+    if textures.levels.flat[4 * level + 3] == 1:
         return red, red, red
-    green = _filtered(gather(textures.texels, index + (width + 1) * height), across, down)
-    blue = _filtered(gather(textures.texels, index + 2 * (width + 1) * height), across, down)
-    return red, green, blue
+    channel = (textures.levels.flat[4 * level + 1] + 1) * textures.levels.flat[4 * level + 2]
+    green = _filtered(gather(textures.texels, index + channel), across, down)
+    return red, green, _filtered(gather(textures.texels, index + 2 * channel), across, down)
+
+
+@inlined
+def _texels(textures: Textures, level: int, spot: Vector) -> Vector:
+    """The texel above and left of each spot, and how far right and down of its centre that is."""
+    start, width, height = vector_at(textures.levels, 4 * level)
+    (x, across), (y, down) = _texel(spot[0], floats(width)), _texel(spot[1], floats(height))
+    return start + y * (width + 1) + x, across, down
 
 
 @inlined
 def _texel(coordinate: Lanes, count: Lanes) -> tuple[Lanes, Lanes]:
-    """The texel before a coordinate, which repeats every 1, and how far past its centre it lies."""
-    position = (coordinate - floor(coordinate)) * count - 0.5
+    position = coordinate * count - 0.5
     position = where(position < 0, position + count, position)
     texel = ints(clamp(position, 0.0, count - 1))
     return texel, position - texel
