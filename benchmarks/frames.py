@@ -9,7 +9,6 @@ OpenGL, and so needs `apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dr
 
 import itertools
 import json
-import os
 import sys
 import tempfile
 import time
@@ -61,7 +60,7 @@ def compare(checkout: str) -> int:
     with (
         tempfile.TemporaryDirectory() as folder,
         side(*command) as own,
-        side("env", f"PYTHONPATH={os.path.abspath(checkout)}/src", *command) as other,
+        side("env", f"PYTHONPATH={Path(checkout).resolve()}/src", *command) as other,
     ):
         write_task(Path(folder))
         print(f"{'ms a step':<16}" + "".join(f"{f'{size} px':>22}" for size in SIZES))

@@ -87,7 +87,7 @@ def main(size: int = 256, out: Path | None = None) -> int:
         with TaskEnv(task, cameras=False) as env:
             env.reset(seed=SEED)
             executor = SkillsExecutor()
-            executor.use_true_state(env)
+            executor.reset(env.sim, SEED)
             while env.is_running and env.steps <= STEPS[-1]:
                 snapshots += [env.sim.snapshot()] * (env.steps in STEPS)
                 env.step(executor.act(str(env.next_subtask())))

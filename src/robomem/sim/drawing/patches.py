@@ -37,7 +37,9 @@ if TYPE_CHECKING:
     from robomem.sim.drawing.triangles import Triangles
 
 Four: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]  # one for each sample of a pixel
-Scene: TypeAlias = tuple["Triangles", Floats, Floats]  # with the triangles' planes and the materials
+Scene: TypeAlias = tuple[
+    "Triangles", Floats, Floats
+]  # with the triangles' planes and the materials
 Block: TypeAlias = tuple[int, Lanes, Lanes]  # its place in the canvas, and its pixels' x and y
 
 # Where a patch's values start, in lanes of 16. SHARE is one number, and each of the rest is three.

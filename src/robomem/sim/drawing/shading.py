@@ -20,7 +20,14 @@ from robomem.sim.drawing.lanes import (
     store_block,
     where,
 )
-from robomem.sim.drawing.lighting import SHADOW_OFFSET, Lights, diffuse, highlights, shadow_spot, unshadowed
+from robomem.sim.drawing.lighting import (
+    SHADOW_OFFSET,
+    Lights,
+    diffuse,
+    highlights,
+    shadow_spot,
+    unshadowed,
+)
 from robomem.sim.drawing.materials import MATERIAL_SIZE, OPACITY, REPEAT, SPECULAR, TEXTURE
 from robomem.sim.drawing.patches import (
     BATCH,
@@ -154,7 +161,10 @@ def _owner(samples: Samples, row: int, column: int, is_full: bool) -> int:
         return _only_id(samples, row, column)
     owner = _only_id(samples, 2 * row, 2 * column)
     for quarter in range(1, 4):
-        if owner < 0 or _only_id(samples, 2 * row + (quarter >> 1), 2 * column + (quarter & 1)) != owner:
+        if (
+            owner < 0
+            or _only_id(samples, 2 * row + (quarter >> 1), 2 * column + (quarter & 1)) != owner
+        ):
             return SPLIT
     return owner
 
@@ -182,7 +192,9 @@ def _samples_of(
     stride = 16 * samples.ids.shape[1]
     start = factor * (row * stride + 16 * column)
     if is_full:
-        return load_samples(samples.ids, start, stride), load_samples(samples.nearness, start, stride)
+        return load_samples(samples.ids, start, stride), load_samples(
+            samples.nearness, start, stride
+        )
     ids, unused = load(samples.ids, start), floats(0.0)  # one sample stands for all four
     return (ids, ids, ids, ids), (unused, unused, unused, unused)
 
@@ -257,7 +269,9 @@ def _texture(
         if patches.notes[patch] >= 0:
             start = PATCH_SIZE * patch
             texel = sample(textures, patches.notes[patch], load_vector(values, start + SPOT, 16))
-            store_vector(values, start + COLOUR, times(load_vector(values, start + COLOUR, 16), texel), 16)
+            store_vector(
+                values, start + COLOUR, times(load_vector(values, start + COLOUR, 16), texel), 16
+            )
 
 
 @inlined
