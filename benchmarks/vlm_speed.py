@@ -32,7 +32,7 @@ from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.planner import VlmPlanner
 from robomem.models.vlm.projector import Projector
-from robomem.models.vlm.settings import VlmSettings
+from robomem.models.vlm.settings import Views, VlmSettings
 from robomem.training.fit import Trainer
 from robomem.training.vlm.calls import MemoryFeed
 from robomem.training.vlm.examples import VlmBatches
@@ -50,6 +50,7 @@ _NO_SAVINGS = {
     **dict.fromkeys(("terse", "soap", "retell"), False),
     **dict.fromkeys(("projector", "language_layers"), None),
     **dict.fromkeys(("pack", "episodes_per_pack", "micro_batch"), 1),
+    "views": Views(width=128, height=128),
     "planner": VLM_RECIPES["memer-vlm"].planner.model_copy(update={"batch_size": 4}),
 }
 
