@@ -19,19 +19,28 @@ from speed import side
 
 SIZES, DETAILS, SECONDS = (96, 256, 512), ("fast", "full"), 0.4
 SCENES = {"one arm": "12", "two arms": "breakfast", "a mesh": "{folder}/tea.yaml"}
-_TEA = "{shape: can, size: [0.05, 0.05, 0.06], colour: teal, label: GREEN TEA}"
+_TASK = """
+format: 2
+id: tea
+title: A mesh in a drawer
+category: occlusion
+max_steps: 3000
+objects: {tea: {mesh: tea.stl, size: [0.06, 0.055, 0.06], colour: teal}}
+fixtures: {drawers: {kind: drawers, at: [-0.05, 0.35], facing: left}}
+items: {tea: [0.0, -0.05]}
+instructions: [Stow the tea in the top drawer.]
+plan: [open top drawer, pick tea, place tea in top drawer]
+"""
 
 
 def write_task(folder: Path) -> None:
-    """tea.yaml, with a bumpy ball of nearly the most triangles that are allowed for its tea."""
+    """Its item is a bumpy ball, of nearly the most triangles that are allowed."""
     import trimesh
 
     ball = trimesh.creation.uv_sphere(count=(110, 110))
     ball.vertices *= 1 + 0.05 * np.sin(20 * ball.vertices[:, :1])
     ball.export(folder / "tea.stl")
-    text = Path(__file__).with_name("tea.yaml").read_text()
-    mesh = "{mesh: tea.stl, size: [0.06, 0.055, 0.06], colour: teal}"
-    (folder / "tea.yaml").write_text(text.replace(_TEA, mesh))
+    (folder / "tea.yaml").write_text(_TASK)
     print(f"The mesh has {len(ball.faces)} triangles.")
 
 
