@@ -75,8 +75,6 @@ def _print_run(run: Run) -> None:
     if clipped := scores.overall.clipped_actions:
         steps = sum(result.steps for result in run.results)
         print(f"{clipped} of {steps} steps had an action outside [-1, 1], which was clipped.")
-    for caveat in run.caveats:
-        print(caveat)
     if missing := len(run.missing):
         print(f"Unfinished: {missing} of {len(run.settings.planned)} episodes are still to run.")
 

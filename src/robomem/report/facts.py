@@ -37,6 +37,7 @@ def stated_facts(run: Run) -> dict[str, str]:
         STEP_LIMIT: known[STEP_LIMIT],
         BUDGET: known[BUDGET],
         "Not counted in bytes": "; ".join(uncounted),
+        "Caveats": " ".join(run.caveats),
     }
 
 

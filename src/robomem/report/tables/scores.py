@@ -26,8 +26,7 @@ def score_grid(runs: Sequence[Run], by: Breakdown) -> Grid:
         *(_splits(rows) if by == "split" else [*_parts(firsts, by), *_totals(firsts)]),
     ]
     is_pooled = any(entry.runs[1:] for entry in entries)
-    caveats = [f"{run.path}: {caveat}" for run in runs for caveat in run.caveats]
-    return Grid(columns, [f"{_MEANING} {_SPREAD}" if is_pooled else _MEANING, *caveats])
+    return Grid(columns, [f"{_MEANING} {_SPREAD}" if is_pooled else _MEANING])
 
 
 def _descriptions(entries: Sequence[Entry], but: str) -> list[Column]:
