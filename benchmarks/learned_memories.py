@@ -15,6 +15,7 @@ import tyro
 from studies import print_table, tsr
 
 import robomem
+from robomem.data import open_dataset
 
 _EXAMPLES = os.path.relpath(Path(__file__).parents[1] / "examples/learned_memories.py")
 _MAIN = ("gru", "memer", "predimem", "none")
@@ -29,6 +30,7 @@ class Study:
     memories: tuple[str, ...]
     pause: float = 2.0  # the longest before a subtask, in seconds
     episodes: int = 20  # that are scored, of each task
+    marked: int | None = None  # only so many episodes of each task keep their labels
 
 
 STUDIES = {
@@ -38,7 +40,8 @@ STUDIES = {
         "development", "12", (f"{_EXAMPLES}:Latents", f"{_EXAMPLES}:Notes", "memer"), episodes=30
     ),
     "no-pauses": Study("no-pauses", _DEVELOPMENT, ("gru", "memer"), pause=0.0, episodes=10),
-    "memer-tasks": Study("memer-tasks", "search,scoops,dust", ("gru", "memer")),
+    "memer-tasks": Study("memer-tasks", "search,scoops,dust", ("gru", "memer"), episodes=10),
+    "labelled": Study("development", _DEVELOPMENT, ("gru",), episodes=10, marked=5),
     "families": Study(
         "development",
         _DEVELOPMENT,
@@ -64,6 +67,8 @@ def main(
     for name in studies:
         study = STUDIES[name]
         data = _export(study, out)
+        if study.marked:
+            data = _relabelled(data, study.marked, out / f"{name}-labels")
         rows = [_row(study, data, memory, out / name) for memory in memories or study.memories]
         print(f"{name}: {study.episodes} evaluation episodes of each task")
         print_table(["Memory", *study.tasks.split(","), "All", "Core-minutes", "ms a call"], rows)
@@ -78,6 +83,17 @@ def _export(study: Study, out: Path) -> Path:
         )
         robomem.export(store, format="lerobot", image_size=_IMAGE_SIZE, workers=1, out=export)
     return export
+
+
+def _relabelled(export: Path, marked: int, out: Path) -> Path:
+    """The first episodes stand for a person's marks, and `robomem label` labels the others."""
+    truth = open_dataset(export)
+    marks = {
+        episode: {segment.start: segment.label for segment in truth[episode].segments}
+        for episode in truth.select(episodes=marked)
+    }
+    robomem.label(export, out=out, marks=marks, relabel=True, page=False)
+    return out
 
 
 def _row(study: Study, data: Path, memory: str, out: Path) -> list[object]:

@@ -122,7 +122,7 @@ def test_a_robot_with_no_state_and_gaps_in_its_labels(workspace, tmp_path, monke
     encoder = load_encoder(tmp_path / "out")
     assert "" not in encoder.subtasks
     features = encoder({"scene": np.zeros((2, 40, 60, 3), np.uint8)}, None, ["Go.", "走"])
-    assert features.shape == (2, 3 * len(encoder.subtasks))
+    assert features.shape == (2, 4 * len(encoder.subtasks))
 
 
 def test_a_store_of_many_looks_is_drawn_afresh(workspace, tmp_path, monkeypatch):
@@ -145,13 +145,13 @@ def test_the_encoder_gives_a_frame_the_same_features_alone_and_in_a_batch(worksp
 
 
 def test_a_base_is_trained_further_and_merged(workspace, predimem, tmp_path):
-    still = {"steps": 1, "batch_size": 8, "learning_rate": 1e-3}
+    still = {"steps": 2, "batch_size": 8, "learning_rate": 1e-3}
     changes = {"encoder": still, "planner": still, "validation_episodes": 0}
     places = {"cache": workspace / "cache", "out": tmp_path / "tuned", "workers": 1}
     tuned = train_planner(workspace / "demos", base=predimem, changes=changes, **places)
     assert read_description(tuned).memory == read_description(predimem).memory
     before, after = weights(predimem, "reader."), weights(tuned, "reader.")
-    assert 0 < max((before[name] - after[name]).abs().max() for name in before) < 2e-3
+    assert 0 < max((before[name] - after[name]).abs().max() for name in before) < 5e-3
     assert robomem("merge", predimem, tuned, "--out", tmp_path / "merged") == 0
     for name, merged in weights(tmp_path / "merged", "reader.").items():
         torch.testing.assert_close(merged, 0.2 * before[name] + 0.8 * after[name])

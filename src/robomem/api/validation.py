@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from robomem.agent.agent import Agent
-from robomem.agent.settings.user_code import GivenCode, UserCode
 from robomem.api.evaluation import EvaluationOptions, evaluate
 from robomem.core.conventions import VALIDATION_SEEDS
 from robomem.core.files import write_json
+from robomem.core.user_code import GivenCode, UserCode
 from robomem.data.dataset import Dataset
 from robomem.data.formats import open_dataset
 from robomem.evaluation.offline import figures, judge, play_recording

@@ -53,8 +53,8 @@ class StackDescription(JsonFile):
 
     @property
     def forecast_size(self) -> int:
-        """A forecast says of each subtask whether it is due now, soon, and ever again."""
-        return 3 * len(self.subtasks)
+        """Four probabilities for each subtask, which `FrameEncoder` lists."""
+        return 4 * len(self.subtasks)
 
     @property
     def feature_size(self) -> int:

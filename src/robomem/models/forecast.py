@@ -21,8 +21,8 @@ _DISCOUNT = 0.6  # of "soon", for each subtask that comes first
 class ForecastHead(nn.Module):
     """From (batch, width) to logits of shape (batch, 3, subtasks).
 
-    A subtask's logit is its own plus one for each of its words, so that what is learnt of a word
-    serves every subtask that has it.
+    A subtask's logit is the sum of one for each of its words, and one of its own. So what is
+    learnt of a word serves every subtask that has it.
     """
 
     words_of_subtasks: Tensor
@@ -32,7 +32,7 @@ class ForecastHead(nn.Module):
         sentences = [set(split_words(subtask)) for subtask in subtasks]
         words = sorted(set[str]().union(*sentences))
         has_word = torch.tensor([[word in sentence for sentence in sentences] for word in words])
-        table = torch.cat([torch.eye(len(subtasks)), has_word.view(-1, len(subtasks)) / 2])
+        table = torch.cat([torch.eye(len(subtasks)) / 2, has_word.view(-1, len(subtasks))])
         self.register_buffer("words_of_subtasks", table, persistent=False)
         self.logits = nn.Linear(width, 3 * len(table))
 
@@ -41,7 +41,7 @@ class ForecastHead(nn.Module):
 
 
 def probabilities(logits: Tensor) -> Tensor:
-    """From (batch, 3, subtasks) to (batch, 3 * subtasks)."""
+    """From (batch, rows, subtasks) to (batch, rows * subtasks). The first row sums to 1."""
     return torch.cat([logits[:, 0].softmax(-1), logits[:, 1:].sigmoid().flatten(1)], -1)
 
 

@@ -34,9 +34,8 @@ class Forecaster(nn.Module):
                 f"{type(self.images).__name__} must return a tensor of shape (batch, features). "
                 f"For a batch of 2 it gave {getattr(seen, 'shape', type(seen).__name__)}."
             )
-        self.project = nn.Linear(seen.shape[1], _WIDTH)
-        self.text = TextEncoder(_WIDTH // 4)
-        self.context = nn.Linear(description.state_size + _WIDTH // 4, _WIDTH)
+        self.project = nn.Linear(seen.shape[1] + description.state_size, _WIDTH)
+        self.text = nn.Sequential(TextEncoder(_WIDTH // 4), nn.Linear(_WIDTH // 4, _WIDTH))
         self.head = nn.Sequential(
             nn.ReLU(),
             nn.Linear(_WIDTH, _WIDTH),
@@ -47,10 +46,14 @@ class Forecaster(nn.Module):
     def forward(
         self, images: Mapping[str, Tensor], states: Tensor, prompts: Sequence[str]
     ) -> Tensor:
-        """The logits of a forecast. `images` are uint8, of shape (batch, size, size, 3)."""
+        """Forecast logits with the instruction and without it: (2, batch, 3, subtasks).
+
+        With it alone, the network would never learn to see what the instruction gives away.
+        `images` are uint8, of shape (batch, size, size, 3).
+        """
         pixels = {name: view.permute(0, 3, 1, 2).float().div_(255) for name, view in images.items()}
-        seen = nn.functional.layer_norm(self.project(self.images(pixels)), [_WIDTH])
-        return self.head(seen + self.context(torch.cat([states, self.text(prompts)], 1)))
+        seen = self.project(torch.cat([self.images(pixels), states], 1))
+        return self.head(torch.stack([seen + self.text(prompts), seen]))
 
 
 class FrameEncoder(nn.Module):
@@ -64,9 +67,9 @@ class FrameEncoder(nn.Module):
         cameras: The cameras that it reads.
         image_size: The side of the images that it learnt from. It scales any others.
         feature_size: The length of a frame's features.
-        subtasks: The features begin with three numbers from 0 to 1 for each of these: first whether
-            each is due now, then whether it comes soon, and then whether it is still to come.
-            The standardised state follows.
+        subtasks: The features begin with four rows of a probability for each of these: that it is
+            due now, that it comes soon, that it is still to come, and the last again as judged
+            without the instruction. The standardised state follows.
     """
 
     state_mean: Tensor
@@ -118,7 +121,8 @@ class FrameEncoder(nn.Module):
             rows = slice(start, start + _FRAMES_AT_ONCE)
             views = {name: self._scaled(images[name][rows]) for name in self.cameras}
             logits = [net(views, standardised[rows], prompts[rows]) for net in forecasters]
-            forecast = torch.stack([probabilities(part) for part in logits]).mean(0)
+            joined = [torch.cat([told, untold[:, 2:]], 1) for told, untold in logits]
+            forecast = torch.stack([probabilities(part) for part in joined]).mean(0)
             features.append(torch.cat([forecast, standardised[rows]], 1).cpu().numpy())
         return np.concatenate(features)
 

@@ -10,6 +10,7 @@ from robomem.core.errors import InputError
 from robomem.models.description import StackDescription
 from robomem.models.forecast import ForecastHead
 from robomem.models.parts import make_module
+from robomem.models.readers.pointer import Pointer
 from robomem.models.readers.recurrent import RecurrentReader
 from robomem.models.readers.tokens import Call, Tokenizer
 
@@ -40,17 +41,21 @@ class ReaderNetwork(nn.Module):
         self.reply = nn.Sequential(
             nn.Linear(width, 2 * width), nn.ReLU(), ForecastHead(2 * width, description.subtasks)
         )
+        self.pointer = Pointer(width)
         self.nominate = nn.Sequential(nn.Linear(3 * width, width), nn.ReLU(), nn.Linear(width, 1))
 
     def forward(self, calls: Sequence[Call]) -> Reading:
-        tokens, lengths = self.tokenizer(calls)
-        hidden = self.core(tokens, lengths)
-        if getattr(hidden, "shape", None) != tokens.shape:
+        tokens = self.tokenizer(calls)
+        hidden = self.core(tokens.vectors, tokens.lengths)
+        if (shape := getattr(hidden, "shape", type(hidden).__name__)) != tokens.vectors.shape:
             raise InputError(
                 f"{type(self.core).__name__} must return a tensor of its tokens' shape, "
-                f"{tuple(tokens.shape)}, not {getattr(hidden, 'shape', type(hidden).__name__)}."
+                f"{tuple(tokens.vectors.shape)}, not {shape}."
             )
-        return Reading(self.reply(hidden[range(len(calls)), lengths - 1]), hidden, lengths)
+        last = hidden[range(len(calls)), tokens.lengths - 1]
+        return Reading(
+            self.reply(last) + self.pointer(tokens, hidden, last), hidden, tokens.lengths
+        )
 
     def nominations(self, reading: Reading, calls: Sequence[Call]) -> Tensor:
         """A logit for each frame of each window but its newest, all in a row."""

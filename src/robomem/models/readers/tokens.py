@@ -28,6 +28,15 @@ class Call(NamedTuple):
     memory: Tensor | str | None = None
 
 
+class Tokens(NamedTuple):
+    """Some calls' tokens, with padding after each call's."""
+
+    vectors: Tensor  # (calls, most tokens, width)
+    lengths: Tensor  # (calls,)
+    is_frame: Tensor  # (calls, most tokens)
+    forecasts: Tensor  # (calls, most tokens, forecast size): a frame's own, or zeros
+
+
 class Tokenizer(nn.Module):
     """A memory's tokens or clauses come first, and then a token for each frame.
 
@@ -47,20 +56,23 @@ class Tokenizer(nn.Module):
         elif description.recalls == "text":
             self.memory = nn.Sequential(TextEncoder(width), nn.Linear(width, width))
 
-    def forward(self, calls: Sequence[Call]) -> tuple[Tensor, Tensor]:
-        """Return the tokens, (calls, most tokens, width) with padding last, and their numbers."""
+    def forward(self, calls: Sequence[Call]) -> Tokens:
         recalled, counts = self._recalled(calls)
         lengths = counts + torch.tensor([len(call.ages) for call in calls])
         places = torch.arange(int(lengths.max()))
         is_recalled = places < counts[:, None]
-        frames = self._frames(calls)
-        tokens = frames.new_zeros(len(calls), len(places), frames.shape[1])
-        tokens[~is_recalled & (places < lengths[:, None])] = frames
+        is_frame, frames = ~is_recalled & (places < lengths[:, None]), self._frames(calls)
+        tokens = frames.new_zeros(*is_frame.shape, self.frame.out_features)
+        tokens[is_frame] = self.frame(frames)
         if recalled is not None:
             tokens[is_recalled] = recalled
-        return (tokens + self.instruction([call.prompt for call in calls])[:, None]).relu(), lengths
+        forecasts = frames.new_zeros(*is_frame.shape, self._forecast_size)
+        forecasts[is_frame] = frames[:, : self._forecast_size]
+        tokens = (tokens + self.instruction([call.prompt for call in calls])[:, None]).relu()
+        return Tokens(tokens, lengths, is_frame, forecasts)
 
     def _frames(self, calls: Sequence[Call]) -> Tensor:
+        """All the calls' frames in a row: their features, ages and motion."""
         features = np.concatenate([call.features for call in calls])
         ages = np.concatenate([call.ages for call in calls])
         # Counted from the window's first frame, so below 0 for a recalled one.
@@ -74,7 +86,7 @@ class Tokenizer(nn.Module):
         seen = torch.from_numpy(features)
         if self.training:
             seen = with_noise(seen, self._forecast_size)
-        return self.frame(torch.cat([seen, torch.from_numpy(extras)], 1))
+        return torch.cat([seen, torch.from_numpy(extras)], 1)
 
     def _recalled(self, calls: Sequence[Call]) -> tuple[Tensor | None, Tensor]:
         """All the calls' tokens from memory, in a row, and how many each call has."""

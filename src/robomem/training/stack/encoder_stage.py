@@ -42,10 +42,12 @@ class EncoderObjective(nn.Module):
             images = {camera: views.to(device) for camera, views in frames.images.items()}
             states = self.encoder.standardise(frames.states, len(frames.prompts))
             logits.append(
-                forecaster(images, states + 0.1 * torch.randn_like(states), frames.prompts)
+                forecaster(images, states + 0.2 * torch.randn_like(states), frames.prompts)
             )
         targets = torch.cat([frames.targets for frames in batch]).to(device)
-        present, future = forecast_losses(torch.cat(logits), targets)
+        present, future = forecast_losses(
+            torch.cat(logits, 1).flatten(0, 1), targets.repeat(2, 1, 1)
+        )
         return {"loss": present + future, "present subtask": present, "future subtasks": future}
 
 

@@ -17,12 +17,13 @@ from robomem.models.readers.network import ReaderNetwork, Reading
 from robomem.models.readers.tokens import Call
 from robomem.training.fit import fit
 from robomem.training.losses import prediction_error
+from robomem.training.soap import Soap
 from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.replay import FRAMES_A_CALL, Example, Replayer
 from robomem.training.stack.sequences import Corpus
 from robomem.training.stack.variations import Variation, draw_variation
 
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 10, 800, 20_000
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 6, 600, 20_000
 # Episodes in a batch. A memory with no weights is played ahead, for many batches at once.
 _UNROLLED, _PLAYED, _PLAYED_AHEAD, _BATCHES_AHEAD = 16, 4, 3, 50
 _MISSED_KEYFRAME = 2.0  # how much worse that is than a needless one
@@ -105,7 +106,7 @@ def train_reader(
                 yield Batch([examples[place] for place in chosen])
 
     objective, schedule = ReaderObjective(reader, replayer, recipe), recipe.planner.schedule(steps)
-    fit("planner", objective, batches, schedule, folder, recipe.seed, on_cpu=True)
+    fit("planner", objective, batches, schedule, folder, recipe.seed, optimizer=Soap, on_cpu=True)
 
 
 def probe_memory(replayer: Replayer, corpus: Corpus) -> StackDescription:

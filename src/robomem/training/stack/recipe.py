@@ -31,7 +31,7 @@ class StackRecipe(StrictModel):
     architecture: Architecture = Architecture()
     cameras: tuple[str, ...] | None = Field(default=None, min_length=1)
     split: Literal["standard", "varied"] | None = None
-    encoder: Stage = Stage(batch_size=32, learning_rate=3e-3, weight_decay=0.05)
+    encoder: Stage = Stage(batch_size=32, learning_rate=4e-3, weight_decay=0.15)
     planner: Stage = Stage(batch_size=128, learning_rate=5e-3, weight_decay=0.05)
     keyframe_rule: Literal["subtask", "physical"] = "subtask"
     predictive_weight: float = Field(default=0.0, ge=0)

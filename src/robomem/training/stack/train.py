@@ -15,11 +15,11 @@ from torch import nn
 
 from robomem.agent.process_state import process_state_kept, seed_global_generators
 from robomem.agent.settings.memories import MemoryChoice
-from robomem.agent.settings.user_code import GivenCode, UserCode
 from robomem.agent.views import View
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.core.fingerprint import Identity
+from robomem.core.user_code import GivenCode, UserCode
 from robomem.data.dataset import Dataset
 from robomem.data.store import Store
 from robomem.jobs.folder import OutputFolder, claim_folder
@@ -38,7 +38,7 @@ from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.replay import Replayer
 from robomem.training.stack.sequences import Corpus
 
-_ENCODER_REVISION = 1  # raise it when the same settings would train another encoder
+_ENCODER_REVISION = 2  # raise it when the same settings would train another encoder
 
 
 @dataclass(frozen=True)

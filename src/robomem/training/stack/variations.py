@@ -12,6 +12,7 @@ from robomem.training.stack.sequences import FrameSequence
 
 _DROPPED, _FROZEN = 0.05, 0.01  # shares of all frames
 _STALLS = (0, 0, 0, 1, 1, 2, 3, 5, 9)  # frames for which a subtask's start is held
+_STALL_PLACES = (-3, -2, -1, 0, 0, 0, 0, 1, 1, 2)  # in frames from that start
 _NEAR_A_CHANGE, _BEFORE, _AFTER = 3.0, 2, 4  # how much more frames count there, and which
 _MISSED, _MOVED, _NEEDLESS = 0.03, 0.4, 0.01  # of keyframes, of keyframes, and of all frames
 _MISSPOKEN = 0.01  # of frames
@@ -34,8 +35,8 @@ class Variation:
 
 
 def draw_variation(sequence: FrameSequence, random: np.random.Generator) -> Variation:
-    rows = _draw_rows(sequence, random)
-    stages, count = sequence.stages[rows], len(rows)
+    rows, stages = _draw_rows(sequence, random)
+    count = len(rows)
     # A keyframe that was dropped passes to the next frame, and one that is held counts once.
     is_keyframe = np.zeros(count, bool)
     is_keyframe[np.searchsorted(rows, np.flatnonzero(sequence.is_keyframe)).clip(max=count - 1)] = (
@@ -48,19 +49,25 @@ def draw_variation(sequence: FrameSequence, random: np.random.Generator) -> Vari
     return Variation(sequence, rows, stages, is_keyframe, nominated, said, weights)
 
 
-def _draw_rows(sequence: FrameSequence, random: np.random.Generator) -> NDArray[np.int64]:
-    """Frames are dropped and frozen at random.
+def _draw_rows(
+    sequence: FrameSequence, random: np.random.Generator
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The frames to play, and the stage that each is labelled with. Some are dropped or frozen.
 
-    Above all, the arm stands still where a subtask begins, under the new label. That is how it
+    Above all, the arm stands still around a change of subtask, under the new label. That is how it
     waits for a planner that is late, which no demonstration shows.
     """
     count, starts = len(sequence), sequence.starts
     repeats = (sequence.is_regular & (random.random(count) > _DROPPED)).astype(int)
-    repeats += (random.random(count) < _FROZEN) * random.integers(1, 6, count)
-    held = (starts + random.choice([0, 0, 1, 2], len(starts))).clip(max=count - 1)
+    repeats += (random.random(count) < _FROZEN) * random.integers(1, 3, count)
+    held = (starts + random.choice(_STALL_PLACES, len(starts))).clip(0, count - 1)
     repeats[held] += random.choice(_STALLS, len(starts))
     repeats[0] = max(repeats[0], 1)
-    return np.repeat(np.arange(count), repeats)
+    rows = np.repeat(np.arange(count), repeats)
+    stages, frames_held = sequence.stages[rows], np.arange(len(rows)) - np.searchsorted(rows, rows)
+    # An arm that has stopped for long just short of a subtask's end has finished it.
+    stages += np.isin(rows, held[held < starts]) & (frames_held > 2)
+    return rows, np.maximum.accumulate(stages)
 
 
 def _nominated(is_keyframe: NDArray[np.bool_], random: np.random.Generator) -> NDArray[np.bool_]:

@@ -1,3 +1,0 @@
-"""Until its users import `robomem.core.user_code`."""
-
-from robomem.core.user_code import *  # noqa: F403
