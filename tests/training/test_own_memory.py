@@ -13,7 +13,6 @@ from training.tiny import TINY
 from training.tiny import robomem as command
 
 import robomem
-from robomem.api.training import load_encoder
 from robomem.models.memories.gru import GruMemory
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -77,12 +76,12 @@ def test_an_own_encoder_and_reader_are_trained_and_run_only_when_named(train, sc
     folder = train(**named, changes=TINY | {"held_out": 0})
     assert "reader.core.mix.weight" in load_file(folder / "model.safetensors")
     assert score("--planner-kwargs", json.dumps(named))[0] == 0
-    assert load_encoder(folder, named["encoder"]).cameras == ("scene", "wrist")
+    assert robomem.load_encoder(folder, named["encoder"]).cameras == ("scene", "wrist")
     Path("parts.py").write_text("raise SystemExit('it ran')")
     code, errors = score()
     assert (code, "never runs code by itself" in errors) == (2, True)
     with pytest.raises(robomem.InputError, match="never runs code by itself"):
-        load_encoder(folder)
+        robomem.load_encoder(folder)
 
 
 class Drawn(torch.nn.Module):

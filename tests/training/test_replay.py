@@ -15,7 +15,7 @@ from robomem.training.losses import prediction_error
 from robomem.training.stack import replay
 from robomem.training.stack.pauses import without_pauses
 from robomem.training.stack.replay import Replayer
-from robomem.training.stack.sequences import FrameSequence
+from robomem.training.stack.sequences import FrameSequence, balanced_folds
 from robomem.training.stack.variations import Variation, draw_variation
 
 SUBTASKS, FEATURES = ("open", "pick", "shut"), 12
@@ -79,6 +79,12 @@ def test_a_pause_goes_to_the_next_subtask_but_a_hold_and_a_wait_stay():
     *unpaused, paused = without_pauses(segments, states)
     assert unpaused == list(segments[:3])
     assert [start for _, start, _ in paused] == [0, 50, 50 + 30 + 1, 50 + 45 + 50 + 1]
+
+
+def test_each_fold_gets_every_variant_although_they_were_collected_in_turn():
+    plans = [["pick", "left"], ["pick", "right"], ["a", "b"], ["b", "a"]] * 4
+    folds = balanced_folds(plans, 2)
+    assert [sorted(folds[variant::4]) for variant in range(4)] == [[0, 0, 1, 1]] * 4
 
 
 def test_a_call_shows_the_keyframes_that_memers_filter_keeps_and_then_the_window():

@@ -10,8 +10,8 @@ from generation.commands import generate_arguments
 from safetensors.torch import load_file, save_file
 from training.tiny import SCHEDULE, TINY, robomem, train
 
-from robomem import export
-from robomem.api.training import load_encoder, train_planner
+from robomem import Agent, export, load_encoder, train_planner
+from robomem.core.observations import observation_key
 from robomem.data import open_dataset
 from robomem.data.store import Store
 from robomem.jobs.folder import OutputFolder
@@ -142,6 +142,22 @@ def test_the_encoder_gives_a_frame_the_same_features_alone_and_in_a_batch(worksp
     np.testing.assert_allclose(features[1:], alone, atol=1e-5)
     np.testing.assert_allclose(features[:, : len(encoder.subtasks)].sum(1), 1, atol=1e-5)
     assert features.shape == (2, encoder.feature_size)
+
+
+def test_a_shipped_encoder_gives_the_features_that_its_memory_sees(workspace):
+    encoder, seen = load_encoder("base"), []
+
+    class Spy:
+        reset, recall = lambda self: None, lambda self, prompt: []
+        add = staticmethod(seen.append)
+
+    images = open_dataset(workspace / "demos", 96).views(0, encoder.cameras, [0])
+    observation = {observation_key(camera): views[0] for camera, views in images.items()}
+    agent = Agent(planner="base", memory=Spy)
+    agent.reset()
+    agent.plan(observation | {"prompt": "Go."})
+    np.testing.assert_allclose(encoder(images, None, ["Go."]), [seen[0].features], atol=1e-5)
+    assert encoder.feature_size == len(seen[0].features)
 
 
 def test_a_base_is_trained_further_and_merged(workspace, predimem, tmp_path):

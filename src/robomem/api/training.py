@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import NonNegativeInt, PlainValidator
 
@@ -19,6 +19,7 @@ from robomem.core.options import Count, Flag, Options, UserPath, flag_of, keywor
 from robomem.core.user_code import UserCode, parse_code
 from robomem.core.validation import validated
 from robomem.data.dataset import Dataset
+from robomem.data.samples.features import Encoder
 from robomem.data.store import Store
 from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.jobs.options import ResumeOptions
@@ -32,9 +33,6 @@ from robomem.training.provenance import record_provenance
 from robomem.training.recipes import choose_recipe
 from robomem.training.stack.recipe import DEFAULT_RECIPE, STACK_RECIPES, StackRecipe
 from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
-
-if TYPE_CHECKING:
-    from robomem.models.encoders.frame_encoder import FrameEncoder
 
 PLANNER_RECIPES: dict[str, StackRecipe | VlmRecipe] = {**STACK_RECIPES, **VLM_RECIPES}
 
@@ -120,7 +118,7 @@ def train_planner(options: PlannerTrainingOptions) -> Path:
     return options.out
 
 
-def load_encoder(checkpoint: str | PathLike[str], encoder: Any = None) -> "FrameEncoder":
+def load_encoder(checkpoint: str | PathLike[str], encoder: Any = None) -> Encoder:
     """Load a trained planner's encoder, which gives the features that its memory sees.
 
     Example:
@@ -128,24 +126,27 @@ def load_encoder(checkpoint: str | PathLike[str], encoder: Any = None) -> "Frame
         >>> features = encoder(dataset.views(0, encoder.cameras, steps), states, prompts)
 
     Args:
-        checkpoint: The `out` folder of `train_planner`.
+        checkpoint: The `out` folder of `train_planner`, or a shipped planner such as `"base"`.
         encoder: Your encoder's class or `FILE.py:CLASS`, if it was trained with one.
 
     Returns:
-        A `torch.nn.Module` in `eval()` mode. Call it with images by camera, each uint8 of shape
-        (n, height, width, 3), states of shape (n, state size) and n instructions. It returns a
-        float32 array of shape (n, `feature_size`).
+        The encoder, with `cameras`, `image_size` and `feature_size`. Call it with images by
+        camera, each uint8 of shape (n, height, width, 3), states of shape (n, state size) and n
+        instructions. It returns a float32 array of shape (n, `feature_size`).
     """
     require_extra("learn", "An encoder")
     from robomem.models.planner import load_frame_encoder
 
     code = _own_code(encoder, "encoder")
-    folder = checkpoint_folder(checkpoint if isinstance(checkpoint, str) else Path(checkpoint))
-    return load_frame_encoder(folder.expanduser(), code and code.factory)
+    return load_frame_encoder(_folder_of(checkpoint), code and code.factory)
+
+
+def _folder_of(name: str | PathLike[str]) -> Path:
+    return checkpoint_folder(name if isinstance(name, str) else Path(name)).expanduser()
 
 
 def _base_folder(base: str | PathLike[str]) -> Path:
-    folder = checkpoint_folder(base if isinstance(base, str) else Path(base)).expanduser()
+    folder = _folder_of(base)
     if (kind := read_description(folder).kind) == "vlm":
         raise InputError(f"--base {base} needs a --recipe, one of: {', '.join(VLM_RECIPES)}.")
     if kind != "stack":

@@ -15,6 +15,7 @@ from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, Image, Observation
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
 from robomem.memory.working_memory import MEMORY_KEY
+from robomem.migrations.planner_parts import StoredEncoder
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description
 from robomem.models.description import RecallKind, StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
@@ -106,7 +107,10 @@ def load_planner(
     return TrainedPlanner(description, load_frame_encoder(folder, encoder), network)
 
 
-def load_frame_encoder(folder: Path, encoder: Factory | None = None) -> FrameEncoder:
+def load_frame_encoder(folder: Path, encoder: Factory | None = None) -> Any:
+    """The `FrameEncoder` of a checkpoint, or what stands for one in formats 1 and 2."""
+    if encoder is None and read_description(folder).kind == "compact":
+        return StoredEncoder(folder)
     description = read_stack_description(folder)
     _require_named(description.encoder, encoder, "encoder", folder)
     with torch.random.fork_rng([]):
@@ -114,15 +118,15 @@ def load_frame_encoder(folder: Path, encoder: Factory | None = None) -> FrameEnc
 
 
 def load_memory(memory: Part, folder: Path) -> Part:
-    """Give a memory the weights that the checkpoint has for it, and set it to evaluation."""
-    if isinstance(memory, nn.Module):
-        return _with_weights(memory, folder, "memory")
-    if read_weights(folder / WEIGHTS_FILE, "memory"):
+    """Give a memory the weights that the checkpoint has for it, if it has any."""
+    if not read_weights(folder / WEIGHTS_FILE, "memory"):
+        return memory
+    if not isinstance(memory, nn.Module):
         raise InputError(
             f"{folder} was trained with the memory {read_description(folder).memory.strategy}, "
             f"and {type(memory).__name__} cannot take its weights."
         )
-    return memory
+    return _with_weights(memory, folder, "memory")
 
 
 def read_stack_description(folder: Path) -> StackDescription:

@@ -2,9 +2,11 @@
 
 import hashlib
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -87,27 +89,46 @@ class Corpus:
 def read_corpus(sources: Sequence[Source], recipe: StackRecipe, rules: SubtaskRules) -> Corpus:
     """Read the labelled episodes, hold some out, and deal the rest to the encoder's folds."""
     episodes = _labelled({source: source.dataset.episode(source.episode) for source in sources})
-    by_task = sorted(episodes, key=lambda source: episodes[source].task)
-    count = round(recipe.held_out * len(by_task))
-    held_out = [by_task[(place + 1) * len(by_task) // count - 1] for place in range(count)]
-    trained = [source for source in by_task if source not in held_out]
-    if len(trained) < (folds := recipe.architecture.folds):
-        raise InputError(f"Training needs at least {folds} labelled episodes, not {len(trained)}.")
-    _check_states([episodes[source] for source in by_task])
-    segments = without_pauses(
-        [find_segments([text.strip() for text in planner_labels(episodes[s])]) for s in trained],
-        [episodes[source].states for source in trained],
-    )
-    subtasks = tuple(sorted({label for episode in segments for label, _, _ in episode} - {""}))
+    labelled = {
+        source: find_segments([text.strip() for text in planner_labels(episode)])
+        for source, episode in episodes.items()
+    }
+    plans = {source: [label for label, _, _ in labelled[source] if label] for source in episodes}
+    # In this order, evenly spaced episodes are a fair sample, however the data was collected.
+    ordered = sorted(episodes, key=lambda source: (episodes[source].task, plans[source]))
+    count = round(recipe.held_out * len(ordered))
+    held_out = [ordered[(2 * place + 1) * len(ordered) // (2 * count)] for place in range(count)]
+    trained = [source for source in ordered if source not in held_out]
+    if len(trained) < (least := recipe.architecture.folds):
+        raise InputError(f"Training needs at least {least} labelled episodes, not {len(trained)}.")
+    _check_states([episodes[source] for source in ordered])
+    states = [episodes[source].states for source in trained]
+    segments = without_pauses([labelled[source] for source in trained], states)
+    folds = balanced_folds([plans[source] for source in trained], recipe.architecture.folds)
+    subtasks = tuple(sorted({label for source in trained for label in plans[source]}))
     sequences = [
-        _sequence(source, episodes[source], segments[place], place % folds, subtasks, recipe, rules)
-        for place, source in enumerate(trained)
+        _sequence(source, episodes[source], its_segments, fold, subtasks, recipe, rules)
+        for source, its_segments, fold in zip(trained, segments, folds, strict=True)
     ]
     return Corpus(sequences, held_out, subtasks)
 
 
+def balanced_folds(plans: Sequence[Sequence[str]], count: int) -> list[int]:
+    """Give each episode to the fold that most lacks its subtasks, and its changes of subtask."""
+    contents = [sorted({*zip(plan), *pairwise(plan), ()}) for plan in plans]
+    totals = Counter(item for content in contents for item in content)
+    held, folds = [Counter[tuple[str, ...]]() for _ in range(count)], []
+    for content in contents:
+        shares = [sum(fold[item] / totals[item] for item in content) for fold in held]
+        folds.append(shares.index(min(shares)))
+        held[folds[-1]].update(content)
+    return folds
+
+
 def _labelled(episodes: dict[Source, Episode]) -> dict[Source, Episode]:
-    labelled = {source: one for source, one in episodes.items() if any(planner_labels(one))}
+    labelled = {
+        source: one for source, one in episodes.items() if any(map(str.strip, planner_labels(one)))
+    }
     advice = "`robomem label DATASET` labels all episodes from a few that you mark."
     if not labelled:
         raise InputError(f"A planner learns from subtask labels, and no episode has any. {advice}")
