@@ -199,7 +199,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         if not self.is_running:
             raise RobomemError("No episode is running. Call reset() first.")
         self._play.advance(action)
-        self.steps += 1
+        self.sim.cameras.step = self.steps = self.steps + 1
         self.is_running = self.scorer.outcome is None and self.steps < self.max_steps
 
     def hold(
@@ -312,6 +312,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         }
         streams = (stream.of(self.task, seed) for stream in (Stream.LAYOUT, Stream.DEMONSTRATOR))
         self.sim.cameras.look = self.conditions.look(self.task.id, seed)
+        self.sim.cameras.step = 0
         self._play = Rollout(self.sim, self.variant, options, history, *streams)
         self.scorer, self.demonstrator = self._play.scorer, self._play.demonstrator
         self.steps, self.is_running, self._history = 0, True, history
