@@ -14,8 +14,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -25,31 +26,31 @@ import robomem
 from robomem.data import Samples, open_dataset
 
 IMAGE_SIZE, CHUNK, TURNS = 96, 10, 5
-# Each case's split, its options, and what to divide the number of samples by.
-CASES: dict[str, tuple[str | None, dict[str, Any], int]] = {
+# Each case's split, its options, and its share of the number of samples.
+CASES: dict[str, tuple[str | None, dict[str, Any], float]] = {
     "From a store": (None, {}, 1),
-    "From a store, history=4": (None, {"history": 4}, 5),
-    "From a store, under varied": ("varied", {}, 5),
-    "The same, with fresh looks": ("varied", {"looks": "fresh"}, 5),
-    "From a FrameCache": (None, {"cache": "cache", "every": 10}, 1),
+    "From a store, history=4": (None, {"history": 4}, 0.2),
+    "From a store, under varied": ("varied", {}, 0.3),
+    "The same, with fresh looks": ("varied", {"looks": "fresh"}, 0.32),
+    "From a FrameCache": (None, {"cache": "cache", "every": 10}, 5),
 }
 
 
 def timer(store: Path, count: int, scratch: Path) -> Callable[[str], float]:
-    """Return a function that gives a case's rate over samples that it has not yet read."""
+    """Return a function that gives a case's rate over its next samples."""
 
     @cache
-    def prepared(case: str) -> tuple[Samples, list[int]]:
+    def prepared(case: str) -> tuple[Samples, Iterator[int]]:
         split, options, _ = CASES[case]
         options = options | ({"cache": scratch} if "cache" in options else {})
         samples = Samples(open_dataset(store, IMAGE_SIZE, split=split), chunk=CHUNK, **options)
         for number in 2 * [*range(0, len(samples), len(samples) // 60)]:  # compiles the scenes
             samples[number]
-        return samples, np.random.default_rng(0).permutation(len(samples)).tolist()
+        return samples, cycle(np.random.default_rng(0).permutation(len(samples)).tolist())
 
     def rate(case: str) -> float:
-        samples, unread = prepared(case)
-        numbers = [unread.pop() for _ in range(min(count, len(samples)) // CASES[case][2] // TURNS)]
+        samples, shuffled = prepared(case)
+        numbers = list(islice(shuffled, round(count * CASES[case][2] / TURNS)))
         start = time.process_time()
         for number in numbers:
             samples[number]

@@ -16,7 +16,7 @@ from robomem.data.store import Store
 
 Looks: TypeAlias = int | Literal["fresh"]
 
-_FRESH_LOOKS = 2**62
+_LOOKS_AT_ONCE = 128  # in one loop they are drawn twice as fast as between frames
 
 
 class ImageSource:
@@ -31,44 +31,46 @@ class ImageSource:
         seed: int,
     ) -> None:
         self._dataset, self._every, self._seed = dataset, every, seed
-        self._look_count = _FRESH_LOOKS if looks == "fresh" else looks
-        if cache is not None and looks == "fresh":
+        self.is_fresh = looks == "fresh"
+        if cache is not None and self.is_fresh:
             raise InputError(
                 "Fresh looks cannot be cached. Give looks a number, or leave out cache."
             )
-        self._redrawn(self._look_count - 1)  # raises if there is only one
-        self._looks = [] if looks == "fresh" else list(map(self._redrawn, range(looks)))
-        self._caches = (
-            [] if cache is None else [FrameCache(one, cache, every) for one in self._looks]
-        )
-        self._random: tuple[int, np.random.Generator] | None = None
+        self.looks = [dataset]
+        if looks != 1:
+            if not isinstance(dataset, Store):
+                raise InputError(f"Only a store can be drawn again, and {dataset.root} is none.")
+            dataset.redrawn(1)  # raises if there is only one
+            self.looks += map(dataset.redrawn, range(1, 1 if looks == "fresh" else looks))
+        self._caches: list[FrameCache] = []
+        if cache is not None:
+            self._caches = [FrameCache(one, cache, every) for one in self.looks]
+        self._process: int | None = None
 
-    def choose_look(self) -> int:
-        if self._look_count == 1:
-            return 0
-        if self._random is None or self._random[0] != os.getpid():
+    def choose_look(self) -> tuple[int, Dataset]:
+        """One of `looks` with its place there, or else the dataset under a look that is new."""
+        if len(self.looks) == 1 and not self.is_fresh:
+            return 0, self._dataset
+        if self._process != os.getpid():
             # Each DataLoader worker is a copy. torch seeds each anew, and anew in every epoch.
             torch = sys.modules.get("torch")
             worker = torch.utils.data.get_worker_info() if torch else None
-            entropy = [self._seed, worker.seed if worker else 0]
-            self._random = os.getpid(), np.random.default_rng(entropy)
-        return int(self._random[1].integers(self._look_count))
+            self._random = np.random.default_rng([self._seed, worker.seed if worker else 0])
+            self._process, self._unused = os.getpid(), list[Store]()
+        if not (self.is_fresh and isinstance(store := self._dataset, Store)):
+            number = int(self._random.integers(len(self.looks)))
+            return number, self.looks[number]
+        if not self._unused:
+            seeds = self._random.integers(2**32, size=(_LOOKS_AT_ONCE, 2))
+            self._unused = [store.under_one_look(*pair) for pair in seeds.tolist()]
+        return 0, self._unused.pop()
 
     def read(
-        self, index: int, look: int, cameras: Sequence[str], steps: Sequence[int]
+        self, index: int, look: tuple[int, Dataset], cameras: Sequence[str], steps: Sequence[int]
     ) -> dict[str, Image]:
-        """As `Dataset.views`, under one of the looks."""
+        """As `Dataset.views`, under a look from `choose_look`."""
+        number, dataset = look
         if not self._caches:
-            return self.under_look(look).views(index, cameras, steps) if cameras else {}
+            return dataset.views(index, cameras, steps) if cameras else {}
         rows = [step // self._every for step in steps]
-        return {camera: self._caches[look].read(index, camera, rows) for camera in cameras}
-
-    def under_look(self, look: int) -> Dataset:
-        return self._looks[look] if self._looks else self._redrawn(look)
-
-    def _redrawn(self, look: int) -> Dataset:
-        if not look:
-            return self._dataset
-        if not isinstance(self._dataset, Store):
-            raise InputError(f"Only a store can be drawn again, and {self._dataset.root} is none.")
-        return self._dataset.redrawn(look)
+        return {camera: self._caches[number].read(index, camera, rows) for camera in cameras}

@@ -135,7 +135,6 @@ class Samples:
         self._chunk, self._stride, self._every = chunk, stride, every
         self._history, self._slots = history, history + capacity
         self._encoder, self._sequences = encoder, sequences
-        self._encodes_anew = looks == "fresh"
         self._images = ImageSource(dataset, cache, every, looks, seed)
         recall = None
         if memory is not None:
@@ -144,7 +143,7 @@ class Samples:
         console = Console(stderr=True)
         quiet = not (console.is_terminal or console.is_jupyter)
         self._episodes = [
-            self._read(index, sensors, 1 if looks == "fresh" else looks, recall)
+            self._read(index, sensors, recall)
             for index in track(indices, "Reading", console=console, transient=True, disable=quiet)
         ]
         counts = (1 if sequences else -(-len(episode) // every) for episode in self._episodes)
@@ -199,12 +198,12 @@ class Samples:
             batch |= {key: torch.from_numpy(array) for key, array in arrays.items()}
         return batch
 
-    def _read(self, index: int, sensors: Sequence[str], looks: int, recall: Recall | None) -> Rows:
+    def _read(self, index: int, sensors: Sequence[str], recall: Recall | None) -> Rows:
         dataset, features = self.dataset, None
         episode = Rows(int(index) % len(dataset), dataset[index], dataset.fps, sensors)
-        if self._encoder and (recall or not self._encodes_anew):
+        if self._encoder and (recall or not self._images.is_fresh):
             steps = range(0, len(episode), self._every)
-            drawn = map(self._images.under_look, range(looks))
+            drawn = self._images.looks
             episode.features = [encode(self._encoder, one, episode, steps) for one in drawn]
         if recall:
             if self._encoder:
@@ -239,15 +238,15 @@ class Samples:
 
     def _seen(self, episode: Rows, steps: Sequence[int]) -> dict[tuple[str, str], NDArray[Any]]:
         """Images and features under one look, by their key in a sample and their name."""
-        look = self._images.choose_look()
+        look = number, drawn = self._images.choose_look()
         views = self._images.read(episode.index, look, self.cameras, steps)
         seen: dict[tuple[str, str], NDArray[Any]] = {
             (observation_key(camera), camera): images for camera, images in views.items()
         }
-        if self._encoder and self._encodes_anew:
-            seen[_FEATURES] = encode(self._encoder, self._images.under_look(look), episode, steps)
+        if self._encoder and self._images.is_fresh:
+            seen[_FEATURES] = encode(self._encoder, drawn, episode, steps)
         elif self._encoder:
-            seen[_FEATURES] = episode.features[look][np.array(steps) // self._every]
+            seen[_FEATURES] = episode.features[number][np.array(steps) // self._every]
         return seen
 
     def _earlier_steps(self, episode: Rows, step: int) -> list[int]:

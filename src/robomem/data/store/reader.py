@@ -64,6 +64,7 @@ class Store(Dataset):
         self._held: dict[int, HeldSnapshots] = {}
         self._looks: Conditions | None = None  # if not those of `conditions`
         self._episode_looks: dict[int, Look] = {}
+        self._one_look: Look | None = None
         if split is not None or detail is not None:
             self._choose_conditions(split, detail)
         self._warn_of_lost_episodes()
@@ -120,7 +121,14 @@ class Store(Dataset):
                 "another, such as split='varied'."
             )
         other = copy.copy(self)
-        other._draw, other._looks, other._episode_looks = draw, self._looks_of(split), {}
+        other._draw, other._looks = draw, self._looks_of(split)
+        other._episode_looks, other._one_look = {}, None
+        return other
+
+    def under_one_look(self, seed: int, draw: int) -> Self:
+        """Return the same episodes, all under the look of the split that two numbers choose."""
+        other = copy.copy(self)
+        other._one_look = self._looks_of(None).look("", seed, draw)
         return other
 
     def redrawn_like(self, other: "Store") -> Self:
@@ -171,8 +179,8 @@ class Store(Dataset):
         super().check_images(index, cameras)
 
     def _image_sources(self, index: int) -> Iterable[object]:
-        task, look = self._description.tasks[self._keys[index][0]], self._looks_of(None)
-        return self._path(index), task, look.model_dump_json(), self._draw, RENDERER
+        task = self._description.tasks[self._keys[index][0]]
+        return self._path(index), task, self._look(index), self.conditions.detail, RENDERER
 
     def _warn_of_lost_episodes(self) -> None:
         made = self.summary["episodes"] if (self.root / SUMMARY_FILE).exists() else 0
@@ -202,6 +210,8 @@ class Store(Dataset):
             yield cameras
 
     def _look(self, index: int) -> "Look":
+        if self._one_look is not None:
+            return self._one_look
         if index not in self._episode_looks:
             self._episode_looks[index] = self._looks_of(None).look(*self._keys[index], self._draw)
         return self._episode_looks[index]
