@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import robomem
 from robomem.data import open_dataset
@@ -33,13 +34,15 @@ def run(folder, *arguments):
 
 
 def test_tensorflow_datasets_loads_an_export_of_a_store(tmp_path):
-    store = open_dataset(Path(__file__).parents[1] / "release/files/store", image_size=64)
+    store = open_dataset(Path(__file__).parents[1] / "release/8fc3d4d/store", image_size=64)
     options = ["--format", "rlds", "--image-size", "64", "--episodes", "1", "--out", "rlds"]
     run(tmp_path, "-m", "robomem", "export", store.root, *options)
     run(tmp_path, "-c", LOAD, "rlds", "loaded.npz")
     loaded, episode = np.load(tmp_path / "loaded.npz"), store[0]
     np.testing.assert_array_equal(loaded["action"], episode.actions)
-    np.testing.assert_array_equal(loaded["state"], episode.states)
+    canonical = Rotation.from_rotvec(episode.states[:, 3:6]).as_rotvec()
+    np.testing.assert_allclose(loaded["state"][:, 3:6], canonical, atol=1e-5)
+    np.testing.assert_array_equal(loaded["state"][:, :3], episode.states[:, :3])
     np.testing.assert_array_equal(loaded["joint_state"], episode.joints)
     assert tuple(loaded["language_instruction"].astype(str)) == episode.subtasks
     assert np.flatnonzero(loaded["is_first"]).tolist() == [one.start for one in episode.segments]

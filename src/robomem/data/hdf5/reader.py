@@ -16,11 +16,12 @@ from robomem.core.conventions import CONTROL_HZ, Image
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.robot_spec import PANDA
 from robomem.core.rotation import Rotation, with_rotation
-from robomem.data.dataset import DamagedDataError, Dataset
+from robomem.data.dataset import DamagedDataError, Dataset, warn_of_ignored
 from robomem.data.episode import Episode, later_prompts
 from robomem.data.hdf5.layout import JOINTS, NAME_FORM, STATE_ARRAYS, TIMES, title_and_category
 from robomem.data.hdf5.listing import SegmentFile, find_segments
 from robomem.data.hdf5.segment_file import (
+    STATE_PARTS,
     camera_arrays,
     open_demo,
     read_array,
@@ -29,6 +30,7 @@ from robomem.data.hdf5.segment_file import (
     read_keyframes,
     read_text,
     sensor_arrays,
+    state_names,
 )
 from robomem.migrations.datasets import keeps_its_rotation
 
@@ -82,12 +84,15 @@ class Hdf5Dataset(Dataset):
                 keyframes += [len(subtasks) + step for step in read_keyframes(demo, length)]
                 subtasks += [read_text(demo, "subtask", file.primitive.replace("_", " "))] * length
                 prompts += [read_text(demo, "language_instruction", "")] * length
+                others = camera_arrays(demo).keys() - self._cameras.keys()
+                warn_of_ignored(others, f"the first episode of {self.root} has no such camera")
                 sensors = sensor_arrays(demo)
                 for key in ("actions", *sensors.values(), *([JOINTS] if JOINTS in demo else [])):
                     arrays[key].append(read_floats(demo, key))
                 if TIMES in demo:
                     arrays[TIMES].append(read_array(demo, TIMES)[:])
-                arrays["states"].append(self._states(demo))
+                names = state_names(demo)
+                arrays["states"].append(self._states(demo, is_a_pose=names == PANDA.state))
         joined = {key: self._joined(index, key, parts) for key, parts in arrays.items()}
         title, category = title_and_category(Path(files[0].path))
         if task in self._instructions:
@@ -100,7 +105,6 @@ class Hdf5Dataset(Dataset):
                 f"{title!r}, from their folder. Give --instruction or --instructions.",
                 stacklevel=1,
             )
-        is_a_panda = joined["states"].shape[1] == PANDA.state_size
         episode = Episode(
             task=task,
             seed=seed,
@@ -112,7 +116,7 @@ class Hdf5Dataset(Dataset):
             actions=joined["actions"],
             joints=joined.get(JOINTS, np.zeros((len(subtasks), 0), np.float32)),
             sensors={name: joined[key] for name, key in sensors.items()},
-            state_names=PANDA.state if is_a_panda else (),
+            state_names=names,
             action_names=PANDA.actions if joined["actions"].shape[1] == PANDA.action_size else (),
             times=joined.get(TIMES),
             title=title,
@@ -141,10 +145,9 @@ class Hdf5Dataset(Dataset):
     def _image_sources(self, index: int) -> Iterable[object]:
         return [Path(file.path) for file in self._segments(index)]
 
-    def _states(self, demo: h5py.Group) -> NDArray[np.float32]:
+    def _states(self, demo: h5py.Group, is_a_pose: bool) -> NDArray[np.float32]:
         """A policy sees the continuous rotation vector, so by default it learns from that."""
-        states = read_floats(demo, "obs/ee_states", "obs/gripper_states")
-        is_a_pose = states.shape[1] == PANDA.state_size and demo["obs/ee_states"].shape[1] == 6
+        states = read_floats(demo, *STATE_PARTS)
         if not self._rotation and (not is_a_pose or keeps_its_rotation(demo.attrs)):
             return states
         return with_rotation(states, self._rotation or "continuous")

@@ -3,15 +3,19 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import prod
 from pathlib import Path
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from robomem.core.robot_spec import PANDA
 from robomem.data.dataset import DamagedDataError, reading
 from robomem.data.episode import MOST_SENSOR_NUMBERS
 from robomem.data.hdf5.layout import CAMERA_ARRAYS, JOINTS, STATE_ARRAYS
+
+STATE_PARTS = ("obs/ee_states", "obs/gripper_states")
 
 
 @contextmanager
@@ -54,6 +58,14 @@ def sensor_arrays(demo: h5py.Group) -> dict[str, str]:
         and array.ndim < 4
         and array.size <= MOST_SENSOR_NUMBERS * len(array)
     }
+
+
+def state_names(demo: h5py.Group) -> tuple[str, ...]:
+    """The Panda's, if the state's parts are as wide as the layout says, or else the arrays' own."""
+    widths = {key: prod(read_array(demo, key).shape[1:]) for key in STATE_PARTS}
+    if all(width == len(PANDA.state[STATE_ARRAYS[key]]) for key, width in widths.items()):
+        return PANDA.state
+    return tuple(f"{key}_{place}" for key, width in widths.items() for place in range(width))
 
 
 def _other_observations(demo: h5py.Group) -> dict[str, h5py.Dataset]:
