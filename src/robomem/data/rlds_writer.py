@@ -1,20 +1,13 @@
 """Writing RLDS as RoboMemArena does, with TensorFlow Datasets: each segment is one episode."""
 
 import os
-import subprocess
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
-import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
-from robomem.core.errors import RobomemError
 from robomem.core.extras import require_extra
 from robomem.core.files import atomic_path
 from robomem.core.robot_spec import PANDA
@@ -31,6 +24,8 @@ _JPEG_QUALITY = 95
 
 class RldsWriter(Writer):
     """Each source episode is one shard of the split `train`, so an export can resume."""
+
+    needs_own_process = True  # TensorFlow can crash beside another LLVM, such as Triton's
 
     def __init__(
         self, dataset: Dataset, out: Path, cameras: Sequence[str], rotation: Rotation | None = None
@@ -49,15 +44,21 @@ class RldsWriter(Writer):
         self._segment_counts.append(len(episode.segments))
 
     def write(self, number: int) -> list[Path]:
-        path = self._shard(number)
-        with atomic_path(path) as scratch:
-            self._ask_tensorflow({"shard": os.fsencode(scratch.absolute())}, self._examples(number))
+        path, features = self._shard(number), self._features()
+        with atomic_path(path) as scratch, _tensorflow()[0].io.TFRecordWriter(str(scratch)) as file:
+            for example in self._examples(number):
+                file.write(features.serialize_example(example))
         return [path]
 
     def finish(self) -> None:
+        _, tfds = _tensorflow()
         size = sum(self._shard(number).stat().st_size for number in range(len(self.indices)))
-        folder = os.fsencode(self._shard(0).parent.absolute())
-        self._ask_tensorflow({"folder": folder, "counts": self._segment_counts, "size": size}, [])
+        tfds.folder_dataset.write_metadata(
+            data_dir=str(self._shard(0).parent.absolute()),
+            features=self._features(),
+            split_infos=[tfds.core.SplitInfo("train", self._segment_counts, size)],
+            check_data=False,
+        )
 
     def _examples(self, number: int) -> Iterator[dict[str, Any]]:
         episode, index = self.episode(number), self.indices[number]
@@ -84,35 +85,41 @@ class RldsWriter(Writer):
             source = segment_path(episode, order, label).as_posix()
             yield {"steps": steps, "episode_metadata": {"file_path": source}}
 
-    def _ask_tensorflow(self, job: dict[str, Any], examples: Iterable[dict[str, Any]]) -> None:
-        """In a process of its own, since TensorFlow crashes or hangs beside another LLVM."""
-        images = dict(zip(self._image_keys, map(self.image_shapes.get, self.cameras), strict=True))
-        widths = {key: rows.shape[1] for key, rows in _vectors(self.episode(0)).items()}
-        shapes = {"images": images, "vectors": widths, "action_size": PANDA.action_size}
-        words = [sys.executable, "-P", str(Path(__file__).with_name("rlds_records.py"))]
-        with TemporaryFile() as log:
-            child = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=log, stderr=log)
-            assert child.stdin
-            try:
-                with suppress(BrokenPipeError), child.stdin:  # its log then says why it ended
-                    for message in chain([job | {"shapes": shapes}], examples):
-                        child.stdin.write(msgpack.packb(message, default=np.ndarray.tolist))
-            finally:
-                code = child.wait()
-            if code:
-                log.seek(0)
-                lines = log.read().decode(errors="replace").strip().splitlines()
-                cause = lines[-1] if lines else f"exit code {code}"
-                raise RobomemError(f"TensorFlow could not write to {self.out}: {cause}")
+    def _features(self) -> Any:
+        kinds = _tensorflow()[1].features
+        seen = {
+            key: kinds.Image(shape=self.image_shapes[camera], encoding_format="jpeg")
+            for key, camera in zip(self._image_keys, self.cameras, strict=True)
+        }
+        seen |= {key: kinds.Tensor(shape=(n,), dtype=np.float32) for key, n in self._widths.items()}
+        step = {
+            "observation": seen,
+            "action": kinds.Tensor(shape=(PANDA.action_size,), dtype=np.float32),
+            **{name: kinds.Scalar(np.float32) for name in ("discount", "reward")},
+            **{name: kinds.Scalar(np.bool_) for name in ("is_first", "is_last", "is_terminal")},
+            "language_instruction": kinds.Text(),
+        }
+        return kinds.FeaturesDict(
+            {"steps": kinds.Dataset(step), "episode_metadata": {"file_path": kinds.Text()}}
+        )
 
     def _shard(self, number: int) -> Path:
         name = f"{NAME}-train.tfrecord-{number:05d}-of-{len(self.indices):05d}"
         return self.out / NAME / VERSION / name
 
 
+def _tensorflow() -> tuple[Any, Any]:
+    os.environ.setdefault("NO_GCE_CHECK", "true")  # or TensorFlow may ask a cloud's metadata host
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    import tensorflow
+    import tensorflow_datasets
+
+    return tensorflow, tensorflow_datasets
+
+
 def _vectors(episode: Episode) -> dict[str, NDArray[Any]]:
     """What a step's observation holds beside its images."""
     arrays: dict[str, NDArray[Any]] = {"state": episode.states, "joint_state": episode.joints}
     if episode.times is not None:
-        arrays["timestamp"] = episode.times[:, None]
+        arrays["timestamp"] = (episode.times - episode.times[0]).astype(np.float32)[:, None]
     return {key: rows for key, rows in (dict(episode.sensors) | arrays).items() if rows.size}

@@ -27,6 +27,8 @@ class Writer(ABC):
     episode, in any order and in any process. `finish` writes the files that cover them all.
     """
 
+    needs_own_process = False  # whether `write` and `finish` must stay out of the user's
+
     def __init__(
         self,
         dataset: Dataset,

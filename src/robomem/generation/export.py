@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
@@ -22,7 +22,7 @@ from robomem.migrations.exports import export_settings_as_begun
 
 KIND, FORMAT_VERSION = "export", 1
 FINGERPRINTS_FILE = "fingerprints.json"  # of all that each episode was written from
-_SECONDS_FOR_AN_EPISODE = 3600.0
+_SECONDS_FOR_A_JOB = 3600.0
 
 
 def run_export(
@@ -39,7 +39,8 @@ def run_export(
     content, identities, sources = _add_episodes(writer, indices, skip_bad)
     for caveat in writer.caveats:
         warnings.warn(caveat, stacklevel=1)
-    settings = {"format_version": FORMAT_VERSION, **settings, "episodes": len(sources)}
+    count = len(sources)
+    settings = {"format_version": FORMAT_VERSION, **settings, "episodes": count}
     settings |= {"content": content, "cameras": writer.cameras}
     as_begun = settings
     with suppress(InputError):  # claiming the folder says what is wrong with it
@@ -55,26 +56,32 @@ def run_export(
             origin.save(out)
         waiting = [
             number
-            for number in range(len(sources))
+            for number in range(count)
             if number not in written or not all((out / name).exists() for name in written[number])
         ]
         if waiting:
             writer.begin()
-        runner = run_jobs_here if min(workers, len(waiting)) <= 1 else run_jobs
-        results = runner(partial(_writing, writer), waiting, workers, _SECONDS_FOR_AN_EPISODE)
+        results = _in_workers(writer, waiting, workers)
         with closing(results):
-            for number, files in track(
-                results, "Writing", len(sources), len(sources) - len(waiting)
-            ):
-                if isinstance(files, JobFailure):
-                    raise RobomemError(
-                        f"Could not export {writer.episode(number).name}: {files.reason}"
-                    )
+            for number, files in track(results, "Writing", count, count - len(waiting)):
                 names = [file.relative_to(out).as_posix() for file in files]
                 if names != written.get(number):
                     folder.append({"number": number, **identities[number], "files": names})
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            writer.finish()
+        list(_in_workers(writer, [None], workers))
+
+
+def _in_workers(
+    writer: Writer, jobs: Sequence[int | None], workers: int
+) -> Generator[tuple[Any, Any], None, None]:
+    """Write the episodes of those numbers, or for None the files that cover them all."""
+    is_shared = writer.needs_own_process or min(workers, len(jobs)) > 1
+    runner = run_jobs if is_shared else run_jobs_here
+    with closing(runner(partial(_writing, writer), jobs, workers, _SECONDS_FOR_A_JOB)) as results:
+        for number, files in results:
+            if isinstance(files, JobFailure):
+                what = writer.out if number is None else writer.episode(number).name
+                raise RobomemError(f"Could not export {what}: {files.reason}")
+            yield number, files
 
 
 def _add_episodes(
@@ -130,6 +137,7 @@ def _remove_stale_files(
 
 
 @contextmanager
-def _writing(writer: Writer) -> Iterator[Callable[[int], list[Path]]]:
+def _writing(writer: Writer) -> Iterator[Callable[[int | None], list[Path] | None]]:
+    """Its warnings were given when the episodes were checked."""
     with closing(writer.dataset), warnings.catch_warnings(action="ignore", category=UserWarning):
-        yield writer.write  # whose warnings were given when the episodes were checked
+        yield lambda number: writer.finish() if number is None else writer.write(number)

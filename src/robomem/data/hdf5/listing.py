@@ -46,7 +46,8 @@ def find_segments(root: Path) -> dict[EpisodeKey, list[SegmentFile]]:
             if path.parent.name == "full_trajectory" or (not order and "_full_seed" in path.name):
                 whole[path] = key
             else:
-                found[key].append(SegmentFile(order and int(order), name["primitive"], str(path)))
+                number = None if order is None else int(order)
+                found[key].append(SegmentFile(number, name["primitive"], str(path)))
         elif path.suffix.lower() in _OTHER_DATA:
             strangers.append(path)
     if not found:

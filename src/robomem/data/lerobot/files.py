@@ -56,7 +56,7 @@ class EpisodeFiles:
 
     def numbers(self, index: int, table: pa.Table, column: str | None) -> Array:
         """A column as (rows, n), or as (rows, 0) if there is none."""
-        if column not in table.column_names:
+        if column is None or column not in table.column_names:
             return np.zeros((len(table), 0))
         try:
             return numbers_of(table[column], prod(self.features.get(column, {}).get("shape") or ()))

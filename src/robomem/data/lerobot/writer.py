@@ -107,7 +107,7 @@ class LeRobotWriter(Writer):
         features |= self._carried.features if self._carried else {}
         first = self.episode(0)
         names = {layout.STATE: first.state_names, layout.ACTION: first.action_names}
-        names = {self._rename.get(key, key): list(one) for key, one in names.items()}
+        names = {self._rename.get(key, key): one for key, one in names.items()}
         for key, values in self._columns(first, 0).items():
             own = features[key].get("names") if key in features else names.get(key)
             features[key] = column_feature(values, own or None)

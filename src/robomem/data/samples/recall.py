@@ -83,4 +83,4 @@ def _made(memory: Any, settings: MemorySettings, feature_size: int | None) -> Me
     for method in ("reset", "add", "recall"):
         if not hasattr(memory, method):
             raise InputError(f"A memory has reset, add and recall, and {memory!r} lacks {method}.")
-    return memory  # type: ignore[no-any-return]
+    return memory
