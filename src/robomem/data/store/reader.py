@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
@@ -25,7 +24,7 @@ from robomem.data.store.description import (
     read_description,
 )
 from robomem.data.store.scenes import Scenes
-from robomem.data.store.snapshots import HeldSnapshots, Snapshots
+from robomem.data.store.snapshots import HeldSnapshots, Rows, Snapshots
 from robomem.sim.drawing import RENDERER
 
 if TYPE_CHECKING:  # reading arrays needs no simulator
@@ -147,11 +146,11 @@ class Store(Dataset):
     def posed(self, index: int, steps: Sequence[int]) -> Iterator["TaskEnv"]:
         """Yield an environment whose cameras show each of an episode's ascending steps in turn."""
         task, look = self._keys[index][0], self._look(index)
-        for number, snapshot in enumerate(self._snapshots(index, steps)):
+        for step, snapshot in self._snapshots(index, steps):
             env = self.scenes.env(task, self.conditions)
-            if not number:
+            if step == steps[0]:
                 self.scenes.check(task, env.sim, len(snapshot))
-            _show(env.sim.cameras, snapshot, look)
+            _show(env.sim.cameras, snapshot, look, step)
             yield env
 
     def warn_if_held_out(self) -> None:
@@ -194,8 +193,9 @@ class Store(Dataset):
     def _path(self, index: int) -> Path:
         return episode_path(self.root, *self._keys[index])
 
-    def _snapshots(self, index: int, steps: Sequence[int]) -> Iterator[NDArray[np.float32]]:
-        return (self._held.get(index) or Snapshots(self._path(index))).at(steps)
+    def _snapshots(self, index: int, steps: Sequence[int]) -> Iterator[tuple[int, Rows]]:
+        snapshots = self._held.get(index) or Snapshots(self._path(index))
+        return zip(steps, snapshots.at(steps), strict=True)
 
     def _frames(self, index: int, camera: str, steps: Sequence[int]) -> Iterator[Image]:
         size = self.image_size or DEFAULT_IMAGE_SIZE
@@ -203,10 +203,10 @@ class Store(Dataset):
 
     def _shown(self, index: int, steps: Sequence[int]) -> Iterator["Cameras"]:
         task, look = self._keys[index][0], self._look(index)
-        for snapshot in self._snapshots(index, steps):
+        for step, snapshot in self._snapshots(index, steps):
             # Each time, because another stream may have changed the scene or its look since.
             cameras = self.scenes.cameras(task, self.conditions, len(snapshot))
-            _show(cameras, snapshot, look)
+            _show(cameras, snapshot, look, step)
             yield cameras
 
     def _look(self, index: int) -> "Look":
@@ -260,7 +260,8 @@ def _varies(conditions: "Conditions") -> bool:
     return any(conditions.look("", 0, draw) != first for draw in range(1, 32))
 
 
-def _show(cameras: "Cameras", snapshot: NDArray[np.float32], look: "Look") -> None:
+def _show(cameras: "Cameras", snapshot: Rows, look: "Look", step: int) -> None:
     if cameras.look is not look and cameras.look != look:
         cameras.look = look
+    cameras.step = step
     cameras.show(snapshot.astype(float))
