@@ -91,7 +91,7 @@ REFUSED = {
     "export missing --format hdf5 --instruction Go --out new": "missing",
     "export lerobot --format hdf5 --instructions none.json --rename none.json --tolerance 1"
     " --out new": "none.json",
-    "train planner missing --memory uniform --rules rules.json --out new": "missing",
+    "train planner missing --memory memer --rules rules.json --cache cache --out new": "missing",
     "score missing --planner mine.py:Planner --planner-kwargs {}": "missing",
     "run --robot simulated --planner missing.py:Planner --planner-kwargs {} --tasks 4"
     " --unattended --out new": "missing",
@@ -100,7 +100,7 @@ REFUSED = {
     "generate --tasks 25 --corrections pushes --seed 5 --out new": "100",
     f"export store --format lerobot --codec h264 --cameras top {PHYSICAL_RULE} --out new": "top",
     "decompose 6 --model any --device cpu --max-steps 9 --max-tokens 0 --out a.yaml": "at least 1",
-    "decompose 6 --model any --free-text --rounds 0 --out new.yaml": "at least 1",
+    "decompose 6 --model any --free-text --rounds 0 --out new.yaml": "rounds",
     "run --robot simulated --policy planner --executor executor --tasks task.yaml --unattended"
     """ --planner-hz 2 --memory '{"capacity": -1}' --out new""": "capacity",
     "serve --policy planner --executor executor --preset libero --planner-hz 2"
@@ -117,14 +117,14 @@ def test_this_program_uses_every_flag():
     lines = [*LINES.values(), *REFUSED, *COMMANDS[SECOND].values(), *COMMANDS[FIRST].values()]
     for name, flags in read("flags.json").items():
         used = {word for line in lines if line.split()[0] == name for word in line.split()}
-        assert set(flags.split()) - {f"--{one}" for one in UPGRADED} <= used, name
+        assert set(flags.split()) <= used, name
 
 
 def test_every_documented_name_stays_with_its_arguments():
     for name, arguments in read("api.json").items():
         if name.split(".")[0] not in UPGRADED:
             thing = pkgutil.resolve_name(f"robomem.{name}")
-            wanted = set(arguments.split()) - set(UPGRADED)
+            wanted = set(arguments.split()) - ({"cache"} if name == "train_executor" else set())
             assert not wanted or wanted <= inspect.signature(thing).parameters.keys(), name
 
 
