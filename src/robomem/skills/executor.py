@@ -14,7 +14,6 @@ from robomem.skills.grasps import GraspAttempt, GraspSource, KnownGrasps
 from robomem.skills.motion import Motion
 from robomem.skills.naming import arm_for, bin_named, in_view, item_to_pick
 from robomem.skills.primitives import Skills
-from robomem.skills.tools import ToolUse
 
 _STREAM = 7  # keeps these draws apart from others made from the episode's seed
 _SECONDS_BETWEEN_STALLS = 8  # on average
@@ -88,7 +87,7 @@ class SkillsExecutor:
             self._subtask, self._motion = subtask, self._perform(subtask)
             self._is_done, self._holding = False, (math.nan, np.empty(0))
 
-    def _perform(self, subtask: Subtask) -> Motion[None]:
+    def _perform(self, subtask: Subtask) -> Motion:
         for arm, skills in self._skills.items():
             yield from self._alone(arm, skills.rest())
         if subtask.verb == "pick" and not subtask.target:
@@ -96,7 +95,7 @@ class SkillsExecutor:
         arm = arm_for(self._sim, subtask)
         yield from self._alone(arm, self._skill(arm, subtask))
 
-    def _wait_for(self, name: str) -> Motion[None]:
+    def _wait_for(self, name: str) -> Motion:
         """A planner may ask for an item while a hand is still bringing it."""
         arm = self._sim.arms[0]
         still = self._alone(arm, self._skills[arm].stay())
@@ -105,7 +104,7 @@ class SkillsExecutor:
             yield next(still)
         self._is_done = False
 
-    def _alone(self, arm: Arm, motion: Motion[None]) -> Motion[None]:
+    def _alone(self, arm: Arm, motion: Motion) -> Motion:
         """One arm moves, and any other holds still."""
         if len(self._skills) == 1:
             return motion
@@ -115,7 +114,7 @@ class SkillsExecutor:
             for action in motion
         )
 
-    def _skill(self, arm: Arm, subtask: Subtask) -> Motion[None]:
+    def _skill(self, arm: Arm, subtask: Subtask) -> Motion:
         skills, verb = self._skills[arm], subtask.verb
         thing, target = in_view(self._sim, subtask.thing), in_view(self._sim, subtask.target)
         site = target if isinstance(target, Site) else None
@@ -130,9 +129,9 @@ class SkillsExecutor:
         elif verb == "pour" and held and target:
             yield from skills.pour(held, target)
         elif verb in WIPES and held and thing:
-            yield from ToolUse(arm, skills, held).wipe(thing)
+            yield from skills.wipe(held, thing)
         elif verb == "scoop" and held and isinstance(thing, Site) and site:
-            yield from ToolUse(arm, skills, held).scoop(thing, site)
+            yield from skills.scoop(held, thing, site)
         elif verb in ("open", "close") and isinstance(thing, Site) and thing.place.door:
             yield from skills.move_door(thing, float(verb == "open"))
         self._is_done = True

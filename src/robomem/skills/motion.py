@@ -1,8 +1,8 @@
 """Closed-loop moves of the hand. Each is a generator of actions, one a control step."""
 
 import math
-from collections.abc import Generator
-from typing import TypeAlias, TypeVar
+from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -22,8 +22,7 @@ from robomem.sim.geometry import (
 from robomem.sim.shapes import FURNITURE
 from robomem.sim.simulation import Simulation
 
-Result = TypeVar("Result")
-Motion: TypeAlias = Generator[Array, None, Result]
+Motion: TypeAlias = Iterator[Array]
 
 OPEN, CLOSE = -1.0, 1.0
 # Shares of full speed. Cruising leaves room for corrections; contact is made and kept slowly.
@@ -49,7 +48,7 @@ def rotation_towards(direction: Array, lean: float = 0.0) -> Array:
 
 class Hand:
     def __init__(self, sim: Simulation, arm: Arm) -> None:
-        self._sim, self._arm = sim, arm
+        self.sim, self.arm = sim, arm
         self.grip = OPEN
         model = sim.model
         is_solid = model.geom_conaffinity == FURNITURE["conaffinity"]  # as items are, and no arm
@@ -61,53 +60,52 @@ class Hand:
 
     def move(
         self, position: Array, rotation: Array, speed: float = CRUISE, within: float = 0.003
-    ) -> Motion[bool]:
-        """Go in a straight line. Returns False if something stopped the hand short."""
+    ) -> Motion:
+        """Go in a straight line. It gives up if something stops the hand short."""
         best, stalled, goal = math.inf, 0, _as_floats(position, rotation)
         while stalled < _STALL_STEPS:
             error = self._error(*goal)
             left = math.hypot(*error[:3]) + 0.1 * math.hypot(*error[3:])
             if left < within:
-                return True
+                return
             best, stalled = (left, 0) if left < best - 0.0005 else (best, stalled + 1)
             yield self._action(error, speed)
-        return False
 
-    def hold(self, position: Array, rotation: Array) -> Motion[None]:
+    def hold(self, position: Array, rotation: Array) -> Motion:
         """Stay at a pose for good."""
         goal = _as_floats(position, rotation)
         while True:
             yield self._action(self._error(*goal), CRUISE)
 
-    def set_grip(self, grip: float) -> Motion[None]:
+    def set_grip(self, grip: float) -> Motion:
         """Open or close where the hand is, until the fingers have stopped."""
-        self.grip, holding = grip, self.hold(self._arm.position, self._arm.rotation)
+        self.grip, holding = grip, self.hold(self.arm.position, self.arm.rotation)
         for step in range(20):
             # Eight steps take the servos' target across the whole travel.
-            if step >= 8 and abs(self._arm.finger_velocities[0]) < 0.01:
+            if step >= 8 and abs(self.arm.finger_velocities[0]) < 0.01:
                 return
             yield next(holding)
 
-    def travel(self, point: Array, rotation: Array, within: float = 0.015) -> Motion[bool]:
+    def travel(self, point: Array, rotation: Array, within: float = 0.015) -> Motion:
         """Cross to above `point`, no lower than it, and high enough to clear what is between."""
-        height = max(point[2], self._arm.rest_position[2], self.clearance(point))
-        start = self._arm.position.copy()
+        height = max(point[2], self.arm.rest_position[2], self.clearance(point))
+        start = self.arm.position.copy()
         if start[2] < height - 0.03 and length((point - start)[:2]) > 0.03:
             start[2] = height
-            yield from self.move(start, self._arm.rotation.copy(), within=0.03)
-        return (yield from self.move(np.array([*point[:2], height]), rotation, within=within))
+            yield from self.move(start, self.arm.rotation.copy(), within=0.03)
+        yield from self.move(np.array([*point[:2], height]), rotation, within=within)
 
     def clearance(self, end: Array) -> float:
         """The lowest height of the grip site at which it and its load pass over everything."""
-        model, data, held = self._sim.model, self._sim.data, self._sim.held_by(self._arm)
+        model, data, held = self.sim.model, self.sim.data, self.sim.held_by(self.arm)
         geoms, hang = self._obstacles, 0.015
         if held:
             geoms = geoms[model.geom_bodyid[geoms] != held.body]
-            hang = self._arm.position[2] - held.position[2] + held.half_height()
+            hang = self.arm.position[2] - held.position[2] + held.half_height()
         rotations = np.abs(data.geom_xmat[geoms].reshape(-1, 3, 3))
         half = (rotations * model.geom_aabb[geoms, None, 3:]).sum(axis=2)
         centres = data.geom_xpos[geoms]
-        path = np.linspace(self._arm.position[:2], end[:2], 20)
+        path = np.linspace(self.arm.position[:2], end[:2], 20)
         gaps = (np.abs(path[:, None] - centres[:, :2]) - half[:, :2]).max(axis=2).min(axis=0)
         tops = centres[:, 2] + half[:, 2]
         under_load = tops[gaps < 0.05].max(initial=0) + hang + 0.03
@@ -116,8 +114,8 @@ class Hand:
 
     def _error(self, position: Floats, quaternion: Floats) -> Floats:
         """The shift and the rotation vector from the hand's pose to this one."""
-        x, y, z = self._arm.position.tolist()
-        turn = turn_to(quaternion, self._arm.quaternion.tolist())
+        x, y, z = self.arm.position.tolist()
+        turn = turn_to(quaternion, self.arm.quaternion.tolist())
         return position[0] - x, position[1] - y, position[2] - z, *turn
 
     def _action(self, error: Floats, speed: float) -> Array:

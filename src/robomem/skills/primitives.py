@@ -11,30 +11,29 @@ from robomem.sim.panda import FINGER_TRAVEL
 from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item, Site
 from robomem.skills.grasps import Grasp, GraspAttempt, GraspSource
-from robomem.skills.motion import (
-    CAREFUL,
-    CLOSE,
-    OPEN,
-    Hand,
-    Motion,
-)
+from robomem.skills.motion import CAREFUL, CLOSE, OPEN, Hand, Motion
 from robomem.skills.poses import (
     POUR_ANGLE,
     POUR_SPEED,
     STANDOFF,
+    TIP_SPEED,
+    WIPE_SPEED,
+    ToolPoses,
     handle_ahead,
     handle_rotation,
     is_reachable,
     lookout,
     pour_rotations,
     release_pose,
+    scoop_path,
+    stroke_ends,
 )
 
 ATTEMPTS = 4
 
 
 class Skills:
-    """Of one arm."""
+    """The scripted skills of one arm."""
 
     def __init__(
         self, sim: Simulation, arm: Arm, grasps: GraspSource, rng: np.random.Generator
@@ -56,10 +55,7 @@ class Skills:
     def held(self) -> Item | None:
         return self._sim.held_by(self._arm)
 
-    def leave_rest(self) -> None:
-        self._pause = None
-
-    def rest(self) -> Motion[None]:
+    def rest(self) -> Motion:
         """Get clear of whatever was going on, go to the rest pose, and stay for a second."""
         carrying = self.hand.grip == CLOSE and self.held
         if not carrying and (self.hand.grip == CLOSE or not self._fingers_are_open()):
@@ -76,12 +72,12 @@ class Skills:
             self._pause -= 1
             yield next(holding)
 
-    def stay(self) -> Motion[None]:
+    def stay(self) -> Motion:
         """Hold still for good: at rest, or wherever the last skill ended."""
         here = self._arm.position.copy(), self._arm.rotation.copy()
         yield from self.hand.hold(*(here if self._pause is None else self._rest))
 
-    def look(self, site: Site) -> Motion[None]:
+    def look(self, site: Site) -> Motion:
         """Bring the wrist camera over a bin, and end there."""
         self._pause = None
         over = lookout(site)
@@ -89,7 +85,7 @@ class Skills:
         self._way_out = [(self._arm.position.copy(), over.rotation)]
         yield from self.hand.move(over.position, over.rotation, within=0.01)
 
-    def pick(self, item: Item, hiding_place: Site | None = None) -> Motion[bool]:
+    def pick(self, item: Item, hiding_place: Site | None = None) -> Motion:
         """An item in an opaque bin is found only in the `hiding_place` that it is sent to."""
         for attempt in range(1, ATTEMPTS + 1):
             if hiding_place and not self.held:
@@ -105,12 +101,11 @@ class Skills:
                 yield from self._close_on(grasp)
                 # Straight up: a slanted way out would drag the item along its support.
                 self._way_out = [(self._arm.position + STANDOFF * UP, grasp.rotation)]
-                yield from self._withdraw(CAREFUL)
+                yield from self._withdraw()
             self.grasp_log.append(GraspAttempt(item.name, attempt, self.held is item))
             yield from self.rest()
-        return self.held is item
 
-    def place(self, item: Item, site: Site) -> Motion[bool]:
+    def place(self, item: Item, site: Site) -> Motion:
         for _ in range(ATTEMPTS):
             if self.held is not item or site.openness < 0.5:
                 break
@@ -118,11 +113,10 @@ class Skills:
             yield from self._set_down(item, site)
             yield from self.rest()
             if site.holds(item):
-                return True
+                return
             yield from self.pick(item)
-        return False
 
-    def pour(self, bottle: Item, target: Item | Site) -> Motion[bool]:
+    def pour(self, bottle: Item, target: Item | Site) -> Motion:
         """Tip over the target, then come upright higher up and to one side, and end there.
 
         The way back differs from the way out, so that no two moments look alike.
@@ -141,12 +135,32 @@ class Skills:
             yield from self.hand.move(aside, tipped, POUR_SPEED, within=0.03)
             yield from self.hand.move(aside, upright, POUR_SPEED, within=0.005)
             if poured:
-                return True
+                return
             yield from self.rest()
             yield from self.pick(bottle)
-        return False
 
-    def move_door(self, site: Site, openness: float) -> Motion[bool]:
+    def wipe(self, tool: Item, target: Item | Site) -> Motion:
+        """Like a pour, it ends in a pose of its own."""
+        self._pause, pose = None, ToolPoses(self._arm, tool).at
+        start, end = stroke_ends(target)
+        yield from self.hand.travel(*pose(start + 0.05 * UP))
+        yield from self.hand.move(*pose(start + 0.03 * UP), within=0.01)
+        yield from self.hand.move(*pose(start), CAREFUL, within=0.001)
+        yield from self.hand.move(*pose(end), WIPE_SPEED)
+        yield from self.hand.move(*pose(end + 0.06 * UP), CAREFUL, within=0.01)
+
+    def scoop(self, tool: Item, jar: Site, bowl: Site) -> Motion:
+        """It tips the scoop whether that came up full or not: to count is the planner's job."""
+        self._pause, pose = None, ToolPoses(self._arm, tool).at
+        above, path = jar.top + 0.06 * UP, scoop_path(jar, bowl)
+        yield from self.hand.travel(*pose(above))
+        yield from self.hand.move(*pose(path.dip), within=0.005)
+        yield from self.hand.move(*pose(above), within=0.02)
+        yield from self.hand.travel(*pose(path.over), within=0.03)
+        yield from self.hand.move(*pose(path.over, path.tip), TIP_SPEED, within=0.01)
+        yield from self.hand.move(*pose(path.end), TIP_SPEED, within=0.005)
+
+    def move_door(self, site: Site, openness: float) -> Motion:
         """Open (1) or close (0) a drawer or door by its handle."""
         for _ in range(ATTEMPTS):
             if self.held or abs(site.openness - openness) < (0.1 if openness else 0.01):
@@ -159,27 +173,26 @@ class Skills:
             self._way_out = [(self._backed_off(), self._arm.rotation.copy())]
             yield from self.hand.set_grip(OPEN)
             yield from self.rest()
-        return abs(site.openness - openness) < 0.1
 
     def _fingers_are_open(self) -> bool:
         return bool(self._arm.fingers[0] > 0.95 * FINGER_TRAVEL)
 
-    def _close_on(self, grasp: Grasp) -> Motion[None]:
+    def _close_on(self, grasp: Grasp) -> Motion:
         before = grasp.position - STANDOFF * grasp.rotation[:, 2]
         yield from self.hand.move(before, grasp.rotation, within=0.012)
         self._way_out = [(before, grasp.rotation)]
         yield from self.hand.move(grasp.position, grasp.rotation, CAREFUL)
         yield from self.hand.set_grip(CLOSE)
 
-    def _withdraw(self, speed: float = CAREFUL) -> Motion[None]:
+    def _withdraw(self) -> Motion:
         while self._way_out:
-            yield from self.hand.move(*self._way_out[-1], speed, within=0.02)
+            yield from self.hand.move(*self._way_out[-1], CAREFUL, within=0.02)
             self._way_out.pop()
 
     def _backed_off(self) -> Array:
         return self._arm.position - STANDOFF * self._arm.rotation[:, 2]
 
-    def _drag(self, site: Site, openness: float) -> Motion[None]:
+    def _drag(self, site: Site, openness: float) -> Motion:
         offset = self._arm.position - site.handle
         twist = product(self._arm.rotation, handle_rotation(site).T)
         best, stalled = math.inf, 0
@@ -190,7 +203,7 @@ class Skills:
             self._way_out = [(self._backed_off(), rotation)]
             yield self.hand.towards(goal + offset, rotation, CAREFUL)
 
-    def _set_down(self, item: Item, site: Site) -> Motion[None]:
+    def _set_down(self, item: Item, site: Site) -> Motion:
         place, from_side = site.place, site.place.is_entered_from_side
         slot = self._sim.free_slots(item, site)[0]
         pose = release_pose(self._arm, item, site, slot, self._rng.uniform(-1, 1, 3))

@@ -28,7 +28,7 @@ class StateFeedbackExpert:
         self._steering = {arm: Steering(sim, arm) for arm in sim.arms}
 
     def act(self, subtask: Subtask) -> Array:
-        """One step's action, of 7 numbers for each arm. An impossible subtask means `rest`."""
+        """One step's action, for every arm. An impossible subtask means `rest`."""
         arms, working = self._sim.arms, arm_for(self._sim, subtask)
         if any(arm.distance_from_rest > _OUT_OF_THE_WAY for arm in arms if arm is not working):
             subtask = REST

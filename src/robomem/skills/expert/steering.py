@@ -3,9 +3,7 @@
 import math
 
 from robomem.core.conventions import Array
-from robomem.sim.arm import Arm
 from robomem.sim.geometry import UP, dot, length, limited, turn_between
-from robomem.sim.simulation import Simulation
 from robomem.sim.things import Item
 from robomem.skills.grasps import Grasp
 from robomem.skills.motion import CAREFUL, CLOSE, CRUISE, OPEN, Hand
@@ -22,10 +20,6 @@ _HOMING = 0.28  # so slow that it is near the rest pose for a second by the time
 
 
 class Steering(Hand):
-    def __init__(self, sim: Simulation, arm: Arm) -> None:
-        super().__init__(sim, arm)
-        self.sim, self.arm = sim, arm
-
     def keep_hold(self) -> Item | None:
         """Begin a step with the fingers shut on what they hold, or else open."""
         held = self.sim.held_by(self.arm)
