@@ -24,6 +24,7 @@ import robomem
 from robomem.agent.settings.checkpoints import parse_model
 from robomem.core.conventions import Image
 from robomem.core.planning import Context
+from robomem.core.robot_spec import PANDA
 from robomem.data.formats import open_dataset
 from robomem.jobs.progress import track
 from robomem.models.shipped import SHIPPED_ADAPTERS
@@ -32,13 +33,13 @@ from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.planner import VlmPlanner
 from robomem.models.vlm.projector import Projector
-from robomem.models.vlm.settings import Views, VlmSettings
+from robomem.models.vlm.settings import VlmSettings
 from robomem.training.fit import Trainer
 from robomem.training.vlm.calls import MemoryFeed
 from robomem.training.vlm.examples import VlmBatches
 from robomem.training.vlm.labelled_episode import label_episodes
 from robomem.training.vlm.objective import VlmObjective
-from robomem.training.vlm.recipes import VLM_RECIPES, VlmRecipe
+from robomem.training.vlm.recipes import VLM_RECIPES, RecipeViews, VlmRecipe
 from robomem.training.vlm.train import LANGUAGE_LAYERS, describe, optimizer_for
 
 _DEMONSTRATIONS, _EPISODES = Path("datasets/vlm-speed"), 12
@@ -50,7 +51,7 @@ _NO_SAVINGS = {
     **dict.fromkeys(("terse", "soap", "retell"), False),
     **dict.fromkeys(("projector", "language_layers"), None),
     **dict.fromkeys(("pack", "episodes_per_pack", "micro_batch"), 1),
-    "views": Views(width=128, height=128),
+    "views": RecipeViews(width=128, height=128),
     "planner": VLM_RECIPES["memer-vlm"].planner.model_copy(update={"batch_size": 4}),
 }
 
@@ -150,7 +151,7 @@ def training(steps: int = 4) -> None:
 def _calls_a_minute(recipe: VlmRecipe, steps: int) -> tuple[float, str]:
     with closing(open_dataset(_demonstrations())) as dataset:
         episodes = label_episodes(dataset, dataset.select(), recipe)
-    settings = describe(recipe, recipe.model, recipe.views.cameras, episodes)
+    settings = describe(recipe, recipe.model, PANDA.cameras, episodes)
     inputs = VlmInputs(recipe.model)
     model = drop_unused_layers(load_weights(recipe.model, "float32"), settings)
     projector = settings.projector and Projector(inputs, settings.projector, settings.views)

@@ -1,9 +1,9 @@
-"""Episodes retold under another prompt must never teach a wrong answer."""
+"""Episodes shown under another prompt must never teach a wrong answer."""
 
 import numpy as np
 
 from robomem.training.vlm.labelled_episode import LabelledEpisode
-from robomem.training.vlm.twins import Twins, retold
+from robomem.training.vlm.twins import Twins, under_prompt_of
 
 FRAMES = 4  # of each subtask
 
@@ -31,7 +31,7 @@ def pours(count):
 
 
 def test_the_same_frames_get_the_other_counts_answer_while_the_arm_rests():
-    fewer, more = retold(pours(3), pours(1)), retold(pours(1), pours(3))
+    fewer, more = under_prompt_of(pours(3), pours(1)), under_prompt_of(pours(1), pours(3))
     assert fewer.subtasks == ("0",) * FRAMES + ("place",) * 2
     assert more.subtasks == ("0",) * FRAMES + ("1",) * 2
     assert fewer.subtasks_left.tolist() == [1] * FRAMES + [0] * 2
@@ -42,7 +42,7 @@ def test_the_same_frames_get_the_other_counts_answer_while_the_arm_rests():
 
 def test_frames_that_show_their_subtask_are_not_relabelled():
     left, right = episode("left", ["pick", "left"]), episode("right", ["pick", "right"])
-    assert retold(left, right).subtasks == ("pick",) * FRAMES
+    assert under_prompt_of(left, right).subtasks == ("pick",) * FRAMES
 
 
 def test_only_a_prompt_that_settles_the_plan_is_lent_to_other_episodes():

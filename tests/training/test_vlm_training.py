@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import pytest
 import torch
+from data.synthetic import SyntheticDataset, write_all
 from peft import PeftModel
 from safetensors.torch import load_file
 from tiny_vlms import CONTEXT, FAMILIES, save_tiny_vlm
@@ -15,6 +16,8 @@ from training.tiny import robomem, train
 
 from robomem import InputError, train_planner
 from robomem.data import open_dataset
+from robomem.data.hdf5.writer import Hdf5Writer
+from robomem.data.keyframes import stored_keyframes
 from robomem.models.checkpoint import read_description
 from robomem.models.vlm.backbone import Backbone
 from robomem.models.vlm.chat import load_weights
@@ -131,6 +134,18 @@ def test_other_formats_train(workspace, qwen, tmp_path, form):
     assert tune(workspace, qwen, tmp_path / "tuned", data=tmp_path / "data", lora_rank=2) == 0
     first, last = losses(tmp_path / "tuned")
     assert last < first
+
+
+@pytest.mark.parametrize("named", [(), ("scene", "wrist")])
+def test_it_learns_from_the_cameras_named_and_leaves_its_callers_generator(qwen, tmp_path, named):
+    source = SyntheticDataset(tmp_path, episodes=1)
+    source.cameras = ("scene", "wrist", "top")
+    write_all(Hdf5Writer(source, tmp_path / "demos", [], stored_keyframes))
+    views = SMALL["views"] | ({"cameras": named} if named else {})
+    before, planner = torch.get_rng_state(), {"steps": 1, "batch_size": 2}
+    assert tune(tmp_path, qwen, tmp_path / "tuned", views=views, planner=planner) == 0
+    assert torch.equal(torch.get_rng_state(), before)
+    assert read_description(tmp_path / "tuned").cameras == (named or source.cameras)
 
 
 def test_a_context_too_long_is_refused_before_any_work(workspace, qwen, tmp_path, capsys):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from robomem.core.errors import InputError
 from robomem.core.planning import Context
@@ -19,8 +18,12 @@ _LONGEST_STALL = 10  # frames
 
 
 class TrainingCall(NamedTuple):
-    episode: int  # its place among the episodes trained on
+    episode: LabelledEpisode
     context: Context[int]
+
+    @property
+    def frames(self) -> list[int]:
+        return [*self.context.keyframes, *self.context.window]
 
 
 class MemoryFeed(NamedTuple):
@@ -38,23 +41,22 @@ def draw_calls(
     count: int,
     feed: MemoryFeed,
 ) -> list[TrainingCall]:
-    played = max(_LEAST_EPISODES, count // _CALLS_AN_EPISODE)
+    played = random.permutation(len(episodes))[: max(_LEAST_EPISODES, count // _CALLS_AN_EPISODE)]
     calls = [
-        TrainingCall(at, context)
-        for at in random.permutation(len(episodes))[:played]
+        TrainingCall(episodes[at], context)
+        for at in played
         for context in _replay(episodes[at], recipe.memory, recipe.mistakes, random, feed)
     ]
-    weights = {at: _call_weights(episodes[at], recipe) for at in {call.episode for call in calls}}
-    odds = np.array([weights[at][context.window[-1]] for at, context in calls])
-    if recipe.nomination_weight != 1:
-        nominates = [episodes[at].is_keyframe[list(seen.window[:-1])].any() for at, seen in calls]
-        odds *= np.where(nominates, recipe.nomination_weight, 1.0)
+    odds = np.array([_weight(call, recipe) for call in calls])
     return [calls[at] for at in random.choice(len(odds), count, p=odds / odds.sum())]
 
 
-def _call_weights(episode: LabelledEpisode, recipe: VlmRecipe) -> NDArray[np.float64]:
-    """How often each frame is drawn as a call's newest."""
-    return np.where(episode.is_decisive, recipe.decision_weight, episode.balance)
+def _weight(call: TrainingCall, recipe: VlmRecipe) -> float:
+    """How often a call is drawn, beside others."""
+    episode, (*earlier, newest) = call.episode, call.context.window
+    weight = recipe.decision_weight if episode.is_decisive[newest] else episode.balance[newest]
+    nominates = any(episode.is_keyframe[frame] for frame in earlier)
+    return weight * recipe.nomination_weight if nominates else weight
 
 
 def _replay(

@@ -31,12 +31,12 @@ class VlmData:
     memory: MemoryChoice
     cache: Path
 
-    @property
-    def identity(self) -> Identity:
+    def identity(self, cameras: Sequence[str]) -> Identity:
         """The pictures, and what is known of the user's memory before it is made."""
         identity, code = Identity(), self.memory.code
         pictures = "".join(self.dataset.fingerprint(one.index) for one in self.episodes)
         identity.digests["the dataset's video"] = hashlib.sha256(pictures.encode()).hexdigest()
+        identity.digests["the choice of cameras"] = ", ".join(cameras)
         identity.add_arguments("the memory's arguments", dict(self.memory.arguments))
         if isinstance(code, GivenCode):
             identity.add_object("the memory", code.value, code.fingerprints)

@@ -14,7 +14,7 @@ from robomem.core.planning import Context, Reply
 from robomem.models.vlm.backbone import Backbone, EncodedImage, Prompt
 from robomem.models.vlm.reply_grammar import ReplyGrammar
 from robomem.models.vlm.settings import VlmSettings
-from robomem.training.vlm.calls import MemoryFeed, draw_calls
+from robomem.training.vlm.calls import MemoryFeed, TrainingCall, draw_calls
 from robomem.training.vlm.features import FeatureCache
 from robomem.training.vlm.labelled_episode import LabelledEpisode
 from robomem.training.vlm.recipes import VlmRecipe
@@ -24,15 +24,6 @@ _PACKS_A_REPLAY = 4  # playing episodes through memory takes time, so each play 
 
 # The pictures of some of an episode's frames, by frame.
 _Pictures: TypeAlias = Mapping[int, Sequence[EncodedImage]]
-
-
-class _Call(NamedTuple):
-    episode: LabelledEpisode
-    context: Context[int]
-
-    @property
-    def frames(self) -> list[int]:
-        return [*self.context.keyframes, *self.context.window]
 
 
 class Progress(NamedTuple):
@@ -76,21 +67,22 @@ class VlmBatches:
             batch = packs[start : start + each]
             yield [one for calls in batch for one in self._examples(calls, random)][:size]
 
-    def _draw_packs(self, random: np.random.Generator, count: int) -> list[list[_Call]]:
+    def _draw_packs(self, random: np.random.Generator, count: int) -> list[list[TrainingCall]]:
         recipe, episodes = self._recipe, self._episodes
         if recipe.pack == 1:
             calls = draw_calls(episodes, recipe, random, count, self._feed)
-            return [[_Call(episodes[call.episode], call.context)] for call in calls]
+            return [[call] for call in calls]
         packs = []
         replays = math.ceil(count / _PACKS_A_REPLAY)
         for first in random.choice(len(episodes), replays, p=self._twins.odds):
             twins = self._twins.draw(episodes[first], recipe.episodes_per_pack, random)
             calls = draw_calls(twins, recipe, random, _PACKS_A_REPLAY * recipe.pack, self._feed)
-            drawn = [_Call(twins[call.episode], call.context) for call in calls]
-            packs += [drawn[at::_PACKS_A_REPLAY] for at in range(_PACKS_A_REPLAY)]
+            packs += [calls[at::_PACKS_A_REPLAY] for at in range(_PACKS_A_REPLAY)]
         return [packs[at] for at in random.permutation(len(packs))[:count]]
 
-    def _examples(self, calls: Sequence[_Call], random: np.random.Generator) -> list[VlmExample]:
+    def _examples(
+        self, calls: Sequence[TrainingCall], random: np.random.Generator
+    ) -> list[VlmExample]:
         """A frame is read once for all the calls, since packing knows an image by its identity."""
         wanted = defaultdict[LabelledEpisode, set[int]](set)
         for call in calls:
@@ -119,7 +111,7 @@ class VlmBatches:
             for (frame, images), noise in zip(pictures.items(), noises, strict=True)
         }
 
-    def _example(self, call: _Call, shown: _Pictures, following: _Pictures) -> VlmExample:
+    def _example(self, call: TrainingCall, shown: _Pictures, following: _Pictures) -> VlmExample:
         episode, seen = call
         kept, window = ([shown[at] for at in part] for part in (seen.keyframes, seen.window))
         context = Context(kept, window, seen.said, text=seen.text)

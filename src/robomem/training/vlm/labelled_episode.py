@@ -39,7 +39,7 @@ class LabelledEpisode:
     is_evident: NDArray[np.bool_]  # the frame alone tells the subtask, but for its ordinal
     shows: NDArray[np.bool_]  # a column for each piece of evidence
     states: NDArray[np.float32]
-    truth: NDArray[np.float32]  # what the frame depicts, for pretraining the encoder only
+    truth: NDArray[np.float32]  # the true state, for pretraining the projector only
     subtasks_cut: int = 0  # of its plan, after its last frame
 
     def __len__(self) -> int:
@@ -47,7 +47,7 @@ class LabelledEpisode:
 
     @property
     def changes(self) -> list[int]:
-        return _changes(self.subtasks)
+        return [segment.start for segment in find_segments(self.subtasks)]
 
     @cached_property
     def subtasks_left(self) -> NDArray[np.int64]:
@@ -59,8 +59,7 @@ class LabelledEpisode:
     def balance(self) -> NDArray[np.float64]:
         """Weights under which a long wait counts for no more than one motion."""
         lengths = np.diff([*self.changes, len(self)])
-        weights = np.repeat(np.minimum(1.0, _LONGEST_MOTION / lengths), lengths)
-        return np.where(self.is_decisive, 1.0, weights)
+        return np.repeat(np.minimum(1.0, _LONGEST_MOTION / lengths), lengths)
 
 
 def label_episodes(
@@ -99,10 +98,11 @@ def _labelled(
     is_keyframe[np.minimum(keyframes.round().astype(int), count - 1)] = True
     is_near = (np.abs(np.arange(count)[:, None] - keyframes) < _NOMINATION_REACH).any(1)
     before, after = _FRAMES_AROUND_A_CHANGE
-    for frame in [*_changes(subtasks), *(one.step // stride for one in episode.decisions)]:
+    decisions = [decision.step // stride for decision in episode.decisions]
+    for frame in [*(segment.start for segment in find_segments(subtasks)), *decisions]:
         is_decisive[max(0, frame - before) : frame + after] = True
     is_evident = np.ones(count, bool)
-    for frame in (one.step // stride for one in episode.decisions):
+    for frame in decisions:
         is_evident[max(0, frame - before) : frame + _FRAMES_UNTIL_A_CHOICE_SHOWS] = False
 
     pieces = [piece for decision in episode.decisions for piece in decision.evidence]
@@ -129,7 +129,3 @@ def _labelled(
         states=episode.states[::stride],
         truth=truth,
     )
-
-
-def _changes(subtasks: tuple[str, ...]) -> list[int]:
-    return [at for at, subtask in enumerate(subtasks) if not at or subtask != subtasks[at - 1]]

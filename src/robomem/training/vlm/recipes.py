@@ -20,6 +20,10 @@ class Mistakes(StrictModel):
     stall: float = Field(default=0.25, ge=0, le=1)  # of subtasks, which begin with a frozen view
 
 
+class RecipeViews(Views):
+    cameras: tuple[str, ...] = ()  # all that the dataset has
+
+
 class ProjectorRecipe(StrictModel):
     shape: ProjectorShape = ProjectorShape()
     schedule: Schedule = Schedule(
@@ -43,7 +47,7 @@ class VlmRecipe(StrictModel):
     mistakes: Mistakes = Mistakes()
     seed: int = Field(default=0, ge=0)
     model: str = Field(min_length=1)  # a hub name or a folder
-    views: Views = Views()
+    views: RecipeViews = RecipeViews()
     prompt: PromptTemplate = PromptTemplate()
     constrained: bool = False  # to the subtasks of its training data
     lora_rank: int | None = Field(default=None, ge=1)  # None tunes the whole language model
@@ -79,11 +83,6 @@ class VlmRecipe(StrictModel):
             raise ValueError("retell needs episodes_per_pack of 2 or more")
         return self
 
-    @property
-    def names_cameras(self) -> bool:
-        """If not, it takes all that the dataset has."""
-        return self.views.cameras != Views().cameras
-
 
 _MEMER, _PREDIMEM = (MemorySettings(**PRESETS[name]) for name in ("memer", "predimem"))
 _MEMER_VLM = VlmRecipe(
@@ -91,7 +90,7 @@ _MEMER_VLM = VlmRecipe(
     model="HuggingFaceTB/SmolVLM2-256M-Video-Instruct",
     memory=MemorySettings(strategy="keyframes", window=5, merge_distance=5, capacity=8),
     keyframe_rule="subtask",
-    views=Views(stacked=False, width=128, height=128),
+    views=RecipeViews(stacked=False, width=128, height=128),
     prompt=PromptTemplate(
         system="", goal="{instruction}", choices="", keyframes="", window="\n", separator=""
     ),
@@ -121,7 +120,7 @@ _MEMER_7B = VlmRecipe(
     model="Qwen/Qwen2.5-VL-7B-Instruct",
     memory=_MEMER,
     keyframe_rule="subtask",
-    views=Views(width=320, height=180),
+    views=RecipeViews(width=320, height=180),
     pack=2,
     planner=Schedule(
         steps=4500, batch_size=256, learning_rate=6e-5, weight_decay=0, save_every=500
@@ -157,7 +156,7 @@ VLM_RECIPES = {
             memory=_PREDIMEM,
             keyframe_rule="physical",
             predictive_weight=0.1,
-            views=Views(stacked=False),
+            views=RecipeViews(stacked=False),
             epochs=2,
             pack=2,
             planner=Schedule(steps=1, batch_size=64, learning_rate=1e-5, save_every=500),

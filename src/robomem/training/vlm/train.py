@@ -11,6 +11,7 @@ import torch
 from accelerate import Accelerator
 from peft import LoraConfig, PeftModel, get_peft_model
 
+from robomem.agent.process_state import process_state_kept
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.jobs.folder import OutputFolder, claim_folder
@@ -21,7 +22,7 @@ from robomem.models.vlm.backbone import Backbone, check_context, drop_unused_lay
 from robomem.models.vlm.chat import load_weights
 from robomem.models.vlm.inputs import VlmInputs
 from robomem.models.vlm.projector import Projector, load_projector
-from robomem.models.vlm.settings import PROJECTOR_FILE, SHORT_REPLY_TOKENS
+from robomem.models.vlm.settings import PROJECTOR_FILE, SHORT_REPLY_TOKENS, Views
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE
 from robomem.training.fit import Optimizer, adamw, find_accelerator, fit
 from robomem.training.recipes import Schedule
@@ -37,6 +38,7 @@ from robomem.training.vlm.projector_pretraining import pretrain_projector
 from robomem.training.vlm.recipes import VlmRecipe
 
 LANGUAGE_LAYERS = r".*\.(text_model|language_model)\..*_proj"
+_CAMERAS = ("recipe.views.cameras",)  # `Sources` compares those that are really used
 _USUAL_REPLY_TOKENS = 32
 _SHARD_SIZE = "4GB"  # what `robomem merge` holds in memory at once
 
@@ -54,16 +56,18 @@ def train_vlm(
     inputs = VlmInputs(model)
     dataset, episodes = data.dataset, data.episodes
     with ExitStack() as stack:
-        cameras = recipe.views.cameras if recipe.names_cameras else dataset.cameras
-        description = describe(recipe, model, [dataset.camera(one) for one in cameras], episodes)
+        stack.enter_context(process_state_kept())
+        cameras = [dataset.camera(name) for name in recipe.views.cameras or dataset.cameras]
+        description = describe(recipe, model, cameras, episodes)
         torch.manual_seed(recipe.seed)
         projector = _projector(inputs, description, adapter)
         work = _workload(recipe, _longest_prompt(inputs, description, episodes), accelerator)
         check_fits(inputs.config, work, accelerator.device)
         folder = OutputFolder(out, LOSSES_FILE)
         if accelerator.is_main_process:
-            stack.enter_context(claim_folder(out, FOLDER_KIND, data.settings(recipe), LOSSES_FILE))
-            sources = Sources.resume(folder, data.identity, resume_anyway)
+            settings = data.settings(recipe)
+            stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE, _CAMERAS))
+            sources = Sources.resume(folder, data.identity(cameras), resume_anyway)
 
         weights = drop_unused_layers(load_weights(model, work.load_dtype), description)
         weights.to(accelerator.device)
@@ -113,7 +117,7 @@ def describe(
     return VlmDescription(
         recipe=recipe.name,
         memory=recipe.memory,
-        views=recipe.views.model_copy(update={"cameras": tuple(cameras)}),
+        views=Views(**recipe.views.model_dump() | {"cameras": cameras}),
         prompt=recipe.prompt,
         subtasks=_subtasks(episodes) if recipe.constrained else (),
         max_tokens=SHORT_REPLY_TOKENS,

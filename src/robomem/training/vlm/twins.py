@@ -39,10 +39,10 @@ class Twins:
         pool = settled or self._by_prompt[episode.task, episode.prompts[0]]
         drawn = [pool[at] for at in random.permutation(len(pool))[:count]]
         others = [one for one in drawn if one is not episode][: count - 1]
-        return [episode, *(retold(one, episode) if settled else one for one in others)]
+        return [episode, *(under_prompt_of(one, episode) if settled else one for one in others)]
 
 
-def retold(episode: LabelledEpisode, other: LabelledEpisode) -> LabelledEpisode:
+def under_prompt_of(episode: LabelledEpisode, other: LabelledEpisode) -> LabelledEpisode:
     """The frames of `episode` under the prompt of `other`, for as long as they obey it.
 
     Where the plans part at a memory decision, the frames at rest get the other plan's subtask.
