@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 
 import robomem
 from robomem.cli.main import main
+from robomem.jobs.folder import OutputFolder
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
 
@@ -120,11 +121,29 @@ def test_whatever_else_affects_a_score_is_named_and_never_pooled(tmp_path, agent
 def test_parts_of_one_name_and_other_code_are_never_pooled(tmp_path, role):
     def using(seed, digest):
         agent = {"kwargs": {"memory": {"strategy": "mine.py:Memory"}}}
-        digests = {"planner": str(seed), role: digest} if digest else {}
+        digests = {"planner": str(seed), role: digest}
         return changed(trained(tmp_path, seed, {"2": [4]}), agent | {"digests": digests})
 
     assert len(rows([using(0, "aaaa"), using(1, "aaaa"), using(2, "bbbb")])) == 2
-    assert len(rows([using(0, None), using(1, None)])) == 2, "as earlier releases stored them"
+
+
+@pytest.mark.parametrize(("memory", "count"), [("uniform", 1), ("mine.py:Memory", 2)])
+def test_earlier_releases_runs_are_pooled_only_if_their_other_parts_are_ours(
+    tmp_path, memory, count
+):
+    def stored(seed):
+        run = made_up_run(tmp_path / str(seed), {"2": [4]})
+        agent = {"name": f"seed{seed}", "recipe": "uniform-0a1b2c3d", "training_seed": seed}
+        agent |= {"executor": "skills", "kwargs": {"memory": {"strategy": memory}}}
+        settings = run.settings.model_dump(mode="json")
+        folder = OutputFolder(run.path)
+        folder.save_settings(
+            "evaluation", settings | {"policy": agent | {"file_sha256": str(seed)}}
+        )
+        folder.append(run.results[0].model_dump(mode="json"))
+        return run.path
+
+    assert len(rows([stored(0), stored(1)])) == count
 
 
 def test_splits_can_be_the_columns(tmp_path):

@@ -15,7 +15,7 @@ _DESCRIBED_ELSEWHERE = {
     *("name", "kwargs", "file_sha256", "digests", "recipe", "training_seed", "policy_memory"),
     *("executor", "grasp_noise", "stalls", "budget"),
 }
-_OF_THE_LOOP = {
+LOOP_ARGUMENTS = {
     "planner_hz": "Calls a second",
     "delay": "Seconds a reply",  # and not the dial of that name
     "executor": "Executor's arguments",
@@ -101,7 +101,9 @@ def circumstances(run: Run) -> dict[str, str]:
         if name not in _DESCRIBED_ELSEWHERE:
             facts[name.replace("_", " ").capitalize()] = _in_words(value)
     if agent.executor:
-        facts |= {words: _in_words(agent.kwargs.get(name)) for name, words in _OF_THE_LOOP.items()}
+        facts |= {
+            words: _in_words(agent.kwargs.get(name)) for name, words in LOOP_ARGUMENTS.items()
+        }
     if digest := agent.digests.get("executor"):
         facts["Executor's code and weights"] = digest[:8]
     if settings.robot:

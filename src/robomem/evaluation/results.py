@@ -19,11 +19,12 @@ from robomem.core.conventions import CONTROL_HZ, EVALUATION_SEEDS
 from robomem.core.errors import InputError, invalid_file
 from robomem.core.files import atomic_path
 from robomem.core.options import Count, Options
+from robomem.core.validation import added_field
 from robomem.evaluation.sheets import Sheet
 from robomem.evaluation.statistics import mean_over_tasks
 from robomem.jobs.folder import JOURNAL_FILE, SETTINGS_FILE, OutputFolder
 from robomem.jobs.sources import SourcesFile
-from robomem.migrations.runs import current_episode
+from robomem.migrations.runs import current_episode, current_settings
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.definition import Task
 
@@ -66,7 +67,7 @@ class RunSettings(EpisodeOptions):
     policy: AgentRecord
     tasks: dict[str, Task]
     conditions: Conditions = Field(default=Conditions(), exclude_if=lambda one: one.is_default)
-    robot: RobotSettings | None = Field(default=None, exclude_if=lambda robot: robot is None)
+    robot: RobotSettings | None = added_field(None)
 
     @property
     def described(self) -> Mapping[str, Task | Sheet]:
@@ -115,19 +116,19 @@ class EpisodeResult(BaseModel):
     output_tokens: _Count = 0
     clipped_actions: _Count = 0  # steps with a number outside the range of actions
     # The parts whose state could not be counted in `most_bytes_held`.
-    uncounted: list[str] = Field(default=[], exclude_if=lambda parts: not parts)
-    privileged: list[str] = Field(default=[], exclude_if=lambda parts: not parts)
-    renderer: str = Field(default="", exclude_if=lambda name: not name)  # if the agent saw images
+    uncounted: list[str] = added_field([])
+    privileged: list[str] = added_field([])
+    renderer: str = added_field("")  # if the agent saw images
     # On a robot: the steps on which it was held, by cause, and those that ended behind the clock.
-    holds: dict[str, int] = Field(default={}, exclude_if=lambda holds: not holds)
+    holds: dict[str, int] = added_field({})
     late_steps: _Count = 0
     # On a real robot: the steps a second that it managed.
-    measured_fps: float | None = Field(default=None, exclude_if=lambda fps: fps is None)
+    measured_fps: float | None = added_field(None)
     physics: int = 1  # the version of the controller that played it
     state_digest: str = ""
     traceback: str = ""
     # Its worker was killed, died or hung. Resuming the run plays it again.
-    worker_lost: bool = Field(default=False, exclude_if=lambda is_lost: not is_lost)
+    worker_lost: bool = added_field(False)
 
     @model_validator(mode="after")
     def _check_stages(self) -> Self:
@@ -276,7 +277,7 @@ def load_run(path: str | PathLike[str]) -> Run:
             f"{FORMAT_VERSION}. Upgrade robomem to open it."
         )
     try:
-        settings = RunSettings.model_validate(saved)
+        settings = RunSettings.model_validate(current_settings(saved))
     except ValidationError as error:
         raise invalid_file(path / SETTINGS_FILE, error) from error
 

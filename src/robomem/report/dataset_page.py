@@ -31,14 +31,6 @@ class _Keyframe:
     jpeg: bytes
 
 
-@dataclass(frozen=True)
-class _Example:
-    task: str
-    title: str
-    seed: int | None
-    instruction: str
-
-
 def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
     """`summary` is the store's summary.json."""
     with closing(Store(root, _IMAGE_SIZE)) as store:
@@ -52,9 +44,10 @@ def write_dataset_page(root: Path, summary: dict[str, Any]) -> Path:
             episode = store.episode(index)
             tasks.append(
                 {
-                    "example": _Example(
-                        episode.task, episode.title, episode.seed, episode.instruction
-                    ),
+                    "id": episode.task,
+                    "title": episode.title,
+                    "seed": episode.seed,
+                    "instruction": episode.instruction,
                     "category": episode.category,
                     "lengths": lengths[episode.task],
                     "decisions": decisions[episode.task] / len(lengths[episode.task]),

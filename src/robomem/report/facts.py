@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from robomem.evaluation.comparison import (
     BUDGET,
     EXECUTOR,
+    LOOP_ARGUMENTS,
     STEP_LIMIT,
     TRUE_STATE,
     circumstances,
@@ -15,12 +16,7 @@ from robomem.evaluation.results import Run, RunSettings
 from robomem.evaluation.summary import Score
 
 SPLIT, DIALS, TRAINING_SEED = "Split", "Dials", "Training seed"
-_PLANNER_ARGUMENTS = {
-    "planner_hz": "Calls a second",
-    "delay": "Seconds a reply",  # and not the dial of that name
-    "planner": "Planner's arguments",
-    "executor": "Executor's arguments",
-}
+_PLANNER_ARGUMENTS = LOOP_ARGUMENTS | {"planner": "Planner's arguments"}
 
 
 def stated_facts(run: Run) -> dict[str, str]:

@@ -11,7 +11,7 @@ from robomem.core.errors import RobomemError
 from robomem.evaluation.results import Run
 from robomem.report.facts import SPLIT, run_names
 from robomem.report.tables.grid import Estimate
-from robomem.report.tables.rows import join_splits, pool_training_seeds, split_order
+from robomem.report.tables.rows import join_splits, pool_training_seeds, scores_by_split
 from robomem.tasks.env import TaskEnv
 
 _PICTURES, _PICTURE_SIZE = 3, 144
@@ -39,13 +39,10 @@ def split_table(runs: Sequence[Run]) -> SplitTable | None:
         return None
     entries = pool_training_seeds(simulated)
     policies = join_splits(entries)
-    scores = [{entry.split: entry.estimate() for entry in policy} for policy in policies]
     examples = {entry.split: entry.runs[0] for entry in reversed(entries)}
     rows = [
-        SplitRow(
-            name, *_picture(run), run.results[0].instruction, [row.get(name) for row in scores]
-        )
-        for name, run in sorted(examples.items(), key=lambda example: split_order(example[0]))
+        SplitRow(name, *_picture(examples[name]), examples[name].results[0].instruction, scores)
+        for name, scores in scores_by_split(policies).items()
     ]
     return SplitTable(run_names([policy[0].runs[0] for policy in policies], but=SPLIT), rows)
 

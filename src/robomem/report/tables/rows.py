@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
+from typing import TypeVar
 
-from robomem.agent.settings.policies import SKILLS
 from robomem.evaluation.comparison import circumstances
 from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.statistics import effective_count, wilson_interval
@@ -14,6 +14,8 @@ from robomem.evaluation.summary import evidence_count, score
 from robomem.report.facts import TRAINING_SEED, further_facts, stated_facts
 from robomem.report.tables.grid import Estimate
 from robomem.tasks.conditions import SPLITS
+
+Item = TypeVar("Item")
 
 _CHANGED_BY_TRAINING_SEED = {"name", "file_sha256", "digests", "training_seed"}
 
@@ -78,20 +80,15 @@ class Entry:
 def pool_training_seeds(runs: Sequence[Run]) -> list[Entry]:
     def method(run: Run) -> object:
         agent = run.settings.policy.model_dump(exclude=_CHANGED_BY_TRAINING_SEED)
-        return agent, _other_parts(run), _problem(run), run.settings.conditions, run.caveats
+        other_parts = run.settings.policy.digests | {"planner": ""}
+        return agent, other_parts, _problem(run), run.settings.conditions, run.caveats
 
-    def takes(entry: Entry, run: Run) -> bool:
-        agent, seeds = run.settings.policy, entry.training_seeds
+    def takes(pool: list[Run], run: Run) -> bool:
+        agent, seeds = run.settings.policy, Entry(pool).training_seeds
         is_new_seed = bool(agent.recipe and seeds) and agent.training_seed not in (None, *seeds)
-        return is_new_seed and method(entry.runs[0]) == method(run)
+        return is_new_seed and method(pool[0]) == method(run)
 
-    entries: list[Entry] = []
-    for run in runs:
-        if entry := next((entry for entry in entries if takes(entry, run)), None):
-            entry.runs.append(run)
-        else:
-            entries.append(Entry([run]))
-    return entries
+    return list(map(Entry, _grouped(runs, takes)))
 
 
 def join_splits(entries: Sequence[Entry]) -> list[list[Entry]]:
@@ -104,29 +101,30 @@ def join_splits(entries: Sequence[Entry]) -> list[list[Entry]]:
     def takes(row: list[Entry], entry: Entry) -> bool:
         return agents(row[0]) == agents(entry) and all(one.split != entry.split for one in row)
 
-    rows: list[list[Entry]] = []
-    for entry in entries:
-        if row := next((row for row in rows if takes(row, entry)), None):
-            row.append(entry)
+    return _grouped(entries, takes)
+
+
+def scores_by_split(rows: Sequence[Sequence[Entry]]) -> dict[str, list[Estimate | None]]:
+    """Each row's TSR under each split. Built-in splits come first, in their usual order."""
+    scores = [{entry.split: entry.estimate() for entry in row} for row in rows]
+    names = sorted(dict.fromkeys(name for row in scores for name in row), key=_split_order)
+    return {name: [row.get(name) for row in scores] for name in names}
+
+
+def _grouped(items: Sequence[Item], takes: Callable[[list[Item], Item], bool]) -> list[list[Item]]:
+    """Each item joins the first group that takes it, or begins one."""
+    groups: list[list[Item]] = []
+    for item in items:
+        if group := next((group for group in groups if takes(group, item)), None):
+            group.append(item)
         else:
-            rows.append([entry])
-    return rows
+            groups.append([item])
+    return groups
 
 
-def split_order(split: str) -> int:
-    """Built-in splits in their usual order, and then users' own."""
+def _split_order(split: str) -> int:
     name = split.partition(",")[0]
     return SPLITS.index(name) if name in SPLITS else len(SPLITS)
-
-
-def _other_parts(run: Run) -> object:
-    """What tells the code and weights of its parts but the planner from those of another run."""
-    agent = run.settings.policy
-    if agent.digests:
-        return {role: digest for role, digest in agent.digests.items() if role != "planner"}
-    # Earlier releases kept one hash of all the parts, so a user's own cannot be shown to be alike.
-    is_built_in = agent.executor == SKILLS and ":" not in agent.memory.get("strategy", "")
-    return {} if is_built_in else agent.file_sha256
 
 
 def _problem(run: Run) -> object:

@@ -6,7 +6,7 @@ from typing import Literal
 from robomem.evaluation.results import Run
 from robomem.report.facts import SPLIT, TRAINING_SEED, differing, stated_facts
 from robomem.report.tables.grid import Column, Grid
-from robomem.report.tables.rows import Entry, join_splits, pool_training_seeds, split_order
+from robomem.report.tables.rows import Entry, join_splits, pool_training_seeds, scores_by_split
 
 Breakdown = Literal["category", "task", "split", "overall"]
 
@@ -49,9 +49,7 @@ def _descriptions(entries: Sequence[Entry], but: str) -> list[Column]:
 
 
 def _splits(rows: Sequence[Sequence[Entry]]) -> list[Column]:
-    scores = [{entry.split: entry.estimate() for entry in row} for row in rows]
-    names = sorted(dict.fromkeys(name for row in scores for name in row), key=split_order)
-    return [Column(f"TSR: {name}", [row.get(name) for row in scores]) for name in names]
+    return [Column(f"TSR: {name}", [*scores]) for name, scores in scores_by_split(rows).items()]
 
 
 def _parts(entries: Sequence[Entry], by: Breakdown) -> list[Column]:
