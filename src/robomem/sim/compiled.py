@@ -108,3 +108,7 @@ class _Storage(caching.CompileResultCacheImpl):
 
 class _Cache(caching.FunctionCache):
     _impl_class = _Storage
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first set up its whole compiler, which takes longer than importing it."""
+        return self._load_overload(signature, context)

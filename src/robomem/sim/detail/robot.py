@@ -103,7 +103,7 @@ def _on_rim(points: Array) -> NDArray[np.bool_]:
     return np.asarray(np.bincount(edges)[edges] == 1)
 
 
-def _labels(rows: Array) -> NDArray[np.intp]:
+def _labels(rows: Array | NDArray[np.intp]) -> NDArray[np.intp]:
     """Number rows of whole numbers, so that equal ones get the same number."""
     whole = (rows - rows.min(axis=0)).astype(np.int64)
     keys = np.ravel_multi_index(tuple(whole.T), tuple(whole.max(axis=0) + 1))

@@ -29,7 +29,8 @@ class Mesh(NamedTuple):
 
     def rounded(self) -> "Mesh":
         """Without the last bits, in which processors' sines and cosines can differ."""
-        return Mesh(*(np.round(values, 9) + 0.0 for values in self[:3]), self.faces)
+        points, normals, texture_points = (np.round(values, 9) + 0.0 for values in self[:3])
+        return Mesh(points, normals, texture_points, self.faces)
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:

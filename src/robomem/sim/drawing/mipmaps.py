@@ -22,7 +22,8 @@ class Mipmaps(NamedTuple):
 
 def mipmaps_of(image: Image.Image) -> Mipmaps:
     texels: list[NDArray[np.uint16]] = []
-    levels, start = [], 0
+    levels: list[tuple[int, ...]] = []
+    start = 0
     while not levels or levels[-1][1:3] != (1, 1):
         planes = np.stack([np.asarray(band) for band in image.split()]).astype(np.uint16)
         planes = np.concatenate((planes, planes[..., :1]), axis=2)

@@ -74,7 +74,7 @@ def add_whole_patch(
     """Add the patch of a block that shows one triangle alone, after the first `count`."""
     (triangles, planes, materials), (pixel, x, y) = scene, block
     geom, start = triangles.geoms.flat[triangle >> 4], PATCH_SIZE * count
-    is_textured = materials.flat[MATERIAL_SIZE * geom + TEXTURE] >= 0
+    is_textured = bool(materials.flat[MATERIAL_SIZE * geom + TEXTURE] >= 0)
     normal, spot = _interpolated(triangles.attributes, planes, triangle, x, y, is_textured)
     store(patches.values, start + SHARE, 1.0)
     store_vector(patches.values, start + NORMAL, normal, 16)
@@ -95,8 +95,8 @@ def add_patches(
     triangle = _highest(ids)
     while triangle >= 0:
         geom = triangles.geoms.flat[triangle >> 4]
-        first, start = 16 * triangles.starts.flat[geom], PATCH_SIZE * count
-        is_textured = materials.flat[MATERIAL_SIZE * geom + TEXTURE] >= 0
+        first, start = 16 * int(triangles.starts.flat[geom]), PATCH_SIZE * count
+        is_textured = bool(materials.flat[MATERIAL_SIZE * geom + TEXTURE] >= 0)
         store_vector(patches.values, start + POINT, _middle(ids, nearness, first, x, y), 16)
         share = floats(0.0)
         normal = spot = share, share, share

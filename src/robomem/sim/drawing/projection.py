@@ -54,9 +54,14 @@ class View(NamedTuple):
 
 def blank_view(geoms: int) -> View:
     """Its camera is NaN, which equals no other, so that the first frame is drawn whole."""
-    shapes = (13,), (12,), (geoms, 12), (geoms, 12)
-    camera, *others = (np.full(shape, np.nan, np.float32) for shape in shapes)
-    return View(camera, *others, np.zeros((geoms, 4), np.int32), np.zeros(16, np.float32))
+    return View(
+        camera=np.full(13, np.nan, np.float32),
+        projection=np.zeros(12, np.float32),
+        poses=np.zeros((geoms, 12), np.float32),
+        projections=np.zeros((geoms, 12), np.float32),
+        windows=np.zeros((geoms, 4), np.int32),
+        lowest=np.zeros(16, np.float32),
+    )
 
 
 @kernel

@@ -162,13 +162,10 @@ class Renderer:
 
     def _cast_shadows(self) -> None:
         view, geoms, size = self._light_view, self._casters, SHADOW_MAP_SIZE
-        window = project(view, self._light_camera, *self._poses, geoms, _NO_LIGHT, size)
+        lens, last = self._light_camera, size // 4 - 1
+        left, top, right, bottom = project(view, lens, *self._poses, geoms, _NO_LIGHT, size)
         # The border stays empty, and stands for all that lies beyond it.
-        window = (
-            max(window[0], 1),
-            max(window[1], 1),
-            *(min(one, size // 4 - 1) for one in window[2:]),
-        )
+        window = max(left, 1), max(top, 1), min(right, last), min(bottom, last)
         far = 2 * _LIGHT_DISTANCE
         rasterise(self._shadows, *self._geometry, view, geoms, window, size, 1, far)
         split_all(self._shadows, window, size)

@@ -78,8 +78,11 @@ class Canvas(NamedTuple):
 def colour_faces(
     faces: Ints, triangles: "Triangles", materials: Floats, lights: Lights, view: View, geoms: Ints
 ) -> None:
-    """Without shadows and highlights, a flat face with no texture is of one colour. Store that
-    for each triangle in view, or -1 if it has none. The first 16 entries are the background's."""
+    """Store the one colour of each triangle in view, or -1 if its colour varies.
+
+    At fast detail most are flat and have no texture, and their pixels then need no shading. The
+    first 16 entries of `faces` are for the background.
+    """
     for geom in geoms:
         if view.windows[geom, 0] >= view.windows[geom, 2]:
             continue
@@ -161,10 +164,8 @@ def _owner(samples: Samples, row: int, column: int, is_full: bool) -> int:
         return _only_id(samples, row, column)
     owner = _only_id(samples, 2 * row, 2 * column)
     for quarter in range(1, 4):
-        if (
-            owner < 0
-            or _only_id(samples, 2 * row + (quarter >> 1), 2 * column + (quarter & 1)) != owner
-        ):
+        below, beside = 2 * row + (quarter >> 1), 2 * column + (quarter & 1)
+        if owner < 0 or _only_id(samples, below, beside) != owner:
             return SPLIT
     return owner
 
@@ -192,9 +193,8 @@ def _samples_of(
     stride = 16 * samples.ids.shape[1]
     start = factor * (row * stride + 16 * column)
     if is_full:
-        return load_samples(samples.ids, start, stride), load_samples(
-            samples.nearness, start, stride
-        )
+        nearness = load_samples(samples.nearness, start, stride)
+        return load_samples(samples.ids, start, stride), nearness
     ids, unused = load(samples.ids, start), floats(0.0)  # one sample stands for all four
     return (ids, ids, ids, ids), (unused, unused, unused, unused)
 
@@ -269,9 +269,8 @@ def _texture(
         if patches.notes[patch] >= 0:
             start = PATCH_SIZE * patch
             texel = sample(textures, patches.notes[patch], load_vector(values, start + SPOT, 16))
-            store_vector(
-                values, start + COLOUR, times(load_vector(values, start + COLOUR, 16), texel), 16
-            )
+            colour = times(load_vector(values, start + COLOUR, 16), texel)
+            store_vector(values, start + COLOUR, colour, 16)
 
 
 @inlined

@@ -48,7 +48,7 @@ class Textures(NamedTuple):
 
 def textures_of(images: Sequence[NDArray[np.uint8]]) -> Textures:
     """Load some RGB images, with room to replace each by another of its size."""
-    rooms = [4 * image.size // 3 + 6 * len(image) + 64 for image in images]
+    rooms = [2 * image.size + 6 * len(image) + 64 for image in images]
     starts = np.cumsum([0, *rooms], dtype=np.int32)
     levels, tints = np.zeros((len(images), LEVELS, 4), np.int32), np.zeros((len(images), 3))
     textures = Textures(np.zeros(starts[-1], np.uint16), levels, tints.astype(np.float32), starts)

@@ -22,7 +22,7 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[An
 
 
 @inlined
-def vector_at(array: Floats, index: int) -> Vector:
+def vector_at(array: Floats | Ints, index: int) -> Vector:
     """Three numbers in a row, each in every lane."""
     return repeat(array, index), repeat(array, index + 1), repeat(array, index + 2)
 

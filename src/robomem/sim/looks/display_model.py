@@ -96,7 +96,7 @@ class _Mount(NamedTuple):
 
     is_scene: bool
     quaternion: Floats
-    axes: list[Floats]  # its right, up and back
+    axes: Sequence[Floats]  # its right, up and back
     pivot: Array
     distance: float
     field_of_view: float
