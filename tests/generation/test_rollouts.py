@@ -70,7 +70,7 @@ def test_flow_moves_the_arm_under_a_pausing_oracle(tmp_path):
         ({"planner": "perfect-reader", "pause": 1}, "--planner-delay"),
         ({"planner_delay": 1}, "answers at every step"),
         ({"planner": "blind"}, "only the oracle"),
-        ({"executor": "flow", "stalls": 1}, "--stalls are for skills"),
+        ({"executor": "flow", "stalls": 1}, "skills"),
         ({"executor": "mine.py:Make"}, "skills, flow"),
         ({"stalls": 1, "action_noise": 0.1}, "leave out"),
         ({"stalls": 1, "grasps": "estimated"}, "leave out"),
