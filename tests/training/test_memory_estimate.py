@@ -10,7 +10,7 @@ from tiny_vlms import FAMILIES, save_tiny_vlm
 
 from robomem.core.errors import InputError
 from robomem.models.vlm.chat import load_weights
-from robomem.training import memory_estimate
+from robomem.training.vlm import memory_estimate
 from robomem.training.vlm.memory_estimate import GB, ModelShape, Workload, check_fits
 
 QWEN_7B = transformers.Qwen2_5_VLConfig(
