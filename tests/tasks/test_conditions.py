@@ -41,7 +41,7 @@ def test_the_test_pools_share_nothing_with_the_training_pools():
             for one, other in itertools.product(options, test[part][name]):
                 if isinstance(one, str):
                     assert one != other, (part, name)
-                elif one != (0, 0) or other != (0, 0):
+                elif other != (0, 0):  # which is left as in `standard`
                     assert one[1] < other[0] or other[1] < one[0], (part, name)
     patterns = [{*one["table"]["pattern"], *one["wall"]["pattern"]} for one in (training, test)]
     assert patterns[0].isdisjoint(patterns[1])
@@ -55,9 +55,25 @@ def test_a_split_changes_one_thing_and_unseen_changes_it_in_the_same_way(split):
 
 
 def test_the_splits_looks_stay_as_they_are_since_stores_are_drawn_from_them():
-    pools = "".join(Conditions.parse(split).pools.model_dump_json() for split in SPLITS)
-    drawn = f"{VARIED.look('4', 100)}{UNSEEN.look('shell', 3, draw=2)}"
-    assert hashlib.sha256((pools + drawn).encode()).hexdigest()[:12] == "c8b211d5a252"
+    def digest(splits):
+        pools = "".join(one.pools.model_dump_json() for one in splits.values())
+        drawn = f"{VARIED.look('4', 100)}{splits['unseen'].look('shell', 3, draw=2)}"
+        text = pools + drawn.replace(", sensor=None", "")
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+    stored = {name: Conditions.model_validate({"split": name}) for name in SPLITS[:-1]}
+    assert digest(stored) == "c8b211d5a252"  # as robomem 0.1 drew them
+    assert digest({name: Conditions.parse(name) for name in SPLITS}) == "a5dcb7a1a0c6"
+
+
+def test_a_split_whose_ranges_have_changed_is_not_taken_for_its_first_version():
+    old = Conditions.model_validate({"split": "unseen", "detail": "full"})
+    assert (str(old), str(UNSEEN)) == ("unseen, version 1, full detail", "unseen")
+    assert Conditions.parse(old, "fast") != UNSEEN
+    assert Conditions.model_validate_json(UNSEEN.model_dump_json()) == UNSEEN
+    assert Conditions.parse("light").model_dump() == {"split": "light", "detail": "fast"}
+    with pytest.raises(ValueError, match="version 3 of camera needs a newer robomem"):
+        Conditions.model_validate({"split": "camera", "version": 3})
 
 
 def test_the_task_the_seed_and_the_draw_each_change_the_look():
@@ -101,8 +117,8 @@ def test_a_users_file_can_say_all_that_a_built_in_split_does(tmp_path):
         ("", "give a mapping"),
         ("lights: {}", "Did you mean 'light'"),
         ("light: {color: red}", "Did you mean 'colour'"),
-        ("table:\n  colour: #808080", "needs its quotes"),
-        ("table:\n  colour:\n    - #808080", "needs its quotes"),
+        ("table:\n  colour: #808080", "Put quotes around"),
+        ("table:\n  colour:\n    - #808080", "Put quotes around"),
         ("table: {colour: greyish}", "'greyish' is not a colour"),
         ("table: {colour: '#80808080'}", "opaque"),
         ("table: {pattern: marbel, colour: red}", "Did you mean 'marble'"),

@@ -120,6 +120,7 @@ def summarise(run: Run) -> dict[str, Any]:
             "tasks": list(settings.described),
             "dials": dials,
             "split": settings.conditions.split,
+            "split_version": settings.conditions.version,
             "detail": settings.conditions.detail,
             **({"robot": settings.robot.model_dump(exclude={"sheets"})} if settings.robot else {}),
         },

@@ -1,6 +1,7 @@
 """Drawing snapshots under a look: colour, depth and which geom each pixel shows."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import mujoco
@@ -13,6 +14,7 @@ from robomem.sim.appliances import LAMP_OFF, LAMP_ON
 from robomem.sim.looks.display_model import DisplayModel
 from robomem.sim.looks.look import STANDARD_LOOK, Detail, Look, Surface
 from robomem.sim.looks.patterns import pattern_mipmaps
+from robomem.sim.looks.sensor import exposed_and_blurred, with_noise
 from robomem.sim.shapes import UNSEEN_GROUP, rgb
 
 if TYPE_CHECKING:
@@ -98,6 +100,9 @@ class Cameras:
 
     The standard look at fast detail is drawn from the plain model. Anything else is drawn from a
     second model, which is compiled when first needed, so no look can change the physics.
+
+    Attributes:
+        step: The episode's step that is shown, which a sensor's noise changes with.
     """
 
     def __init__(
@@ -109,7 +114,8 @@ class Cameras:
         compile_display: Callable[[], DisplayModel],
     ) -> None:
         self.names = tuple(names)
-        self._look = STANDARD_LOOK
+        self._look, self.step = STANDARD_LOOK, 0
+        self._is_plain = detail == "fast"
         self._ids = {public: model.camera(name).id for public, name in names.items()}
         self._switches, self._detail, self._compile_display = switches, detail, compile_display
         self._plain = _Stage(model, switches, "fast")
@@ -119,6 +125,7 @@ class Cameras:
         places = self._plain.data.mocap_pos
         self._snapshot = _rounded(np.concatenate((model.qpos0, places.ravel(), off)))
         self._frames: dict[tuple[str, int], Image] = {}  # of that snapshot, under this look
+        self._exposed: dict[tuple[str, int], tuple[Image, Image]] = {}  # as drawn, and then
 
     @property
     def data(self) -> mujoco.MjData:
@@ -135,7 +142,9 @@ class Cameras:
     def look(self, look: Look) -> None:
         if look != self._look:
             self._look = look
+            self._is_plain = self._detail == "fast" and replace(look, sensor=None) == STANDARD_LOOK
             self._frames.clear()
+            self._exposed.clear()
 
     @property
     def renderer(self) -> "Renderer":
@@ -155,13 +164,20 @@ class Cameras:
     def frame(self, camera: str, size: int) -> Image:
         """An upright, unmirrored RGB frame, which is read-only.
 
-        It is drawn only if something has changed that the camera could see. While its pixels stay
-        the same it is the same array, so `is` tells a caller that it has seen the frame before.
+        It is drawn only if something has changed that the camera could see. Unless the look has
+        noise, it is the same array while it looks the same, so `is` tells that it was seen before.
         """
         check_image_size(size)
-        if (camera, size) not in self._frames:
-            self._frames[camera, size] = self.renderer.colour(self._index(camera), int(size))
-        return self._frames[camera, size]
+        key, sensor = (camera, size), self._look.sensor
+        if key not in self._frames:
+            self._frames[key] = self.renderer.colour(self._index(camera), int(size))
+        drawn = self._frames[key]
+        if sensor is None:
+            return drawn
+        if key not in self._exposed or self._exposed[key][0] is not drawn:
+            self._exposed[key] = drawn, exposed_and_blurred(drawn, sensor)
+        exposed = self._exposed[key][1]
+        return with_noise(exposed, sensor, camera, self.step) if sensor.noise else exposed
 
     def colour(self, camera: str, size: int) -> Image:
         """A copy of `frame`, for a caller to keep or change."""
@@ -196,7 +212,7 @@ class Cameras:
     def _stage(self) -> _Stage:
         """The stage of this look and detail, posed as shown."""
         stage, look = self._plain, self._look
-        if self._detail == "full" or look != STANDARD_LOOK:
+        if not self._is_plain:
             if self._display is None:
                 display = self._compile_display()
                 self._display = display, _Stage(display.model, self._switches, self._detail)

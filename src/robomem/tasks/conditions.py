@@ -10,15 +10,18 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import read_yaml
 from robomem.core.validation import validated
+from robomem.migrations.splits import CAMERAS_OF_VERSION_1
 from robomem.sim.looks.look import DETAILS, Detail, Look
 from robomem.sim.looks.pool import LookPool
 from robomem.tasks.definition import Task
 from robomem.tasks.wording.pools import Wording, reworded
 
 LOOK_FORMAT = 1
-_HELD_OUT = ("light", "surfaces", "camera", "clutter", "wording")
-SPLITS = ("standard", "varied", *_HELD_OUT, "unseen")
-TEST_SPLITS = (*_HELD_OUT, "unseen")  # never to be trained on
+# `unseen` is all of these. With `sensor` too, cues would be lost in its dimmest light.
+_UNSEEN = ("light", "surfaces", "camera", "clutter", "wording")
+TEST_SPLITS = (*_UNSEEN, "unseen", "sensor")  # never to be trained on
+SPLITS = ("standard", "varied", *TEST_SPLITS)
+_VERSIONS = {"camera": 2, "unseen": 2}  # the others are at 1. Raise one when its pools change
 _FOLDER = Path(__file__).parent / "splits"
 
 
@@ -48,6 +51,8 @@ class Conditions(BaseModel):
 
     split: str = "standard"  # one of SPLITS, or the name of a user's file
     detail: Detail = "fast"
+    # Of a built-in split's pools. What was stored without one has the first.
+    version: int = Field(default=1, ge=1, exclude_if=lambda version: version == 1)
     # A user's file, whole, so that results and stores do not depend on it.
     look_file: LookFile | None = Field(default=None, exclude_if=lambda file: file is None)
 
@@ -55,6 +60,8 @@ class Conditions(BaseModel):
     def _known_split(self) -> Self:
         if self.look_file is None and self.split not in SPLITS:
             raise unknown_choice("split", self.split, SPLITS)
+        if self.version > _VERSIONS.get(self.split, 1):
+            raise ValueError(f"version {self.version} of {self.split} needs a newer robomem")
         return self
 
     @classmethod
@@ -74,13 +81,15 @@ class Conditions(BaseModel):
         elif (path := Path(str(split).strip())).suffix.lower() in (".yaml", ".yml"):
             conditions = cls(split=path.name, look_file=LookFile.from_file(path.expanduser()))
         elif str(path) in SPLITS:
-            conditions = cls(split=str(path))
+            conditions = cls(split=str(path), version=_VERSIONS.get(str(path), 1))
         else:
             raise unknown_choice("split", split, [*SPLITS, "or the path of a .yaml file"])
         return conditions.model_copy(update={"detail": detail or conditions.detail})
 
     def __str__(self) -> str:
-        return self.split if self.detail == "fast" else f"{self.split}, {self.detail} detail"
+        version = [f"version {self.version}"] * (self.version < _VERSIONS.get(self.split, 1))
+        detail = [f"{self.detail} detail"] * (self.detail != "fast")
+        return ", ".join([self.split, *version, *detail])
 
     @property
     def is_default(self) -> bool:
@@ -93,7 +102,7 @@ class Conditions(BaseModel):
 
     @property
     def pools(self) -> LookFile:
-        return self.look_file or _built_in(self.split)
+        return self.look_file or _built_in(self.split, self.version)
 
     def look(self, task_id: str, seed: int, draw: int = 0) -> Look:
         """The look of an episode. Each further `draw` is another look for the same episode."""
@@ -110,7 +119,9 @@ class Conditions(BaseModel):
 
 
 @cache
-def _built_in(split: str) -> LookFile:
-    names = {"standard": (), "unseen": _HELD_OUT}.get(split, (split,))
+def _built_in(split: str, version: int) -> LookFile:
+    names = {"standard": (), "unseen": _UNSEEN}.get(split, (split,))
     files = [read_yaml(_FOLDER / f"{name}.yaml") for name in names]
-    return LookFile.model_validate({key: part for file in files for key, part in file.items()})
+    pools = {key: part for file in files for key, part in file.items()}
+    is_outdated = version < _VERSIONS.get(split, 1)
+    return LookFile.model_validate(pools | CAMERAS_OF_VERSION_1 if is_outdated else pools)

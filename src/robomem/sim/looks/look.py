@@ -48,6 +48,16 @@ class Prop:
 
 
 @dataclass(frozen=True)
+class Sensor:
+    """What every camera adds to the frames that are drawn."""
+
+    exposure: float = 1.0  # the factor on each level
+    blur: float = 0.0  # the radius of a box filter, in percent of the image's side
+    noise: float = 0.0  # its standard deviation, in levels of 255
+    seed: int = 0  # of the noise
+
+
+@dataclass(frozen=True)
 class Look:
     light: Light | None = None
     table: Surface | None = None
@@ -56,6 +66,7 @@ class Look:
     scene_camera: Viewpoint | None = None
     wrist_camera: Viewpoint | None = None
     clutter: tuple[Prop, ...] = ()
+    sensor: Sensor | None = None
 
 
 STANDARD_LOOK = Look()

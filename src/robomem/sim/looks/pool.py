@@ -10,7 +10,7 @@ from PIL import ImageColor
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from robomem.core.errors import unknown_choice
-from robomem.sim.looks.look import Light, Look, Prop, Surface, Viewpoint
+from robomem.sim.looks.look import Light, Look, Prop, Sensor, Surface, Viewpoint
 from robomem.sim.looks.patterns import PATTERNS
 from robomem.sim.looks.props import PROPS
 
@@ -157,6 +157,15 @@ class ClutterPool(_Pool):
         )
 
 
+class SensorPool(_Pool):
+    exposure: Annotated[Spread, _within(0.05, 8)] = ((1, 1),)
+    blur: Annotated[Spread, _within(0, 5)] = ((0, 0),)
+    noise: Annotated[Spread, _within(0, 100)] = ((0, 0),)
+
+    def draw(self, rng: np.random.Generator) -> Sensor:
+        return Sensor(**self._values(rng), seed=int(rng.integers(2**31)))
+
+
 _left_out: Any = Field(default=None, exclude_if=lambda pool: pool is None)
 
 
@@ -170,6 +179,7 @@ class LookPool(_Pool):
     scene_camera: ViewpointPool | None = _left_out
     wrist_camera: ViewpointPool | None = _left_out
     clutter: ClutterPool | None = _left_out
+    sensor: SensorPool | None = _left_out
 
     def draw(self, entropy: Sequence[int]) -> Look:
         """Each part has a stream of its own, so it is the same whichever other parts vary."""

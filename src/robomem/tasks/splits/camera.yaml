@@ -1,18 +1,18 @@
-# Every number lies outside its range in training. Some go one way only: a higher scene camera,
-# or a wrist camera tilted up, would see into the bins, and a wider view would shrink the cues.
+# Every number lies beyond training's range, even when its images are also turned, zoomed and
+# shifted. Some go one way only: a lower scene camera would hide items behind each other, and a wrist
+# camera that is wider or tilted up would see into the bins. The scene camera cannot pan or tilt so
+# far without cropping things, and narrows its view as it goes back.
 format: 1
 scene_camera:
-  orbit: [[-5, -3.5], [3.5, 5]]
-  rise: [-4.5, -3.3]
-  back: [0.06, 0.085]
-  pan: [[-1.1, -0.7], [0.7, 1.1]]
-  tilt: [[-3, -2], [2, 3]]
-  roll: [[-3.8, -2.3], [2.3, 3.8]]
-  widen: [-2.8, -2]
+  orbit: [[-6, -4.5], [4.5, 6]]
+  rise: [1, 2]
+  back: [0.235, 0.25]
+  roll: [[-8.2, -7.2], [7.2, 8.2]]
+  widen: [-7.6, -7]
 wrist_camera:
-  orbit: [[-3, -2], [2, 3]]
-  rise: [[-3, -2], [2, 3]]
-  pan: [[-3, -2], [2, 3]]
-  tilt: [-6, -3.5]
-  roll: [[-5, -2.5], [2.5, 5]]
-  widen: [[-6, -3.5], [2.5, 4]]
+  orbit: [[-5, -3], [3, 5]]
+  rise: [[-5, -3], [3, 5]]
+  pan: [[-10, -8.5], [8.5, 10]]
+  tilt: [-12, -9]
+  roll: [[-11, -7.5], [7.5, 11]]
+  widen: [-12, -9]
