@@ -116,31 +116,29 @@ def test_even_random_weights_keep_to_a_list_of_subtasks(folder):
 
 
 @pytest.mark.parametrize("terse", [False, True])
-def test_constrained_replies_are_those_of_generate(folder, terse):
+def test_each_token_of_a_constrained_reply_is_the_plain_models_best(folder, terse):
     chosen = settings(subtasks=("pour", "pour again", "pick"), terse=terse, max_tokens=128)
     if terse and "qwen" in folder:
         with pytest.raises(InputError, match="cannot be terse"):
             VlmPlanner(folder, chosen)
         return
     planner, plain = VlmPlanner(folder, chosen), load_weights(folder, "float32")
-    inputs, replies = planner.backbone.inputs, []
+    inputs, grammar, replies = planner.backbone.inputs, planner.grammar(chosen.subtasks), []
     for features, pixels in contexts(planner, chosen):
-        ids = torch.tensor([planner.backbone.prompt(chosen, GOAL, features).ids])
+        replies.append(planner.plan(GOAL, features))
+        reply = grammar.tokens(replies[-1])
+        ids = torch.tensor([planner.backbone.prompt(chosen, GOAL, features).ids + reply[:-1]])
         tensors = inputs.encode(chosen.prompt.messages(GOAL, pixels))
         tensors |= {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
         if "mm_token_type_ids" in tensors:
             tensors["mm_token_type_ids"] = (ids == planner.backbone.image_token).int()
-
-        def allowed(_, tokens, start=ids.shape[1]):
-            options = planner.grammar(chosen.subtasks).options(tokens[start:].tolist())
-            return options or [plain.generation_config.eos_token_id]
-
-        tokens = plain.generate(**tensors, max_new_tokens=128, prefix_allowed_tokens_fn=allowed)
-        replies.append(planner.plan(GOAL, features))
-        assert (
-            planner.grammar(chosen.subtasks).tokens(replies[-1])
-            == tokens[0, ids.shape[1] : -1].tolist()
-        )
+        with torch.no_grad():
+            logits = plain(**tensors).logits[0, -len(reply) :].tolist()
+        allowed = [grammar.options(reply[:count]) for count in range(len(reply))]
+        assert reply == [
+            max(some, key=row.__getitem__) for some, row in zip(allowed, logits, strict=True)
+        ]
+        assert not grammar.options(reply)
     assert len(set(map(repr, replies))) > 1
 
 
