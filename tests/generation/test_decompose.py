@@ -7,6 +7,7 @@ from mock_endpoint import completion, mock_endpoint
 
 from robomem.cli.main import main
 from robomem.core.errors import InputError
+from robomem.generation.decomposition.possible_steps import PossibleSteps
 from robomem.generation.decomposition.proposal import Proposal
 from robomem.generation.decomposition.proposal_file import write_plan_file
 from robomem.tasks.catalog import load_task, select_tasks
@@ -97,6 +98,16 @@ def test_the_objection_goes_back_to_the_model(decompose):
     assert opening == first.body["messages"]
     assert answer == {"role": "assistant", "content": "pick banana"}
     assert "Unknown item 'banana'" in objection["content"]
+
+
+def test_a_task_may_have_objects_of_its_own(decompose):
+    text = (EXAMPLE / "task.yaml").read_text().replace("orange juice", "oat milk")
+    Path("own.yaml").write_text(
+        f"{text}objects: {{oat milk: {{shape: carton, size: [0.05, 0.05, 0.12]}}}}"
+    )
+    assert decompose(GOOD.replace("orange juice", "oat milk"), task="own.yaml")[0] == 0
+    following = PossibleSteps(load_task(Path("plan.yaml")), 12)(["pick oat milk"])
+    assert "pour oat milk over mug {count}" in following.lines
 
 
 def test_a_failed_plan_is_left_as_comments_to_correct(decompose):

@@ -8,7 +8,6 @@ from itertools import product
 from robomem.core.chat import NextLines
 from robomem.core.errors import InputError
 from robomem.core.subtask import WIPES, Subtask
-from robomem.sim.groceries import GROCERIES
 from robomem.tasks.definition import Task
 from robomem.tasks.variants import variants_of
 from robomem.tasks.world import World, label_of
@@ -107,8 +106,9 @@ class PossibleSteps:
         doors = self._with_variables(shut)
         names = [*world.locations, *world.places]
         targets = self._with_variables(name for name in names if name not in shut)
-        alike = self._with_variables(filter(None, (GROCERIES[one].kind for one in world.locations)))
-        bottles = self._with_variables(one for one in world.locations if GROCERIES[one].pours)
+        groceries = {name: world.groceries[name] for name in world.locations}
+        alike = self._with_variables(grocery.kind for grocery in groceries.values() if grocery.kind)
+        bottles = self._with_variables(name for name in groceries if groceries[name].pours)
         values = [value for hidden in self._hidden for value in hidden.values()]
         counts = [*_COUNTS, *self._variables_among(filter(_COUNT.fullmatch, values))]
         yield from (f"{verb} {door}" for verb, door in product(("open", "close"), doors))

@@ -6,8 +6,8 @@ import numpy as np
 
 from robomem.core.chat import Message
 from robomem.core.conventions import Image
-from robomem.sim.simulation import Simulation
 from robomem.tasks.definition import Task
+from robomem.tasks.scene import simulation_of
 from robomem.tasks.variants import Variant
 
 _PICTURE_SIZE = 512
@@ -84,6 +84,6 @@ def _variable_sentences(variants: list[Variant]) -> list[str]:
 
 
 def _picture(task: Task, variant: Variant) -> Image:
-    with closing(Simulation(task.fixtures, list(task.items), task.arms)) as sim:
+    with closing(simulation_of(task)) as sim:
         sim.reset(variant.starts, variant.worlds[0].lit, np.random.default_rng(0))
         return sim.render("scene", _PICTURE_SIZE)
