@@ -109,7 +109,7 @@ def test_vector_environments_give_each_its_own_prompt(mode):
 
 
 def test_a_restored_state_and_a_copy_go_on_as_the_original_does():
-    with gymnasium.make("robomem/Endurance-Where-v0", image_size=16, dials={"delay": 10}) as env:
+    with gymnasium.make("robomem/Endurance-Where-v1", image_size=16, dials={"delay": 10}) as env:
         inner, executor = env.unwrapped, SkillsExecutor()
         env.reset(seed=50)
         executor.reset(inner.sim, 50)

@@ -1,7 +1,7 @@
 """The loose items: procedural boxes, cartons and bottles with printed labels."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import mujoco
@@ -29,6 +29,12 @@ class Grocery:
     mass: float = 0.06
     kind: str = ""  # what a subtask calls it, if others look just like it
     mesh: Array | None = field(default=None, compare=False)  # (n, 3, 3), drawn in its place
+    lid: str = ""  # a colour
+
+    @property
+    def noun(self) -> str:
+        """The word for what sort of thing it is."""
+        return self.label.lower() if self.lid else {"box": "packet"}.get(self.shape, self.shape)
 
     @property
     def pours(self) -> bool:
@@ -90,6 +96,28 @@ GROCERIES = {
     "brush": Grocery("brush", (0.06, 0.044, 0.11), "#ffd91f"),
     "duster": Grocery("duster", (0.1, 0.06, 0.12), "#ff8500"),
 }
+_FOODS = {
+    "yellow": "butter",
+    "blue": "cookies",
+    "teal": "cream cheese",
+    "pink": "popcorn",
+    "brown": "chocolate pudding",
+    "tan": "bread",
+    "green": "watermelon",
+    "orange": "carrot",
+}
+_CONTAINERS = {
+    "tin": Grocery("tin", (0.058, 0.058, 0.054), "", label="TIN", lid="#ffffff"),
+    "jar": Grocery("tin", (0.058, 0.058, 0.054), "", label="JAR", lid="#e01818"),
+    "tub": Grocery("box", (0.07, 0.056, 0.054), "", label="TUB", lid="#8a2be2"),
+}
+# Eight foods, and a tin, a jar and a tub in the colour of each. Only the foods' names are reserved.
+PANTRY = {food: GROCERIES[food] for food in _FOODS.values()} | {
+    f"{colour} {noun}": replace(container, colour=GROCERIES[food].colour, ink=GROCERIES[food].ink)
+    for noun, container in _CONTAINERS.items()
+    for colour, food in _FOODS.items()
+}
+LIDS = "Tins have white lids, jars red ones and tubs purple ones."
 
 
 def add_grocery(spec: mujoco.MjSpec, name: str, grocery: Grocery) -> None:
@@ -118,7 +146,18 @@ def add_grocery(spec: mujoco.MjSpec, name: str, grocery: Grocery) -> None:
         return
     if grocery.shape == "carton":
         add_disc(body, 0.013, (z, z + 0.003), (0.1, 0.45, 0.85), DECORATION)
+    if grocery.lid:
+        add_lid(body, grocery)
     _add_wrapper(spec, body, grocery, -z, shoulder)
+
+
+def add_lid(body: mujoco.MjsBody, grocery: Grocery) -> None:
+    """It leaves a rim free, so that the item's own colour shows from above too."""
+    x, y, z = np.array(grocery.size) / 2 - (0.005, 0.005, 0)
+    if grocery.is_round:
+        add_disc(body, x, (z, z + 0.002), rgb(grocery.lid), DECORATION)
+    else:
+        add_box(body, (-x, -y, z), (x, y, z + 0.002), rgb(grocery.lid), DECORATION)
 
 
 def _add_own_mesh(spec: mujoco.MjSpec, body: mujoco.MjsBody, mesh: Array, colour: Colour) -> None:

@@ -37,9 +37,11 @@ class Simulation:
     Attributes:
         model: The physics' model, in which fixtures are static.
         drawn_model: The same with the same ids, but fixtures that a snapshot can place.
+        is_parked: Whoever steps it is holding the arms still, whatever their actions.
     """
 
     physics_version = PHYSICS_VERSION
+    is_parked = False
     _arm_class, _site_class = Arm, Site
 
     def __init__(
@@ -111,6 +113,7 @@ class Simulation:
         positions[:, :2] += rng.uniform(-1, 1, (len(positions), 2)) * _FIXTURE_JITTER
         self._reset_data()
         self.overlay.clear()
+        self.is_parked = False
         for mechanism in self.mechanisms:
             mechanism.reset()
         for hand in self.hands:
@@ -162,6 +165,22 @@ class Simulation:
         """Set an item down in a named place, or away, at once and as `reset` would."""
         self._spawn(item, start, rng.uniform(-1, 1, 3))
         mujoco.mj_kinematics(self.model, self.data)
+
+    def pose(self) -> tuple[Array, Array]:
+        """The position of every joint and the target of every servo, for `park`."""
+        return self.data.qpos.copy(), self.data.ctrl.copy()
+
+    def park(self, pose: tuple[Array, Array]) -> None:
+        """Put the arms and all that they can move back to an earlier pose, at a standstill."""
+        data = self.data
+        data.qpos[:], data.ctrl[:] = pose
+        data.qvel[:] = data.qacc_warmstart[:] = 0
+        mujoco.mj_forward(self.model, data)
+        for arm in self.arms:
+            arm.aim(arm.position.copy(), arm.rotation.copy())
+        for mechanism in self.mechanisms:
+            mechanism.update()
+        self.is_parked = True
 
     def render(self, camera: str, size: int, snapshot: Array | None = None) -> Image:
         self.cameras.show(self.snapshot() if snapshot is None else snapshot)

@@ -72,10 +72,10 @@ class Hand:
             yield self._action(error, speed)
 
     def hold(self, position: Array, rotation: Array) -> Motion:
-        """Stay at a pose for good."""
+        """Stay at a pose for good, or wherever the arm has been parked."""
         goal = _as_floats(position, rotation)
         while True:
-            yield self._action(self._error(*goal), CRUISE)
+            yield self._action([0.0] * 6 if self.sim.is_parked else self._error(*goal), CRUISE)
 
     def set_grip(self, grip: float) -> Motion:
         """Open or close where the hand is, until the fingers have stopped."""

@@ -32,8 +32,8 @@ _TIMING = {
     "waits": re.compile(rf"wait {SECONDS} seconds?"),
     "waits until": re.compile(rf"wait until second {SECONDS}"),
     "starts the clock": re.compile(r"start clock()"),
-    "asks": re.compile(r"ask()"),
 }
+_ASKING = re.compile(r"ask(?: for (.+))?")
 
 
 class Act(NamedTuple):
@@ -58,6 +58,8 @@ class Act(NamedTuple):
         if self.verb in PAUSES:
             form = "waits {:g} seconds" if self.verb == "waits" else "waits until second {:g}"
             return form.format(self.seconds)
+        if self.verb == "asks" and self.thing:
+            return f"asks for the {self.thing}"
         names = {part: f"the {getattr(self, part)}" for part in ("thing", "place", "other")}
         return _FORMS.get(self.verb, self.verb).format(**names)
 
@@ -75,6 +77,8 @@ def parse_act(line: str) -> Act | None:
         names = {"thing": "<item>", "place": "<place>", "other": "<place>"}
         forms = (form.format(**names) for form in _FORMS.values())
         raise InputError(f"Write {ACTOR!r} and one of: {'; '.join(forms)}.")
+    if match := _ASKING.fullmatch(" ".join(words)):
+        return Act("asks", match[1] or "")
     for verb, pattern in _TIMING.items():
         if match := pattern.fullmatch(" ".join(words)):
             return Act(verb, seconds=float(match[1] or 0))

@@ -1,5 +1,6 @@
 """Finding tasks: the built-in suites, and users' YAML files."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -8,11 +9,12 @@ from pathlib import Path
 from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.robot_spec import RobotSpec, panda
-from robomem.tasks.acts import PAUSES
+from robomem.tasks.acts import GESTURES, PAUSES, Act
 from robomem.tasks.definition import Task
 from robomem.tasks.registration import SUITES_FOLDER
 from robomem.tasks.sampling.sampler import SAMPLED, sampled_task
 from robomem.tasks.scripts import Script
+from robomem.tasks.streams.settings import EventStream
 from robomem.tasks.variants import Variant, variants_of
 
 _VERSIONED = re.compile(r"(.*?)(?:-v(\d{1,4}))?", re.DOTALL)
@@ -70,11 +72,29 @@ def load_task(path: Path, dials: Mapping[str, int] | None = None) -> Task:
         variants = variants_of(task)
         if not all(variant.plan for variant in variants):
             raise InputError("It has no plan. Write one, or let `robomem decompose` propose one.")
+        if task.stream:
+            _check_stream(task.stream, variants[0])
         for problem in _unused_parts(task, variants):
             task.format_rules.on_unused_part(problem)
     except InputError as error:
         raise InputError(f"{path} is not valid. {error}") from None
     return task
+
+
+def _check_stream(stream: EventStream, variant: Variant) -> None:
+    """Check the events that other seeds draw, and what the ceiling takes for granted."""
+    if variant.script.referee or variant.script.lives > 1:
+        raise InputError("A task with a `stream` ends at its first mistake, and has no referee.")
+    for item, place in itertools.product(stream.items, stream.places):
+        variant.worlds[0].during(Act(stream.act, item, place))
+    is_exact = variant.has_unannounced_steps and variant.shortest_window < stream.apart
+    if stream.recall == "time" and not (
+        is_exact and len(variant.deadlines) >= len(variant.drawn["asked"])
+    ):
+        raise InputError(
+            "To recall a time, each item that is asked about needs a step after a wait, with a "
+            f"deadline under {stream.apart:g} seconds later, which is how far `apart` events are."
+        )
 
 
 def _unused_parts(task: Task, variants: Sequence[Variant]) -> Iterator[str]:
@@ -86,6 +106,8 @@ def _unused_parts(task: Task, variants: Sequence[Variant]) -> Iterator[str]:
         yield "Its `questions` have no effect, because its plan has no line 'ask'."
     if task.distractors and verbs.isdisjoint(PAUSES):
         yield "Its `distractors` have no effect, because its plan has no wait for them to fill."
+    if task.park and verbs.isdisjoint((*PAUSES, *GESTURES)):
+        yield "`park` has no effect, because its plan has no wait."
     if task.fixed_arms and not any(step.arm for step in variants[0].plan):
         yield "`fixed_arms` has no effect, because no pick of its plan names an arm."
     used = " ".join(re.findall(r"\{([^{}\"]*)\}", task.model_dump_json()))

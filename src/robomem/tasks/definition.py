@@ -23,15 +23,17 @@ from robomem.core.files import read_yaml
 from robomem.core.robot_spec import RobotSpec, panda
 from robomem.core.validation import added_field, validated
 from robomem.migrations.tasks import Format1Rules
-from robomem.sim.groceries import GROCERIES, Grocery
+from robomem.sim.groceries import GROCERIES, PANTRY, Grocery
 from robomem.sim.own_items import TASK_FOLDER, OwnItem
 from robomem.sim.scene import Fixture, TablePoint
+from robomem.sim.simulation import AWAY
 from robomem.tasks.dials import Dial, DialName
 from robomem.tasks.planning.syntax import Amount, Distractors, Draw, Line, Name, Names
 from robomem.tasks.planning.syntax import Text as Text
 from robomem.tasks.planning.variables import amount
 from robomem.tasks.registration import gym_id
 from robomem.tasks.rules import FormatRules
+from robomem.tasks.streams.settings import VARIABLES, EventStream
 from robomem.tasks.trust import from_task_file, marked_if_trusted
 
 TASK_FORMAT = 2
@@ -48,6 +50,7 @@ Start = Annotated[
 ]
 TaskId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 Pool = Literal["training", "test", "training questions", "test questions"]
+_BUILT_IN = GROCERIES | PANTRY
 _MOST_VARIABLES = 64
 _MOST_STEPS = 4 * 3600 * CONTROL_HZ
 
@@ -70,8 +73,10 @@ class Task(BaseModel):
     script: str | None = added_field(None, min_length=1)  # see tasks/scripts
     dials: dict[DialName, Dial] = added_field({}, max_length=8)
     objects: dict[Name, OwnItem] = added_field({}, max_length=12)
+    stream: EventStream | None = added_field(None)
+    park: bool = added_field(False)  # the arm through every wait, as a `stream` does too
     fixtures: Annotated[dict[Name, Fixture], Field(max_length=12)]
-    items: Annotated[dict[Name, Start], Field(min_length=1)]
+    items: Annotated[dict[Name, Start], Field(validate_default=True)] = {}
     lists: dict[str, Names] = added_field({}, max_length=_MOST_VARIABLES)
     cast: dict[str, Draw] = added_field({}, max_length=_MOST_VARIABLES)
     hidden: Annotated[dict[str, Draw], Field(max_length=_MOST_VARIABLES)] = {}
@@ -102,6 +107,9 @@ class Task(BaseModel):
         if self.fixed_arms and self.arms == 1:
             raise ValueError("`fixed_arms` needs `arms: 2`")
         names = Counter([*self.dials, *self.lists, *self.cast, *self.hidden])
+        names.update(VARIABLES if self.stream else ())
+        if self.stream and self.distractors:
+            raise ValueError("a `stream` brings its own distractors, so leave `distractors` out")
         for name in (name for name, uses in names.items() if uses > 1):
             raise ValueError(f"two variables are called {name!r}")
         if self.time_limit is not None:
@@ -109,6 +117,8 @@ class Task(BaseModel):
             if "max_steps" in self.model_fields_set and self.max_steps != steps:
                 raise ValueError("give `time_limit` or `max_steps`, not both")
             object.__setattr__(self, "max_steps", steps)
+        for name in self.fixtures.keys() & self.items.keys() - self.objects.keys():
+            raise ValueError(f"a fixture and an item are both called {name!r}")
         for name in self.objects:
             if name not in self.items:
                 raise ValueError(f"the object {name!r} is not among the items: say where it starts")
@@ -144,7 +154,12 @@ class Task(BaseModel):
     @field_validator("items")
     @classmethod
     def _known_groceries(cls, items: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-        known = [*GROCERIES, *info.data.get("objects", items)]  # faulty objects are named already
+        """A stream's items start away, unless the file says otherwise."""
+        stream = info.data.get("stream")
+        items = items | {name: items.get(name, AWAY) for name in (stream.items if stream else ())}
+        if not items and "stream" in info.data:  # a faulty stream is named already
+            raise ValueError("a task needs an item at least")
+        known = [*_BUILT_IN, *info.data.get("objects", items)]  # faulty objects are named already
         for name in items:
             if name not in known:
                 raise unknown_choice("grocery", name, [*known, "or one declared under `objects`"])
@@ -181,7 +196,11 @@ class Task(BaseModel):
     def groceries(self) -> dict[str, Grocery]:
         """What each of its items is: one of its own objects, or a built-in one."""
         own = self.objects
-        return {name: own[name].grocery if name in own else GROCERIES[name] for name in self.items}
+        return {name: own[name].grocery if name in own else _BUILT_IN[name] for name in self.items}
+
+    @property
+    def parks(self) -> bool:
+        return self.park or self.stream is not None
 
     @property
     def format_rules(self) -> FormatRules:

@@ -31,7 +31,7 @@ from robomem.tasks.planning.vocabulary import subtasks_of
 from robomem.tasks.rollout.demonstrator import Demonstrator
 from robomem.tasks.rollout.rollout import Rollout
 from robomem.tasks.scene import simulation_of
-from robomem.tasks.scoring.scorer import Scorer
+from robomem.tasks.scoring.scorer import Options, Scorer
 from robomem.tasks.variants import Variant
 
 RENDER_MODES = ["human", "rgb_array"]
@@ -145,28 +145,12 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         """Start the episode of a seed.
 
         The audit plays twins with `options`. "cast" and "hidden" are seeds that draw what is in
-        plain sight and what is not, and "variant" picks from `decisions.variants` by number.
+        plain sight and what is not, and "variant" picks from `decisions.variants` by number. So
+        for a task with a stream, another "cast" gives the same events under another instruction.
         """
         options = dict(checked_options(options or {}))
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**31)) if seed is None else seed
-        decisions, number = self.sampler.sample(
-            options.get("cast", seed), options.get("hidden", seed)
-        )
-        number, variants = options.get("variant", number), decisions.variants
-        if number >= len(variants):
-            raise InputError(f"The variants go from 0 to {len(variants) - 1}, not to {number}.")
-        self.decisions, self.variant = decisions, variants[number]
-        wording = Stream.WORDING.of(self.task, seed).integers(len(self.variant.instructions))
-        self.episode = Episode(
-            seed=seed,
-            variant=number,
-            prompts=tuple(paraphrases[wording] for paraphrases in self.variant.prompts),
-            hidden=self.variant.hidden,
-            plan=self.variant.plan,
-            stages=self.variant.stages,
-            decisions=decisions.positions(number),
-        )
         self._begin(SavedState(self._setting, seed, options))
         self._show()
         return self._observe_all(), {}
@@ -201,6 +185,8 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self._play.advance(action)
         self.sim.cameras.step = self.steps = self.steps + 1
         self.is_running = self.scorer.outcome is None and self.steps < self.max_steps
+        if len(self.scorer.mistakes) > self._mistakes_planned and self.is_running:
+            self._play.follow(*self._plan(self._play.history, self.scorer.mistakes))
 
     def hold(
         self, action: Any, most_steps: float, before_step: Callable[[], None] | None = None
@@ -305,14 +291,35 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
         self._last_drawn = self.observe(self._image_size, self._cameras)
         return self._last_drawn | self.readings(self.sensors)
 
+    def _plan(self, history: SavedState, mistakes: Mapping[int, str]) -> tuple[Variant, Options]:
+        """Sample the episode: at its start, and again after each mistake that is forgiven."""
+        seed, options = history.seed, history.options
+        decisions, number = self.sampler.sample(
+            options.get("cast", seed), options.get("hidden", seed), mistakes
+        )
+        number, variants = options.get("variant", number), decisions.variants
+        if number >= len(variants):
+            raise InputError(f"The variants go from 0 to {len(variants) - 1}, not to {number}.")
+        self.decisions, self.variant = decisions, variants[number]
+        self._mistakes_planned = len(mistakes)
+        wording = Stream.WORDING.of(self.task, seed).integers(len(self.variant.instructions))
+        self.episode = Episode(
+            seed=seed,
+            variant=number,
+            prompts=tuple(paraphrases[wording] for paraphrases in self.variant.prompts),
+            hidden=self.variant.hidden,
+            plan=self.variant.plan,
+            stages=self.variant.stages,
+            decisions=decisions.positions(number),
+        )
+        positions = self.episode.decisions
+        return self.variant, {at: decisions.options(PlanStep(number, at)) for at in positions}
+
     def _begin(self, history: SavedState) -> None:
-        seed, number = history.seed, self.episode.variant
-        options = {
-            at: self.decisions.options(PlanStep(number, at)) for at in self.episode.decisions
-        }
+        seed, (variant, options) = history.seed, self._plan(history, {})
         streams = (stream.of(self.task, seed) for stream in (Stream.LAYOUT, Stream.DEMONSTRATOR))
         self.sim.cameras.look = self.conditions.look(self.task.id, seed)
         self.sim.cameras.step = 0
-        self._play = Rollout(self.sim, self.variant, options, history, *streams)
+        self._play = Rollout(self.sim, variant, options, history, *streams)
         self.scorer, self.demonstrator = self._play.scorer, self._play.demonstrator
         self.steps, self.is_running, self._history = 0, True, history

@@ -51,17 +51,9 @@ class EvidenceTracker:
     """
 
     def __init__(self, env: TaskEnv) -> None:
-        self._env, self._variant, self._visibility = env, env.variant, Visibility(env.sim)
-        self._needs = {
-            position: evidence_for(env.decisions, PlanStep(env.episode.variant, position))
-            for position in env.episode.decisions
-        }
-        acts = self._variant.acts.items()
-        cues = [(Evidence(at, frozenset([cue_fact(act)])),) for at, act in acts if act.is_cue]
-        needed = [alternatives for need in self._needs.values() for alternatives in need]
-        self._spans: dict[_Alternatives, list[tuple[int, int]]] = {
-            group: [] for group in needed + cues
-        }
+        self._env, self._visibility = env, Visibility(env.sim)
+        self._spans: dict[_Alternatives, list[tuple[int, int]]] = {}
+        self._follow_plan()
         self._reached: dict[int, DecisionEvidence] = {}
         self._position, self._last_step, self._was_home = -1, -1, False
         self._candidates: list[
@@ -77,6 +69,8 @@ class EvidenceTracker:
         """
         if not self._env.scorer.is_on_plan:
             return False
+        if self._env.variant is not self._variant:  # it was planned again after a mistake
+            self._follow_plan()
         if self._env.scorer.position != self._position:
             self._enter(self._env.scorer.position)
         if self._position in self._needs and not self._was_home:
@@ -106,10 +100,21 @@ class EvidenceTracker:
         return self._env.demonstrator.cues
 
     def worth_keeping(self) -> list[int]:
-        """The step of one frame for each piece seen so far that is needed, then for each that
-        might have been: a cue that is not out of date."""
+        """The step of one frame for each cue so far that is not out of date, and then for each
+        other piece that is needed. The order does not tell which cue will be asked about."""
         spans = (self._spans[alternatives] for alternatives in self._wanted)
         return list(dict.fromkeys(runs[0][0] for runs in spans if runs))
+
+    def _follow_plan(self) -> None:
+        env, self._variant = self._env, self._env.variant
+        self._needs = {
+            position: evidence_for(env.decisions, PlanStep(env.episode.variant, position))
+            for position in env.episode.decisions
+        }
+        acts = self._variant.acts.items()
+        cues = [(Evidence(at, frozenset([cue_fact(act)])),) for at, act in acts if act.is_cue]
+        needed = [alternatives for need in self._needs.values() for alternatives in need]
+        self._spans = {group: self._spans.get(group, []) for group in needed + cues}
 
     def _note_decision(self) -> None:
         """It is noted when first seen, and again when the hand is back at rest."""
@@ -132,7 +137,7 @@ class EvidenceTracker:
         ]
         needed = [group for at, need in self._needs.items() if at >= position for group in need]
         standing = [(cue,) for cue in standing_cues(self._variant, position + 1)]
-        self._wanted = list(dict.fromkeys(needed + standing))
+        self._wanted = list(dict.fromkeys(standing + needed))
 
     def _look(self) -> bool:
         """Two looks in a row that both show a piece are taken to show it in between."""

@@ -19,17 +19,23 @@ class Guesser:
     def __init__(self, env: TaskEnv, seed: int) -> None:
         self._env = env
         self._coin = np.random.default_rng([zlib.crc32(f"blind {env.task.id}".encode()), seed])
-        self._guesses = {position: self._guess(position) for position in env.episode.decisions}
+        self._toss_coins()
         self._late_guesses: dict[int, Subtask] = {}
 
     def subtask(self) -> str:
+        if self._env.episode is not self._episode:  # it was planned again after a mistake
+            self._toss_coins()
         right, position = self._env.next_subtask(), self._env.scorer.position
         if not self._env.scorer.is_on_plan:
             return str(self._guess_off_plan(right, position))
-        if position in self._guesses and right == self._env.episode.plan[position]:
-            guess = self._guesses[position]
+        if position in self.guesses and right == self._env.episode.plan[position]:
+            guess = self.guesses[position]
             return str(right if guess == right.motion else guess)
         return str(right)
+
+    def _toss_coins(self) -> None:
+        self._episode = self._env.episode
+        self.guesses = {position: self._guess(position) for position in self._episode.decisions}
 
     def _guess(self, position: int) -> Subtask:
         """To sit a pause out, the coin must say `wait` at every chance to act too soon."""

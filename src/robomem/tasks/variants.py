@@ -13,7 +13,7 @@ import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.errors import InputError, unknown_choice
-from robomem.core.subtask import Subtask
+from robomem.core.subtask import WAIT, Subtask
 from robomem.sim.scene import TablePoint, places_of
 from robomem.sim.simulation import AWAY
 from robomem.tasks.acts import ACTOR, GESTURE_SECONDS, HANDLING, PAUSES, Act
@@ -26,11 +26,13 @@ from robomem.tasks.planning.prompts import prompts_of
 from robomem.tasks.planning.variables import Variables, as_text, fill
 from robomem.tasks.scripts.loading import script_of
 from robomem.tasks.scripts.script import Script
+from robomem.tasks.streams.events import DrawnStream
 from robomem.tasks.world import TABLE, View, World
 
 MAX_LISTED = 256
 MAX_CHECKED_STEPS = 100_000  # in the plans of all the variants that one episode is compared with
 _FURTHER_SAMPLES = 16  # for twins that are more than one draw away
+_UNLISTED = (".rest", ".kind", ".alike")
 
 Appearance: TypeAlias = tuple[tuple[str, ...], View]  # the prompt's paraphrases, and the view
 
@@ -48,6 +50,8 @@ class Variant:
     worlds: tuple[World, ...]  # before each subtask, and at the end
     stages: list[str]
     deadlines: Mapping[int, float]  # by position, in seconds on the clock
+    shortest_window: float  # in seconds, from a subtask's falling due to its deadline
+    sources: Mapping[int, int]  # for the position of a line `as shown`, that of its cue
     distractors: DistractorPool
     # By position of a pause: how many chances it gives to act too soon, each as long as the time
     # allowed for acting. That is what makes a long wait harder to time without memory.
@@ -62,7 +66,10 @@ class Variant:
     def hidden(self) -> dict[str, str]:
         """What the seed drew, as text."""
         given = {*self.task.dials, *self.task.lists}
-        names = (name for name in self.drawn if name not in given and not name.endswith(".rest"))
+        given |= (
+            {"others"} if self.task.stream else {"mistakes"} if self.script.lives > 1 else set()
+        )
+        names = (name for name in self.drawn if name not in given and not name.endswith(_UNLISTED))
         return {name: as_text(self.drawn[name]) for name in names}
 
     @property
@@ -72,6 +79,12 @@ class Variant:
     @property
     def is_timed(self) -> bool:
         return any(act.verb not in HANDLING for act in self.acts.values())
+
+    @property
+    def has_unannounced_steps(self) -> bool:
+        """Whether a step falls due with no sign but the time that has passed."""
+        last_acts = (act for at, act in self.acts.items() if at + 1 not in self.acts)
+        return any(act.verb in (*PAUSES, "starts the clock") for act in last_acts)
 
     @property
     def setup(self) -> list[str]:
@@ -86,12 +99,14 @@ class Variant:
             done = [step for step in self.plan[:position] if step.verb not in ("wait", "rest")]
             when = f"After '{done[-1]}'" if done else "At the start"
             lines.append(f"{when}, the {ACTOR} {act}.")
+        for step, act in self.distractors.schedule:
+            lines.append(f"At second {step / CONTROL_HZ:g}, the {ACTOR} {act}.")
         return lines
 
     @cached_property
     def appearances(self) -> list[Appearance]:
         """All that a policy with no memory has to go on, before each subtask."""
-        return [(self.prompts[world.is_asked], world.view) for world in self.worlds[:-1]]
+        return [(self.prompts[world.questions], world.view) for world in self.worlds[:-1]]
 
     def is_one_draw_from(self, other: "Variant") -> bool:
         return sum(other.draws.get(name) != value for name, value in self.draws.items()) <= 1
@@ -108,16 +123,32 @@ def variants_of(task: Task) -> list[Variant]:
     A task with no plan yet gives empty plans.
     """
     rng = np.random.default_rng(0)
-    variants = Variants(task, rng)
+    variants = Variants(task, rng, rng)
     return variants.listed() if variants.can_be_listed else variants.with_twins(rng)
 
 
 class Variants:
-    """The variants of a task that share a cast: all that is stated or in plain sight."""
+    """The variants of a task that share a cast: all that is stated or in plain sight.
 
-    def __init__(self, task: Task, rng: np.random.Generator) -> None:
-        self._task, self._script = task, script_of(task)
+    Args:
+        task: With its dials set.
+        rng: Draws the cast.
+        events: Draws the task's stream, if it has one.
+        mistakes: Those that were forgiven so far, as `Script.lives` describes.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        rng: np.random.Generator,
+        events: np.random.Generator,
+        mistakes: Mapping[int, str] | None = None,
+    ) -> None:
+        self._task, self._script, self._mistakes = task, script_of(task), mistakes or {}
         cast: dict[str, Any] = {**task.dial_values, **task.lists}
+        self._stream = task.stream and DrawnStream(task.stream, cast, task.groceries, events, rng)
+        cast |= self._stream.stated if self._stream else {}
+        cast |= {"mistakes": self._mistakes} if self._script.lives > 1 else {}
         cast |= draw_variables(task.cast, cast, Draws(rng))
         with self._blaming_the_script():
             self.cast = cast | dict(self._script.deal(cast, rng))
@@ -128,7 +159,8 @@ class Variants:
         choices = [draw for draw in self._task.hidden.values() if isinstance(draw, list)]
         count = math.prod(map(len, choices))
         script_hides = type(self._script).hide is not Script.hide
-        return len(choices) == len(self._task.hidden) and count <= MAX_LISTED and not script_hides
+        is_plain = len(choices) == len(self._task.hidden) and not (script_hides or self._stream)
+        return is_plain and count <= MAX_LISTED
 
     def listed(self) -> list[Variant]:
         variants = []
@@ -142,26 +174,40 @@ class Variants:
 
     def sample(self, draws: Draws, schedule_seed: int | None = None) -> Variant:
         """One variant. With a `schedule_seed`, its plan draws times of its own."""
-        drawn = self.cast | draw_variables(self._task.hidden, self.cast, draws)
-        with self._blaming_the_script():
-            drawn |= self._script.hide(drawn, draws)
         seed = self._schedule_seed if schedule_seed is None else schedule_seed
-        return self._checked(drawn, draws.made, seed)
+        return self._checked(self._hide(draws), draws.made, seed)
 
     def with_twins(self, rng: np.random.Generator) -> list[Variant]:
         """A random variant, then others that look like it somewhere and need another subtask."""
-        draws = Draws(rng)
+        draws = Draws(rng, self._stream.answers if self._stream else None)
         own = self.sample(draws)
         kept, needed = [own], set(_needs(own))
         known, appearances = set(needed), set(own.appearances)
-        others = [Draws(rng, given) for given in [*draws.neighbours(), *[None] * _FURTHER_SAMPLES]]
-        for other in map(self.sample, others):
+        further = [None] * (0 if self._stream else _FURTHER_SAMPLES)
+        others, tried = (
+            [Draws(rng, given) for given in [*draws.neighbours(), *further]],
+            [own.draws],
+        )
+        for other_draws in others:
+            drawn = self._hide(other_draws)
+            if other_draws.made in tried:
+                continue
+            tried.append(other_draws.made)
+            other = self._checked(drawn, other_draws.made, self._schedule_seed)
             _check_size(len(others), other)
+            if self._stream:
+                _check_answers_matter(own, other)
             alike = {need for need in _needs(other) if need[0] in appearances}
             if alike - (needed if other.is_one_draw_from(own) else known):
                 kept.append(other)
                 known |= alike
         return kept
+
+    def _hide(self, draws: Draws) -> Variables:
+        drawn = self.cast | (self._stream.hide(draws) if self._stream else {})
+        drawn |= draw_variables(self._task.hidden, drawn, draws)
+        with self._blaming_the_script():
+            return drawn | dict(self._script.hide(drawn, draws))
 
     @cached_property
     def _world(self) -> World:
@@ -170,6 +216,8 @@ class Variants:
 
     @cached_property
     def _distractors(self) -> DistractorPool:
+        if self._stream:
+            return DistractorPool(schedule=self._stream.distractors())
         return distractors_of(self._task, self.cast, self._world)
 
     def _checked(self, drawn: Variables, draws: Mapping[str, Any], seed: int) -> Variant:
@@ -196,6 +244,8 @@ class Variants:
         }
         starts |= script.starts(drawn)
         builder = PlanBuilder(task, self._start(starts, drawn))
+        for act in self._stream.acts(drawn) if self._stream else ():
+            builder.add_act(act)
         if script.referee:
             referee = script.referee(drawn, builder.worlds[0].locations)
             builder.follow(referee)
@@ -203,6 +253,7 @@ class Variants:
         else:
             builder.read(expansion.lines(script.plan(drawn), drawn))
             stages = [str(step) for step in builder.plan if is_stage(step)]
+            stages = [stage for at, stage in enumerate(stages) if at not in self._mistakes]
         pauses = {
             at: builder.durations[at] for at, act in builder.acts.items() if act.verb in PAUSES
         }
@@ -225,6 +276,8 @@ class Variants:
             worlds=tuple(builder.worlds),
             stages=stages,
             deadlines=builder.deadlines,
+            shortest_window=builder.shortest_window,
+            sources=builder.sources,
             distractors=distractors,
             chances_to_err={
                 at: quiet_share * s / builder.shortest_window for at, s in pauses.items()
@@ -252,6 +305,17 @@ def _check_size(count: int, variant: Variant) -> None:
         raise InputError(
             f"It has {count} variants to check, with plans of {len(variant.plan)} steps. The limit "
             f"is {MAX_CHECKED_STEPS} steps in all, so shorten the plan or hide less."
+        )
+
+
+def _check_answers_matter(own: Variant, twin: Variant) -> None:
+    """A stream's ceiling holds only if every answer must be right."""
+    ours, theirs = ([step for step in variant.plan if step != WAIT] for variant in (own, twin))
+    if ours and ours == theirs:
+        name = next(name for name, value in own.draws.items() if twin.draws.get(name) != value)
+        raise InputError(
+            f"The robot's steps do not depend on {name!r}. Use it in the plan, or let the stream "
+            "ask about fewer items or recall something else."
         )
 
 

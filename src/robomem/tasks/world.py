@@ -52,7 +52,7 @@ class World:
     has_hands: bool = False  # the demonstrator's are in sight
     gesture: Fact | None = None  # that is under way
     marks: frozenset[Fact] = frozenset()
-    is_asked: bool = False  # the question has joined the instruction
+    questions: int = 0  # that have been asked. The last stands after the instruction
 
     @property
     def held(self) -> str | None:
@@ -124,6 +124,8 @@ class World:
         if act.verb in GESTURES:
             self.check_gesture(act)
             self._check_gesture_now(act)
+        elif act.thing:
+            self._check_item(act.thing)
         if act.verb in PAUSES:
             return self
         return replace(self, gesture=cue_fact(act) if act.is_cue else Fact("busy"))
@@ -134,8 +136,11 @@ class World:
             locations = (
                 {**self.locations, act.thing: act.place or AWAY} if moves else self.locations
             )
-            is_asked = self.is_asked or act.verb == "asks"
-            return replace(self, locations=locations, gesture=None, is_asked=is_asked)
+            world = replace(self, locations=locations, gesture=None)
+            if act.verb != "asks":
+                return world
+            marks = frozenset[Fact]() if act.thing else self.marks
+            return replace(world, questions=self.questions + 1, marks=marks)
         if act == LEAVES:
             return replace(self, ending=None, has_hands=False)
         flat = [name for name, place in self.places.items() if not place.depth]

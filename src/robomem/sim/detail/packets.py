@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from robomem.sim.detail.materials import add_part, hide
 from robomem.sim.drawing.meshes import Mesh, lathe, rounded_box
-from robomem.sim.groceries import NECK_HEIGHT, NECK_RADIUS, Grocery
+from robomem.sim.groceries import NECK_HEIGHT, NECK_RADIUS, Grocery, add_lid
 from robomem.sim.looks.surfaces import add_textured_material
 from robomem.sim.shapes import rgb
 
@@ -26,6 +26,8 @@ def refine_packet(spec: mujoco.MjSpec, body: mujoco.MjsBody, grocery: Grocery) -
         _add_sleeve(spec, body, grocery, 0.003 - top, top - 0.003)
     else:
         _add_box(spec, body, grocery)
+    if grocery.lid:
+        add_lid(body, grocery)
     if grocery.shape == "carton":
         cap = [(0.012, top), (0.012, top + 0.004), (0.011, top + 0.005), (0, top + 0.005)]
         add_part(spec, body, lathe(cap, _SIDES), _CAP, "satin")

@@ -63,13 +63,14 @@ def observation_space(
     prompts: Sequence[str],
 ) -> spaces.Dict:
     letters = "".join(sorted(set(string.printable).union(*prompts)))
+    longest = max(_LONGEST_PROMPT, *(3 * len(text) // 2 for text in prompts))  # seeds differ
     image = spaces.Box(0, 255, (image_size, image_size, 3), np.uint8)
     return spaces.Dict(
         {
             **{observation_key(camera): image for camera in cameras},
             **{sensor_key(name): _reading_space(name, robot.sensors[name]) for name in sensors},
             STATE_KEY: spaces.Box(-2 * np.pi, 2 * np.pi, (robot.state_size,), np.float32),
-            PROMPT_KEY: PromptSpace(max(_LONGEST_PROMPT, *map(len, prompts)), charset=letters),
+            PROMPT_KEY: PromptSpace(longest, charset=letters),
         }
     )
 

@@ -2,14 +2,24 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 from robomem.core.errors import InputError
 from robomem.core.subtask import REST, WAIT, Subtask
-from robomem.tasks.acts import GESTURE_SECONDS, GESTURES, HANDLING, LEAVES, SECONDS, Act, parse_act
+from robomem.tasks.acts import (
+    ACTOR,
+    GESTURE_SECONDS,
+    GESTURES,
+    HANDLING,
+    LEAVES,
+    PAUSES,
+    SECONDS,
+    Act,
+    parse_act,
+)
 from robomem.tasks.definition import Task
 from robomem.tasks.planning.blocks import MAX_LINES
 from robomem.tasks.scoring.referee import Referee
@@ -20,6 +30,7 @@ _REPEATS = {"once": 1, "twice": 2, "three times": 3, "four times": 4, "five time
 _REPEATS |= {f"{count} times": count for count in range(1, 10)}
 _REPEAT = re.compile(rf" ({'|'.join(_REPEATS)})$")
 _DEADLINE = re.compile(rf" by second {SECONDS}$")
+_AS_SHOWN = " as shown"
 _SECONDS_A_STEP = 6.0  # roughly, for a subtask or a demonstrator's handling
 
 _parse_act, _parse_subtask = lru_cache(4096)(parse_act), lru_cache(4096)(Subtask.parse)
@@ -33,12 +44,17 @@ class PlanBuilder:
         self.acts: dict[int, Act] = {}
         self.worlds = [world]
         self.deadlines: dict[int, float] = {}
+        self.sources: dict[int, int] = {}  # for the position of a line `as shown`, its cue's
+        self._unused_cues: dict[str, list[int]] = defaultdict(list)
         self.durations: list[float] = []  # roughly, in seconds
         self.shortest_window = math.inf  # from a subtask's falling due to its deadline
         self._task, self._repeats, self._clock = task, Counter[Subtask](), 0.0
 
     def read(self, lines: Iterable[str]) -> None:
-        for number, line in enumerate(self._task.format_rules.plan_lines(lines), start=1):
+        """An episode ends with the robot's last step, so a removal after that is left out."""
+        lines = list(self._task.format_rules.plan_lines(lines))
+        ends_in_removal = bool(lines) and lines[-1].startswith(f"{ACTOR} removes ")
+        for number, line in enumerate(lines[: len(lines) - ends_in_removal], start=1):
             try:
                 self._add_line(line)
             except InputError as error:
@@ -70,13 +86,15 @@ class PlanBuilder:
 
     def _add_line(self, line: str) -> None:
         if act := _parse_act(line):
-            self._add_act(act)
+            self.add_act(act)
             return
         if deadline := _DEADLINE.search(line):
             line = line[: deadline.start()]
-        for subtask in self._expand(line):
+        for subtask in self._expand(line.removesuffix(_AS_SHOWN)):
             self._dismiss_hands()
             subtask = self.worlds[-1].in_full(subtask)
+            if line.endswith(_AS_SHOWN):
+                self._use_cue(subtask)
             if deadline:
                 self._set_deadline(float(deadline[1]))
                 deadline = None
@@ -90,12 +108,24 @@ class PlanBuilder:
         if subtask.ends_away:
             self._add_subtask(REST)
 
-    def _add_act(self, act: Act) -> None:
+    def add_act(self, act: Act) -> None:
         if act.verb not in HANDLING:
             self._dismiss_hands()
-        if act.verb == "asks" and (self.worlds[-1].is_asked or not self._task.questions):
-            raise InputError("A plan asks once, and the task needs `questions` for it.")
-        self.worlds[-1] = self.worlds[-1].during(act)
+        world = self.worlds[-1]
+        if act.verb == "asks" and (not self._task.questions or (world.questions and not act.thing)):
+            raise InputError(
+                "A plan asks once, or once for each item with 'ask for', and the task needs "
+                "`questions` for it."
+            )
+        if self._task.parks and act.verb in (*PAUSES, *GESTURES) and (world.held or world.opened):
+            raise InputError(
+                "The arm is parked there, so first empty the hand and close all doors."
+            )
+        if act.verb == "asks" and act.thing:
+            self._repeats.clear()
+        if act.verb == "shows":
+            self._unused_cues[act.thing].append(len(self.plan))
+        self.worlds[-1] = world.during(act)
         self.acts[len(self.plan)] = act
         self._append(WAIT, self.worlds[-1].after_act(act), self._seconds_of(act))
         if act.verb == "starts the clock":
@@ -111,7 +141,7 @@ class PlanBuilder:
 
     def _dismiss_hands(self) -> None:
         if self.worlds[-1].has_hands:
-            self._add_act(LEAVES)
+            self.add_act(LEAVES)
 
     def _seconds_of(self, act: Act) -> float:
         if act.verb == "waits until":
@@ -119,6 +149,13 @@ class PlanBuilder:
         if act.verb in GESTURES:
             return GESTURE_SECONDS
         return _SECONDS_A_STEP if act.verb in HANDLING else act.seconds
+
+    def _use_cue(self, subtask: Subtask) -> None:
+        if subtask.verb != "place" or not self._unused_cues[subtask.thing]:
+            raise InputError(
+                "Only a placement can be 'as shown', once for each showing of its item."
+            )
+        self.sources[len(self.plan)] = self._unused_cues[subtask.thing].pop(0)
 
     def _set_deadline(self, second: float) -> None:
         if second < self._clock + _SECONDS_A_STEP:

@@ -18,6 +18,7 @@ class DistractorPool(NamedTuple):
     per_minute: float = 0.0
     acts: tuple[Act, ...] = ()  # equally likely
     moved_items: tuple[str, ...] = ()
+    schedule: tuple[tuple[int, Act], ...] = ()  # a stream's, each with the step at which it starts
 
     def check_against_plan(self, worlds: Sequence[World]) -> None:
         for item in self.moved_items:

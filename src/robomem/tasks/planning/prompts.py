@@ -1,5 +1,8 @@
-"""A variant's prompts: its instruction, its question once that is asked, and the scored rules."""
+"""A variant's prompts: its instruction, the question that was last asked, and the scored rules."""
 
+from itertools import cycle
+
+from robomem.sim.groceries import LIDS
 from robomem.tasks.acts import HANDLING
 from robomem.tasks.planning.builder import PlanBuilder
 from robomem.tasks.planning.variables import Variables, fill
@@ -18,15 +21,17 @@ def prompts_of(
 ) -> tuple[tuple[str, ...], ...]:
     """For each prompt in turn, its paraphrases."""
     task, rules = script.task, " ".join(_rules(script, builder))
-    wordings = [task.instructions]
-    if builder.worlds[-1].is_asked:
-        questions = task.questions * len(task.instructions)
-        wordings.append([" ".join(two) for two in zip(task.instructions, questions, strict=False)])
-    return tuple(
-        tuple(f"{fill(text, {**drawn, **request})} {rules}" for text in texts)
-        for request in script.requests(drawn)
-        for texts in wordings
-    )
+    asked = [act.thing for act in builder.acts.values() if act.verb == "asks"]
+    prompts = []
+    for request in script.requests(drawn):
+        variables = {**drawn, **request}
+        instructions = [fill(text, variables) for text in task.instructions]
+        prompts.append(tuple(f"{text} {rules}" for text in instructions))
+        for item in asked:
+            known = variables | ({"wanted": item} if item else {})
+            pairs = zip(instructions, cycle(task.questions))
+            prompts.append(tuple(f"{text} {fill(then, known)} {rules}" for text, then in pairs))
+    return tuple(prompts)
 
 
 def _rules(script: Script, builder: PlanBuilder) -> list[str]:
@@ -36,6 +41,7 @@ def _rules(script: Script, builder: PlanBuilder) -> list[str]:
         f"the {step.thing} with the {step.arm} arm" for step in builder.plan if step.arm
     )
     rules = {
+        LIDS: any(grocery.lid for grocery in task.groceries.values()),
         script.rules: True,
         _NO_PEEKING: any(place.is_deep for place in places),
         _NO_OPENING: any(place.has_lid for place in places),

@@ -17,6 +17,8 @@ Chooser: TypeAlias = Callable[[Sequence[str]], str]
 MAX_TEXT, MAX_FILLINGS, MAX_AMOUNT = 4000, 5000, 1e12
 _VARIABLE = re.compile(r"\{([^{}]*)\}")
 _ANY = re.compile(r"\{\s*any ([^{}]*)\}")
+_EACH = re.compile(r"(\w+): (.+)")
+_FIELD = re.compile(r"\[(\w+)\]")
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -88,7 +90,11 @@ def as_text(value: Any) -> str:
 def _value_of(name: str, variables: Variables) -> Any:
     if name in variables:
         return variables[name]
+    if each := _EACH.fullmatch(name):
+        return [_with_fields(each[2], entry, variables) for entry in list_named(each[1], variables)]
     whole, _, place = name.rpartition(".")
+    if isinstance(entry := variables.get(whole), str) and f"{entry}.{place}" in variables:
+        return variables[f"{entry}.{place}"]
     if place.isdecimal() and isinstance(variables.get(whole), list | tuple):
         if not 1 <= int(place) <= len(variables[whole]):
             raise InputError(f"The list {whole!r} has entries 1 to {len(variables[whole])}.")
@@ -101,12 +107,24 @@ def _value_of(name: str, variables: Variables) -> Any:
         raise InputError(f"Cannot work out {{{name}}}: {error}.") from None
 
 
+def _with_fields(text: str, entry: str, variables: Variables) -> str:
+    """Replace each [field] by the variable ENTRY.FIELD, and [name] by the entry itself."""
+    fields = {"name": entry} | {
+        key.removeprefix(f"{entry}."): as_text(value)
+        for key, value in variables.items()
+        if key.startswith(f"{entry}.")
+    }
+    for field in set(_FIELD.findall(text)) - fields.keys():
+        raise unknown_choice(f"field of the {entry}:", field, fields)
+    return _FIELD.sub(lambda found: fields[found[1]], text)
+
+
 def _evaluate(node: ast.expr, variables: Variables) -> float:
     match node:
         case ast.Constant(value=int() | float() as number):
             return number
-        case ast.Name(id=name):
-            return amount(f"{{{name}}}", variables)
+        case ast.Name() | ast.Attribute():
+            return amount(f"{{{ast.unparse(node)}}}", variables)
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return _OPERATORS[type(op)](_evaluate(left, variables), _evaluate(right, variables))
         case ast.Call(ast.Name(id=name), [_, *_] as arguments, []) if name in _FUNCTIONS:

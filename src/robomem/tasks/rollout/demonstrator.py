@@ -1,6 +1,7 @@
 """Carrying out a plan's acts as they fall due, with distractors in its pauses."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,9 +11,10 @@ from robomem.core.conventions import CONTROL_HZ
 from robomem.core.subtask import REST
 from robomem.sim.scene import TablePoint
 from robomem.sim.simulation import AWAY, Simulation
-from robomem.tasks.acts import GESTURES, HANDLING, LEAVES, PAUSES, Act
+from robomem.tasks.acts import HANDLING, LEAVES, PAUSES, Act
 from robomem.tasks.rollout.gestures import GESTURE_STEPS, HOLDS, LOWERS, Gestures
 from robomem.tasks.rollout.handling import Handling, Steps
+from robomem.tasks.rollout.indicators import empty_gauges
 from robomem.tasks.scoring.scorer import Scorer
 from robomem.tasks.variants import Variant
 
@@ -40,13 +42,12 @@ class Demonstrator:
         cues: All that it has shown so far.
     """
 
-    def __init__(
-        self, sim: Simulation, variant: Variant, scorer: Scorer, rng: np.random.Generator
-    ) -> None:
-        self._sim, self._variant, self._scorer, self._rng = sim, variant, scorer, rng
+    def __init__(self, sim: Simulation, scorer: Scorer, rng: np.random.Generator) -> None:
+        self._sim, self._scorer, self._rng = sim, scorer, rng
         self._hands, self._gestures = Handling(sim, rng), Gestures(sim, rng)
-        self._gestures.boxed.update(_boxed_at_start(variant))
-        self._steps = self._script()
+        self._gestures.boxed.update(_boxed_at_start(scorer.variant))
+        self._scheduled = deque(scorer.variant.distractors.schedule)
+        self.follow_plan()
         self._is_handling = self._has_moved_an_item = False
         self._distractors_shown = 0
         self.cues: list[Cue] = []
@@ -56,15 +57,20 @@ class Demonstrator:
         """For each cue that is no distractor, a step that shows it."""
         return [(cue.start + cue.stop) // 2 for cue in self.cues if not cue.is_distractor]
 
+    def follow_plan(self) -> None:
+        """Carry out the scorer's plan, from its present position on."""
+        self._variant = self._scorer.variant
+        self._steps = self._script(self._scorer.position)
+
     def step(self) -> bool:
         """Go on by one step. Returns whether it touched anything that has physics."""
         self._has_moved_an_item = False
         next(self._steps, None)
         return self._is_handling or self._has_moved_an_item
 
-    def _script(self) -> Steps:
+    def _script(self, first: int) -> Steps:
         variant, scorer = self._variant, self._scorer
-        for position, subtask in enumerate(variant.plan):
+        for position, subtask in enumerate(variant.plan[first:], first):
             act, box = variant.acts.get(position), variant.worlds[0].places.get(subtask.target)
             if act and act.verb in HANDLING:
                 yield from self._handle(act, position)
@@ -101,15 +107,28 @@ class Demonstrator:
         if act.verb in PAUSES:
             since = self._scorer.clock_start if act.verb == "waits until" else self._scorer.steps
             yield from self._pause(since + round(act.seconds * CONTROL_HZ))
-        elif act.verb in GESTURES:
+        elif act.thing:  # a gesture, or one of several questions
             while not self._scorer.has_arrived:
                 yield
+            if act.verb == "asks":
+                empty_gauges(self._sim)
+                return
             yield from self._gesture(act)
             if act.verb in ("brings", "removes"):
                 self._move(act.thing, act.place or AWAY)
 
     def _pause(self, end: int) -> Steps:
-        """Distractors that found no room earlier are made up for, so that the rate holds.
+        scorer = self._scorer
+        while self._scheduled and self._scheduled[0][0] < end:
+            start, act = self._scheduled.popleft()
+            yield from _idle(start - scorer.steps)
+            yield from self._gesture(act, is_distractor=True)
+        if not self._variant.task.stream:
+            yield from self._random_distractors(end)
+        yield from _idle(end - scorer.steps)
+
+    def _random_distractors(self, end: int) -> Steps:
+        """Those that found no room earlier are made up for, so that the rate holds.
 
         The first pause has one at least, so that the first thing to happen is no cue.
         """
@@ -123,7 +142,6 @@ class Demonstrator:
         for gap in np.diff(cuts, prepend=0):
             yield from _idle(gap)
             yield from self._gesture(pool.acts[rng.integers(len(pool.acts))], is_distractor=True)
-        yield from _idle(end - scorer.steps)
 
     def _gesture(self, act: Act, is_distractor: bool = False) -> Steps:
         if act.is_cue:

@@ -8,6 +8,10 @@ from robomem.sim.mechanisms import Gauges, mechanism
 from robomem.sim.simulation import Simulation
 
 
+def empty_gauges(sim: Simulation) -> None:
+    show_progress(sim, [])
+
+
 def show_progress(sim: Simulation, done: Sequence[Subtask]) -> None:
     """Put out the lamp of each place that an item has landed in, and light a mark for each pour."""
     for subtask in done:

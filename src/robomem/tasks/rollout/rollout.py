@@ -13,6 +13,7 @@ from robomem.sim.simulation import Simulation
 from robomem.tasks.gym.history import SavedState
 from robomem.tasks.rollout.demonstrator import Demonstrator, simulated_starts
 from robomem.tasks.rollout.indicators import show_progress
+from robomem.tasks.rollout.parking import Parking
 from robomem.tasks.rollout.rest import RestDetector
 from robomem.tasks.scoring.plan_scorer import PlanScorer
 from robomem.tasks.scoring.point_scorer import PointScorer
@@ -46,7 +47,8 @@ class Rollout:
             if script.referee
             else PlanScorer(sim, variant, decisions)
         )
-        self.demonstrator = Demonstrator(sim, variant, self.scorer, variation)
+        self.demonstrator = Demonstrator(sim, self.scorer, variation)
+        self._parking = Parking(sim, self.scorer, layout) if variant.task.parks else None
         self._rest = RestDetector(sim) if variant.is_timed else None
         self._idle_action: object = None
         self.is_quiet = False
@@ -56,25 +58,34 @@ class Rollout:
         """The action that last left the scene at rest does so again, and needs no second check."""
         key = (action.dtype, action.shape, action.tobytes()) if type(action) is np.ndarray else None
         is_idle_again = key is not None and key == self._idle_action
-        values = None if is_idle_again else checked_action(action, self._sim.robot)
-        self.history.add(values)
-        position = self.scorer.position
-        if self.demonstrator.step() and self._rest:
-            self._rest.disturb()
-            values = checked_action(action, self._sim.robot)
-        if values is None or (self._rest and self._rest.lasts(values)):
+        if not is_idle_again:
+            self._action = checked_action(action, self._sim.robot)
+        self.history.add(None if is_idle_again else self._action)
+        position, parking, rest = self.scorer.position, self._parking, self._rest
+        if parking and parking.begins():
+            self._state = None
+        if (self.demonstrator.step() or self._sim.is_parked) and rest:
+            rest.disturb()
+            is_idle_again = False
+        is_held = parking and parking.holds(self._action)
+        if is_held or is_idle_again or (rest and rest.lasts(self._action)):
             self._idle_action, self.is_quiet = key, self.scorer.position == position
             self.scorer.pass_time()
         else:
             self._idle_action, self.is_quiet = None, False
-            self._simulate(values)
+            self._simulate(self._action)
+
+    def follow(self, variant: Variant, decisions: Options) -> None:
+        """Go on with another plan, which is the same as the old one so far."""
+        self.scorer.variant, self.scorer.decisions = variant, decisions
+        self.demonstrator.follow_plan()
 
     def _simulate(self, action: Floats) -> None:
         position = self.scorer.position
         self._sim.step(action)
         self.scorer.update()
         if self.scorer.position != position:
-            show_progress(self._sim, self.scorer.done)
+            show_progress(self._sim, self.scorer.done[self.scorer.asked_at :])
         self._state = None
 
     @property

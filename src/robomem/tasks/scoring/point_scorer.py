@@ -22,8 +22,8 @@ class PointScorer(Scorer):
 
     @property
     def is_on_plan(self) -> bool:
-        planned = [step.by_either_arm for step in self._variant.plan[: self.position]]
-        return self.done == planned and self.position < len(self._variant.plan)
+        planned = [step.by_either_arm for step in self.variant.plan[: self.position]]
+        return self.done == planned and self.position < len(self.variant.plan)
 
     @property
     def earned(self) -> list[bool]:

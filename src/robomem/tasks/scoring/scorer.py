@@ -38,7 +38,7 @@ class Scorer(ABC):
     """
 
     def __init__(self, sim: Simulation, variant: Variant, decisions: Options) -> None:
-        self._sim, self._variant, self._decisions = sim, variant, decisions
+        self._sim, self.variant, self.decisions = sim, variant, decisions
         self._doors: list[Detector] = [
             DoorDetector(site) for site in sim.sites.values() if site.place.door
         ]
@@ -59,6 +59,8 @@ class Scorer(ABC):
         self.steps = self.clock_start = 0
         self.done: list[Subtask] = []
         self.request = 0  # which of the variant's prompts stands
+        self.asked_at = 0  # the position of the last line `ask for`
+        self.mistakes: dict[int, str] = {}  # as `Script.lives` describes
         self.has_erred = False  # a point is lost for good
         self.outcome: str | None = None
         self.reason = ""
@@ -83,8 +85,8 @@ class Scorer(ABC):
 
     @property
     def metrics(self) -> dict[str, int]:
-        """A paper's own figures for the task."""
-        return {}
+        """The task's own figures."""
+        return self.variant.script.metrics(self.stages_done)
 
     def pass_time(self) -> None:
         self.steps += 1
@@ -93,10 +95,22 @@ class Scorer(ABC):
         """Move on from the `wait` during which this act was done."""
         self.done.append(WAIT)
         self.request += act.verb == "asks"
+        if act.verb == "asks" and act.thing:
+            self.asked_at = self.position
         if act.verb == "starts the clock":
             self.clock_start = self.steps
-        if self._variant.task.format_rules.needs_rest_after_acts:
+        if self.variant.task.format_rules.needs_rest_after_acts:
             self._rested = self._steps_near_rest >= REST_STEPS
+
+    def note_parking(self) -> None:
+        """The hand has been put at its rest pose, and the items back in their places."""
+        self._steps_near_rest = REST_STEPS
+        self.has_arrived = self._rested = True
+        for item in self._items:
+            self.reset_detector(item.name)
+
+    def end_for_setting_off(self) -> None:
+        self._end("wrong_choice", "Set off when 'wait' was due.")
 
     def reset_detector(self, name: str) -> None:
         """Take an item that the demonstrator has set down to have been there all along."""

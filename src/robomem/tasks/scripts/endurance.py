@@ -1,108 +1,70 @@
-"""The tasks of the suite `endurance` that a file alone cannot state."""
+"""The tasks `errand` and `endless`, which a file alone cannot state."""
 
+import itertools
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from robomem.tasks.acts import GESTURE_SECONDS
-from robomem.tasks.scripts import Chores, Draws, Each, Line, Script, Spread, Variables
-
-_LEAD_IN = "{delay / 4}"
+from robomem.tasks.scripts import Draws, Line, Script, Variables
 
 
-class Where(Script):
-    """Each watched item is put in a box. One is asked for."""
+class Deliveries(Script):
+    """The items that are asked about arrive among others, in a random order and at even times."""
 
     def deal(self, drawn: Variables, rng: np.random.Generator) -> Variables:
-        return {"turns": rng.permutation(drawn["watched"]).tolist()}
-
-    def hide(self, drawn: Variables, draws: Draws) -> Variables:
-        boxes = {item: draws.choice(item, drawn["boxes"]) for item in drawn["watched"]}
-        return boxes | {"wanted": draws.choice("wanted", drawn["watched"])}
+        chores = rng.choice(drawn["others"], min(1 + drawn["delay"] // 150, 20)).tolist()
+        return {"arrivals": rng.permutation([*drawn["asked"], *chores]).tolist()}
 
     def plan(self, drawn: Variables) -> Iterator[Line]:
-        wanted = drawn["wanted"]
-        yield Spread(spread=_LEAD_IN, steps=self._cues(drawn))
-        yield from ("wait {delay} seconds", "ask")
-        yield from (f"pick {wanted} from {drawn[wanted]}", f"place {wanted} in tray")
+        arrivals = drawn["arrivals"]
+        seconds = np.linspace(drawn["delay"] / 2, drawn["delay"], len(arrivals))
+        for item, second in zip(arrivals, seconds, strict=True):
+            yield from (f"wait until second {second:.2f}", f"demonstrator brings {item} to counter")
+            yield from (f"pick {item}", f"place {item} on {drawn.get(f'{item}.place', 'tray')}")
+            yield f"demonstrator removes {item}"
 
-    def _cues(self, drawn: Variables) -> list[Line]:
-        return [f"demonstrator puts {item} in {drawn[item]}" for item in drawn["turns"]]
 
+class Endless(Script):
+    """Each showing is an order for an item. Each round asks for one, and then adds to the rest.
 
-class Latest(Where):
-    """Each watched item goes from box to box, three to five times.
-
-    A move may end in the box where it began, so that an earlier move tells nothing of the last.
+    An item has two open orders only once every item has one. Its oldest is then due first.
     """
 
-    def deal(self, drawn: Variables, rng: np.random.Generator) -> Variables:
-        moves = np.repeat(drawn["watched"], rng.integers(3, 6, len(drawn["watched"])))
-        return {"turns": rng.permutation(moves).tolist()}
-
-    def _cues(self, drawn: Variables) -> list[Line]:
-        turns = drawn["turns"]
-        boxes = [
-            "{any boxes}" if item in turns[turn + 1 :] else drawn[item]
-            for turn, item in enumerate(turns)
-        ]
-        moves = zip(turns, boxes, strict=True)
-        return [f"demonstrator transfers {item} to {box}" for item, box in moves]
-
-
-class Timer(Script):
-    """Items are started one by one, and each is due the same stated time after its start."""
-
-    _APART = 25  # seconds between starts: enough to put one item away before the next is due
-    _EARLY, _LATE = 3, 10  # seconds before the stated time that the hand may set off, and after it
+    lives = 3
 
     def deal(self, drawn: Variables, rng: np.random.Generator) -> Variables:
-        load, delay = drawn["load"], drawn["delay"]
-        slack = max(delay // 4 - self._APART * (load - 1), 30)
-        starts = np.sort(rng.integers(5, slack, load)) + self._APART * np.arange(load)
-        return {"starts": starts.tolist(), "seconds": delay + int(starts[-1] - starts[0]) + 5}
-
-    def plan(self, drawn: Variables) -> Iterator[Line]:
-        timers = list(zip(drawn["started"], drawn["starts"], strict=True))
-        for item, start in timers:
-            yield f"wait until second {start - GESTURE_SECONDS / 2}"
-            yield f"demonstrator shows {item} over {drawn['side.timed']}"
-        for item, start in timers:
-            due = start + drawn["seconds"]
-            yield f"wait until second {due - self._EARLY}"
-            yield f"pick {item} by second {due + self._LATE}"
-            yield f"place {item} on back cloth"
-
-
-class Errand(Script):
-    """Items arrive now and then, and go in the tray. One that a note named goes where it said."""
+        return {"rounds seed": int(rng.integers(2**32))}
 
     def hide(self, drawn: Variables, draws: Draws) -> Variables:
-        mats = [drawn["mats.first"], drawn["mats.second"]]
-        notes = range(drawn["load"])
-        return {
-            "destinations": [draws.choice(f"destination {note}", mats) for note in notes],
-            "signal": draws.choice("signal", notes),
-        }
+        """One draw shifts every order to another mat, so that three twins serve all rounds."""
+        return {"shift": draws.between("shift", 0, len(drawn["mats"]) - 1)}
 
     def plan(self, drawn: Variables) -> Iterator[Line]:
-        notes = list(zip(drawn["noted"], drawn["destinations"], strict=True))
-        cues: list[Line] = [f"demonstrator shows {item} over {mat}" for item, mat in notes]
-        chore = self._delivery("{parcel}", "tray")
-        yield Spread(spread=_LEAD_IN, steps=cues)
-        yield Chores(
-            wait="{delay}", every="{max(60, delay / 20)}", chores=[self._with_any_parcel(chore)]
-        )
-        yield from self._delivery(*notes[drawn["signal"]])
-        yield self._with_any_parcel(chore[:-1])
+        rng, mats = np.random.default_rng(drawn["rounds seed"]), drawn["mats"]
+        orders: list[tuple[str, str]] = []
+        load = 1
+        for stage in itertools.count():
+            while len(orders) < load:
+                mat = mats[(rng.integers(len(mats)) + drawn["shift"]) % len(mats)]
+                orders.append((self._least_ordered(orders, rng), mat))
+                yield f"demonstrator shows {orders[-1][0]} over {mat}"
+            item, _ = orders[rng.integers(len(orders))]
+            _, mat = orders.pop([name for name, _ in orders].index(item))
+            yield from (f"wait {5 + load} seconds", "start the clock")
+            yield from (f"demonstrator brings {item} to counter", f"pick {item} by second 60")
+            yield f"place {item} on {drawn['mistakes'].get(stage, mat)} as shown by second 120"
+            yield f"demonstrator removes {item}"
+            load += stage not in drawn["mistakes"]
+            if load > drawn["top"]:
+                return
 
-    def _delivery(self, item: str, place: str) -> list[Line]:
-        return [
-            f"demonstrator brings {item} to counter",
-            f"pick {item}",
-            f"place {item} on {place}",
-            f"demonstrator removes {item}",
-        ]
+    def metrics(self, stages_done: int) -> dict[str, int]:
+        """The n-th right answer is given under a load of n."""
+        return {"span": stages_done}
 
-    def _with_any_parcel(self, steps: list[Line]) -> Each:
-        return Each(each="parcel", of="{any noted.rest}", steps=steps)
+    def _least_ordered(self, orders: list[tuple[str, str]], rng: np.random.Generator) -> str:
+        counts = Counter(dict.fromkeys(self.task.items, 0))
+        counts.update(item for item, _ in orders)
+        fewest = min(counts.values())
+        return str(rng.choice([item for item, count in counts.items() if count == fewest]))

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from robomem.core.errors import InputError, unknown_choice
+from robomem.migrations.endurance.scripts import VERSION_0_SCRIPTS
 from robomem.tasks.definition import Task
 from robomem.tasks.scripts import dust, endurance, scoops, search, swaps
 from robomem.tasks.scripts.script import Script
@@ -17,10 +18,8 @@ _BUILT_IN: dict[str, type[Script]] = {
     "dust": dust.Dust,
     "brush": swaps.Brush,
     "shell": swaps.Shell,
-    "where": endurance.Where,
-    "latest": endurance.Latest,
-    "timer": endurance.Timer,
-    "errand": endurance.Errand,
+    "deliveries": endurance.Deliveries,
+    "endless": endurance.Endless,
 }
 
 
@@ -36,6 +35,8 @@ def script_class(task: Task) -> type[Script]:
     """
     if task.script is None or task.script in _BUILT_IN:
         return _BUILT_IN.get(task.script or "", Script)
+    if task.script in VERSION_0_SCRIPTS:
+        return VERSION_0_SCRIPTS[task.script]
     if ":" not in task.script:
         raise unknown_choice("script", task.script, [*_BUILT_IN, "FILE.py:CLASS", "MODULE:CLASS"])
     name = require_trusted(task.script, task.id)

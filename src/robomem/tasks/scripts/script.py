@@ -22,6 +22,9 @@ class Script:
         task: The task's file, with its dials set.
         rules: The scored rules, which end every instruction.
         referee: A subclass of `Referee`, for a task scored by points. It replaces `plan`.
+        lives: The number of the wrong placement that ends the episode. After an earlier one the
+            plan is made again, and `drawn["mistakes"]` gives the place by the number of the stage,
+            from 0. That plan must be the same up to there, and then put the item in that place.
     """
 
     rules = (
@@ -29,6 +32,7 @@ class Script:
         "placement, pour, opening and closing, hold the hand at its rest pose for a second."
     )
     referee: type[Referee] | None = None
+    lives = 1
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -52,6 +56,10 @@ class Script:
     def requests(self, drawn: Variables) -> list[Variables]:
         """Further variables for the instruction, for each value of a referee's `request`."""
         return [{}]
+
+    def metrics(self, stages_done: int) -> dict[str, int]:
+        """Further figures for the result of an episode that has a plan and no referee."""
+        return {}
 
     def prepare(self, drawn: Variables, sim: Simulation) -> None:
         """Set up the scene's mechanisms, once the episode is laid out."""

@@ -46,6 +46,8 @@ class Evidence(NamedTuple):
 def evidence_for(decisions: Decisions, moment: PlanStep) -> list[tuple[Evidence, ...]]:
     """What tells this history from each of its twins'. Any one entry of a tuple is enough."""
     own, twins = decisions.variants[moment.variant], decisions.twins(moment)
+    if (source := own.sources.get(moment.position)) is not None:
+        return [(Evidence(source, frozenset([cue_fact(own.acts[source])])),)]
     cues = _cues_before(own, moment.position)
     standing = set(standing_cues(own, moment.position))
     if moment.position in own.chances_to_err or moment.position in own.deadlines:
@@ -70,12 +72,15 @@ def evidence_for(decisions: Decisions, moment: PlanStep) -> list[tuple[Evidence,
 def standing_cues(variant: Variant, position: int) -> list[Evidence]:
     """The cues before a position that are not out of date.
 
-    A cue is out of date once its item has gone into a box again, or the robot has placed it.
+    A cue is out of date once its item has gone into a box again, or the robot has placed it. A
+    placement `as shown` uses up one cue only.
     """
     standing: dict[int, Fact] = {}
     for at, subtask in enumerate(variant.plan[:position]):
         act = variant.acts.get(at)
-        if subtask.verb == "place" or (act and act.verb in ("puts", "transfers")):
+        if at in variant.sources:
+            standing.pop(variant.sources[at], None)
+        elif subtask.verb == "place" or (act and act.verb in ("puts", "transfers")):
             moved = (act or subtask).thing
             standing = {when: fact for when, fact in standing.items() if fact.thing != moved}
         if act and act.is_cue:

@@ -1,6 +1,7 @@
 """The paraphrases of the built-in tasks.
 
-A file here serves a family of tasks. Under `tasks` it gives each one's words for the <blanks>.
+A file here serves a family of tasks. Under `tasks` it gives each one's words for the <blanks>,
+and any pool that is that task's alone.
 """
 
 import re
@@ -16,7 +17,8 @@ _BLANK = re.compile(r"<([a-z ]+)>")
 def family_pool(task_id: str, pool: str) -> list[str]:
     """One pool of a task's family, in that task's words."""
     family = families()[task_id]
-    return [fill_blanks(text, family["tasks"][task_id]) for text in family[pool]]
+    words = family["tasks"][task_id]
+    return [fill_blanks(text, words) for text in words.get(pool) or family[pool]]
 
 
 def fill_blanks(text: str, words: Mapping[str, str]) -> str:

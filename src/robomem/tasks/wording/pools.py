@@ -4,6 +4,7 @@ import warnings
 from typing import Literal, TypeAlias
 
 from robomem.core.errors import InputError
+from robomem.migrations.endurance.wording import version_0_pool
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
 from robomem.tasks.wording.families import families, family_pool
@@ -30,7 +31,7 @@ def paraphrases_of(task: Task, pool: str) -> list[str]:
         return next((texts for name, texts in task.paraphrases.items() if name == pool), [])
     (built_in,) = select_tasks(names=[task.id])
     if (task.instructions, task.questions) != (built_in.instructions, built_in.questions):
-        return []
+        return version_0_pool(task.id, [*task.instructions, *task.questions], pool)
     return family_pool(task.id, pool)
 
 

@@ -3,47 +3,33 @@ id: errand
 suite: endurance
 title: An errand among chores
 category: prospective
-version: 0
+version: 1
 dials:
-  delay: {default: 120, range: [10, 3600]}
-  load: {default: 3, range: [1, 6]}
-  distractors: {default: 4, range: [0, 12]}
-time_limit: "{1.5 * delay + 8 * load + 180}"
-script: errand
+  delay: {default: 600, range: [10, 3600]}
+  load: {default: 4, range: [1, 24]}
+  distractors: {default: 31, range: [0, 31]}
+time_limit: "{1.25 * delay + 4 * load + 240}"
+script: deliveries
 fixtures:
-  left mat: {kind: mat, at: [0.16, -0.22]}
-  middle mat: {kind: mat, at: [0.16, 0.0]}
-  right mat: {kind: mat, at: [0.16, 0.22]}
+  left mat: {kind: mat, at: [0.16, -0.3]}
+  middle mat: {kind: mat, at: [0.16, -0.11]}
+  right mat: {kind: mat, at: [0.16, 0.08]}
+  tray: {kind: tray, at: [0.11, 0.3]}
   counter: {kind: cabinet, at: [-0.17, -0.33]}
-  tray: {kind: tray, at: [-0.12, 0.33]}
-items:
-  butter: away
-  cookies: away
-  cream cheese: away
-  popcorn: away
-  chocolate pudding: away
-  bread: away
-  watermelon: away
-  carrot: away
-lists:
-  foods: [butter, cookies, cream cheese, popcorn, chocolate pudding, bread, watermelon, carrot]
-cast:
-  mats:
-    - {first: left mat, second: middle mat, other: right mat}
-    - {first: left mat, second: right mat, other: middle mat}
-    - {first: middle mat, second: right mat, other: left mat}
-hidden:
-  noted: {order: foods, count: "{load}"}
+stream:
+  seconds: "{delay / 2}"
+  places: [left mat, middle mat, right mat, tray]
+  watch: "{load}"
+  others: "{distractors}"
+  ask: "{min(load, 3)}"
+  recall: place
 instructions:
   - >-
-    Move whatever arrives on the counter to the tray. But if it was once held over the {mats.first}
-    or the {mats.second}, put it on that mat instead.
+    Move whatever arrives on the counter to the tray. But if it is among the {watched}, put it on
+    the mat or tray that it was once held over.
   - >-
-    A food held over the {mats.first} or the {mats.second} is reserved for that mat. As foods
-    arrive on the counter, take reserved ones to their mats and all others to the tray.
+    A thing is reserved for the mat or tray that it is held over, unless it is among the {others}.
+    As things arrive on the counter, take reserved ones to their places and all others to the tray.
   - >-
-    Keep the counter clear. Deliver what you were shown over the {mats.first} or the {mats.second}
-    to where it was shown, and everything else to the tray.
-distractors:
-  per_minute: "{distractors}"
-  acts: ["demonstrator shows {any foods} over {mats.other}"]
+    Keep the counter clear. Deliver {watched: the [kind] of the same colour as the [alike]} to the
+    mat or tray over which each was shown, and everything else to the tray.

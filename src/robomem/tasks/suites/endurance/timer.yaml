@@ -3,43 +3,45 @@ id: timer
 suite: endurance
 title: When the time is up
 category: timing
-version: 0
+version: 1
 dials:
-  delay: {default: 120, range: [10, 3600]}
-  load: {default: 3, range: [1, 6]}
-  distractors: {default: 4, range: [0, 12]}
-time_limit: "{1.5 * delay + 50 * load + 120}"
-script: timer
+  delay: {default: 600, range: [10, 3600]}
+  load: {default: 4, range: [1, 24]}
+  distractors: {default: 12, range: [0, 31]}
+time_limit: "{2 * max(delay, 25 * load + 5) + 90}"
 fixtures:
   front cloth: {kind: runner, at: [0.07, 0.0]}
   back cloth: {kind: runner, at: [-0.17, 0.0]}
   left plate: {kind: plate, at: [0.27, -0.17]}
   right plate: {kind: plate, at: [0.27, 0.17]}
-items:
-  butter: front cloth
-  cookies: front cloth
-  popcorn: front cloth
-  watermelon: front cloth
-  carrot: front cloth
-  cream cheese: front cloth
-lists:
-  foods: [butter, cookies, popcorn, watermelon, carrot, cream cheese]
-cast:
-  side:
-    - {timed: left plate, other: right plate}
-    - {timed: right plate, other: left plate}
-hidden:
-  started: {order: foods, count: "{load}"}
+stream:
+  seconds: "{delay}"
+  places: [left plate, right plate]
+  apart: 25
+  watch: "{load}"
+  others: "{distractors}"
+  ask: "{min(load, 6)}"
+  recall: time
 instructions:
   - >-
-    A food's timer starts when it is held over the {side.timed}. After {seconds} seconds, and
-    within ten more, pick it up and put it on the back cloth.
+    A timer starts for each of the {watched} when it is held over a plate. After {stream.seconds +
+    25} seconds, and within ten more, pick it up from the front cloth if it is there, and put it on
+    the back cloth.
   - >-
-    Whatever is shown over the {side.timed} is ready {seconds} seconds later. Lift it then, at most
-    ten seconds late, and move it to the back cloth.
+    Whatever is shown over a plate is ready {stream.seconds + 25} seconds later, but never the
+    {others}. Lift what is ready from the front cloth, at most ten seconds late, and move it to the
+    back cloth.
   - >-
-    Time each food from the moment that you see it over the {side.timed}. At {seconds} seconds you
-    have ten seconds to take it up. It goes on the back cloth.
-distractors:
-  per_minute: "{distractors}"
-  acts: ["demonstrator shows {any foods} over {side.other}"]
+    Time {watched: the [kind] of the same colour as the [alike]} from the moment that you see each
+    over a plate. At {stream.seconds + 25} seconds you have ten seconds to take it up, if it is on
+    the front cloth. It goes on the back cloth.
+plan:
+  - each: item
+    of: asked
+    steps: ["demonstrator brings {item} to front cloth"]
+  - each: item
+    of: in_order
+    steps:
+      - wait until second {item.second + stream.seconds + 22}
+      - pick {item} by second {item.second + stream.seconds + 35}
+      - place {item} on back cloth

@@ -1,6 +1,11 @@
 # Model-written.
-tasks:
-  "order": {}
+standard:
+  - Watch which foods are held over the {side.shown}, and in what order. Wait until you are asked.
+  - Only what is shown over the {side.shown} counts. Remember its order, and wait for a request.
+  - Foods will be held over the {side.shown}, one by one. Learn the sequence, and wait.
+  - Now move those foods to the back cloth, in that order.
+  - Lay them out on the back cloth now, in the order that they were shown.
+  - It is time to repeat the sequence, by putting each of them on the back cloth.
 training:
   - >-
     See which foods the hand shows over the {side.shown}, and in which order. Do nothing until you

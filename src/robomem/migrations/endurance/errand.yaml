@@ -1,6 +1,14 @@
 # Model-written.
-tasks:
-  "errand": {}
+standard:
+  - >-
+    Move whatever arrives on the counter to the tray. But if it was once held over the {mats.first}
+    or the {mats.second}, put it on that mat instead.
+  - >-
+    A food held over the {mats.first} or the {mats.second} is reserved for that mat. As foods arrive
+    on the counter, take reserved ones to their mats and all others to the tray.
+  - >-
+    Keep the counter clear. Deliver what you were shown over the {mats.first} or the {mats.second}
+    to where it was shown, and everything else to the tray.
 training:
   - >-
     Take each food that arrives on the counter to the tray, unless you saw it held over the

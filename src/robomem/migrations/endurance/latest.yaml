@@ -1,6 +1,11 @@
 # Model-written.
-tasks:
-  "latest": {}
+standard:
+  - Follow the {watched} from box to box, and wait until you are asked for something.
+  - Things will be moved between the boxes. Keep track of the {watched}, and wait for a request.
+  - Always know where to find the {watched}. Nothing else matters. Wait until you are asked.
+  - Now fetch the {wanted} from its box, and put it in the tray.
+  - The {wanted} is wanted now. Take it out of its box and leave it in the tray.
+  - It is time to move the {wanted} from the box that holds it to the tray.
 training:
   - See where the hand last puts the {watched}, and do nothing until you are asked.
   - Please keep following the {watched} as things change boxes. A request will come later.

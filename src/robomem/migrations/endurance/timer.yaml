@@ -1,6 +1,14 @@
 # Model-written.
-tasks:
-  "timer": {}
+standard:
+  - >-
+    A food's timer starts when it is held over the {side.timed}. After {seconds} seconds, and within
+    ten more, pick it up and put it on the back cloth.
+  - >-
+    Whatever is shown over the {side.timed} is ready {seconds} seconds later. Lift it then, at most
+    ten seconds late, and move it to the back cloth.
+  - >-
+    Time each food from the moment that you see it over the {side.timed}. At {seconds} seconds you
+    have ten seconds to take it up. It goes on the back cloth.
 training:
   - >-
     When a food is held over the {side.timed}, wait {seconds} seconds. Then pick it up within ten

@@ -1,6 +1,11 @@
 # Model-written.
-tasks:
-  "tally": {}
+standard:
+  - Count how often the hand holds the {signal} over a mug, and wait until you are told to pour.
+  - Each time that you see the {signal} over a mug, one pour is ordered. Wait for the word to serve.
+  - Keep a tally of the {signal} over the mugs. Nothing else counts. Wait until you are asked.
+  - Now pour the milk into that mug that many times, and put the milk in the tray.
+  - Serve now. Give that mug one pour of milk for each, then leave the milk in the tray.
+  - It is time to pour milk into the same mug, as often as you counted. The milk ends in the tray.
 training:
   - See how many times you are shown the {signal} over a mug, and do nothing until you are asked.
   - Please count every showing of the {signal} above a mug. A request will come later.

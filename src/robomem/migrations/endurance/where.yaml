@@ -1,6 +1,11 @@
 # Model-written.
-tasks:
-  "where": {}
+standard:
+  - Watch the {watched} being put into boxes, and wait until you are asked for something.
+  - Things will be put away in boxes. Keep track of the {watched}, and wait for a request.
+  - Remember where to find the {watched}. Nothing else matters. Wait until you are asked.
+  - Now fetch the {wanted} from its box, and put it in the tray.
+  - The {wanted} is wanted now. Take it out of its box and leave it in the tray.
+  - It is time to move the {wanted} from the box that holds it to the tray.
 training:
   - See which box gets the {watched}, and do nothing until you are asked.
   - Please watch where the hand puts the {watched}. A request will come later.

@@ -1,0 +1,1 @@
+"""Version 0 of the suite `endurance`, which stored runs and stores name: scripts and wordings."""

@@ -1,0 +1,77 @@
+"""The key `stream` of a task file."""
+
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from robomem.core.errors import InputError
+from robomem.sim.groceries import PANTRY
+from robomem.tasks.acts import GESTURE_SECONDS
+from robomem.tasks.planning.syntax import Amount, Names
+from robomem.tasks.planning.variables import Variables, amount, count
+
+# A stream ends with this long a pause, so that a window of the last frames shows no event.
+QUIET_SECONDS = 5
+VARIABLES = ("watched", "others", "asked", "in_order", "stream")
+_Times = Annotated[int, Field(ge=1, le=8)]
+
+
+class StreamSize(NamedTuple):
+    """How many items take part, are watched and are asked about, and how long it all takes."""
+
+    items: int
+    watched: int
+    asked: int
+    seconds: float
+
+
+class EventStream(BaseModel):
+    """The events that open an episode. Each item has its own, drawn like every other item's."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    seconds: Amount
+    act: Literal["shows", "puts", "transfers"] = "shows"
+    items: Names = list(PANTRY)
+    places: Names
+    times: tuple[_Times, _Times] = (1, 1)  # the fewest and the most events of one item
+    apart: Annotated[float, Field(ge=GESTURE_SECONDS, le=600)] = 4  # seconds, from start to start
+    watch: Amount
+    others: Amount = 64
+    ask: Amount | None = None
+    recall: Literal["place", "count", "order", "time"]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key, names in (("items", self.items), ("places", self.places)):
+            if len(set(names)) < len(names):
+                raise ValueError(f"`{key}` names something twice")
+        if self.times[0] > self.times[1]:
+            raise ValueError("`times` is the fewest events of an item, and then the most")
+        if self.times != (1, 1) and (self.act == "puts" or self.is_about_timing):
+            raise ValueError(f"with {self.act!r} and {self.recall!r}, each item has one event")
+        if self.recall == "count" and self.act != "shows":
+            raise ValueError("only the act 'shows' can be counted")
+        return self
+
+    @property
+    def is_about_timing(self) -> bool:
+        return self.recall in ("order", "time")
+
+    @property
+    def counts(self) -> range:
+        return range(self.times[0], self.times[1] + 1)
+
+    def size(self, dials: Variables) -> StreamSize:
+        """The watched items always take part, and as many others as there is time for."""
+        watched = count(self.watch, dials)
+        asked = watched if self.ask is None else count(self.ask, dials)
+        if not 1 <= asked <= watched <= len(self.items):
+            raise InputError(
+                f"The stream has {len(self.items)} items, so it cannot watch {watched} and ask "
+                f"about {asked}. It asks about one at least, and only about those that it watches."
+            )
+        seconds, an_item = amount(self.seconds, dials), self.apart * self.times[1]
+        room = int((seconds - QUIET_SECONDS) / an_item)
+        items = max(watched, min(watched + count(self.others, dials), len(self.items), room))
+        return StreamSize(items, watched, asked, max(seconds, items * an_item + QUIET_SECONDS))
