@@ -4,6 +4,7 @@ import io
 import socket
 from collections import deque
 from dataclasses import dataclass
+from types import ModuleType
 
 import numpy as np
 import PIL.Image
@@ -14,6 +15,8 @@ from robomem import Frame
 from robomem.memory.held_bytes import HeldBytes
 
 NOTES = []
+HELPER = ModuleType("a_helper_of_the_users")
+HELPER.log = []
 
 
 @dataclass(slots=True)
@@ -34,6 +37,9 @@ class Part(torch.nn.Module):
 
     def note(self, value):
         NOTES.append(value)
+
+    def note_elsewhere(self, value):
+        HELPER.log.append(value)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +62,7 @@ class Part(torch.nn.Module):
         ("part.fast = torch.nn.Parameter(torch.ones(10))", 40 + len("fast")),
         ("part.read = (lambda values: lambda: values)(np.zeros(10))", 80),
         ("part.note(bytes(500))", 500),
+        ("part.note_elsewhere(bytes(400))", 400),
         ("type(part).shared = bytearray(300)", 300),
         ("part.picture = PIL.Image.new('RGB', (10, 10))", 300),
         ("part.log = io.StringIO('a' * 70)", 70),

@@ -10,7 +10,7 @@ import sysconfig
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from types import (
     CodeType,
@@ -194,7 +194,7 @@ class _Walk:
         if isinstance(value, ModuleType):
             return [value.__name__]
         if inspect.isclass(value):
-            if _is_users(value.__module__):
+            if is_users(value.__module__):
                 self._classes.append(value)
                 return [value.__qualname__, *value.__bases__]
             return [value.__module__, value.__qualname__]
@@ -227,7 +227,8 @@ def _array_digest(kind: str, shape: tuple[int, ...], flat_bytes: Any) -> str:
     return joint_digest(kind, tuple(shape), hashlib.sha256(flat_bytes).hexdigest())
 
 
-def _is_users(module_name: str) -> bool:
+def is_users(module_name: str) -> bool:
+    """Whether a module is from outside robomem, Python and the installed packages."""
     module = sys.modules.get(module_name)
     if file := getattr(module, "__file__", None):
         return not is_library_file(file)
@@ -238,7 +239,7 @@ def _is_plain_instance(value: Any) -> bool:
     """Whether it is of a user's class, and all of its state is in its attributes."""
     kind = type(value)
     is_native = any(base.__module__ == "builtins" for base in kind.__mro__[:-1])
-    return _is_users(kind.__module__) and not is_native and kind.__new__ is object.__new__
+    return is_users(kind.__module__) and not is_native and kind.__new__ is object.__new__
 
 
 def _attributes(value: Any) -> dict[str, Any]:
@@ -253,12 +254,24 @@ def _function_contents(function: FunctionType) -> list[Any]:
     if is_library_file(function.__code__.co_filename):
         wrapped = [cell for cell in cells if isinstance(cell, (FunctionType, *_PLAIN))]
         return [function.__module__, function.__qualname__, *wrapped]
-    codes = [function.__code__]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    steps = (step for code in codes for step in dis.get_instructions(code))
-    names = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
-    used = [function.__globals__.get(name) for name in names]
-    modules = [one for one in used if isinstance(one, ModuleType) and _is_users(one.__name__)]
-    used += [vars(one).get(name) for one in modules for code in codes for name in code.co_names]
-    return [function.__code__, function.__defaults__, function.__kwdefaults__, cells, used]
+    defaults = function.__defaults__, function.__kwdefaults__
+    return [function.__code__, *defaults, cells, globals_used(function)]
+
+
+def globals_used(function: FunctionType) -> list[Any]:
+    """The global variables that a function reads, in its own module or in another of the user's."""
+    names, attributes = _names_in(function.__code__)
+    used = [function.__globals__[name] for name in names if name in function.__globals__]
+    modules = [vars(one) for one in used if isinstance(one, ModuleType) and is_users(one.__name__)]
+    return used + [module[name] for module in modules for name in attributes if name in module]
+
+
+@lru_cache(maxsize=4096)
+def _names_in(code: CodeType) -> tuple[list[str], list[str]]:
+    """The globals that it or its inner functions load, and every name that they use."""
+    codes = [code]
+    for outer in codes:
+        codes += [constant for constant in outer.co_consts if isinstance(constant, CodeType)]
+    steps = (step for one in codes for step in dis.get_instructions(one))
+    loaded = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
+    return list(loaded), list(dict.fromkeys(name for one in codes for name in one.co_names))

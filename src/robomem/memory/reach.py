@@ -8,13 +8,14 @@ import sys
 import types
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from robomem.core.fingerprint import globals_used, is_users
 from robomem.core.frame import Frame
 
 # Code, and the simulator that a privileged part is handed.
@@ -69,7 +70,7 @@ def _reader_of(kind: Any) -> Callable[[Any], Contents]:
     if kind is types.FunctionType:
         return _function
     if issubclass(kind, type):
-        return lambda value: [*vars(value).values(), *value.__bases__] if _is_users(value) else []
+        return _class
     if issubclass(kind, Frame):
         return lambda value: [value._contents]
     if hasattr(kind, "nbytes") and hasattr(kind, "__dlpack__"):  # such as JAX's, which never change
@@ -80,14 +81,6 @@ def _reader_of(kind: Any) -> Callable[[Any], Contents]:
 def is_our_model(value: Any) -> bool:
     """robomem's models that need no `reset` hold weights, and caches that change no answer."""
     return type(value).__module__.startswith(_MODELS) and not hasattr(value, "reset")
-
-
-def _is_users(code: Any) -> bool:
-    """Whether a class or function is from outside robomem, Python and the installed packages."""
-    name = str(code.__module__)
-    file = getattr(sys.modules.get(name), "__file__", None) or ""
-    is_known = name.partition(".")[0] in {*sys.stdlib_module_names, "robomem", "torch", "numpy"}
-    return not is_known and "-packages" not in file
 
 
 def _array(value: Any) -> Contents:
@@ -118,6 +111,10 @@ def _tensor(value: Any) -> Contents:
     return Block(address, size, checksum, 30) if address else []
 
 
+def _class(value: Any) -> Contents:
+    return [*vars(value).values(), *value.__bases__] if is_users(str(value.__module__)) else []
+
+
 def _module(value: Any) -> Contents:
     held = (one for name, one in vars(value).items() if not name.endswith(_MODULE_HOOKS))
     return [type(value), *held]
@@ -125,17 +122,9 @@ def _module(value: Any) -> Contents:
 
 def _function(value: Any) -> Contents:
     """With the global variables that a user's function names."""
-    names = _names_in(value.__code__) if _is_users(value) else ()
-    named = [value.__globals__[name] for name in names if name in value.__globals__]
+    named = globals_used(value) if is_users(str(value.__module__)) else []
     bound = filter(None, [value.__closure__, value.__defaults__, value.__kwdefaults__])
     return [*bound, vars(value), *named]
-
-
-def _names_in(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _names_in(constant)
 
 
 def _instance(value: Any) -> Contents:
