@@ -21,7 +21,7 @@ def test_help_lists_every_command_without_loading_the_simulator():
     assert all(f"• {name} " in process.stdout for name in COMMANDS)
     imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
     assert "tyro" in imported
-    assert not imported & {"mujoco", "torch"}
+    assert not imported & {"mujoco", "torch", "pydantic"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -5,13 +5,12 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import tyro
 
 from robomem import __version__
-from robomem.cli.flags import Command, refuse_repeats, with_flags
 from robomem.core.errors import RobomemError, unknown_choice
 
 # name: (module, summary). A module's `main` returns its exit code, or None for success.
@@ -75,6 +74,8 @@ def _run(arguments: list[str]) -> int:
         raise unknown_choice("command", chosen, COMMANDS)
     commands = {name: _listed(summary) for name, (_, summary) in COMMANDS.items()}
     if chosen in commands:  # only it is imported, because most load the simulator
+        from robomem.cli.flags import refuse_repeats, with_flags
+
         module = import_module(f"robomem.cli.{COMMANDS[chosen][0]}")
         commands[chosen] = with_flags(module.main, arguments)
         refuse_repeats(arguments, commands[chosen])
@@ -88,7 +89,7 @@ def _run(arguments: list[str]) -> int:
     return code or 0
 
 
-def _listed(summary: str) -> Command:
+def _listed(summary: str) -> Callable[[], None]:
     """A stand-in that gives a command its line in `robomem --help`."""
 
     def command() -> None: ...

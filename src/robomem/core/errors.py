@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class RobomemError(Exception):
@@ -29,7 +31,7 @@ def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> InputErro
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(valid) or 'none'}.")
 
 
-def invalid_file(source: object, error: ValidationError) -> InputError:
+def invalid_file(source: object, error: "ValidationError") -> InputError:
     """Restate pydantic's findings about a user's file, a line for each field."""
     lines = [f"{source} is not valid:"]
     for problem in error.errors():
