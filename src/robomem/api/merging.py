@@ -1,25 +1,26 @@
 """`robomem.merge`"""
 
-from os import PathLike
 from pathlib import Path
+from typing import Annotated, Any
 
 from robomem.core.extras import require_extra
+from robomem.core.options import Flag, Options, UserPath, keywords
 
 
-def merge(
-    pretrained: str | PathLike[str],
-    finetuned: str | PathLike[str],
-    *,
-    out: str | PathLike[str],
-    alpha: float = 0.8,
-) -> Path:
+class MergeOptions(Options):
+    pretrained: Annotated[Any, Flag("PRETRAINED", is_positional=True)]
+    """A safetensors file, a checkpoint folder, or a Hugging Face model's name."""
+    finetuned: Annotated[UserPath, Flag("FINETUNED", is_positional=True)]
+    """A file or folder with the same tensors, or a LoRA adapter for them."""
+    out: Annotated[UserPath, Flag("FOLDER")]
+    """A new folder for the merged checkpoint."""
+    alpha: float = 0.8
+    """The share of the fine-tuned weights."""
+
+
+@keywords("pretrained", "finetuned")
+def merge(options: MergeOptions) -> Path:
     """Write (1 - alpha) * pretrained + alpha * fine-tuned, weight by weight, as MemER does.
-
-    Args:
-        pretrained: A safetensors file, a checkpoint folder, or a Hugging Face model's name.
-        finetuned: A file or folder with the same tensors, or a LoRA adapter for them.
-        out: A new folder for the merged checkpoint.
-        alpha: The share of the fine-tuned weights.
 
     Returns:
         The merged checkpoint's folder.
@@ -27,7 +28,7 @@ def merge(
     require_extra("learn", "Merging")
     from robomem.training import merge as merging
 
-    folder = Path(out).expanduser()
-    start = pretrained if isinstance(pretrained, str) else Path(pretrained).expanduser()
-    merging.merge(start, Path(finetuned).expanduser(), alpha, folder)
-    return folder
+    named = options.pretrained
+    start = named if isinstance(named, str) else Path(named).expanduser()
+    merging.merge(start, options.finetuned, options.alpha, options.out)
+    return options.out

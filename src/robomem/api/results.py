@@ -4,9 +4,12 @@ import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import get_args
+from typing import Annotated, Any
 
-from robomem.core.errors import InputError, unknown_choice
+from pydantic import PlainValidator
+
+from robomem.core.errors import InputError
+from robomem.core.options import Flag, Options, keywords
 from robomem.evaluation.comparison import Comparison, compare_runs
 from robomem.evaluation.results import Run, load_scored_run
 from robomem.report.tables.formats import WRITERS, TableFormat
@@ -15,11 +18,22 @@ from robomem.report.tables.scores import Breakdown, score_grid
 RunOrFolder = Run | str | PathLike[str]
 
 
-def table(
-    runs: RunOrFolder | Sequence[RunOrFolder],
-    format: TableFormat = "markdown",
-    by: Breakdown = "category",
-) -> str:
+def _as_list(runs: Any) -> list[RunOrFolder]:
+    return [runs] if isinstance(runs, str | PathLike) else list(runs)
+
+
+class TableOptions(Options):
+    runs: Annotated[list[Path], PlainValidator(_as_list), Flag("RUN...", is_positional=True)]
+    """The folders of runs, or in Python the runs themselves. An unfinished one gives a warning."""
+    format: TableFormat = "markdown"
+    """`markdown`, `csv` or `latex`, which needs the package booktabs."""
+    by: Breakdown = "category"
+    """What gets a column of its own: each `category`, `task` or `split`; or, with `overall`,
+    nothing."""
+
+
+@keywords("runs", "format", "by")
+def table(options: TableOptions) -> str:
     """Make a table of scores, in percent, with 95% intervals.
 
     Each run is a row. Runs that differ only in their planner's training seed share one, with their
@@ -29,24 +43,14 @@ def table(
     Example:
         >>> print(robomem.table(["runs/mine", "runs/uniform"], format="latex"))
 
-    Args:
-        runs: Runs, or the folders that hold them. An unfinished one gives a warning.
-        format: `"markdown"`, `"csv"` or `"latex"`, which needs the package booktabs.
-        by: What gets a column of its own: each `"category"`, `"task"` or `"split"`; or, with
-            `"overall"`, nothing.
-
     Returns:
         The table's text.
     """
-    if format not in WRITERS:
-        raise unknown_choice("format", format, WRITERS)
-    if by not in get_args(Breakdown):
-        raise unknown_choice("breakdown", by, get_args(Breakdown))
-    opened = open_runs([runs] if isinstance(runs, Run | str | PathLike) else runs)
+    opened = open_runs(options.runs)
     for run in opened:
         if missing := len(run.missing):
-            warnings.warn(f"{run.path} is unfinished: {missing} episodes to go.", stacklevel=2)
-    return WRITERS[format](score_grid(opened, by))
+            warnings.warn(f"{run.path} is unfinished: {missing} episodes to go.", stacklevel=3)
+    return WRITERS[options.format](score_grid(opened, options.by))
 
 
 def compare(first: RunOrFolder, second: RunOrFolder) -> Comparison:
