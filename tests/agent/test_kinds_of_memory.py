@@ -9,9 +9,9 @@ from agents import simulated
 from mock_openpi import running
 
 import robomem
-from robomem.api.serving import served_agent
 from robomem.evaluation.episode import play_episode
 from robomem.evaluation.traces import Trace, trace_path
+from robomem.serving.served_agent import ServedAgent
 from robomem.serving.server import open_server
 from robomem.tasks.env import TaskEnv
 
@@ -127,7 +127,7 @@ class Mover:
 
 @pytest.mark.parametrize("memory", [{"strategy": "uniform", "window": 2}, Sum, Diary])
 def test_an_end_to_end_policy_gets_the_same_memory_in_the_simulator_and_from_a_server(memory):
-    server = open_server(served_agent(Mover, memory=memory, port=0))
+    server = open_server(ServedAgent(Mover, memory=memory, port=0))
     with TaskEnv("12", cameras=False, max_steps=110) as env, running(server) as address:
         result, expected = play_episode(env, simulated(Mover, memory=memory), 50)
         with closing(simulated(address)) as client:

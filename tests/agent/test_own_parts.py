@@ -201,8 +201,8 @@ def test_the_recurrent_example_counts(tmp_path):
     [
         ({}, "either --policy or --planner"),
         ({"policy": "idle", "planner": "oracle"}, "either --policy or --planner"),
-        ({"policy": "idle", "executor": "skills"}, "leave out --executor"),
-        ({"policy": "idle", "memory": "uniform"}, "needs a planner, or a policy of your own"),
+        ({"policy": "idle", "executor": "skills"}, "--executor is for a planner"),
+        ({"policy": "idle", "memory": "uniform"}, "--memory has no effect on idle"),
         ({"policy": RECURRENT, "workers": 1}, "give it as --planner"),
         ({"planner": "oracle", "memory": "uniform"}, "reads frames"),
         ({"planner": "oracle", "planner_hz": 1}, "at every step"),

@@ -101,7 +101,7 @@ def test_a_fault_is_named_and_the_next_call_works(fault, message):
         ("ws://127.0.0.1:1", {"policy_kwargs": {"preset": "aloha"}}, "'libero' or 'droid'"),
         ("ws://127.0.0.1:1", {"policy_kwargs": {"key": "x"}}, "takes preset, image_size"),
         ("idle", {"executor": "ws://127.0.0.1:1"}, "gives actions itself"),
-        ("oracle", {"executor": "ws://127.0.0.1:1", "stalls": 1}, "are for skills"),
+        ("oracle", {"executor": "ws://127.0.0.1:1", "stalls": 1}, "It is for the executor skills"),
         ("oracle", {"executor": "random"}, "Unknown executor"),
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from agents import save_gru_planner
 from evaluation.sample_runs import SHORT_TASK
 
 import robomem
@@ -13,6 +14,7 @@ from robomem import InputError
 from robomem.core.files import write_json
 from robomem.models.description import Architecture, StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
+from robomem.models.memories.gru import GruMemory
 from robomem.models.planner import save_weights
 from robomem.models.readers.network import ReaderNetwork
 
@@ -83,6 +85,62 @@ def test_a_policy_gets_the_tokens_of_a_trained_memory_in_every_driver(checkpoint
     assert run.problems == ()
     assert simulated.memory.tolist() == own_loop.memory.tolist() == [[7] * 14]
     assert run.settings.policy.memory["checkpoint"] == str(checkpoint)
+
+
+def test_an_adapter_s_rotation_vector_does_not_reach_the_memory_s_own_encoder(tmp_path):
+    class Adapter:
+        cameras = ()
+
+        def infer_actions(self, observation, prompt, size):
+            self.state, self.memory = observation["observation/state"], observation["memory"]
+            return np.tile([0, 0, 0, 1, 0, 0, 0], (10, 1))
+
+    adapters, folder = [Adapter(), Adapter()], save_gru_planner(tmp_path / "trained")
+    for adapter, rotation in zip(adapters, ["canonical", "continuous"], strict=True):
+        adapter.state_rotation = rotation
+        run = robomem.evaluate(adapter, memory=folder, out=tmp_path / rotation, **QUICK)
+        assert run.problems == ()
+    assert not np.allclose(adapters[0].state, adapters[1].state)
+    assert torch.equal(adapters[0].memory, adapters[1].memory)
+
+
+def test_a_run_is_not_resumed_once_the_checkpoint_of_a_memory_s_class_is_retrained(tmp_path):
+    memory = {"strategy": partial(GruMemory), "checkpoint": save_gru_planner(tmp_path / "trained")}
+    robomem.evaluate(Policy, memory=memory, out=tmp_path / "run", **QUICK)
+    save_gru_planner(tmp_path / "trained", seed=1)
+    with pytest.raises(InputError, match=r"the memory's checkpoint .* has changed"):
+        robomem.evaluate(Policy, memory=memory, out=tmp_path / "run", **QUICK)
+
+
+def test_a_memory_whose_encoder_does_not_fit_the_robot_is_refused_before_any_work(tmp_path):
+    folder = save_gru_planner(tmp_path / "trained")
+    with pytest.raises(InputError, match="needs 8 numbers of state, but task breakfast has 16"):
+        robomem.evaluate(Policy, memory=folder, tasks="breakfast", out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.filterwarnings("ignore:Task swap needs")
+def test_the_episodes_of_a_batch_share_a_trained_planner(tmp_path):
+    class Executor:
+        cameras = ()
+
+        def act_batch(self, observations, states):
+            return np.zeros((len(observations), 7))
+
+    parts = {"planner": save_gru_planner(tmp_path / "trained"), "executor": Executor}
+    run = robomem.evaluate(**parts, **QUICK | {"episodes": 2}, batch=2, out=tmp_path / "run")
+    assert (run.problems, len(run.episodes)) == ((), 2)
+
+
+def test_features_that_cannot_be_measured_ask_for_their_size():
+    class ForAnotherRobot(Policy):
+        cameras = None
+
+        def encode(self, images):
+            return images["overhead"].mean(axis=(0, 1))
+
+    with pytest.raises(InputError, match="Give it the attribute `feature_size`"):
+        robomem.Agent(ForAnotherRobot, memory=Latents)
 
 
 @pytest.mark.parametrize(

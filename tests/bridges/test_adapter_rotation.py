@@ -9,8 +9,8 @@ from mock_openpi import running
 from scipy.spatial.transform import Rotation
 
 import robomem
-from robomem.api.serving import served_agent
 from robomem.evaluation.episode import play_episode
+from robomem.serving.served_agent import ServedAgent
 from robomem.serving.server import open_server
 from robomem.tasks.env import TaskEnv
 
@@ -27,7 +27,7 @@ def adapter(states, **attributes):
 @pytest.mark.parametrize("chosen", [{}, {"state_rotation": "continuous"}])
 def test_it_gets_that_vector_unless_it_asks_for_ours(is_served, chosen):
     made = adapter(states := [], **chosen)
-    where = running(open_server(served_agent(made, port=0))) if is_served else nullcontext(made)
+    where = running(open_server(ServedAgent(made, port=0))) if is_served else nullcontext(made)
     env = TaskEnv("10", cameras=False, max_steps=11)
     with env, where as policy, closing(simulated(policy)) as driver:
         actions = play_episode(env, driver, 50)[1]

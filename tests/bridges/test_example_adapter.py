@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from mock_openpi import running
 
-from robomem.api.serving import served_agent
+from robomem.serving.served_agent import ServedAgent
 from robomem.serving.server import open_server
 
 IMAGE = np.zeros((16, 16, 3), np.uint8)
@@ -44,7 +44,7 @@ def port():
 
 
 def serve(port):
-    return running(open_server(served_agent(Fragile, port=port, connections=2)))
+    return running(open_server(ServedAgent(Fragile, port=port, connections=2)))
 
 
 def ask(adapter, prompt="go"):

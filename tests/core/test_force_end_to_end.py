@@ -8,9 +8,9 @@ from agents import simulated
 from mock_openpi import running
 
 import robomem
-from robomem.api.serving import served_agent
 from robomem.data import open_dataset
 from robomem.evaluation.episode import play_episode
+from robomem.serving.served_agent import ServedAgent
 from robomem.serving.server import open_server
 from robomem.tasks.env import TaskEnv
 
@@ -50,7 +50,7 @@ def test_the_force_reaches_a_store_its_export_a_served_policy_and_a_frame(tmp_pa
         def recall(self, prompt):
             return []
 
-    agent = served_agent(planner=Talker, executor=Replay, memory=Diary, port=0)
+    agent = ServedAgent(planner=Talker, executor=Replay, memory=Diary, port=0)
     with (
         running(open_server(agent)) as address,
         closing(simulated(address, policy_kwargs={"image_size": 8})) as driver,

@@ -146,6 +146,7 @@ def test_resuming_anyway_is_recorded(project, monkeypatch):
     caveats = ["Resumed although the variable GAIN has changed."]
     assert robomem.evaluate(**NAMED).caveats == caveats
     assert json.loads(Path("run/summary.json").read_text())["caveats"] == caveats
+    assert caveats[0] in Path("run/report.html").read_text()
 
 
 RESETS = []
@@ -240,6 +241,18 @@ def test_a_recording_is_scored_again_only_if_it_has_changed():
     next(Path("data").rglob("*.hdf5")).touch()
     score_planner("data", Waiting, out="scored")
     assert Waiting.calls == calls + first["calls"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_scores_that_are_resumed_anyway_say_so():
+    source = "class Planner:\n    cameras = ()\n    def plan(self, seen): return {!r}".format
+    options = {"source": STORED / "hdf5", "planner": "mine.py:Planner", "out": "scored"}
+    Path("mine.py").write_text(source("wait"))
+    assert score_planner(**options)["caveats"] == []
+    Path("mine.py").write_text(source("rest"))
+    with pytest.raises(InputError, match=r"the planner mine\.py:Planner has changed"):
+        score_planner(**options)
+    assert "Planner has changed" in score_planner(**options, resume_anyway=True)["caveats"][0]
 
 
 def test_a_file_that_changes_during_a_run_is_a_problem():

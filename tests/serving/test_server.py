@@ -16,12 +16,12 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from robomem import InputError
-from robomem.api.serving import served_agent
 from robomem.cli.main import main
 from robomem.clients.openpi_client import OpenpiClient, ServerError
 from robomem.clients.openpi_wire import MOST_BYTES, pack, unpack
 from robomem.evaluation.episode import play_episode
-from robomem.memory.window_only import WindowOnly
+from robomem.memory.uniform import UniformMemory
+from robomem.serving.served_agent import ServedAgent
 from robomem.serving.server import open_server
 from robomem.serving.session import LONGEST_PROMPT
 from robomem.skills.executor import SkillsExecutor
@@ -34,7 +34,7 @@ COUNTER, WANDERER = f"{POLICIES}:Counter", f"{POLICIES}:Wanderer"
 @contextmanager
 def served(policy=COUNTER, executor=None, key="", reset_on_connect=True, **options):
     options |= {"executor": executor, "reset_on_connect": reset_on_connect}
-    with running(open_server(served_agent(policy, port=0, **options), key)) as address:
+    with running(open_server(ServedAgent(policy, port=0, **options), key)) as address:
         yield address
 
 
@@ -65,7 +65,7 @@ def test_the_one_file_adapter_gets_the_actions_of_the_agent_in_process(monkeypat
     monkeypatch.setitem(sys.modules, "policy_adapter", base)
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples/robomemarena_adapter.py"))
     parts = {"planner": Stopwatch, "executor": Feeler}
-    server = open_server(served_agent(port=0, **parts))
+    server = open_server(ServedAgent(port=0, **parts))
     with running(server) as address, TaskEnv("12", cameras=False, max_steps=45) as env:
         adapter = example["build_adapter"](address=address)
         adapter.state_rotation, adapter.image_size = "canonical", 16  # as that evaluator writes it
@@ -207,12 +207,12 @@ def test_a_client_that_marks_no_episode_is_served_only_if_nothing_can_be_remembe
 
 @pytest.mark.parametrize("role", ["planner", "executor", "memory"])
 def test_a_factory_that_gives_every_client_the_same_object_is_refused(role):
-    parts = {"planner": Stopwatch, "executor": Feeler, "memory": lambda capacity: WindowOnly()}
-    made = WindowOnly() if role == "memory" else parts[role]()
+    parts = {"planner": Stopwatch, "executor": Feeler, "memory": UniformMemory}
+    made = UniformMemory(0) if role == "memory" else parts[role]()
     parts[role] = lambda capacity=None: made
     with pytest.raises(InputError, match="gives the same object each time"):
-        served_agent(**parts)
-    served_agent(**parts, connections=1)
+        ServedAgent(**parts)
+    ServedAgent(**parts, connections=1)
 
 
 class Patient(Stopwatch):

@@ -39,7 +39,7 @@ class ActionLoop:
         meter: Meter | None = None,
     ) -> None:
         """`memory` is that of an end-to-end policy."""
-        self.policy, self.view = policy, View.of(policy, surroundings.cameras, surroundings.sensors)
+        self.policy, self.view = policy, surroundings.view_of(policy)
         self.feed = MemoryFeed(memory, policy, self.view, surroundings) if memory else None
         self._stride = memory.settings.stride(surroundings.control_hz) if memory else 0
         self._is_adapter = hasattr(policy, "infer_actions")

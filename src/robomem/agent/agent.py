@@ -7,6 +7,8 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, Self
 
+from pydantic import PositiveFloat
+
 from robomem.agent.acting import ActionLoop
 from robomem.agent.budget import Budget, Meter
 from robomem.agent.clock import Clock
@@ -16,11 +18,13 @@ from robomem.agent.planner_session import PlannerCall, PlannerSession
 from robomem.agent.planning import PlannerLoop
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
 from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions
+from robomem.agent.settings.policies import LearnedExecutor
 from robomem.agent.surroundings import Surroundings
-from robomem.agent.views import GivenObservation, Senses, View
+from robomem.agent.views import IMAGE_SIZE, GivenObservation, Senses, View
 from robomem.core.conventions import CONTROL_HZ, Array, Observation
 from robomem.core.errors import InputError, RobomemError
 from robomem.core.options import keywords
+from robomem.core.robot_spec import RobotSpec
 from robomem.core.tensors import evaluating, modules_of
 from robomem.memory.working_memory import WorkingMemory
 
@@ -37,7 +41,7 @@ class Hold(StrEnum):
 class LoopOptions(AgentOptions):
     omitted = SKILLS_OPTIONS
 
-    control_hz: float = CONTROL_HZ
+    control_hz: PositiveFloat = CONTROL_HZ
     """How many times a second you call `act` or `plan`."""
     threaded: bool = False
     """Give the planner and the policy a thread each, so that neither stalls your loop. An error in
@@ -64,8 +68,8 @@ class Agent:
         """Build the parts. Without an executor, call `plan` and not `act`."""
         surroundings = Surroundings(options.control_hz, Clock() if options.threaded else None)
         settings = parse_agent(options)
-        if settings.policy:
-            settings.policy.check_rate(options.control_hz)
+        if isinstance(settings.policy, LearnedExecutor):  # of your robot, only the rate is known
+            settings.policy.check(RobotSpec("your robot", cameras=(), fps=options.control_hz))
         self._assemble(settings, surroundings)
         self.reset()
 
@@ -176,22 +180,34 @@ class Agent:
         """Of the parts that look through a camera."""
         return [view for loop in self._loops for view in loop.views if view.cameras != ()]
 
+    @property
+    def image_size(self) -> int:
+        """The side of images that are large enough for every part."""
+        return max((view.image_size or IMAGE_SIZE for view in self.views), default=IMAGE_SIZE)
+
+    def shared_with(self, other: Self) -> dict[str, str]:
+        """By role, the names of the user's parts that are one and the same object in both."""
+        choices = {role: getattr(self._settings, role) for role in self.parts}
+        same = (role for role, part in self.parts.items() if part is other.parts[role])
+        return {role: choices[role].name for role in same if choices[role].code}
+
     def _assemble(self, settings: AgentSettings, surroundings: Surroundings) -> None:
         self.acting: ActionLoop | None = None
         self.planning: PlannerLoop | None = None
         self.privileged: list[str] = []  # the names of the parts that read the true state
         self.parts: dict[str, Any] = {}  # its policy, planner and memory, by those words
-        self.budget, self._modes = Budget(settings.budget), ExitStack()
+        self.budget, self._modes = Budget(settings.options.budget), ExitStack()
+        self._settings = settings
         understands: Callable[[str], bool] = bool
         if settings.policy:
             policy = settings.policy.build(surroundings)
-            working, meter, place = self._equip("policy", policy, settings, surroundings)
-            self.acting = ActionLoop(policy, settings.replan, place, working, meter)
+            working, meter, place = self._equip("policy", policy, surroundings)
+            self.acting = ActionLoop(policy, settings.options.replan, place, working, meter)
             self.feed = self.acting.feed
             understands = getattr(policy, "understands", understands)
         if settings.planner:
-            planner = settings.planner.build()
-            working, meter, place = self._equip("planner", planner, settings, surroundings)
+            planner = settings.planner.build(surroundings)
+            working, meter, place = self._equip("planner", planner, surroundings)
             session = PlannerSession(planner, working, place, understands, meter)
             self.planning, self.feed = PlannerLoop(session, settings.timing, place), session.feed
         self._loops = [loop for loop in (self.planning, self.acting) if loop]
@@ -199,19 +215,22 @@ class Agent:
         self.sensors = tuple(dict.fromkeys(name for one in self._buffers for name in one.names))
 
     def _equip(
-        self, role: str, reader: Any, settings: AgentSettings, surroundings: Surroundings
+        self, role: str, reader: Any, surroundings: Surroundings
     ) -> tuple[WorkingMemory | None, Meter | None, Surroundings]:
         """Give a planner or policy its memory and its meter, and say where the two then run."""
+        settings = self._settings
         name, working = getattr(settings, role).name, None
         place = self._install(role, reader, name, surroundings)
         if (choice := settings.memory) and (role == "planner" or not settings.planner):
             features = partial(feature_size, reader, *settings.robots[:1])
-            memory = choice.build(features, settings.budget)
-            working = WorkingMemory(memory, choice.settings, choice.encoder())
+            memory = choice.build(features, self.budget.limit)
+            working = WorkingMemory(
+                memory, choice.settings, choice.encoder and choice.encoder.model
+            )
             place = self._install("memory", memory, choice.name, place)
             name = f"{choice.name} with its {role}"
         is_recorded = surroundings.true_state or surroundings.clock  # unlike a server's episodes
-        counts = is_recorded or settings.budget is not None
+        counts = is_recorded or self.budget.limit is not None
         return working, self.budget.meter(reader, name, working) if counts else None, place
 
     def _install(self, role: str, part: Any, name: str, surroundings: Surroundings) -> Surroundings:

@@ -1,16 +1,15 @@
 """Several simulated agents around one copy of a policy."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.process_state import GlobalGenerators, seed_global_generators
 from robomem.agent.settings.agent_settings import AgentSettings
-from robomem.agent.settings.policies import PolicyChoice
+from robomem.agent.settings.choice import PlainChoice
 from robomem.agent.simulation import SimulationDriver
 from robomem.agent.surroundings import Surroundings
 from robomem.core.errors import InputError
-from robomem.core.protocols import Policy
 
 
 class Batch:
@@ -23,9 +22,14 @@ class Batch:
         built, name = settings.policy.build(Surroundings()), settings.policy.name
         self._policy: Any = built.policy if isinstance(built, BatchMember) else built
         _require_batching(self._policy, name)
-        shared = _Shared(name=name, policy=self._policy, generators=GlobalGenerators.save())
-        self.drivers = [SimulationDriver(replace(settings, policy=shared)) for _ in range(size)]
-        _require_own_parts(self.drivers)
+        self._generators = GlobalGenerators.save()  # as building the policy left them
+        settings = replace(settings, policy=PlainChoice(name=name, make=self._new_member))
+        self.drivers = [SimulationDriver(settings) for _ in range(size)]
+        for role, part in self.drivers[0].agent.shared_with(self.drivers[-1].agent).items():
+            raise InputError(
+                f"With --batch each episode needs a {role} of its own, and {part} gave all the "
+                "same one. Give its class, or a function that makes a new one."
+            )
 
     def close(self) -> None:
         for driver in self.drivers:
@@ -33,15 +37,9 @@ class Batch:
         if hasattr(self._policy, "close"):
             self._policy.close()
 
-
-@dataclass(frozen=True, kw_only=True)
-class _Shared(PolicyChoice):
-    policy: Any
-    generators: GlobalGenerators  # as building the policy left them
-
-    def build(self, surroundings: Surroundings) -> Policy:
-        self.generators.restore()  # so that a planner draws the weights that it would alone
-        return BatchMember(self.policy, waits=True)
+    def _new_member(self) -> BatchMember:
+        self._generators.restore()  # so that a planner draws the weights that it would alone
+        return BatchMember(self._policy, waits=True)
 
 
 def _require_batching(policy: Any, name: str) -> None:
@@ -53,13 +51,3 @@ def _require_batching(policy: Any, name: str) -> None:
     for method in ("use_true_state", "infer_actions"):
         if hasattr(policy, method):
             raise InputError(f"{name} has {method}, which serves one episode. Leave out --batch.")
-
-
-def _require_own_parts(drivers: list[SimulationDriver]) -> None:
-    for role in ("planner", "memory"):
-        parts = [driver.agent.parts[role] for driver in drivers if role in driver.agent.parts]
-        if len(set(map(id, parts))) < len(parts):
-            raise InputError(
-                f"With --batch each episode needs a {role} of its own, and all got the same "
-                f"{type(parts[0]).__name__}. Give its class, or a function that makes a new one."
-            )

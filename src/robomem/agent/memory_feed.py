@@ -50,16 +50,9 @@ class MemoryFeed:
         self._control_hz = surroundings.control_hz
         self._reader_encodes = working.encoder is None and hasattr(reader, "encode")
         self._encoder = reader if self._reader_encodes else working.encoder
-        self._encoder_view = None  # if it is not the reader's
-        if self._encoder is not None:
-            self._extras = _extras_of(self._encoder.encode)
-            if not self._reader_encodes:
-                self._encoder_view = View.of(
-                    self._encoder, surroundings.cameras, surroundings.sensors
-                )
-        self.view = self._view_of_frames(
-            View.of(working.memory, surroundings.cameras, surroundings.sensors)
-        )
+        self._extras = [] if self._encoder is None else _extras_of(self._encoder.encode)
+        self._encoder_view = working.encoder and surroundings.view_of(working.encoder)
+        self.view = self._view_of_frames(surroundings.view_of(working.memory))
         unchanged = replace(self.view, state=reader_view.state, sensors=reader_view.sensors)
         self._has_readers_images = unchanged == reader_view
         self.most_shown = self.most_held = 0  # frames, at any call of this episode
@@ -79,19 +72,21 @@ class MemoryFeed:
         """`seen` is the reader's observation. It is copied, since the reader may alter it."""
         has_all = self._has_readers_images or self.view.cameras == ()
         own = seen if has_all and STATE_KEY in seen else senses.observe(self.view)
+        # An encoder of the memory's own reads the state as it was trained to, unlike an adapter.
+        encoders = senses.observe(self._encoder_view) if self._encoder_view else {}
+        state = encoders.get(STATE_KEY, own.get(STATE_KEY))
         fields = {
             "seconds": step / self._control_hz,
             "images": _copies(images_in(own)) if self.view.cameras != () else {},
             "prompt": entry_of(seen, PROMPT_KEY),
-            "state": np.array(own[STATE_KEY]) if STATE_KEY in own else None,
+            "state": None if state is None else np.array(state),
             "subtask": subtask,
             "sensors": readings_in(self.buffer.take(), self.buffer.names),
         }
         if self._encoder is None:
             return Moment(None, fields)
-        images = images_in(senses.observe(self._encoder_view) if self._encoder_view else seen)
         extras = {name: fields[name] for name in self._extras}
-        return Moment(EncoderInput(_copies(images), extras), fields)
+        return Moment(EncoderInput(_copies(images_in(encoders or seen)), extras), fields)
 
     def add(self, moment: Moment) -> None:
         encoding = self._encoding_of(moment.to_encode) if moment.to_encode else None
@@ -156,7 +151,13 @@ def feature_size(reader: Any, robot: RobotSpec = PANDA) -> int | None:
     cameras = robot.cameras if cameras is None else cameras
     black = {camera: np.zeros((side, side, 3), np.uint8) for camera in cameras}
     blank = {"state": np.zeros(robot.state_size, np.float32), "prompt": "wait"}
-    encoding = reader.encode(black, **{name: blank[name] for name in _extras_of(reader.encode)})
+    try:
+        encoding = reader.encode(black, **{name: blank[name] for name in _extras_of(reader.encode)})
+    except Exception as error:  # a server and a loop of one's own do not know their robot
+        raise InputError(
+            f"{type(reader).__name__}.encode failed on black images from {robot.name}, with "
+            f"{error!r}. Give it the attribute `feature_size`, so that this need not be measured."
+        ) from error
     features = Frame(0, 0.0, encoding=encoding).features
     return None if features is None else len(features)
 

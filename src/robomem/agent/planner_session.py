@@ -74,9 +74,7 @@ class PlannerSession:
     ) -> None:
         self.planner, self.memory, self._understands = planner, memory, understands
         self._meter, self._control_hz = meter, surroundings.control_hz
-        self.view = replace(
-            View.of(planner, surroundings.cameras, surroundings.sensors), subtasks=True
-        )
+        self.view = replace(surroundings.view_of(planner), subtasks=True)
         self.feed = MemoryFeed(memory, planner, self.view, surroundings) if memory else None
         self._since_sample, self._since_plan = (SensorBuffer(self.view.sensors) for _ in range(2))
         self.buffers = [self._since_sample, *([self.feed.buffer] if self.feed else [])]

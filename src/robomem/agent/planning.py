@@ -9,7 +9,6 @@ from robomem.agent.clock import PartThread
 from robomem.agent.planner_session import PlannerCall, PlannerSession, Sample
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import Senses
-from robomem.core.errors import InputError
 from robomem.core.subtask import WAIT
 from robomem.tasks.scoring.scorer import REST_METRES
 
@@ -21,17 +20,6 @@ class Timing:
     planner_hz: float = PLANNER_HZ
     delay: float = 0.0  # seconds from the start of a call until its reply takes effect
     frame_hz: float = FRAME_HZ
-
-    def __post_init__(self) -> None:
-        if not 0 < self.planner_hz < math.inf:
-            raise InputError(f"The planner's rate must be above 0 Hz, not {self.planner_hz}.")
-        if self.planner_hz > self.frame_hz:
-            raise InputError(
-                f"The planner sees {self.frame_hz:g} frames a second and is called only at a "
-                f"frame, so its rate cannot be {self.planner_hz:g} Hz. Raise its memory's frame_hz."
-            )
-        if not 0 <= self.delay < math.inf:
-            raise InputError(f"The planner's delay must be 0 seconds or more, not {self.delay}.")
 
 
 class PlannerLoop:

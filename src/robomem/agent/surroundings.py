@@ -1,12 +1,11 @@
 """What a driver supplies to an agent: a clock, its sensors' names and perhaps the true state."""
 
-import math
 from dataclasses import dataclass
 from typing import Protocol
 
 from robomem.agent.clock import Clock
+from robomem.agent.views import View
 from robomem.core.conventions import CONTROL_HZ
-from robomem.core.errors import InputError
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.evidence import EvidenceTracker
 
@@ -33,6 +32,6 @@ class Surroundings:
     true_state: TrueState | None = None
     sensors: tuple[str, ...] | None = None  # all that there are, if that is known
 
-    def __post_init__(self) -> None:
-        if not 0 < self.control_hz < math.inf:
-            raise InputError(f"control_hz must be above 0, not {self.control_hz}.")
+    def view_of(self, part: object) -> View:
+        """What a part asks to see. It is refused a camera or a sensor that is not there."""
+        return View.of(part, self.cameras, self.sensors)

@@ -8,8 +8,7 @@ from pydantic import PositiveFloat, model_validator
 
 from robomem.clients.chat_endpoint import ChatEndpoint
 from robomem.core.chat import ChatModel
-from robomem.core.errors import InputError
-from robomem.core.options import Count, Flag, JsonObject, Options, UserPath, flag_of, keywords
+from robomem.core.options import Count, Flag, JsonObject, Options, UserPath, keywords
 from robomem.generation.decomposition.decompose import DEFAULT_MAX_STEPS, Decomposer
 from robomem.generation.decomposition.proposal import Proposal
 from robomem.generation.decomposition.proposal_file import check_new_plan_file, write_plan_file
@@ -58,13 +57,14 @@ class DecomposeOptions(Options):
     @model_validator(mode="after")
     def _refuse_unused(self) -> Self:
         if self.endpoint is None:
-            self._refuse("without --endpoint", "key_variable", "timeout", "request_fields")
+            of_endpoints = ("key_variable", "timeout", "request_fields")
+            self.refuse(of_endpoints, "has no effect without --endpoint")
         else:
-            self._refuse("with --endpoint", "device")
+            self.refuse(["device"], "has no effect with --endpoint")
         if self.request_fields is not None:
-            self._refuse("with --request-fields, which replaces it", "max_tokens")
+            self.refuse(["max_tokens"], "has no effect with --request-fields, which replaces it")
         if not self.is_constrained:
-            self._refuse("with --endpoint or --free-text", "max_steps")
+            self.refuse(["max_steps"], "has no effect with --endpoint or --free-text")
         return self
 
     def definition(self) -> Task:
@@ -79,10 +79,6 @@ class DecomposeOptions(Options):
             return LocalVlm(self.model, self.device, self.max_tokens)
         settings = self.request_fields, self.key_variable, self.timeout
         return ChatEndpoint(self.endpoint, self.model, *settings, max_tokens=self.max_tokens)
-
-    def _refuse(self, when: str, *names: str) -> None:
-        for name in self.model_dump(include=set(names), exclude_defaults=True):
-            raise InputError(f"{flag_of(name)} has no effect {when}.")
 
 
 @keywords("task")

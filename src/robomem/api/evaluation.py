@@ -18,9 +18,9 @@ from robomem.evaluation.diagnosis import cannot_say
 from robomem.evaluation.evaluate import claim_run, plan_run, play_run
 from robomem.evaluation.results import EpisodeOptions, EpisodeResult, Run, RunSettings
 from robomem.evaluation.videos import make_videos
-from robomem.jobs.backends import JobRunner, choose_backend
+from robomem.jobs.backends import JobRunner, WorkerOptions
 from robomem.jobs.cores import DEFAULT_WORKERS
-from robomem.jobs.options import ResumeOptions, WorkerOptions
+from robomem.jobs.options import ResumeOptions
 from robomem.jobs.pool import WATCHDOG_SECONDS, run_jobs_here
 from robomem.report.evaluation_report import write_report
 from robomem.tasks.definition import Task
@@ -92,8 +92,7 @@ def evaluate(options: EvaluationOptions) -> Run:
 def _choose_workers(agent: AgentSettings, options: WorkerOptions) -> tuple[JobRunner, int]:
     if agent.has_objects and options.of(WorkerOptions) == dict(WorkerOptions()):
         return isolated(run_jobs_here), 1
-    runner, cores = choose_backend(options.backend, agent.files, DEFAULT_WORKERS, options.gpus)
-    return runner, options.workers or (cores if agent.is_light or options.gpus else 1)
+    return options.runner(agent.files, agent.is_light)
 
 
 def _warn_of_unsayable(agent: AgentSettings, tasks: Sequence[Task]) -> None:

@@ -12,9 +12,8 @@ from robomem.core.robot_spec import RobotSpec
 from robomem.data.store import Store
 from robomem.generation.generate import ShortfallError, fill_store
 from robomem.generation.settings import LEARNED_EXECUTORS, DemonstrationOptions, GenerationSettings
-from robomem.jobs.backends import choose_backend
-from robomem.jobs.cores import DEFAULT_WORKERS
-from robomem.jobs.options import ResumeOptions, WorkerOptions
+from robomem.jobs.backends import WorkerOptions
+from robomem.jobs.options import ResumeOptions
 from robomem.report.dataset_page import write_dataset_page
 
 _ORACLE = "oracle"
@@ -88,8 +87,7 @@ def generate(options: GenerateOptions) -> Store:
     }
     own["corrections"] = executor_for(options.corrections, robots)
     settings = GenerationSettings(**own)
-    runner, cores = choose_backend(options.backend, settings.files(), DEFAULT_WORKERS, options.gpus)
-    workers = options.workers or (cores if agent is None or agent.is_light or options.gpus else 1)
+    runner, workers = options.runner(settings.files(), is_light=agent is None or agent.is_light)
     summary = fill_store(
         tasks,
         options.episodes,

@@ -12,10 +12,9 @@ from robomem.agent.agent import Agent
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
 from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions, Part
 from robomem.agent.surroundings import Surroundings
-from robomem.agent.views import IMAGE_SIZE
-from robomem.api.options import Tasks
+from robomem.api.dataset_options import SourceOptions
 from robomem.core.errors import InputError
-from robomem.core.options import Count, Flag, UserPath, keywords
+from robomem.core.options import Flag, UserPath, keywords
 from robomem.core.robot_spec import RobotSpec
 from robomem.data.dataset import Dataset
 from robomem.data.formats import open_dataset
@@ -28,17 +27,14 @@ from robomem.jobs.sources import Sources
 _FORMAT_VERSION = 2
 
 
-class ScoreOptions(ResumeOptions, AgentOptions):
-    omitted = ("executor", "policy_kwargs", "planner_delay", "replan", *SKILLS_OPTIONS)
+class ScoreOptions(ResumeOptions, AgentOptions, SourceOptions):
+    omitted = (
+        *("executor", "policy_kwargs", "planner_delay", "replan", *SKILLS_OPTIONS),
+        *("skip_bad", "instructions"),
+    )
 
-    source: Annotated[UserPath, Flag(is_positional=True)]
-    """A robomem store, a LeRobot dataset, or a folder of RoboMemArena HDF5 files."""
     policy: Part = None
     """Another name for `planner`."""
-    tasks: Tasks = None
-    """Task ids, such as `4,7`. By default, all."""
-    episodes: Count | None = None
-    """The most episodes to take of each task. By default, all."""
     boundary: Annotated[PositiveFloat, Flag("SECONDS")] = 2.0
     """The width of the window, centred on each change of subtask, for boundary accuracy."""
     horizon: Annotated[NonNegativeInt, Flag("FRAMES")] = 0
@@ -58,14 +54,14 @@ def score_planner(options: ScoreOptions) -> dict[str, Any]:
     if instruction is not None and not instruction.strip():
         raise InputError("--instruction is empty. Leave it out to use each episode's own.")
     planner = options.policy if options.planner is None else options.planner
-    with closing(open_dataset(options.source)) as dataset:
-        indices = dataset.select(options.tasks or [], options.episodes)
+    dataset, indices = options.model_copy(update={"instruction": None}).open()
+    with closing(dataset):
         as_planner = options.model_copy(update={"policy": None, "planner": planner})
         robot = RobotSpec(str(dataset.root), tuple(dataset.cameras), fps=dataset.fps)
         settings = parse_agent(as_planner, robots=[robot])
         if settings.timing is None:
             raise InputError(f"{planner} reads the true state, which a recording does not replay.")
-        played = _played(settings, dataset, indices, options)
+        played, caveats = _played(settings, dataset, indices, options)
         stride, verdicts = max(1, round(dataset.fps / settings.timing.frame_hz)), defaultdict(list)
         for index in indices:
             episode, reach = dataset.episode(index), boundary * dataset.fps / 2
@@ -74,22 +70,21 @@ def score_planner(options: ScoreOptions) -> dict[str, Any]:
     method = {"boundary_seconds": boundary, "planner_hz": settings.timing.planner_hz}
     by_task = {task: figures(judged) for task, judged in verdicts.items()}
     overall = figures([episode for task in verdicts.values() for episode in task])
-    return {**overall, **method, "horizon": horizon, "by_task": by_task}
+    return {**overall, **method, "horizon": horizon, "by_task": by_task, "caveats": caveats}
 
 
 def _played(
     settings: AgentSettings, dataset: Dataset, indices: Sequence[int], options: ScoreOptions
-) -> dict[int, PlayedEpisode]:
-    """The planner's calls on each episode. Those that `out` holds already are not made again."""
+) -> tuple[dict[int, PlayedEpisode], list[str]]:
+    """The planner's calls on each episode, and the caveats of those that `out` held already."""
     if options.out is None:
-        return {one.index: one for one in _play(settings, dataset, indices, indices, options)}
-    record = settings.record()
+        return {one.index: one for one in _play(settings, dataset, indices, indices, options)}, []
     saved = {
         "format": _FORMAT_VERSION,
         "dataset": str(Path(dataset).resolve()),
         "dataset_episodes": len(dataset),
-        "planner": record.model_dump(mode="json", exclude={"digests"}),
-        **({"instruction": options.instruction} if options.instruction else {}),
+        "planner": settings.record().model_dump(mode="json", exclude={"digests", "file_sha256"}),
+        **options.model_dump(include={"instruction", "rename"}, exclude_none=True),
     }
     with claim_folder(options.out, "score", saved) as folder:
         sources = Sources.resume(folder, settings.identity, options.resume_anyway)
@@ -102,7 +97,7 @@ def _played(
                     source = dataset.fingerprint(episode.index)
                     folder.append(episode.model_dump() | {"source": source})
                     played[episode.index] = episode
-    return played
+    return played, sources.caveats
 
 
 def _play(
@@ -113,8 +108,7 @@ def _play(
     options: ScoreOptions,
 ) -> Iterator[PlayedEpisode]:
     agent = Agent.from_settings(settings, Surroundings(dataset.fps, cameras=dataset.cameras))
-    size = max((view.image_size or IMAGE_SIZE for view in agent.views), default=IMAGE_SIZE)
     subtasks = labels_of(dataset, indices)
-    with closing(agent), closing(open_dataset(dataset, size)) as sized:
+    with closing(agent), closing(open_dataset(dataset, agent.image_size)) as sized:
         for index in track(missing, "score", len(indices), len(indices) - len(missing)):
             yield play_recording(agent, sized, index, subtasks, options.instruction)

@@ -44,5 +44,7 @@ def _print(overall: dict[str, Any], by_task: dict[str, dict[str, Any]], boundary
         f"{overall['episodes']} episodes, with {overall['decisions']} memory decisions. Boundary "
         f"accuracy is over {boundary:g} s centred on each change of subtask."
     )
+    for caveat in overall["caveats"]:
+        print(caveat)
     if overall["calls"]:
         print(f"Always saying the commonest label would score {overall['commonest_label']:.1f}%.")

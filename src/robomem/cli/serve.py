@@ -1,9 +1,8 @@
 """`robomem serve`."""
 
-from robomem.api.serving import served_agent
 from robomem.clients.keys import read_key
 from robomem.serving.options import ServingOptions
-from robomem.serving.served_agent import EPISODE_ADVICE
+from robomem.serving.served_agent import EPISODE_ADVICE, ServedAgent
 from robomem.serving.server import open_server
 
 KEY_VARIABLE = "ROBOMEM_API_KEY"
@@ -14,7 +13,7 @@ def main(options: ServingOptions) -> None:
 
     If the environment variable ROBOMEM_API_KEY is set, clients must send that key.
     """
-    served, key = served_agent(options), read_key(KEY_VARIABLE)
+    served, key = ServedAgent(options), read_key(KEY_VARIABLE)
     with open_server(served, key) as server:
         address = f"ws://{options.host}:{server.socket.getsockname()[1]}"
         print(f"Serving {options.policy or options.planner} at {address}", flush=True)

@@ -9,7 +9,7 @@ import inspect
 import json
 import os
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import update_wrapper
 from pathlib import Path
@@ -103,6 +103,13 @@ class Options(BaseModel):
     def of(self, group: type[BaseModel]) -> dict[str, Any]:
         """The values of the fields that it shares with `group`, to be passed on or stored."""
         return {name: value for name, value in self if name in group.model_fields}
+
+    def refuse(self, names: Iterable[str], reason: str) -> None:
+        """Raise if any of these options is not at its default. `reason` follows its flag."""
+        for name in names:
+            default = type(self).model_fields[name].get_default(call_default_factory=True)
+            if getattr(self, name) != default:
+                raise InputError(f"{flag_of(name)} {reason}.")
 
 
 def keywords(*positional: str) -> Callable[[Callable[..., Result]], Callable[..., Result]]:

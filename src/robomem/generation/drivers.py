@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from robomem.agent.acting import ActionLoop
 from robomem.agent.process_state import seed_global_generators
-from robomem.agent.settings.policies import parse_executor
+from robomem.agent.settings.policies import learned_executor
 from robomem.agent.simulation import SimulatedSenses, policy_seed
 from robomem.agent.surroundings import Surroundings
 from robomem.core.conventions import CONTROL_HZ, Array
@@ -76,9 +76,7 @@ class DaggerDriver:
         self._learner = None
         if learner != PUSHES:
             place = Surroundings()
-            self._learner = ActionLoop(
-                parse_executor(learner, {}, None).build(place), _TURN_STEPS, place
-            )
+            self._learner = ActionLoop(learned_executor(learner).build(place), _TURN_STEPS, place)
 
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env, self._expert = env, StateFeedbackExpert(env.sim)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, InstanceOf, NonNegativeInt, model_validator
 
 from robomem.agent.settings.agent_settings import AgentSettings
-from robomem.agent.settings.policies import names_an_executor, parse_executor
+from robomem.agent.settings.policies import learned_executor, names_an_executor
 from robomem.core.conventions import CONTROL_HZ, FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.extras import require_extra
@@ -105,7 +105,7 @@ class GenerationSettings(DemonstrationOptions):
             saved["agent"] = self.agent.record().model_dump(mode="json")
         if self.corrections in (None, PUSHES):
             return saved
-        learner = parse_executor(self.corrections, {}, None)
+        learner = learned_executor(str(self.corrections))
         for task in tasks:
             learner.check(task.robot)
         require_extra("learn", "A learned executor")

@@ -3,38 +3,45 @@
 from collections.abc import Callable, Generator, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Annotated, Any, Literal, TypeAlias
 
-from robomem.core.errors import InputError, unknown_choice
+from pydantic import Field, PositiveFloat
+
+from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
+from robomem.core.options import Count, Flag, Options
+from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.jobs.pool import run_jobs
 
-Backend: TypeAlias = Literal["local", "ray"]
 JobRunner: TypeAlias = Callable[..., Generator[tuple[Any, Any], None, None]]  # as `run_jobs`
 
 _MOST_MIB = 512
 
 
-def choose_backend(
-    backend: Backend, needs: Iterable[Path], cores: int, gpus: float | None = None
-) -> tuple[JobRunner, int]:
-    """The runner, and how many workers it has room for.
+class WorkerOptions(Options):
+    workers: Count | None = None
+    """Processes. By default 1 for your own policy or model, and else one a core, up to 8."""
+    backend: Literal["local", "ray"] = "local"
+    """`local` runs the workers here, and `ray` on a Ray cluster."""
+    gpus: PositiveFloat | None = None
+    """GPUs for each Ray worker, such as 1 or 0.5. By default as many workers start as fit."""
+    watchdog: Annotated[float, Field(ge=1), Flag("SECONDS")] | None = None
+    """Seconds that one step may take before its episode ends as an error. By default, 300."""
 
-    `needs` are the user's files that the jobs read, and `gpus` what each Ray worker asks for.
-    """
-    if backend not in get_args(Backend):
-        raise unknown_choice("backend", backend, get_args(Backend))
-    if gpus is not None and backend != "ray":
-        raise InputError("--gpus is for --backend ray. Local workers see every GPU.")
-    if gpus is not None and not (0 < gpus < 1 or (gpus >= 1 and float(gpus).is_integer())):
-        raise InputError(f"--gpus must be a fraction below 1, or a whole number, not {gpus}.")
-    if backend == "local":
-        return run_jobs, cores
-    files = _read_for_travel(needs)
-    require_extra("ray", "--backend ray")
-    from robomem.jobs.ray_pool import join_cluster, run_jobs_on_ray
+    def runner(self, needs: Iterable[Path], is_light: bool) -> tuple[JobRunner, int]:
+        """The runner and its number of workers. `needs` are the user's files that the jobs read."""
+        if self.backend == "local":
+            self.refuse(["gpus"], "is for --backend ray. Local workers see every GPU")
+            return run_jobs, self.workers or (DEFAULT_WORKERS if is_light else 1)
+        if (gpus := self.gpus or 0) > 1 and not float(gpus).is_integer():
+            raise InputError(f"--gpus must be a fraction below 1, or a whole number, not {gpus}.")
+        files = _read_for_travel(needs)
+        require_extra("ray", "--backend ray")
+        from robomem.jobs.ray_pool import join_cluster, run_jobs_on_ray
 
-    return partial(run_jobs_on_ray, files=files, gpus=gpus or 0), join_cluster(gpus or 0)
+        room = join_cluster(gpus)
+        workers = self.workers or (room if is_light or gpus else 1)
+        return partial(run_jobs_on_ray, files=files, gpus=gpus), workers
 
 
 def _read_for_travel(needs: Iterable[Path]) -> dict[Path, bytes]:

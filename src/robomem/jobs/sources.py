@@ -89,6 +89,12 @@ class Sources:
         """Those that were rewritten while the jobs ran, and were loaded in two versions."""
         return sorted(self._mixed & self._file.files.keys())
 
+    @property
+    def caveats(self) -> list[str]:
+        """Why the folder's results may not all come from the same parts."""
+        mixed = (f"The file {name} changed while it was in use." for name in self.changed_files)
+        return list(dict.fromkeys([*self._file.caveats, *mixed]))
+
     def watching(self, runner: JobRunner) -> JobRunner:
         """A runner like `runner` whose workers report what they load, before each result."""
 
@@ -197,9 +203,7 @@ class Sources:
                 excuse_changes(value)
 
     def _save(self) -> None:
-        mixed = (f"The file {name} changed while it was in use." for name in self.changed_files)
-        caveats = list(dict.fromkeys([*self._file.caveats, *mixed]))
-        file = self._file.model_copy(update={"caveats": caveats}, deep=True)
+        file = self._file.model_copy(update={"caveats": self.caveats}, deep=True)
         if file != self._saved:
             write_json(self._path / SOURCES_FILE, file.model_dump(mode="json"))
             self._saved = file

@@ -10,7 +10,6 @@ from robomem.core.protocols import Memory
 from robomem.core.validation import validated
 from robomem.memory.keyframes import KeyframeMemory
 from robomem.memory.uniform import UniformMemory
-from robomem.memory.window_only import WindowOnly
 
 _WINDOWS = {"none": 1, "short": 8, "long": 32, "uniform": 8, "keyframes": 8}
 _WINDOWS |= {"curator": 5, "retrieval": 5}
@@ -109,7 +108,7 @@ class MemorySettings(BaseModel):
         if self.strategy == "uniform":
             return UniformMemory(self.capacity or 0)
         if self.strategy in _WINDOW_ONLY:
-            return WindowOnly()
+            return UniformMemory(capacity=0)
         raise InputError(
             f"Only a memory with no code or weights will do here, not {self.strategy}."
         )

@@ -1,4 +1,4 @@
-"""The memory of `uniform`."""
+"""The memory of `uniform` and, with a capacity of 0, of planners that see only their window."""
 
 from robomem.core.protocols import Frame
 

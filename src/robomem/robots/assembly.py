@@ -10,8 +10,8 @@ from robomem.agent.clock import Clock
 from robomem.agent.process_state import seed_global_generators
 from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
 from robomem.agent.settings.options import AgentOptions
-from robomem.agent.settings.planners import PrivilegedPlanner
-from robomem.agent.settings.policies import SKILLS, Baseline, Skills
+from robomem.agent.settings.planners import PRIVILEGED_PLANNERS
+from robomem.agent.settings.policies import BASELINES, SKILLS
 from robomem.agent.surroundings import Surroundings
 from robomem.core.errors import InputError
 from robomem.evaluation.sheets import Sheet
@@ -83,12 +83,11 @@ def choose_marker(robot: Robot, unattended: bool) -> Iterator[Marker]:
 
 
 def _check_for_robot(settings: AgentSettings, file: RobotFile, is_simulated: bool) -> None:
-    planner, policy = settings.planner, settings.policy
-    is_privileged = isinstance(planner, PrivilegedPlanner)
-    if isinstance(policy, Baseline) or (planner and is_privileged and planner.name != "oracle"):
-        name = getattr(planner or policy, "name", "")
-        raise InputError(f"{name} is a baseline for `robomem eval`, and cannot drive a robot.")
-    if not is_simulated and (is_privileged or isinstance(policy, Skills)):
-        raise InputError(f"oracle and {SKILLS} read the true state: use --robot {SIMULATED}.")
+    for name in (part.name for part in settings.parts.values()):
+        if name in ("oracle", SKILLS):
+            if not is_simulated:
+                raise InputError(f"{name} has to read the true state: use --robot {SIMULATED}.")
+        elif name in (*BASELINES, *PRIVILEGED_PLANNERS):
+            raise InputError(f"{name} is a baseline for `robomem eval`, and cannot drive a robot.")
     if settings.timing and file.planner_timeout <= 1 / settings.timing.planner_hz:
         raise InputError("planner_timeout must be longer than the time between two calls.")

@@ -48,8 +48,7 @@ class SimulatedRobot:
 
     def equip_for(self, agent: Agent) -> None:
         """Draw at the largest size that a part asks for, and add the sensors that they ask for."""
-        sizes = (view.image_size or IMAGE_SIZE for view in agent.views)
-        self._image_size = max(sizes, default=IMAGE_SIZE)
+        self._image_size = agent.image_size
         sensors = {
             name: [f"{name}.{index}" for index in range(self.spec.sensors[name])]
             for name in agent.sensors

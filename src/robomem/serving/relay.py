@@ -1,12 +1,10 @@
 """Another openpi server as the executor of this one."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from robomem.agent.settings.policies import PolicyChoice, Server
-from robomem.agent.surroundings import Surroundings
+from robomem.agent.settings.policies import Server
 from robomem.core.conventions import Observation
 from robomem.core.errors import InputError
 
@@ -15,6 +13,8 @@ class Relay:
     """Observations and replies pass through as they are, so the client's own keys keep working."""
 
     def __init__(self, server: Server) -> None:
+        if "preset" in server.arguments:
+            raise InputError("Observations reach the other server as they are, so give no preset.")
         options = server.options
         self._client, self.asked_size = options.client(server.name), options.image_size
         self.sensors, self.skips_wait = options.sensors, not options.send_wait
@@ -29,17 +29,3 @@ class Relay:
 
     def close(self) -> None:
         self._client.close()
-
-
-@dataclass(frozen=True, kw_only=True)
-class RelayChoice(PolicyChoice):
-    server: Server
-
-    def __post_init__(self) -> None:
-        if "preset" in self.server.arguments:
-            raise InputError(
-                "Observations reach the other server as they are, so it takes no preset."
-            )
-
-    def build(self, surroundings: Surroundings) -> Relay:
-        return Relay(self.server)

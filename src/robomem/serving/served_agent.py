@@ -1,22 +1,27 @@
 """What a server's connections share: the settings, which load weights once, and a turn at them."""
 
 import threading
+import warnings
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from robomem.agent.agent import Agent
 from robomem.agent.parts.presets import images_from_preset
-from robomem.agent.settings.agent_settings import AgentSettings
-from robomem.agent.settings.policies import Server
+from robomem.agent.settings.agent_settings import AgentSettings, parse_agent
+from robomem.agent.settings.choice import PlainChoice
+from robomem.agent.settings.planners import PRIVILEGED_PLANNERS
+from robomem.agent.settings.policies import BASELINES, SKILLS, Server
 from robomem.agent.surroundings import Surroundings
 from robomem.agent.views import IMAGE_SIZE
 from robomem.clients.openpi_wire import METADATA_KEY, RESET_KEY
 from robomem.core.conventions import Observation
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.observations import entry_of, observation_key
+from robomem.core.options import keywords
 from robomem.serving.options import ServingOptions
-from robomem.serving.relay import Relay, RelayChoice
+from robomem.serving.relay import Relay
 
 EPISODE_ADVICE = (
     f"A client must send {RESET_KEY!r}: true with each episode's first observation. For one that "
@@ -28,9 +33,9 @@ EPISODE_ADVICE = (
 class ServedAgent:
     """Makes an agent for each connection. Loading fails here, and not when a client comes."""
 
-    def __init__(self, settings: AgentSettings, options: ServingOptions) -> None:
-        if isinstance(server := settings.policy, Server):
-            settings = replace(settings, policy=RelayChoice(name=server.name, server=server))
+    @keywords("policy")
+    def __init__(self, options: ServingOptions) -> None:
+        settings = _settings_of(options)
         self.settings, self.options, self._turn = settings, options, threading.Lock()
         with closing(self.new_agent()) as agent:
             assert agent.acting
@@ -70,20 +75,29 @@ class ServedAgent:
                 raise unknown_choice("camera", camera, read)
 
     def _check_parts_are_new(self, agent: Agent) -> None:
-        settings = self.settings
-        choices = {
-            "policy": settings.policy,
-            "planner": settings.planner,
-            "memory": settings.memory,
-        }
-        users = {role: choice.name for role, choice in choices.items() if choice and choice.code}
-        if not users or self.options.connections == 1:
+        has_users_code = any(part.code for part in self.settings.parts.values())
+        if self.options.connections == 1 or not has_users_code:
             return
         with closing(self.new_agent()) as other:
-            shared = [role for role in users if agent.parts[role] is other.parts[role]]
-        for role in shared:
-            raise InputError(
-                f"{users[role]} gives the same object each time, so clients would share one "
-                f"memory. Make a new {role} at each call, around weights that are loaded once, or "
-                "serve one client at a time with --connections 1."
-            )
+            for role, name in agent.shared_with(other).items():
+                raise InputError(
+                    f"{name} gives the same object each time, so clients would share one memory. "
+                    f"Make a new {role} at each call, around weights that are loaded once, or "
+                    "serve one client at a time with --connections 1."
+                )
+
+
+def _settings_of(options: ServingOptions) -> AgentSettings:
+    for name in (options.policy, options.planner, options.executor):
+        if name in [*PRIVILEGED_PLANNERS, *BASELINES, SKILLS]:
+            raise InputError(f"{name} needs the simulator, and cannot be served.")
+    settings = parse_agent(options, executors="flow, ws://HOST:PORT or your own")
+    if not settings.planner:
+        reason = f"is for a planner's images or its `wait`, and {options.policy} has no planner"
+        options.refuse(("preset", "cameras", "absolute_actions"), reason)
+        if not settings.memory and options.interval != ServingOptions().interval:
+            message = f"--interval does nothing, since {options.policy} has no planner or memory."
+            warnings.warn(message, stacklevel=4)
+    if isinstance(server := settings.policy, Server):
+        return replace(settings, policy=PlainChoice(name=server.name, make=partial(Relay, server)))
+    return settings

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from robomem.agent.parts.presets import REPLANS, Preset
+from robomem.agent.parts.presets import DROID_GRIPPER_KEY, DROID_JOINTS, REPLANS, Preset
 from robomem.core.conventions import STATE_KEY, Array, Observation
 from robomem.core.errors import InputError
 from robomem.core.robot_spec import PANDA, robot_with
 
 _FIRST_LENGTH = 10  # of a chunk, until the executor gives one. openpi's DROID loop asserts it
-_DROID_JOINTS, _DROID_GRIPPER = 7, "observation/gripper_position"
 
 
 def still_chunk(message: Observation, last: Array | None, preset: Preset, repeats: bool) -> Array:
@@ -23,8 +22,8 @@ def still_chunk(message: Observation, last: Array | None, preset: Preset, repeat
     if repeats and (latest is not None or state is not None):
         action = np.asarray(state, float) if latest is None else latest
     elif preset == "droid":  # joint velocities, and then the gripper's position
-        measured = np.ravel(message.get(_DROID_GRIPPER, 0.0))
-        action = np.append(np.zeros(_DROID_JOINTS), (measured if latest is None else latest)[-1])
+        measured = np.ravel(message.get(DROID_GRIPPER_KEY, 0.0))
+        action = np.append(np.zeros(DROID_JOINTS), (measured if latest is None else latest)[-1])
     elif robot and not repeats and latest is None:
         action = robot.still_action()
     elif robot and latest is not None and len(latest) == robot.action_size:

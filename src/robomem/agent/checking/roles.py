@@ -6,7 +6,7 @@ from inspect import isroutine, signature
 from typing import Any
 
 from robomem.agent.parts.baselines import IdlePolicy
-from robomem.agent.settings.agent_settings import parse_agent
+from robomem.agent.settings.checkpoints import parse_model
 from robomem.agent.settings.options import AgentOptions
 from robomem.core.conventions import FRAMES_KEY, SUBTASKS_KEY, Observation
 from robomem.core.errors import InputError
@@ -27,8 +27,7 @@ class StandInPlanner:
 
     def __init__(self, robot: RobotSpec) -> None:
         if find_spec("torch"):  # without it no planner has features, in a run or here
-            choice = parse_agent(planner="uniform", robots=[robot]).planner
-            shipped: Any = choice and choice.build()
+            shipped: Any = parse_model("uniform", robots=[robot]).build()
             self.cameras, self.image_size = shipped.cameras, shipped.image_size
             self.encode = shipped.encode
 

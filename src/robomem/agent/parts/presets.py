@@ -19,7 +19,7 @@ _IMAGE_KEYS = {
     "libero": {_SCENE: _SCENE, _WRIST: _WRIST},
     "droid": {_SCENE: "observation/exterior_image_1_left", _WRIST: "observation/wrist_image_left"},
 }
-_DROID_JOINTS = 7
+DROID_JOINTS, DROID_GRIPPER_KEY = 7, "observation/gripper_position"
 
 
 def to_preset(preset: Preset, observation: Observation) -> Observation:
@@ -35,13 +35,13 @@ def to_preset(preset: Preset, observation: Observation) -> Observation:
     state = observation[STATE_KEY]
     if preset == "libero":
         return message | {STATE_KEY: state}
-    if len(state) != _DROID_JOINTS + 1:
+    if len(state) != DROID_JOINTS + 1:
         raise InputError(
             f"The preset droid needs 7 joints and a gripper, not {len(state)} numbers."
         )
     return message | {
-        "observation/joint_position": state[:_DROID_JOINTS],
-        "observation/gripper_position": state[_DROID_JOINTS:],
+        "observation/joint_position": state[:DROID_JOINTS],
+        DROID_GRIPPER_KEY: state[DROID_JOINTS:],
     }
 
 

@@ -1,5 +1,6 @@
 """The planners and the executor that read the simulator's true state."""
 
+import math
 from functools import lru_cache
 
 from robomem.agent.surroundings import TrueState
@@ -8,6 +9,7 @@ from robomem.core.errors import InputError
 from robomem.core.subtask import Subtask
 from robomem.memory.working_memory import MEMORY_KEY, unread_memory
 from robomem.skills.executor import SkillsExecutor
+from robomem.skills.grasps import KnownGrasps
 from robomem.tasks.guessing import Guesser
 
 
@@ -65,8 +67,10 @@ class PerfectReader(Blind):
 class ScriptedSkills(_Privileged):
     """The scripted executor, as a policy whose prompt is the subtask."""
 
-    def __init__(self, skills: SkillsExecutor) -> None:
-        self.skills = skills
+    def __init__(self, millimetres: float, degrees: float, stalls: float) -> None:
+        """Grasps are off by about `millimetres` and `degrees`. A stall lasts up to `stalls` s."""
+        grasps = KnownGrasps(position_noise=millimetres / 1000, angle_noise=math.radians(degrees))
+        self.skills = SkillsExecutor(grasps, stalls)
 
     def reset(self) -> None:
         self.skills.reset(self._truth.env.sim, self._truth.env.episode.seed)

@@ -25,6 +25,7 @@ from robomem.clients.openpi_wire import (
 )
 from robomem.core.conventions import Array, Observation
 from robomem.core.errors import InputError
+from robomem.core.robot_spec import RobotSpec
 from robomem.core.validation import validated
 
 
@@ -43,17 +44,17 @@ class RemoteOptions(BaseModel):
         source = f"--policy-kwargs, which for a server takes {', '.join(cls.model_fields)},"
         return validated(cls, dict(arguments), source)
 
-    def check_robot(self, is_simulated: bool, fps: float) -> None:
+    def check_robot(self, robot: RobotSpec) -> None:
         if self.preset != "droid":
             return
-        if is_simulated:
+        if robot.is_simulated:
             raise InputError(
                 "The preset droid moves joints, so it is for `robomem run` on a robot."
             )
-        if fps != DROID_HZ:
+        if robot.fps != DROID_HZ:
             raise InputError(
                 f"DROID's actions are joint velocities at {DROID_HZ} Hz, and the robot file has "
-                f"fps: {fps:g}."
+                f"fps: {robot.fps:g}."
             )
 
     def client(self, address: str) -> OpenpiClient:

@@ -2,23 +2,23 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from robomem.agent.planning import FRAME_HZ, PLANNER_HZ, Timing
-from robomem.agent.settings import policies
+from robomem.agent.settings import planners, policies
+from robomem.agent.settings.checkpoints import ModelPlanner
 from robomem.agent.settings.choice import Choice
-from robomem.agent.settings.memories import MemoryChoice, plain_memory
-from robomem.agent.settings.options import AgentOptions, RecordedOptions
-from robomem.agent.settings.planners import (
-    PLANNER_FORMS,
-    PlannerChoice,
-    PrivilegedPlanner,
-    is_built_in_planner,
-    parse_planner,
+from robomem.agent.settings.memories import MemoryChoice, plain_memory, with_memory
+from robomem.agent.settings.options import (
+    SKILLS_OPTIONS,
+    TIMING_OPTIONS,
+    AgentOptions,
+    RecordedOptions,
 )
 from robomem.agent.settings.record import AgentRecord
 from robomem.core.errors import InputError
@@ -29,6 +29,18 @@ from robomem.core.user_code import GivenCode
 from robomem.tasks.definition import Task
 
 SIMULATED_DELAY = 0.5  # seconds that a planner's reply takes in the simulator
+# What each option is for. It is refused unless one of the agent's parts `takes` it.
+_PURPOSES = {
+    "memory": "a planner that reads frames, or a policy of your own",
+    "planner_kwargs": "a planner of your own, or a trained one's encoder and reader",
+    "policy_kwargs": (
+        "a server, or a policy or executor of your own. A planner's arguments go in "
+        "--planner-kwargs"
+    ),
+    "replan": "a server, a learned executor, or a policy or executor of your own",
+    **dict.fromkeys(TIMING_OPTIONS, "a planner, but not one that answers at every step"),
+    **dict.fromkeys(SKILLS_OPTIONS, "the executor skills"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,11 +48,11 @@ class AgentSettings:
     """Make one with `parse_agent`."""
 
     policy: policies.PolicyChoice | None  # under a planner, the executor
-    planner: PlannerChoice | None = None
-    memory: MemoryChoice | None = None  # of the planner, or else of the policy
-    timing: Timing | None = None  # None if there is no planner, or it answers at every step
-    options: RecordedOptions = field(default_factory=RecordedOptions)
-    robots: Sequence[RobotSpec] = ()  # all that it is known to fit
+    planner: planners.PlannerChoice | None
+    memory: MemoryChoice | None  # of the planner, or else of the policy
+    timing: Timing | None  # None if there is no planner, or it answers at every step
+    options: RecordedOptions
+    robots: Sequence[RobotSpec]  # all that it is known to fit
 
     @property
     def parts(self) -> dict[str, Choice]:
@@ -48,14 +60,6 @@ class AgentSettings:
         acting = "executor" if self.planner else "policy"
         parts = {"planner": self.planner, "memory": self.memory, acting: self.policy}
         return {role: part for role, part in parts.items() if part}
-
-    @property
-    def replan(self) -> int | None:
-        return self.options.replan
-
-    @property
-    def budget(self) -> int | None:
-        return self.options.budget
 
     @property
     def is_traced(self) -> bool:
@@ -86,6 +90,8 @@ class AgentSettings:
             identity.add_arguments(f"the {role}'s arguments", dict(part.arguments))
             models = (getattr(description, key, None) for key in ("model", "lora_base"))
             identity.names += filter(None, [code.name if code else None, *models])
+        if checkpoint := self.memory and self.memory.checkpoint:
+            identity.digests[f"the memory's checkpoint {checkpoint.name}"] = checkpoint.digest
         return identity
 
     def import_user_code(self) -> None:
@@ -132,25 +138,33 @@ def parse_agent(
         is_evaluation: Whether a planner has `skills` and the simulated delay, unless given others.
         executors: The choices to offer a planner that has no executor. If None, it needs none.
     """
-    source = options.policy
-    if (source is None) == (options.planner is None):
+    if (options.policy is None) == (options.planner is None):
         raise InputError("Give either --policy or --planner.")
-    if source is None or (source not in list(policies.BASELINES) and is_built_in_planner(source)):
-        agent = _with_planner(options, robots, is_evaluation)
-        if agent.policy is None and executors:
-            name = agent.parts["planner"].name
-            raise InputError(f"{name} is a planner, so it needs --executor: {executors}.")
+    source = options.policy if options.planner is None else options.planner
+    is_planner = source not in list(policies.BASELINES) and planners.is_built_in_planner(source)
+    policy: policies.PolicyChoice | None
+    memory: MemoryChoice | None
+    if options.planner is None and not is_planner:
+        planner, policy = None, policies.parse_policy(options, planners.PLANNER_FORMS)
+        options.refuse(["executor"], f"is for a planner, and {policy.name} gives actions itself")
     else:
-        agent = _end_to_end(options)
-    if isinstance(agent.policy, policies.Skills):
-        skills = policies.Skills(grasp_noise=options.grasp_noise, stalls=options.stalls)
-        agent = replace(agent, policy=skills)
-    elif any(options.grasp_noise) or options.stalls:
-        raise InputError("--grasp-noise and --stalls are for skills, which is not in use here.")
-    for robot in robots:
-        for part in agent.parts.values():
-            part.check(robot)
-    return replace(agent, options=RecordedOptions(**options.of(RecordedOptions)), robots=robots)
+        planner = planners.parse_planner(source, options.planner_kwargs, robots)
+        executor = policies.executor_for(options.executor, robots)
+        executor = policies.SKILLS if executor is None and is_evaluation else executor
+        if executor is None and executors:
+            raise InputError(f"{planner.name} is a planner, so it needs --executor: {executors}.")
+        policy = None if executor is None else policies.parse_executor(executor, options)
+    parts = [part for part in (planner, policy) if part]
+    _refuse_unused(options, parts)
+    if isinstance(planner, ModelPlanner) and "memory" in planner.takes:
+        planner, memory = with_memory(planner, options.memory)
+    else:
+        memory = plain_memory(parts[0].name, options.memory)
+    for robot, part in product(robots, filter(None, [planner, memory, policy])):
+        part.check(robot)
+    timing = _timing(options, memory, is_evaluation) if "planner_hz" in parts[0].takes else None
+    recorded = RecordedOptions(**options.of(RecordedOptions))
+    return AgentSettings(policy, planner, memory, timing, recorded, robots)
 
 
 def simulated_agent(
@@ -164,44 +178,21 @@ def robots_of(tasks: Sequence[Task]) -> list[RobotSpec]:
     return [replace(task.robot, name=f"task {task.id}") for task in tasks]
 
 
-def _end_to_end(options: AgentOptions) -> AgentSettings:
-    policy = policies.parse_policy(
-        options.policy, options.policy_kwargs, options.replan, PLANNER_FORMS
-    )
-    if options.executor is not None:
-        raise InputError(f"{policy.name} gives actions itself, so leave out --executor.")
-    if options.planner_kwargs or (options.planner_hz, options.planner_delay) != (None, None):
+def _refuse_unused(options: AgentOptions, parts: Sequence[Choice]) -> None:
+    names = " with ".join(part.name for part in parts)
+    for option, purpose in _PURPOSES.items():
+        if not any(option in part.takes for part in parts):
+            options.refuse([option], f"has no effect on {names}. It is for {purpose}")
+
+
+def _timing(options: AgentOptions, memory: MemoryChoice | None, is_evaluation: bool) -> Timing:
+    frame_hz, delay = memory.settings.frame_hz if memory else FRAME_HZ, options.planner_delay
+    if (rate := options.planner_hz or min(PLANNER_HZ, frame_hz)) > frame_hz:
         raise InputError(
-            "--planner-hz, --planner-delay and --planner-kwargs need a planner, and "
-            f"{policy.name} gives actions itself."
+            f"The planner sees {frame_hz:g} frames a second and is called only at a frame, so its "
+            f"rate cannot be {rate:g} Hz. Raise its memory's frame_hz."
         )
-    if options.has_memory and not policy.code:
-        raise InputError(f"--memory needs a planner, or a policy of your own, not {policy.name}.")
-    memory = plain_memory(policy.name, options.memory) if options.has_memory else None
-    return AgentSettings(policy, memory=memory)
-
-
-def _with_planner(
-    options: AgentOptions, robots: Sequence[RobotSpec], is_evaluation: bool
-) -> AgentSettings:
-    source = options.policy if options.planner is None else options.planner
-    planner, memory = parse_planner(source, options, robots)
-    executor = policies.executor_for(options.executor, robots)
-    executor = policies.SKILLS if executor is None and is_evaluation else executor
-    if executor is not None:
-        executor = policies.parse_executor(executor, options.policy_kwargs, options.replan)
-    elif options.policy_kwargs or options.replan:
-        raise InputError("--policy-kwargs and --replan need an --executor.")
-    rate, delay = options.planner_hz, options.planner_delay
-    if isinstance(planner, PrivilegedPlanner) and not memory:
-        if (rate, delay) != (None, None):
-            unused = "--planner-hz and --planner-delay"
-            raise InputError(f"{planner.name} answers at every step, so leave out {unused}.")
-        return AgentSettings(executor, planner)
-    frame_hz = memory.settings.frame_hz if memory else FRAME_HZ
-    delay = SIMULATED_DELAY * is_evaluation if delay is None else delay
-    timing = Timing(rate or min(PLANNER_HZ, frame_hz), delay, frame_hz)
-    return AgentSettings(executor, planner, memory, timing)
+    return Timing(rate, SIMULATED_DELAY * is_evaluation if delay is None else delay, frame_hz)
 
 
 def _describe(value: Any) -> str:

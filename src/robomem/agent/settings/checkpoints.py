@@ -10,8 +10,9 @@ from typing import Any
 from robomem.agent.parts.endpoint_planner import EndpointPlanner
 from robomem.agent.parts.frame_reader import FrameReader
 from robomem.agent.settings.choice import Choice
+from robomem.agent.settings.options import TIMING_OPTIONS
 from robomem.agent.settings.planner_file import PlannerFile
-from robomem.core.errors import InputError, unknown_choice
+from robomem.core.errors import unknown_choice
 from robomem.core.extras import require_extra
 from robomem.core.files import read_yaml
 from robomem.core.fingerprint import file_digest, joint_digest
@@ -38,8 +39,6 @@ class ModelPlanner(Choice):
     @property
     def kind(self) -> str:
         """`stack`, `vlm`, `endpoint`, or `compact` for the networks of earlier releases."""
-        if isinstance(self.description, PlannerFile):
-            return "vlm" if self.description.endpoint is None else "endpoint"
         return self.description.kind
 
     @property
@@ -70,10 +69,6 @@ class ModelPlanner(Choice):
     def vocabulary(self) -> Vocabulary:
         return self.description.vocabulary if self.kind == "compact" else self.description.subtasks
 
-    @property
-    def takes_memory(self) -> bool:
-        return not planner_parts.is_recurrent(self.description)
-
     def can_serve(self, memory: str) -> bool:
         """Whether a memory of this name gets its weights from here."""
         if self.kind == "stack":
@@ -81,19 +76,13 @@ class ModelPlanner(Choice):
         return memory in LEARNED and planner_parts.can_serve(self.description, memory)
 
     def check(self, robot: RobotSpec) -> None:
-        for camera in self.description.cameras:
-            if camera not in robot.cameras:
-                problem = unknown_choice("camera", camera, robot.cameras)
-                raise InputError(f"{self.name} does not fit {robot.name}. {problem}")
-        size = self.description.state_size if self.kind == "stack" else 0
-        if size and robot.state_size not in (0, size):
-            has = f"{robot.name} has {robot.state_size}"
-            raise InputError(f"{self.name} reads {size} numbers of state, but {has}.")
+        state_size = self.description.state_size if self.kind == "stack" else 0
+        self._require(robot, self.description.cameras, state_size)
 
-    def build(self) -> Planner:
+    def build(self, surroundings: object = None) -> Planner:
         if self.kind == "stack":
             return self.model
-        if not self.takes_memory:
+        if "memory" not in self.takes:
             return planner_parts.recurrent_planner(self.model)
         return FrameReader(self.model, self.description.memory, self.vocabulary)
 
@@ -147,21 +136,22 @@ def parse_model(
         description = validated(PlannerFile, read_yaml(Path(source)), source)
     else:
         description = planner_parts.fitted(read_description(checkpoint_folder(source)), robots)
-    parts: dict[str, UserCode] = {}
-    model = ModelPlanner(name=str(source), source=source, description=description, own_parts=parts)
-    for role, code in (arguments or {}).items():
-        if model.kind != "stack":
-            raise InputError(f"--planner-kwargs is for a planner of your own, not {source}.")
-        if role not in ("encoder", "reader"):
-            raise unknown_choice("argument of a trained planner", role, ("encoder", "reader"))
-        parts[role] = parse_code(code, role, [])
-    if model.kind == "endpoint":
-        model.description.chat()  # checks the address
-    elif model.kind == "vlm":
-        require_extra("vlm", "A vision-language planner")
+    kind, takes, parts = description.kind, TIMING_OPTIONS, {}
+    if not planner_parts.is_recurrent(description):
+        takes += ("memory",)
+    if kind == "stack":
+        takes += ("planner_kwargs",)
+        for role, code in (arguments or {}).items():
+            if role not in ("encoder", "reader"):
+                raise unknown_choice("argument of a trained planner", role, ("encoder", "reader"))
+            parts[role] = parse_code(code, role, [])
+    if kind == "endpoint":
+        description.chat()  # checks the address
     else:
-        require_extra("learn", "A trained planner")
-    return model
+        require_extra("vlm" if kind == "vlm" else "learn", f"The planner {source}")
+    return ModelPlanner(
+        name=str(source), takes=takes, source=source, description=description, own_parts=parts
+    )
 
 
 def _is_yaml(source: str | Path) -> bool:

@@ -1,10 +1,12 @@
 """What is known of any part before it is built."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.protocols import Vocabulary
 from robomem.core.robot_spec import RobotSpec
 from robomem.core.user_code import UserCode
 
@@ -16,6 +18,7 @@ class Choice:
     name: str
     code: UserCode | None = None  # if it is a user's own
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    takes: tuple[str, ...] = ()  # the agent's options that have an effect on it
 
     @property
     def digest(self) -> str | None:
@@ -39,3 +42,30 @@ class Choice:
 
     def check(self, robot: RobotSpec) -> None:
         """Refuse a robot that it does not fit."""
+
+    def _require(
+        self, robot: RobotSpec, cameras: Sequence[str], state_size: int, action_size: int = 0
+    ) -> None:
+        """Compare a model's training data with a robot. What is 0 or empty is not known."""
+        has = f"{robot.name} has"
+        for camera in cameras:
+            if robot.cameras and camera not in robot.cameras:
+                problem = unknown_choice("camera", camera, robot.cameras)
+                raise InputError(f"{self.name} does not fit the cameras that {has}. {problem}")
+        sizes = ("state", state_size, robot.state_size), ("action", action_size, robot.action_size)
+        for kind, needed, there in sizes:
+            if needed and there not in (0, needed):
+                raise InputError(
+                    f"{self.name} needs {needed} numbers of {kind}, but {has} {there}."
+                )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlainChoice(Choice):
+    """A policy or planner that one call makes, wherever it runs."""
+
+    make: Callable[[], Any]
+    vocabulary: Vocabulary = ()  # all that a planner can say, if that is known. Empty if anything
+
+    def build(self, surroundings: object) -> Any:
+        return self.make()

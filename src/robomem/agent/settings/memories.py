@@ -1,16 +1,18 @@
 """From what a user names, to a memory: a built-in one or their own, with its weights."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from robomem.agent.settings.checkpoints import ModelPlanner, parse_model
 from robomem.agent.settings.choice import Choice
+from robomem.agent.settings.planners import PERFECT_READER
 from robomem.core.errors import InputError
 from robomem.core.fingerprint import joint_digest
-from robomem.core.protocols import Memory, Planner
+from robomem.core.protocols import Memory
+from robomem.core.robot_spec import RobotSpec
 from robomem.core.tensors import is_module
 from robomem.core.user_code import NamedCode, parse_code, require_methods
 from robomem.memory.building import memory_arguments
@@ -31,19 +33,27 @@ class MemoryChoice(Choice):
     is_trained_here: bool = False
 
     @property
+    def checkpoint(self) -> ModelPlanner | None:
+        """Where its weights are, unless that is in the planner."""
+        return None if self.is_planners else self.weights
+
+    @property
+    def encoder(self) -> ModelPlanner | None:
+        """What must encode its frames in place of the reader: the stack that it was trained in."""
+        return self.checkpoint if self.checkpoint and self.checkpoint.kind == "stack" else None
+
+    @property
     def digest(self) -> str | None:
-        if self.weights and not self.is_planners:
-            return joint_digest(self.weights.digest, super().digest)
-        return super().digest
+        own = super().digest
+        return joint_digest(self.checkpoint.digest, own) if self.checkpoint else own
 
     @property
     def files(self) -> Sequence[Path]:
-        return [*super().files, *(self.weights.files if self.weights else ())]
+        return [*super().files, *(self.checkpoint.files if self.checkpoint else ())]
 
-    def encoder(self) -> Planner | None:
-        """What must encode its frames in place of the reader: the stack that it was trained in."""
-        is_needed = self.weights and self.weights.kind == "stack" and not self.is_planners
-        return self.weights.model if self.weights and is_needed else None
+    def check(self, robot: RobotSpec) -> None:
+        if self.encoder:
+            self.encoder.check(robot)
 
     def build(
         self, features: Callable[[], int | None] = lambda: None, budget: int | None = None
@@ -122,12 +132,35 @@ def parse_memory(
     )
 
 
-def plain_memory(reader: str, given: Any) -> MemoryChoice:
+def plain_memory(reader: str, given: Any) -> MemoryChoice | None:
     """The memory of a planner or a policy that has no settings of its own."""
+    if given is None and reader != PERFECT_READER:
+        return None
     memory = parse_memory(given, MemorySettings(strategy="short"))
     if memory.settings.text:
         raise InputError(f"{reader} is shown frames alone, so its memory cannot have `text`.")
+    if reader == PERFECT_READER and memory.settings.takes_nominations:
+        raise InputError(f"{reader} nominates no frames, so keyframe memory would stay empty.")
     return memory
+
+
+def with_memory(model: ModelPlanner, given: Any) -> tuple[ModelPlanner, MemoryChoice]:
+    """A model's memory, and the model with that memory's settings in its description."""
+    own = model.description.memory
+    memory = parse_memory(given, own, planner=model)
+    untrained = {
+        "read the subtasks said so far (`text`)": memory.settings.text > own.text,
+        "nominate keyframes": memory.settings.takes_nominations > own.takes_nominations,
+    }
+    for skill, is_asked in untrained.items():
+        if is_asked and hasattr(model.description, "recipe"):
+            raise InputError(
+                f"{model.name} was never trained to {skill}. Train a planner with that memory: "
+                "robomem train planner DATASET --memory ..."
+            )
+    description = model.description.model_copy(update={"memory": memory.settings})
+    chosen = replace(model, description=description)
+    return chosen, replace(memory, weights=chosen) if memory.weights is model else memory
 
 
 def _as_changes(given: Any, own: MemorySettings) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from robomem.core.options import Count, Flag, JsonObject, Options, Seconds, json
 def read_memory(value: Any) -> Any:
     """Text is the name of a memory, unless it looks like JSON."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[", "'")):
-        return json_object("--memory", value, '{"capacity": 4}')
-    return value
+        value = json_object("--memory", value, '{"capacity": 4}')
+    return None if value == {} else value
 
 
 Part = Annotated[Any, Flag("NAME")]  # a name; in Python also a path, an object or a class
@@ -61,9 +61,6 @@ class _PartOptions(Options):
 class AgentOptions(RecordedOptions, _PartOptions):
     """Every option of an agent. A driver lists those that it cannot honour in `omitted`."""
 
-    @property
-    def has_memory(self) -> bool:
-        return self.memory is not None and self.memory != {}
-
 
 SKILLS_OPTIONS = ("grasp_noise", "stalls")
+TIMING_OPTIONS: tuple[str, ...] = ("planner_hz", "planner_delay")

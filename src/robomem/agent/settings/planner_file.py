@@ -35,6 +35,10 @@ class PlannerFile(VlmSettings):
             self._warn_of({"max_tokens"}, "beside request_fields")
         return self
 
+    @property
+    def kind(self) -> str:
+        return "vlm" if self.endpoint is None else "endpoint"
+
     def chat(self) -> ChatEndpoint:
         assert self.endpoint is not None
         return ChatEndpoint(

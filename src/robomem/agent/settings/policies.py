@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,50 +12,24 @@ from robomem.agent.parts.baselines import IdlePolicy, RandomPolicy
 from robomem.agent.parts.batched_policy import BatchMember
 from robomem.agent.parts.privileged import ScriptedSkills
 from robomem.agent.parts.remote_policy import RemoteOptions, RemotePolicy
-from robomem.agent.settings.choice import Choice
+from robomem.agent.settings.choice import Choice, PlainChoice
+from robomem.agent.settings.options import SKILLS_OPTIONS, AgentOptions
 from robomem.agent.surroundings import Surroundings
 from robomem.clients.openpi_client import check_address, is_address
 from robomem.core.errors import InputError
 from robomem.core.extras import require_extra
 from robomem.core.protocols import Policy
 from robomem.core.robot_spec import TWO_PANDAS, RobotSpec
-from robomem.core.user_code import parse_code, require_methods
+from robomem.core.user_code import UserCode, parse_code, require_methods
 from robomem.models.checkpoint import is_checkpoint_folder
 from robomem.models.flow import checkpoint as flow
-from robomem.skills.executor import SkillsExecutor
-from robomem.skills.grasps import KnownGrasps
 
 SKILLS = "skills"
 BASELINES: dict[str, Callable[[], Policy]] = {"idle": IdlePolicy, "random": RandomPolicy}
 
 
-class PolicyChoice(Choice):
-    def check_rate(self, control_hz: float) -> None:
-        """Refuse a rate at which its actions would mean something else."""
-
-    def build(self, surroundings: Surroundings) -> Policy:
-        raise NotImplementedError
-
-
-class Baseline(PolicyChoice):
-    def build(self, surroundings: Surroundings) -> Policy:
-        return BASELINES[self.name]()
-
-
 @dataclass(frozen=True, kw_only=True)
-class Skills(PolicyChoice):
-    name: str = SKILLS
-    grasp_noise: tuple[float, float] = (0.0, 0.0)  # millimetres, degrees
-    stalls: float = 0.0  # seconds
-
-    def build(self, surroundings: Surroundings) -> Policy:
-        millimetres, degrees = self.grasp_noise
-        grasps = KnownGrasps(position_noise=millimetres / 1000, angle_noise=math.radians(degrees))
-        return ScriptedSkills(SkillsExecutor(grasps, self.stalls))
-
-
-@dataclass(frozen=True, kw_only=True)
-class LearnedExecutor(PolicyChoice):
+class LearnedExecutor(Choice):
     source: str | Path
     description: flow.ExecutorDescription
 
@@ -67,19 +42,12 @@ class LearnedExecutor(PolicyChoice):
         return [] if self.source in flow.SHIPPED_EXECUTORS else [Path(self.source)]
 
     def check(self, robot: RobotSpec) -> None:
-        cameras = self.description.cameras
-        sizes = len(self.description.state), len(self.description.actions)
-        if not set(cameras) <= set(robot.cameras) or sizes != (robot.state_size, robot.action_size):
-            form = "the cameras {}, {} numbers of state and {} of action".format
-            has = f"{robot.name} has {form(robot.cameras, robot.state_size, robot.action_size)}"
-            raise InputError(f"{self.name} needs {form(cameras, *sizes)}, but {has}.")
-        self.check_rate(robot.fps)
-
-    def check_rate(self, control_hz: float) -> None:
-        if not math.isclose(self.description.fps, control_hz, rel_tol=0.01):
+        trained = self.description
+        self._require(robot, trained.cameras, len(trained.state), len(trained.actions))
+        if not math.isclose(trained.fps, robot.fps, rel_tol=0.01):
             raise InputError(
-                f"{self.name} was trained on actions at {self.description.fps:g} Hz, and would run "
-                f"at {control_hz:g} Hz here. Train it on data of that rate."
+                f"{self.name} was trained on actions at {trained.fps:g} Hz, and would run at "
+                f"{robot.fps:g} Hz here. Train it on data of that rate."
             )
 
     def build(self, surroundings: Surroundings) -> Policy:
@@ -90,66 +58,47 @@ class LearnedExecutor(PolicyChoice):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Server(PolicyChoice):
+class Server(Choice):
     options: RemoteOptions
     replan: int | None
     is_light = False  # its model serves one client best
 
     def check(self, robot: RobotSpec) -> None:
-        self.options.check_robot(is_simulated=robot.is_simulated, fps=robot.fps)
+        self.options.check_robot(robot)
 
     def build(self, surroundings: Surroundings) -> Policy:
         return RemotePolicy(self.name, self.options, self.replan, surroundings)
 
 
-class OwnPolicy(PolicyChoice):
-    def build(self, surroundings: Surroundings) -> Policy:
-        assert self.code
-        policy = self.code.make(**self.arguments)
-        require_methods(policy, self.name)
-        if hasattr(policy, "infer_actions") or hasattr(policy, "act"):
-            return policy
-        if not hasattr(policy, "act_batch"):
-            advice = " It has `plan`, so give it as --planner." if hasattr(policy, "plan") else ""
-            raise InputError(
-                f"{self.name} returned a {type(policy).__name__}, which has neither "
-                f"act(observation) nor infer_actions(obs, prompt, resize_size).{advice}"
-            )
-        if hasattr(policy, "reset"):
-            raise InputError(
-                f"{self.name} has act_batch and no act, so its reset would never be called. Keep "
-                "what an episode remembers in its dict among act_batch's states."
-            )
-        return BatchMember(policy)
+PolicyChoice = PlainChoice | LearnedExecutor | Server
 
 
-def parse_policy(
-    source: Any, arguments: Mapping[str, Any], replan: int | None, valid_names: Sequence[str]
-) -> PolicyChoice:
+def parse_policy(options: AgentOptions, valid_names: Sequence[str]) -> PolicyChoice:
     """A policy that runs with no planner. An error lists the other `valid_names` too."""
-    if source in (*flow.SHIPPED_EXECUTORS, SKILLS):
+    if (source := options.policy) in (*flow.SHIPPED_EXECUTORS, SKILLS):
         raise InputError(f"{source} needs a planner, as in --policy oracle --executor {source}.")
     if source in list(BASELINES):
-        _refuse_options(source, arguments or replan)
-        return Baseline(name=source)
-    return _served_or_own(source, arguments, replan, "policy", [*valid_names, *BASELINES])
+        return PlainChoice(name=source, make=BASELINES[source])
+    policy = _served_or_own(source, options, "policy", [*valid_names, *BASELINES])
+    return replace(policy, takes=(*policy.takes, "memory")) if policy.code else policy
 
 
-def parse_executor(source: Any, arguments: Mapping[str, Any], replan: int | None) -> PolicyChoice:
+def parse_executor(source: Any, options: AgentOptions) -> PolicyChoice:
     """A policy whose prompt is a planner's subtask."""
     if source == SKILLS:
-        _refuse_options(source, arguments or replan)
-        return Skills()
+        skills = partial(ScriptedSkills, *options.grasp_noise, options.stalls)
+        return PlainChoice(name=SKILLS, make=skills, takes=SKILLS_OPTIONS)
     if isinstance(source, PathLike) or names_an_executor(source):
-        _refuse_options(source, arguments)
-        source = source if isinstance(source, str) else Path(source)
-        return LearnedExecutor(
-            name=str(source), source=source, description=flow.read_executor(source)
-        )
+        return learned_executor(source)
     if source in list(BASELINES):  # `random` is a module too
         raise InputError(f"Unknown executor {source!r}: it is a policy, and takes no subtasks.")
-    valid_names = [SKILLS, flow.FLOW, "CHECKPOINT_FOLDER"]
-    return _served_or_own(source, arguments, replan, "executor", valid_names)
+    return _served_or_own(source, options, "executor", [SKILLS, flow.FLOW, "CHECKPOINT_FOLDER"])
+
+
+def learned_executor(name: str | PathLike[str]) -> LearnedExecutor:
+    source = name if isinstance(name, str) else Path(name)
+    trained = flow.read_executor(source)
+    return LearnedExecutor(name=str(source), source=source, description=trained, takes=("replan",))
 
 
 def executor_for(source: Any, robots: Sequence[RobotSpec]) -> Any:
@@ -163,20 +112,30 @@ def names_an_executor(name: Any) -> bool:
     return isinstance(name, str) and (name in flow.SHIPPED_EXECUTORS or is_checkpoint_folder(name))
 
 
-def _refuse_options(name: object, given: object) -> None:
-    if given:
-        raise InputError(
-            f"--policy-kwargs and --replan are for your own policy or executor, not {name}. "
-            "A planner's arguments go in --planner-kwargs."
-        )
-
-
-def _served_or_own(
-    source: Any, arguments: Mapping[str, Any], replan: int | None, role: str, names: Sequence[str]
-) -> PolicyChoice:
+def _served_or_own(source: Any, options: AgentOptions, role: str, names: list[str]) -> PolicyChoice:
+    arguments, takes = options.policy_kwargs, ("policy_kwargs", "replan")
     if isinstance(source, str) and is_address(source):
         check_address(source)
-        options = RemoteOptions.parse(arguments)
-        return Server(name=source, arguments=arguments, options=options, replan=replan)
+        remote, replan = RemoteOptions.parse(arguments), options.replan
+        return Server(name=source, arguments=arguments, takes=takes, options=remote, replan=replan)
     code = parse_code(source, role, [*names, "ws://HOST:PORT"], arguments)
-    return OwnPolicy(name=code.name, code=code, arguments=arguments)
+    make = partial(_own_policy, code, arguments)
+    return PlainChoice(name=code.name, code=code, arguments=arguments, takes=takes, make=make)
+
+
+def _own_policy(code: UserCode, arguments: Mapping[str, Any]) -> Policy:
+    require_methods(policy := code.make(**arguments), code.name)
+    if hasattr(policy, "infer_actions") or hasattr(policy, "act"):
+        return policy
+    if not hasattr(policy, "act_batch"):
+        advice = " It has `plan`, so give it as --planner." if hasattr(policy, "plan") else ""
+        raise InputError(
+            f"{code.name} returned a {type(policy).__name__}, which has neither "
+            f"act(observation) nor infer_actions(obs, prompt, resize_size).{advice}"
+        )
+    if hasattr(policy, "reset"):
+        raise InputError(
+            f"{code.name} has act_batch and no act, so its reset would never be called. Keep what "
+            "an episode remembers in its dict among act_batch's states."
+        )
+    return BatchMember(policy)

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from robomem.agent.settings.options import RecordedOptions
+from robomem.core.validation import added_field
 
 
 class AgentRecord(RecordedOptions):
@@ -17,13 +18,13 @@ class AgentRecord(RecordedOptions):
     # "executor".
     kwargs: dict[str, Any] = Field(default_factory=dict)
     # The changes that `--memory` made, if the policy gives actions itself.
-    policy_memory: dict[str, Any] = Field(default={}, exclude_if=lambda changes: not changes)
+    policy_memory: dict[str, Any] = added_field({})
     # By role: of a part's checkpoint, of the file that defines it, or of the object.
     digests: dict[str, str] = Field(default_factory=dict)
     file_sha256: str | None = None  # of all of them together
     # Of a planner that robomem trained. Planners with one `recipe` differ only in their seed.
-    recipe: str | None = Field(default=None, exclude_if=lambda recipe: recipe is None)
-    training_seed: int | None = Field(default=None, exclude_if=lambda seed: seed is None)
+    recipe: str | None = added_field(None)
+    training_seed: int | None = added_field(None)
 
     @property
     def memory(self) -> dict[str, Any]:
