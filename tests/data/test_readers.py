@@ -47,6 +47,18 @@ def test_a_slow_clock_and_a_third_camera_survive(source, tmp_path, monkeypatch, 
         assert_same_frames(dataset.frames(0, camera), source.frames(0, camera))
 
 
+@pytest.mark.parametrize(
+    ("writer", "name"), [(Hdf5Writer, "ee_pos"), (LeRobotWriter, "joint_state")]
+)
+def test_a_sensor_survives_a_format_that_uses_its_name(source, tmp_path, monkeypatch, writer, name):
+    episode = replace(source[0], sensors={name: source[0].sensors["force"]})
+    monkeypatch.setattr(source, "episode", lambda index: episode)
+    source.count, writing = 1, writer(source, tmp_path / "out", [], stored_keyframes)
+    read = open_dataset(write_all(writing))[0]
+    np.testing.assert_equal(read.sensors, {f"{name}_sensor": episode.sensors[name]})
+    assert f"becomes {name}_sensor" in writing.caveats[0]
+
+
 def test_labels_in_another_folder_replace_the_datasets_own(folder, tmp_path):
     segments = [Segment("", 0, 2), Segment("wipe", 2, 27)]
     labels = EpisodeLabels(task="4", seed=101, segments=segments, by="model")

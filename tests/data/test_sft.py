@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from robomem.core.errors import InputError
 from robomem.data.camera_layout import CameraLayout
 from robomem.data.keyframes import SubtaskRule, stored_keyframes
 from robomem.data.sft_writer import SftContext, SftWriter
+from robomem.training.vlm.labelled_episode import label_episodes
+from robomem.training.vlm.recipes import VLM_RECIPES
 
 LAYOUT = CameraLayout(
     camera_keys=("observation.images.wrist", "scene"), view_width=96, view_height=48
@@ -36,6 +39,18 @@ def test_records_show_memory_then_window_and_ask_for_a_later_subtask(source, tmp
     views = [next(source.frames(0, camera, [14])) for camera in ("wrist", "scene")]
     assert_same_frames(np.split(image, 2), views)
     assert CameraLayout.read(out / "camera_layout.json") == LAYOUT
+
+
+def test_frames_are_half_a_true_second_apart_for_a_robot_that_ran_slow(tmp_path, monkeypatch):
+    source = SyntheticDataset(tmp_path, episodes=1)  # which claims 20 steps a second
+    episode = replace(source[0], times=np.arange(24) / 8)
+    monkeypatch.setattr(source, "episode", lambda index: episode)
+    out = write_all(SftWriter(source, tmp_path / "sft", LAYOUT, stored_keyframes, SftContext()))
+    about = json.loads((out / "train.json").read_text())[8]["metadata"]
+    assert (about["context_indices"][-3:], about["seconds"]) == ([0, 4, 8], 1.0)
+    assert "frame_hz: 2.0" in (out / "planner.yaml").read_text()
+    (labelled,) = label_episodes(source, [0], VLM_RECIPES["predimem-8b"])
+    assert len(labelled) == 24 / 8 * VLM_RECIPES["predimem-8b"].memory.frame_hz
 
 
 def test_narrow_views_are_padded_with_black_on_the_right():

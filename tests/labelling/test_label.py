@@ -5,6 +5,7 @@ from itertools import product
 from urllib.parse import urlsplit
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from labelling.toy import PLANS, digest, marks, truth, write_toy
 
@@ -67,6 +68,17 @@ def test_a_datasets_own_labels_are_examples_and_tasks_are_kept_apart(tmp_path, c
 def test_bad_marks_are_named(toy, tmp_path, given, message):
     with pytest.raises(InputError, match=message):
         run(toy, tmp_path / "out", given)
+
+
+def test_labels_are_refused_for_another_episode_of_the_same_number_and_length(toy, tmp_path):
+    source = shutil.copytree(toy, tmp_path / "data")
+    out = run(source, tmp_path / "out", episodes=2).path
+    table = pq.read_table(file := source / "data/chunk-000/file-000.parquet")
+    place, reversed_actions = table.column_names.index("action"), table["action"][::-1]
+    pq.write_table(table.set_column(place, "action", reversed_actions), file)
+    for use in (lambda: open_dataset(out)[0], lambda: run(source, out, {})):
+        with pytest.raises(InputError, match="when task a, seed 0 had other actions"):
+            use()
 
 
 def test_no_other_folder_is_written_to(toy, tmp_path):

@@ -7,7 +7,8 @@ import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -59,6 +60,16 @@ class Dataset(ABC):
         """The tasks and settings that robomem made its episodes with, or None if it did not."""
         return Origin.of(self.root)
 
+    @cached_property
+    def true_fps(self) -> float:
+        """Steps a second by the first episode's clock, since a robot may not have kept `fps`."""
+        for index in range(len(self)):
+            with suppress(DamagedDataError):  # which is reported when that episode is asked for
+                if (times := self.episode(index).times) is None or len(times) < 2:
+                    break
+                return float(1 / np.median(np.diff(times)))
+        return self.fps
+
     @property
     @abstractmethod
     def episode_tasks(self) -> Sequence[str]:
@@ -86,11 +97,8 @@ class Dataset(ABC):
         folder, labels = self.labels
         if (own := labels.by_episode.get((episode.task, episode.seed))) is None:
             return episode
-        if (count := own.segments[-1].stop) != len(episode):
-            raise DamagedDataError(
-                f"{folder / LABELS_FILE} labels {count} steps of {episode.name}, which has "
-                f"{len(episode)} in {self.root}. Label it again."
-            )
+        if misfit := own.misfit(episode):
+            raise DamagedDataError(f"{folder / LABELS_FILE} {misfit}")
         return episode.with_subtasks(step_labels(own.segments), own.by)
 
     def __len__(self) -> int:

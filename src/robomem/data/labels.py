@@ -4,6 +4,7 @@ A folder with a `labels.json` opens as a dataset: the source that the file names
 """
 
 import os
+import zlib
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from pydantic import Field, model_validator
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.core.json_files import JsonFile
+from robomem.data.episode import Episode
 from robomem.memory.subtask_rules import Segment
 
 if TYPE_CHECKING:
@@ -30,6 +32,16 @@ class EpisodeLabels(JsonFile):
     segments: list[Segment] = Field(min_length=1)
     by: Literal["person", "model"]
     confidence: float | None = None
+    actions_crc32: int = 0  # tells its episode from another that has since taken its number
+
+    def misfit(self, episode: Episode) -> str | None:
+        """Why these are not that episode's labels, as the end of a sentence about their file."""
+        advice = "The dataset has changed, so label it again, into a new folder."
+        if (count := self.segments[-1].stop) != len(episode):
+            return f"labels {count} steps of {episode.name}, which has {len(episode)}. {advice}"
+        if self.actions_crc32 not in (0, actions_crc32(episode)):
+            return f"was made when {episode.name} had other actions. {advice}"
+        return None
 
     @model_validator(mode="after")
     def _covers_each_step_once(self) -> Self:
@@ -62,6 +74,10 @@ class Labels(JsonFile):
             if self.by_episode[labels.task, labels.seed] is not labels:
                 raise ValueError(f"task {labels.task}, seed {labels.seed} is labelled twice")
         return self
+
+
+def actions_crc32(episode: Episode) -> int:
+    return zlib.crc32(episode.actions.tobytes())
 
 
 def read_labels(folder: Path) -> Labels:

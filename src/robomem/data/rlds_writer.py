@@ -26,6 +26,7 @@ class RldsWriter(Writer):
     """Each source episode is one shard of the split `train`, so an export can resume."""
 
     needs_own_process = True  # TensorFlow can crash beside another LLVM, such as Triton's
+    own_names = ("state", "joint_state", "timestamp")
 
     def __init__(
         self, dataset: Dataset, out: Path, cameras: Sequence[str], rotation: Rotation | None = None

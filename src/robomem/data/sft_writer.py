@@ -86,14 +86,14 @@ class SftWriter(Writer):
 
     @property
     def _stride(self) -> int:
-        return self.context.stride or max(1, round(self.dataset.fps / 2))
+        return self.context.stride or max(1, round(self.dataset.true_fps / 2))
 
     def _planner_settings(self) -> dict[str, Any]:
         memory = {
             "strategy": "keyframes" if self.context.window > 1 else "none",
             "window": self.context.window,
             "capacity": self.context.capacity,
-            "frame_hz": float(self.dataset.fps / self._stride),
+            "frame_hz": self.dataset.true_fps / self._stride,
         }
         size = {"width": self.layout.view_width, "height": self.layout.view_height}
         return {
@@ -106,7 +106,7 @@ class SftWriter(Writer):
 
     def _records(self, number: int) -> Iterator[dict[str, Any]]:
         episode, context, stride = self.episode(number), self.context, self._stride
-        source = self.dataset.root.resolve().name
+        source, seconds = self.dataset.root.resolve().name, episode.seconds(self.dataset.fps)
         for step in range(len(episode)):
             subtask = episode.subtasks[min(step + context.horizon * stride, len(episode) - 1)]
             if not subtask:
@@ -127,6 +127,7 @@ class SftWriter(Writer):
                     "repo_id": source,
                     "episode_index": number,
                     "timestep": step,
+                    **({} if episode.times is None else {"seconds": float(seconds[step])}),
                     "camera_keys": self.layout.camera_keys,
                     "memory_indices": seen.memory,
                     "context_indices": seen.window,

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -19,6 +19,8 @@ from robomem.data.hand_pose import check_hand_poses
 from robomem.data.keyframes import KeyframeRule
 from robomem.data.origin import Origin
 
+_RENAMED = "_sensor"
+
 
 class Writer(ABC):
     """Writes episodes of `dataset` to `out`, in three phases.
@@ -28,6 +30,7 @@ class Writer(ABC):
     """
 
     needs_own_process = False  # whether `write` and `finish` must stay out of the user's
+    own_names: Collection[str] = ()  # of its own arrays, which a sensor must not replace
 
     def __init__(
         self,
@@ -117,6 +120,9 @@ class Writer(ABC):
     def _caveats_of(self, index: int, episode: Episode) -> Iterator[str]:
         if names := self._left_out(index):
             yield f"This export leaves out {', '.join(names)}"
+        for name in self.own_names:
+            if name + _RENAMED in episode.sensors:
+                yield f"The format has a {name} of its own, so that sensor becomes {name}{_RENAMED}"
         if episode.times is not None:
             yield (
                 f"Rows' timestamps are not 1/{self.dataset.fps:g} s apart. Each row keeps its own "
@@ -130,7 +136,12 @@ class Writer(ABC):
     def _prepared(self, index: int) -> Episode:
         episode = self.dataset.episode(index)
         self._check(episode)
-        episode = replace(episode, keyframes=tuple(self.keyframes(episode, self.dataset.fps)))
+        keyframes = tuple(self.keyframes(episode, self.dataset.fps))
+        sensors = {
+            name + _RENAMED if name in self.own_names else name: rows
+            for name, rows in episode.sensors.items()
+        }
+        episode = replace(episode, keyframes=keyframes, sensors=sensors)
         if not self.rotation:
             return episode
         return replace(episode, states=with_rotation(episode.states, self.rotation))

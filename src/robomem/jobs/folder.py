@@ -87,6 +87,15 @@ def claim_folder(
     A folder in which no job finished takes new settings, so a mistyped command can be corrected.
     The settings whose dotted names are in `changeable` are left for the caller to compare and save.
     """
+    with locked(path):
+        folder = OutputFolder(path, journal)
+        _begin_or_resume(folder, kind, json.loads(json.dumps(settings)), changeable)
+        yield folder
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Make the folder, and keep other commands from writing to it."""
     lock = FileLock(path / LOCK_FILE, blocking=False)
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -96,9 +105,7 @@ def claim_folder(
     except OSError as error:
         raise InputError(f"Cannot use {path} as the output folder: {error.strerror}.") from error
     try:
-        folder = OutputFolder(path, journal)
-        _begin_or_resume(folder, kind, json.loads(json.dumps(settings)), changeable)
-        yield folder
+        yield
     finally:
         with suppress(OSError):  # Windows refuses, and filelock removes it there
             (path / LOCK_FILE).unlink()

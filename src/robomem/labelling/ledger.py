@@ -2,15 +2,13 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral
 from pathlib import Path
 from typing import Literal, get_args
-
-from filelock import FileLock, Timeout
 
 from robomem.core.chat import printable
 from robomem.core.errors import InputError
@@ -19,12 +17,13 @@ from robomem.core.json_files import JsonFile
 from robomem.data.dataset import Dataset
 from robomem.data.episode import step_labels
 from robomem.data.formats import source_of
-from robomem.data.labels import LABELS_FILE, EpisodeLabels, read_labels, save_labels
+from robomem.data.labels import LABELS_FILE, EpisodeLabels, actions_crc32, read_labels, save_labels
+from robomem.jobs.folder import locked
 from robomem.memory.subtask_rules import Segment, find_segments
 
 # In the order in which the page lists them. "dataset" is for the source's own labels.
 Status = Literal["draft", "unlabelled", "model", "person", "dataset"]
-_DRAFTS_FILE, _LOCK_FILE = "drafts.json", ".lock"
+_DRAFTS_FILE = "drafts.json"
 _LONGEST_NAME = 300
 
 
@@ -41,15 +40,30 @@ class Entry:
     seed: int
     group: str  # labels are carried over within one
     steps: int
+    actions_crc32: int
     own: Sequence[Segment]  # the source's labels, with "" where it has none
 
     @property
     def key(self) -> tuple[str, int]:
         return self.task, self.seed
 
+    def labels(
+        self,
+        segments: list[Segment],
+        by: Literal["person", "model"],
+        confidence: float | None = None,
+    ) -> EpisodeLabels:
+        return EpisodeLabels(
+            task=self.task,
+            seed=self.seed,
+            segments=segments,
+            by=by,
+            confidence=confidence,
+            actions_crc32=self.actions_crc32,
+        )
 
-@contextmanager
-def claimed(folder: Path, dataset: Dataset) -> Iterator[None]:
+
+def claimed(folder: Path, dataset: Dataset) -> AbstractContextManager[None]:
     """Lock `folder`, which must be new, empty, or hold labels for this dataset."""
     if folder.resolve().is_relative_to(dataset.root.resolve()):
         raise InputError(f"{folder} is inside {dataset.root}, which labelling never changes.")
@@ -58,15 +72,7 @@ def claimed(folder: Path, dataset: Dataset) -> Iterator[None]:
             raise InputError(f"{folder} holds the labels of {source}. Choose another --out.")
     elif folder.is_dir() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
         raise InputError(f"{folder} holds other files. Give --out a new or empty folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / _LOCK_FILE).acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another robomem command is writing to {folder}.") from None
-    except OSError as error:
-        raise InputError(f"Cannot use {folder} as --out: {error.strerror}.") from error
-    with lock:
-        yield
+    return locked(folder)
 
 
 class Ledger:
@@ -88,13 +94,19 @@ class Ledger:
         drafts = _Drafts.read(folder / _DRAFTS_FILE).episodes if self._has(_DRAFTS_FILE) else []
         self._drafts = {(one.task, one.seed): one for one in drafts}
         self.entries: dict[int, Entry] = {}
+        seen = set()
         for index in indices:
             episode = dataset.episode(index)
+            if (key := (episode.task, episode.seed)) in seen:
+                raise InputError(f"{dataset.root} has two episodes of {episode.name}.")
+            seen.add(key)
+            for labels in filter(None, [self._saved.get(key), self._drafts.get(key)]):
+                if misfit := labels.misfit(episode):
+                    raise InputError(f"{folder} {misfit}")
             own = [Segment("", 0, len(episode))] if relabel else episode.segments
             group = "" if across_tasks else episode.task
-            self.entries[index] = Entry(episode.task, episode.seed, group, len(episode), own)
+            self.entries[index] = Entry(*key, group, len(episode), actions_crc32(episode), own)
         self.groups = list(dict.fromkeys(entry.group for entry in self.entries.values()))
-        self._check_entries()
         save_labels(folder, dataset, self._saved.values())
 
     def status(self, index: int, with_drafts: bool = True) -> Status:
@@ -145,8 +157,7 @@ class Ledger:
         if index not in self.entries:
             raise InputError(f"Episode {index!r} is not among those that are being labelled.")
         entry = self.entries[index]
-        segments = _segments_of(marks, index, entry.steps, is_draft)
-        labels = EpisodeLabels(task=entry.task, seed=entry.seed, segments=segments, by="person")
+        labels = entry.labels(_segments_of(marks, index, entry.steps, is_draft), "person")
         with self._lock:
             if is_draft:
                 self._drafts[entry.key] = labels
@@ -167,30 +178,12 @@ class Ledger:
                 entry = self.entries[index]
                 if self.status(index, with_drafts=False) != "person":
                     pairs = zip(step_labels(entry.own), labels, strict=False)
-                    self._saved[entry.key] = EpisodeLabels(
-                        task=entry.task,
-                        seed=entry.seed,
-                        segments=find_segments([own or guessed for own, guessed in pairs]),
-                        by="model",
-                        confidence=round(confidence, 3),
-                    )
+                    segments = find_segments([own or guessed for own, guessed in pairs])
+                    self._saved[entry.key] = entry.labels(segments, "model", round(confidence, 3))
             save_labels(self._folder, self._dataset, self._saved.values())
 
     def _has(self, file: str) -> bool:
         return (self._folder / file).exists()
-
-    def _check_entries(self) -> None:
-        seen = set()
-        for index, entry in self.entries.items():
-            name = f"task {entry.task}, seed {entry.seed}"
-            if entry.key in seen:
-                raise InputError(f"{self._dataset.root} has two episodes of {name}.")
-            seen.add(entry.key)
-            if (steps := self.segments(index)[-1].stop) != entry.steps:
-                raise InputError(
-                    f"{self._folder} labels {steps} steps of {name}, which now has {entry.steps}. "
-                    "The dataset has changed, so choose another --out."
-                )
 
 
 def _segments_of(marks: Mapping[int, str], index: int, steps: int, is_draft: bool) -> list[Segment]:

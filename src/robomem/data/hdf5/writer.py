@@ -24,6 +24,8 @@ _GZIP = 1
 
 
 class Hdf5Writer(Writer):
+    own_names = tuple(key.removeprefix("obs/") for key in (*layout.STATE_ARRAYS, layout.JOINTS))
+
     def __init__(
         self,
         dataset: Dataset,

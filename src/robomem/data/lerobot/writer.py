@@ -36,6 +36,8 @@ class LeRobotWriter(Writer):
     its subtask.
     """
 
+    own_names = ("state", "joint_state")
+
     def __init__(
         self,
         dataset: Dataset,

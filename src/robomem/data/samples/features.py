@@ -41,5 +41,6 @@ def encode(
     for start in range(0, len(steps), _FRAMES_A_PASS):
         some = list(steps[start : start + _FRAMES_A_PASS])
         images = sized.views(episode.index, encoder.cameras, some)
-        passes.append(encoder(images, episode.states[some], list(map(episode.prompt_at, some))))
+        prompts = [episode.prompts[step] for step in some]
+        passes.append(encoder(images, episode.states[some], prompts))
     return np.concatenate(passes, dtype=np.float32)

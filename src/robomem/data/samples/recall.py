@@ -51,16 +51,16 @@ class Recall:
         working.reset()
         for number, step in enumerate(steps):
             working.add(
-                episode.seconds(step),
+                float(episode.seconds[step]),
                 {camera: next(stream) for camera, stream in streams.items()},
                 None if features is None else features[number],
-                prompt=episode.prompt_at(step),
+                prompt=episode.prompts[step],
                 state=episode.states[step],
-                subtask=episode.texts["subtask"].at(step - 1) if step else "",
+                subtask=episode.texts["subtask"][step - 1] if step else "",
                 sensors={one: episode.reading(one, step, stride, False) for one in episode.sensors},
             )
             working.window[-1].nominated += number in nominated
-            if not isinstance(recalled := working.recall(episode.prompt_at(step)), list):
+            if not isinstance(recalled := working.recall(episode.prompts[step]), list):
                 raise InputError(
                     f"{type(working.memory).__name__} recalls tokens or text, and a sample holds "
                     "frames. Run such a memory in your training loop, over sequences=True."

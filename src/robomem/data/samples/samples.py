@@ -113,7 +113,7 @@ class Samples:
         if capacity is None:
             own = getattr(memory, "capacity", None) or _DEFAULT_CAPACITY
             capacity = 0 if memory is None else own
-        half_second = _steps_in(0.5, dataset, indices)
+        half_second = max(1, round(dataset.true_fps / 2))
         every = (half_second if sequences else 1) if every is None else every
         stride = (every if sequences else half_second) if stride is None else stride
         _check_counts(0, history=history, capacity=capacity, seed=seed)
@@ -227,13 +227,13 @@ class Samples:
             **{
                 sensor_key(one): episode.reading(one, step, self._stride) for one in episode.sensors
             },
-            **{key: texts.at(step) for key, texts in episode.texts.items()},
+            **{key: texts[step] for key, texts in episode.texts.items()},
             "actions": episode.actions.take(ahead, axis=0, mode="clip"),
             "actions_is_pad": ahead >= len(episode),
             "is_keyframe": not episode.keyframes.isdisjoint(since),
             "episode": episode.index,
             "step": step,
-            "seconds": np.float32(episode.seconds(step)),
+            "seconds": np.float32(episode.seconds[step]),
         }
 
     def _seen(self, episode: Rows, steps: Sequence[int]) -> dict[tuple[str, str], NDArray[Any]]:
@@ -260,13 +260,6 @@ class Samples:
         padded = np.full((self._slots, *rows.shape[1:]), blank, rows.dtype)
         padded[self._slots - len(rows) :] = rows
         return padded
-
-
-def _steps_in(seconds: float, dataset: Dataset, indices: Sequence[int]) -> int:
-    """By the first episode's clock, since a robot may not have kept the rate that it claims."""
-    times = dataset[indices[0]].times if len(indices) else None
-    rate = dataset.fps if times is None or len(times) < 2 else 1 / np.median(np.diff(times))
-    return max(1, round(float(seconds * rate)))
 
 
 def _check_counts(least: int, **counts: object) -> None:

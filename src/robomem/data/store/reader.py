@@ -73,11 +73,6 @@ class Store(Dataset):
         return [task for task, _ in self._keys]
 
     @property
-    def episode_seeds(self) -> Sequence[int]:
-        """The seed of each episode, without reading it."""
-        return [seed for _, seed in self._keys]
-
-    @property
     def summary(self) -> dict[str, Any]:
         """The totals of the last run that finished, as in summary.json."""
         return read_json(self.root / SUMMARY_FILE)

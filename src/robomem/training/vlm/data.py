@@ -78,7 +78,7 @@ class VlmData:
             raise InputError(
                 f"In training, a memory's image_size is at most the planner's, {size}."
             )
-        pixels = FrameCache(self.dataset, self.cache, settings.stride(self.dataset.fps))
+        pixels = FrameCache(self.dataset, self.cache, settings.stride(self.dataset.true_fps))
 
         def images(index: int, frame: int) -> dict[str, Image]:
             seen = {observation_key(one): pixels.read(index, one, [frame])[0] for one in shown}

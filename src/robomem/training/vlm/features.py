@@ -28,7 +28,7 @@ class FeatureCache:
     def __init__(
         self, backbone: Backbone, dataset: Dataset, settings: VlmSettings, cache: Path
     ) -> None:
-        views, self._stride = settings.views, settings.memory.stride(dataset.fps)
+        views, self._stride = settings.views, settings.memory.stride(dataset.true_fps)
         self._backbone, self._dataset, self._views = backbone, dataset, views
         self._fingerprint = lru_cache(None)(dataset.fingerprint)
         self._blank = backbone.encode(views.blank())[0]

@@ -71,7 +71,10 @@ def label_episodes(
         rule = SubtaskRule.read(rules)
     elif rules:
         raise InputError(f"--rules is for the subtask rule, which {recipe.name!r} does not use.")
-    episodes, stride = [dataset.episode(at) for at in indices], recipe.memory.stride(dataset.fps)
+    episodes, stride = (
+        [dataset.episode(at) for at in indices],
+        recipe.memory.stride(dataset.true_fps),
+    )
     labels = [planner_labels(episode) for episode in episodes]
     for episode, own in zip(episodes, labels, strict=True):
         if not all(own[::stride]):
