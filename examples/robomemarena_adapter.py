@@ -54,6 +54,7 @@ class ServedAgent(BasePolicyAdapter):
             raise RuntimeError("This evaluator never calls `observe`, so it is too old. Update it.")
         message = {key: packed(obs[key]) for key in IMAGES}
         message["observation/state"] = packed(continuous(obs["observation/state"]))
+        message["robomem/simulated"] = True  # its state and actions are those of robomem's Panda
         clock = {"robomem/reset": self._is_first, "robomem/elapsed": self._steps / CONTROL_HZ}
         self._is_first, self._steps = False, 0
         self._connection.send(msgpack.packb({**message, **clock, "prompt": prompt}))

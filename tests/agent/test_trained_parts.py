@@ -20,6 +20,7 @@ from robomem.models.readers.network import ReaderNetwork
 
 IMAGE = np.zeros((32, 32, 3), np.uint8)
 SEEN = {"observation/image": IMAGE, "observation/state": np.zeros(8, np.float32), "prompt": "go"}
+FEATURES = 16
 QUICK = {"tasks": [SHORT_TASK], "episodes": 1, "max_steps": 12, "videos": 0}
 
 
@@ -56,9 +57,9 @@ def checkpoint(tmp_path_factory):
         state_size=8,
         subtasks=("wait", "pick butter"),
         recalls="tokens",
-        token_width=14,
+        token_width=FEATURES,
     )
-    memory, folder = Latents(14), tmp_path_factory.mktemp("trained")
+    memory, folder = Latents(description.feature_size), tmp_path_factory.mktemp("trained")
     torch.nn.init.constant_(memory.token, 7)
     parts = {"encoder": FrameEncoder(description, None), "reader": ReaderNetwork(description, None)}
     save_weights(folder / "model.safetensors", memory=memory, **parts)
@@ -70,7 +71,7 @@ def checkpoint(tmp_path_factory):
 def test_a_planner_runs_with_the_memory_that_it_was_trained_with(checkpoint, tmp_path):
     with pytest.raises(InputError, match="never runs code by itself, so name it"):
         robomem.Agent(planner=checkpoint)
-    memory = Latents(14)
+    memory = Latents(FEATURES)
     options = QUICK | {"planner": checkpoint, "memory": memory, "out": tmp_path}
     run = robomem.evaluate(**options)
     assert (run.problems, run.episodes[0].planner_calls) == ((), 1)
@@ -83,7 +84,7 @@ def test_a_policy_gets_the_tokens_of_a_trained_memory_in_every_driver(checkpoint
     run = robomem.evaluate(simulated := Policy(), memory=memory, out=tmp_path, **QUICK)
     robomem.Agent(own_loop := Policy(), memory=memory).act(SEEN)
     assert run.problems == ()
-    assert simulated.memory.tolist() == own_loop.memory.tolist() == [[7] * 14]
+    assert simulated.memory.tolist() == own_loop.memory.tolist() == [[7] * FEATURES]
     assert run.settings.policy.memory["checkpoint"] == str(checkpoint)
 
 

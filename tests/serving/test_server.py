@@ -10,6 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pytest
+import torch
 from agents import simulated
 from mock_openpi import mock_openpi, running
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
@@ -225,7 +226,7 @@ class Patient(Stopwatch):
     [
         ({"preset": "libero"}, 8, [0] * 6 + [-1], [0] * 6 + [0.4]),
         ({"preset": "droid"}, 0, [0] * 7 + [0.25], [0] * 7 + [0.7]),
-        ({}, 16, ([0] * 6 + [-1]) * 2, ([0] * 6 + [1.1]) * 2),
+        ({"relative_actions": True}, 16, ([0] * 6 + [-1]) * 2, ([0] * 6 + [1.1]) * 2),
         ({"absolute_actions": True}, 3, [2] * 3, [1.1] * 3),
     ],
 )
@@ -245,14 +246,28 @@ def test_during_wait_the_server_holds_a_robot_still_and_asks_no_openpi_executor(
     assert [seen["prompt"] for seen in upstream.observations] == ["pick milk"]
 
 
-def test_the_server_never_guesses_how_an_unknown_robot_is_held():
+@pytest.mark.parametrize("numbers", [8, 14])  # 8 may be a Franka's joints and gripper
+def test_the_server_never_guesses_how_an_unknown_robot_is_held(numbers):
     with (
         mock_openpi(lambda seen: None) as upstream,
         served(None, upstream.address, planner=Patient) as address,
         client(address) as one,
         pytest.raises(ServerError, match="--absolute-actions"),
     ):
-        count(one, state=np.ones(14))
+        one.infer({"prompt": "", "observation/state": np.ones(numbers)})
+
+
+def test_a_client_that_leaves_does_not_put_shared_weights_back_in_training_mode():
+    network = torch.nn.Dropout()
+
+    class Sharer(Feeler):
+        def __init__(self):
+            self.network = network
+
+    server = ServedAgent(Sharer)
+    leaving, staying = server.new_agent(), server.new_agent()
+    leaving.close()
+    assert not staying.parts["policy"].network.training
 
 
 @pytest.mark.parametrize("send_wait", [False, True])

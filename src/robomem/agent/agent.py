@@ -74,16 +74,21 @@ class Agent:
         self.reset()
 
     @classmethod
-    def from_settings(cls, settings: AgentSettings, surroundings: Surroundings) -> Self:
+    def from_settings(
+        cls, settings: AgentSettings, surroundings: Surroundings, restores_modes: bool = True
+    ) -> Self:
         """For robomem's own drivers, which call `reset` once an episode is set up.
 
-        Until it is closed, the parts' torch modules are in `eval()` mode.
+        The parts' torch modules are put in `eval()` mode, which `close` undoes if `restores_modes`.
         """
         agent = cls.__new__(cls)
         agent._assemble(settings, surroundings)
         for part in agent.parts.values():
             for module in modules_of(part.policy if isinstance(part, BatchMember) else part):
-                agent._modes.enter_context(evaluating(module))
+                if restores_modes:
+                    agent._modes.enter_context(evaluating(module))
+                else:
+                    module.eval()
         return agent
 
     def reset(self) -> None:

@@ -168,8 +168,8 @@ def _plan(varied: str, value: int, given: dict[str, Any]) -> _Point:
         given[BUDGET] = value
     else:
         key = "memory" if varied == CAPACITY else "dials"
-        fixed = read_memory(given[key]) or {}
-        fixed = fixed if isinstance(fixed, Mapping) else {"strategy": fixed}
+        if not isinstance(fixed := read_memory(given[key]), Mapping):
+            fixed = {} if fixed is None else {"strategy": fixed}
         if varied in fixed:
             raise InputError(f"{varied} is what varies, so leave it out of --{key}.")
         given[key] = {**fixed, varied: value}

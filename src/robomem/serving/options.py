@@ -27,6 +27,8 @@ class ServingOptions(AgentOptions):
     """Other keys for the images, such as `{"top": "observation/exterior_image_1_left"}`."""
     absolute_actions: bool = False
     """Actions are positions, so during `wait` the robot is held by repeating the last one."""
+    relative_actions: bool = False
+    """The state and actions are as for robomem's robots, so during `wait` zeros hold the robot."""
     reset_after: _Timeout | None = None
     """Begin a new episode when a client has been silent for this long."""
     reset_on_new_prompt: bool = False

@@ -55,7 +55,8 @@ class ServedAgent:
         self.needs_episode_marks = remembers and not options.says_how_episodes_begin
 
     def new_agent(self) -> Agent:
-        return Agent.from_settings(self.settings, Surroundings())
+        """Its modules stay in `eval()` mode once it is closed, since others may share them."""
+        return Agent.from_settings(self.settings, Surroundings(), restores_modes=False)
 
     def turn(self, *parts: Any) -> AbstractContextManager[Any]:
         """Calls of code that may share a model between connections are made one at a time."""
@@ -91,10 +92,12 @@ def _settings_of(options: ServingOptions) -> AgentSettings:
     for name in (options.policy, options.planner, options.executor):
         if name in [*PRIVILEGED_PLANNERS, *BASELINES, SKILLS]:
             raise InputError(f"{name} needs the simulator, and cannot be served.")
+    if options.absolute_actions:
+        options.refuse(["relative_actions"], "contradicts --absolute-actions. Give one of them")
     settings = parse_agent(options, executors="flow, ws://HOST:PORT or your own")
     if not settings.planner:
         reason = f"is for a planner's images or its `wait`, and {options.policy} has no planner"
-        options.refuse(("preset", "cameras", "absolute_actions"), reason)
+        options.refuse(("preset", "cameras", "absolute_actions", "relative_actions"), reason)
         if not settings.memory and options.interval != ServingOptions().interval:
             message = f"--interval does nothing, since {options.policy} has no planner or memory."
             warnings.warn(message, stacklevel=4)

@@ -69,11 +69,10 @@ class Session:
         return is_first or bool(mark) or was_silent or is_new_prompt
 
     def _reply(self, agent: Agent, senses: GivenObservation, subtask: str | None) -> dict[str, Any]:
-        acting, options = agent.acting, self._options
+        acting = agent.acting
         assert acting
         if acting.is_waiting(subtask):
-            how = options.preset, options.absolute_actions
-            actions = still_chunk(senses.observation, self._last_chunk, *how)
+            actions = still_chunk(senses, self._last_chunk, self._options)
             return {"actions": actions, "subtask": subtask}
         self._last_chunk = self._call(
             self._acting_parts,

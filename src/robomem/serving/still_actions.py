@@ -2,23 +2,27 @@
 
 import numpy as np
 
-from robomem.agent.parts.presets import DROID_GRIPPER_KEY, DROID_JOINTS, REPLANS, Preset
-from robomem.core.conventions import STATE_KEY, Array, Observation
+from robomem.agent.parts.presets import DROID_GRIPPER_KEY, DROID_JOINTS, REPLANS
+from robomem.agent.views import GivenObservation
+from robomem.core.conventions import STATE_KEY, Array
 from robomem.core.errors import InputError
 from robomem.core.robot_spec import PANDA, robot_with
+from robomem.serving.options import ServingOptions
 
 _FIRST_LENGTH = 10  # of a chunk, until the executor gives one. openpi's DROID loop asserts it
 
 
-def still_chunk(message: Observation, last: Array | None, preset: Preset, repeats: bool) -> Array:
+def still_chunk(senses: GivenObservation, last: Array | None, options: ServingOptions) -> Array:
     """A chunk as long as the `last` one, that moves nothing and keeps each gripper's command.
 
-    Args:
-        repeats: Whether actions are positions, so that repeating the last one is what holds still.
+    The size of a state alone does not tell that zeros are safe: they may be a position to jump to.
     """
+    message, preset, repeats = senses.observation, options.preset, options.absolute_actions
     latest = None if last is None else last[: REPLANS.get(preset)][-1]  # that the client has run
     state = message.get(STATE_KEY, message.get("state"))
-    robot = PANDA if preset == "libero" else robot_with(np.size(message.get(STATE_KEY, ())))
+    robot = PANDA if preset == "libero" else None
+    if senses.is_simulated or options.relative_actions:
+        robot = robot or robot_with(np.size(message.get(STATE_KEY, ())))
     if repeats and (latest is not None or state is not None):
         action = np.asarray(state, float) if latest is None else latest
     elif preset == "droid":  # joint velocities, and then the gripper's position
@@ -31,8 +35,9 @@ def still_chunk(message: Observation, last: Array | None, preset: Preset, repeat
     else:
         raise InputError(
             "The planner said `wait`, which an openpi policy has not learnt, and robomem does not "
-            "know which action holds this robot still. Start the server with its --preset, or with "
-            "--absolute-actions if its actions are positions. If the executor was trained on "
+            "know which action holds this robot still. Start the server with its --preset, with "
+            "--absolute-actions if its actions are positions, or with --relative-actions if its "
+            "state and actions are those of robomem's robots. If the executor was trained on "
             """`wait`, give --policy-kwargs '{"send_wait": true}'."""
         )
     return np.tile(action, (_FIRST_LENGTH if last is None else len(last), 1))

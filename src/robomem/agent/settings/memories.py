@@ -108,8 +108,9 @@ def parse_memory(
             raise InputError(f"{planner.name} cannot read the memory of {weights.name}.")
         own = weights.description.memory
         del applied["checkpoint"]
-    if ":" in own.strategy and _class_of(own.strategy) == _class_of(applied.get("strategy")):
-        own = own.model_copy(update={"strategy": applied["strategy"]})  # its file may have moved
+    named = changes.get("strategy")
+    if named and ":" in own.strategy and _class_of(named) == _class_of(own.strategy):
+        own = own.model_copy(update={"strategy": named})  # its file may have moved
     settings = own.changed(applied)
     if not (settings.is_built_in or code):
         if strategy is None and not trusts_own:
@@ -174,8 +175,8 @@ def _as_changes(given: Any, own: MemorySettings) -> dict[str, Any]:
     return {key: fspath(one) if isinstance(one, PathLike) else one for key, one in changes.items()}
 
 
-def _class_of(strategy: str | None) -> str:
-    return (strategy or "").rpartition(":")[2]
+def _class_of(strategy: str) -> str:
+    return strategy.rpartition(":")[2]
 
 
 def _checkpoint(name: str) -> ModelPlanner:
