@@ -142,6 +142,7 @@ def parse_agent(
         raise InputError("Give either --policy or --planner.")
     source = options.policy if options.planner is None else options.planner
     is_planner = source not in list(policies.BASELINES) and planners.is_built_in_planner(source)
+    planner: planners.PlannerChoice | None
     policy: policies.PolicyChoice | None
     memory: MemoryChoice | None
     if options.planner is None and not is_planner:

@@ -136,7 +136,7 @@ def parse_model(
         description = validated(PlannerFile, read_yaml(Path(source)), source)
     else:
         description = planner_parts.fitted(read_description(checkpoint_folder(source)), robots)
-    kind, takes, parts = description.kind, TIMING_OPTIONS, {}
+    kind, takes, parts = description.kind, TIMING_OPTIONS, dict[str, UserCode]()
     if not planner_parts.is_recurrent(description):
         takes += ("memory",)
     if kind == "stack":
