@@ -58,3 +58,8 @@ def test_a_rule_that_matches_nothing_is_pointed_out(hdf5, tmp_path, capsys):
     errors = capsys.readouterr().err
     assert "rule 'pick butter ' matches no label" in errors
     assert errors.count("warning") == 1
+
+
+def test_keyframes_are_thinned_by_the_true_clock(source):
+    slow = replace(source[0], times=np.arange(24) / 2)  # of a dataset that claims 20 a second
+    assert PhysicalRule()(slow, 20) == PhysicalRule(thinning=0)(slow, 20)

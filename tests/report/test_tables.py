@@ -13,9 +13,12 @@ from markdown_it import MarkdownIt
 
 import robomem
 from robomem.cli.main import main
+from robomem.evaluation.episode import describe_ending, describe_error
 from robomem.jobs.folder import OutputFolder
+from robomem.jobs.worker import JobFailure
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.conditions import Conditions
+from robomem.tasks.env import TaskEnv
 
 STORED = Path(__file__).parents[1] / "release/8fc3d4d/runs"
 AWKWARD = r"=1+1;@A1 a_b & 50% $x$ #1 {c} ~^\input{x} *d* <b>e</b> | [f](g) `h` --i &amp; " '"q"'
@@ -144,6 +147,15 @@ def test_earlier_releases_runs_are_pooled_only_if_their_other_parts_are_ours(
         return run.path
 
     assert len(rows([stored(0), stored(1)])) == count
+
+
+def test_an_error_is_not_taken_for_another_version_of_the_physics(tmp_path):
+    first = made_up_run(tmp_path, {"2": [4, 4]})
+    with TaskEnv("2", cameras=False) as env:
+        env.reset(seed=0)
+        played, crashed = describe_ending(env, 0), describe_error(env, 1, JobFailure("It broke."))
+    sound, spoilt = replace(first, results=[played]), replace(first, results=[played, crashed])
+    assert robomem.compare(sound, spoilt).cautions == []
 
 
 def test_splits_can_be_the_columns(tmp_path):

@@ -65,9 +65,7 @@ class Dataset(ABC):
         """Steps a second by the first episode's clock, since a robot may not have kept `fps`."""
         for index in range(len(self)):
             with suppress(DamagedDataError):  # which is reported when that episode is asked for
-                if (times := self.episode(index).times) is None or len(times) < 2:
-                    break
-                return float(1 / np.median(np.diff(times)))
+                return self.episode(index).true_fps(self.fps)
         return self.fps
 
     @property

@@ -89,6 +89,12 @@ class Episode:
         """Return the time of each step since the first, given the dataset's `fps`."""
         return np.arange(len(self)) / fps if self.times is None else self.times - self.times[0]
 
+    def true_fps(self, fps: float) -> float:
+        """Return the usual steps a second by its own clock, given the dataset's `fps`."""
+        if self.times is None or len(self) < 2:
+            return fps
+        return float(1 / np.median(np.diff(self.times)))
+
     def with_subtasks(self, subtasks: tuple[str, ...], labelled_by: str) -> Self:
         """Return the same episode with other labels."""
         return replace(self, subtasks=subtasks, labelled_by=labelled_by)

@@ -53,7 +53,8 @@ class PhysicalRule(Options):
         steps = extract_keyframes(
             changes.cumsum() % 2 == 1, velocity, self.min_speed, self.max_turn
         )
-        return sorted({*thin_keyframes(steps, round(self.thinning * fps)), *episode.events})
+        least_gap = round(self.thinning * episode.true_fps(fps))
+        return sorted({*thin_keyframes(steps, least_gap), *episode.events})
 
     def _hands(self, episode: Episode) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the hands, and the commands of their grippers."""

@@ -125,7 +125,6 @@ def describe_ending(env: TaskEnv, seed: int) -> EpisodeResult:
         failed_stage=next(missed, ""),
         metrics=scorer.metrics,
         needed_subtask="" if scorer.outcome else str(env.next_subtask()),
-        physics=env.sim.physics_version,
         state_digest=hashlib.sha256(env.sim.snapshot().tobytes()).hexdigest()[:16],
     )
 
@@ -148,6 +147,7 @@ def _identify(env: TaskEnv, seed: int) -> dict[str, Any]:
         "task": env.task.id,
         "seed": seed,
         "steps": env.steps,
+        "physics": env.sim.physics_version,
         "stages_total": len(env.episode.stages),
         "instruction": env.episode.instruction,
         "hidden": dict(env.episode.hidden),
