@@ -47,7 +47,7 @@ def test_a_lamp_that_stays_lit_is_caught(monkeypatch):
 @pytest.fixture(scope="module")
 def audited(tmp_path_factory):
     out = tmp_path_factory.mktemp("audit")
-    return out, audit("25", episodes=8, seed=50, workers=2, out=out).tasks[0]
+    return out, audit("25", episodes=8, seed=50, only="checks", workers=2, out=out).tasks[0].checks
 
 
 def test_a_sound_task_passes_and_the_command_resumes(audited, capsys):
@@ -55,7 +55,7 @@ def test_a_sound_task_passes_and_the_command_resumes(audited, capsys):
     assert result.problems == []
     assert result.cue_accuracy == 1
     arguments = ["--tasks", "25", "--episodes", "8", "--seed", "50", "--out", str(out)]
-    assert main(["audit", *arguments]) == 0
+    assert main(["audit", *arguments, "--only", "checks"]) == 0
     assert "Every check passes." in capsys.readouterr().out
     assert "data:image/jpeg" in (out / "audit.html").read_text()
 

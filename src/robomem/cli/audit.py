@@ -1,21 +1,38 @@
 """`robomem audit`."""
 
+from collections.abc import Mapping, Sequence
+
 from robomem.api.audit import AuditOptions, audit
 from robomem.cli.common import conclude, new_table, print_table
-from robomem.report.audit_page import HEADINGS, overall_cells, sample_sizes, task_cells
+from robomem.report import audit_page as page
 
 
 def main(options: AuditOptions) -> int:
-    """Check that tasks need memory and cannot be gamed. It exits with 1 if a check fails."""
+    """Check that tasks need memory, and attack them. It exits with 1 if a task fails."""
     result = audit(options)
-    table = new_table("Task", numbers=tuple(heading.replace(" ", "\n") for heading in HEADINGS))
-    table.padding = 0
-    for audited in result.tasks:
-        table.add_row(audited.task.id, *task_cells(audited))
-    table.add_section()
-    table.add_row("all", *overall_cells(result), style="bold")
-    print_table(table)
-    print(sample_sizes(result))
-    if not result.problems:
+    rows = {audited.task.id: audited for audited in result.tasks}
+    if checks := {task: page.task_cells(row.checks) for task, row in rows.items() if row.checks}:
+        _print(page.HEADINGS, checks, page.overall_cells(result))
+    if wins := {task: page.attack_cells(row.attacks) for task, row in rows.items() if row.attacks}:
+        _print(page.ATTACK_HEADINGS, wins)
+        print("Episodes won. * is more than luck allows; + is too, but the task has no timed wait.")
+    if swaps := {task: page.swap_cells(row.swap) for task, row in rows.items() if row.swap}:
+        print(f"Cue swap of {result.planner}:")
+        _print(page.SWAP_HEADINGS, swaps)
+    print(page.sample_sizes(result))
+    if (checks or wins) and not result.problems:
         print("Every check passes.")
     return conclude(result.report, result.problems)
+
+
+def _print(
+    headings: Sequence[str], rows: Mapping[str, Sequence[str]], overall: Sequence[str] = ()
+) -> None:
+    table = new_table("Task", numbers=tuple(heading.replace(" ", "\n") for heading in headings))
+    table.padding = 0
+    for task, cells in rows.items():
+        table.add_row(task, *cells)
+    if overall:
+        table.add_section()
+        table.add_row("all", *overall, style="bold")
+    print_table(table)

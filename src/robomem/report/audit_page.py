@@ -1,8 +1,13 @@
-"""The audit's table, as text for the terminal and as a page with a twin of each task."""
+"""The audit's tables, as text for the terminal and as a page with a twin of each task."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
-from robomem.evaluation.audit.checks import POLICIES, Audit, TaskAudit
+from robomem.evaluation.audit.attacks import ATTACKS, CAPACITY, FALSE_ALARMS, Attacks
+from robomem.evaluation.audit.checks import Checks
+from robomem.evaluation.audit.cue_swap import CueSwap
+from robomem.evaluation.audit.run import POLICIES, Audit
+from robomem.evaluation.statistics import wilson_interval
 from robomem.evaluation.summary import Score
 from robomem.report.pages import write_page
 from robomem.tasks.dials import format_dials
@@ -20,9 +25,11 @@ HEADINGS = (
     "cue px",
     "hidden px",
 )
+ATTACK_HEADINGS = ("episodes", "chance", "ceiling", *ATTACKS)
+SWAP_HEADINGS = ("pairs", "reached", "answer changed", "both right", "both right %")
 
 
-def task_cells(audited: TaskAudit) -> list[str]:
+def task_cells(audited: Checks) -> list[str]:
     probe = audited.probe
     return [
         *_score_cells(audited.scores, probe.chance_rate, probe.decision_share),
@@ -35,31 +42,52 @@ def task_cells(audited: TaskAudit) -> list[str]:
 
 def overall_cells(audit: Audit) -> list[str]:
     """Accuracies are pooled over all twins, and the pixels are the worst task's."""
-    probes = [audited.probe for audited in audit.tasks]
+    checks = [audited.checks for audited in audit.tasks if audited.checks]
+    probes = [audited.probe for audited in checks]
     twins = [twin for probe in probes for twin in probe.twins]
     count = sum(twin.observations for twin in twins)
-    cues = [
-        audited.least_cue_pixels for audited in audit.tasks if audited.least_cue_pixels is not None
-    ]
+    cues = [audited.least_cue_pixels for audited in checks if audited.least_cue_pixels is not None]
+    # Pooled over subtasks, as in the paper.
+    share = fmean([p.decision_share for p in probes], [p.subtasks for p in probes])
     return [
-        *_score_cells(audit.overall, audit.chance_rate, audit.decision_share),
+        *_score_cells(audit.overall, fmean(probe.chance_rate for probe in probes), share),
         _percent(sum(twin.hits for twin in twins) / count if twins else None),
         _percent(sum(twin.hits_with_cue for twin in twins) / count if twins else None),
         str(min(cues, default="-")),
-        str(max(audited.most_hidden_pixels for audited in audit.tasks)),
+        str(max(audited.most_hidden_pixels for audited in checks)),
     ]
 
 
+def attack_cells(attacks: Attacks) -> list[str]:
+    """Each attack's wins. One that works is marked with *, or with + where it is allowed."""
+    episodes = max((score.episodes for score in attacks.scores.values()), default=0)
+    cells = dict.fromkeys(ATTACKS, "-")
+    for name, score in attacks.scores.items():
+        mark = ("+" if attacks.is_allowed(name) else "*") * score.works
+        cells[name] = f"{score.wins}{f'/{score.episodes}' * (score.episodes < episodes)}{mark}"
+    return [str(episodes), _percent(attacks.chance), _percent(attacks.ceiling), *cells.values()]
+
+
+def swap_cells(swap: CueSwap) -> list[str]:
+    counts = len(swap.pairs), len(swap.reached), swap.changed, swap.both_right
+    if not swap.reached:
+        return [*map(str, counts), "-"]
+    share = swap.both_right / len(swap.reached)
+    return [*map(str, counts), f"{100 * share:.0f} ({_interval(share, len(swap.reached))})"]
+
+
 def sample_sizes(audit: Audit) -> str:
+    dials = ", ".join(
+        dict.fromkeys(format_dials(audited.task.dial_values) for audited in audit.tasks)
+    )
+    setting = f"Dials: {dials}. " * bool(dials.strip(", ")) + "Executor: skills."
+    if not audit.overall:
+        return setting
     counts = ", ".join(f"{name} {audit.overall[name].episodes}" for name in POLICIES)
     intervals = " and ".join(
         "{} {:.1f}-{:.1f}".format(name, *audit.overall[name].tsr_ci) for name in POLICIES[:2]
     )
-    dials = ", ".join(
-        dict.fromkeys(format_dials(audited.task.dial_values) for audited in audit.tasks)
-    )
-    setting = f"Dials: {dials}. " if dials.strip(", ") else ""
-    return f"{setting}Executor: skills. Episodes: {counts}. 95% intervals of TSR: {intervals}."
+    return f"{setting} Episodes: {counts}. 95% intervals of TSR: {intervals}."
 
 
 def write_audit_page(audit: Audit) -> None:
@@ -67,11 +95,19 @@ def write_audit_page(audit: Audit) -> None:
         audit.report,
         "audit.html",
         audit=audit,
-        headings=HEADINGS,
-        task_cells=task_cells,
-        overall=overall_cells(audit),
+        headings={"checks": HEADINGS, "attacks": ATTACK_HEADINGS, "swap": SWAP_HEADINGS},
+        cells={"checks": task_cells, "attacks": attack_cells, "swap": swap_cells},
+        overall=overall_cells(audit) if audit.overall else [],
         sample_sizes=sample_sizes(audit),
+        attacks=ATTACKS,
+        capacity=CAPACITY,
+        sound_tasks=round(1 / FALSE_ALARMS),
+        interval=_interval,
     )
+
+
+def _interval(share: float, count: int) -> str:
+    return "-".join(f"{100 * end:.0f}" for end in wilson_interval(share, count))
 
 
 def _score_cells(

@@ -201,8 +201,7 @@ class Cameras:
 
     def close(self) -> None:
         self._plain.close()
-        if self._display:
-            self._display[1].close()
+        self._display = None
 
     def _index(self, camera: str) -> int:
         if camera not in self._ids:

@@ -200,7 +200,7 @@ def _stream(entropy: list[int]) -> np.random.Generator:
 
 def _pick(options: Sequence[Any], rng: np.random.Generator) -> Any:
     """One of some names, or a number from one of some ranges."""
-    option = options[rng.integers(len(options)) if len(options) > 1 else 0]
+    option = options[int(rng.integers(len(options))) if len(options) > 1 else 0]
     if isinstance(option, str):
         return option
     low, high = option

@@ -1,0 +1,152 @@
+"""Each attack wins a task that has its leak, and none wins the same task without."""
+
+import numpy as np
+import pytest
+from scipy.stats import binom
+
+import robomem
+from robomem.cli.main import main
+from robomem.core.errors import InputError
+from robomem.evaluation.audit import attacks
+from robomem.evaluation.audit.attacks import ATTACKS, Attacks, AttackScore, attack_task
+from robomem.evaluation.audit.forest import Forest
+from robomem.sim.arm import Arm
+from robomem.tasks.env import TaskEnv
+
+TASK = """
+format: 2
+id: mine
+title: Which box
+category: occlusion
+time_limit: 180
+fixtures:
+  first box: {{kind: box, at: [0.17, -0.285]}}
+  second box: {{kind: box, at: [0.17, -0.095]}}
+  third box: {{kind: box, at: [0.17, 0.095]}}
+  fourth box: {{kind: box, at: [0.17, 0.285]}}
+  tray: {{kind: tray, at: [-0.14, 0.36]}}
+items: {{butter: away, cookies: away, milk: [-0.1, -0.2]}}
+lists:
+  boxes: [first box, second box, third box, fourth box]
+hidden:
+  case:
+    - {{box: first box, seconds: "4"}}
+    - {{box: second box, seconds: "5"}}
+    - {{box: third box, seconds: "6"}}
+    - {{box: fourth box, seconds: "7"}}
+instructions: [Watch the butter.]
+questions: [Now put it in the tray.]
+plan:
+  - wait {before} seconds
+  - demonstrator puts butter in {{case.box}}
+  - wait {after} seconds
+  - ask
+  - pick butter from {{case.box}}
+  - place butter in tray
+{more}
+"""
+DISTRACTORS = 'distractors: {per_minute: 12, acts: ["demonstrator puts cookies in {any boxes}"]}'
+
+
+def task_file(tmp_path, before="1", after="4", more="park: true"):
+    (path := tmp_path / "mine.yaml").write_text(TASK.format(before=before, after=after, more=more))
+    return str(path)
+
+
+def working(env):
+    result = attack_task(env, range(50, 62))
+    return {name for name, score in result.scores.items() if score.works}
+
+
+@pytest.fixture(autouse=True)
+def little_training(monkeypatch):
+    monkeypatch.setattr(attacks, "LEAST_TRAINING_EPISODES", 16)
+
+
+@pytest.mark.parametrize(
+    ("leak", "expected"),
+    [
+        ({}, set()),
+        ({"more": ""}, {"hand parked", "wrist turned", "item pushed"}),
+        ({"after": "{case.seconds}"}, {"steps counted", "event times"}),
+        ({"after": "0.5"}, {"last frames"}),
+    ],
+)
+def test_a_leak_is_found_by_its_own_attacks_alone(tmp_path, leak, expected):
+    with TaskEnv(task_file(tmp_path, **leak), cameras=False) as env:
+        assert working(env) == expected
+
+
+def test_a_tenth_of_a_millimetre_in_the_robots_state_is_found(tmp_path, monkeypatch):
+    state = Arm.state
+
+    def telling(arm):
+        return [*state(arm)[:-1], -0.04 + 1e-4 * float(env.episode.hidden["case.seconds"])]
+
+    monkeypatch.setattr(Arm, "state", telling)
+    with TaskEnv(task_file(tmp_path), cameras=False) as env:
+        assert working(env) == {"robot state"}
+
+
+def test_a_cue_that_looks_unlike_its_distractors_is_kept_without_the_instruction(tmp_path):
+    more = f"park: true\n{DISTRACTORS}"
+    path = task_file(tmp_path, before="45", after="45", more=more)
+    with TaskEnv(path, cameras=False) as env:
+        assert working(env) == {"oddest events", "learned events"}
+
+
+def test_the_forest_finds_one_faint_pixel_among_many_and_nothing_in_noise():
+    rng = np.random.default_rng(0)
+    pixels, labels = rng.normal(size=(160, 3000)), rng.choice([-1.0, 1.0], (160, 1))
+
+    def accuracy():
+        forest = Forest([pixels[:60]], labels[:60])
+        return np.mean(np.sign(forest.predict([pixels[60:]])) == labels[60:])
+
+    assert 0.35 < accuracy() < 0.65
+    pixels[:, 7:10] = 1e-3 * (labels + 0.3 * pixels[:, 7:10])
+    assert accuracy() > 0.9
+
+
+@pytest.mark.parametrize("bound", [0.0, 0.05, 0.25, 0.5])
+@pytest.mark.parametrize("episodes", [8, 20, 60])
+def test_all_attacks_together_flag_one_sound_task_in_a_thousand_at_most(bound, episodes):
+    flagged = [
+        wins
+        for wins in range(episodes + 1)
+        if AttackScore(bound=bound, wins=wins, episodes=episodes).works
+    ]
+    assert 2 * len(ATTACKS) * binom.pmf(flagged, episodes, bound).sum() <= 0.001
+    assert flagged or bound**episodes > 0.001 / (2 * len(ATTACKS))
+
+
+def test_notes_and_clocks_fail_only_a_task_with_timed_waits():
+    scores = dict.fromkeys(ATTACKS, AttackScore(bound=0.25, wins=20, episodes=20))
+    found = {
+        "task": "4",
+        "chance": 0.25,
+        "ceiling": 0.25,
+        "training_episodes": 40,
+        "scores": scores,
+    }
+    assert len(Attacks(has_waits=True, **found).problems) == len(ATTACKS)
+    assert len(Attacks(has_waits=False, **found).problems) == len(ATTACKS) - 5
+
+
+def test_a_planner_changes_its_answer_with_the_cue_only_if_it_remembers(tmp_path, capsys):
+    options = {"only": "swap", "episodes": 8, "seed": 50, "workers": 1, "out": tmp_path / "audit"}
+    path, memory = task_file(tmp_path), "robomem.memory.shortcuts:TrueEvidence"
+    swap = robomem.audit(path, memory=memory, **options).tasks[0].swap
+    assert len(swap.pairs) == swap.changed == swap.both_right == 8
+    assert all(pair.answers == pair.right for pair in swap.pairs)
+
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    assert main(["audit", "--tasks", path, "--planner", "blind", *flags]) == 0
+    assert "mine 8 8 0 0 0 (0-32)" in " ".join(capsys.readouterr().out.split())
+    assert "Cue swap" in (tmp_path / "audit" / "audit.html").read_text()
+
+
+@pytest.mark.parametrize("options", [{"only": "swap"}, {"only": "checks", "planner": "blind"}])
+def test_a_planner_is_neither_missed_nor_ignored(options):
+    with pytest.raises(InputError, match="needs --planner or --memory"):
+        robomem.audit("25", **options)
