@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from robomem.api.results import compare, table
     from robomem.api.running import run
     from robomem.api.training import load_encoder, train_planner
-    from robomem.evaluation.audit.checks import Audit
+    from robomem.evaluation.audit.run import Audit
     from robomem.evaluation.comparison import Comparison
     from robomem.evaluation.results import Run, load_run
     from robomem.report.curves.points import Curve, CurvePoint
@@ -74,7 +74,7 @@ __version__ = version("robomem")
 # Loaded on first use, which keeps `import robomem` light and free of MuJoCo.
 _MODULES = {
     "Agent": "agent.agent",
-    "Audit": "evaluation.audit.checks",
+    "Audit": "evaluation.audit.run",
     "Comparison": "evaluation.comparison",
     "Curve": "report.curves.points",
     "CurvePoint": "report.curves.points",

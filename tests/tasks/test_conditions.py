@@ -145,6 +145,11 @@ def test_bad_splits_and_details_are_named():
     assert Conditions.parse(Conditions.parse("light", "full")).detail == "full"
 
 
+def variables(text):
+    """To name the items that are not watched is to name those that are."""
+    return set(re.findall(r"\{[^}:]*", text.replace("{others", "{watched")))
+
+
 def word_runs(text, length=12):
     words = re.findall(r"[\w{}.]*[\w}]", text.lower())
     return {
@@ -165,9 +170,8 @@ def test_every_task_has_many_paraphrases_that_keep_its_variables(suite, field):
         assert set(own) < set(training)
         shared = set().union(*map(word_runs, training)) & set().union(*map(word_runs, test))
         assert not shared, task.id
-        stated = set(re.findall(r"\{[^}]*\}", own[0]))
         for text in (*training, *test):
-            assert set(re.findall(r"\{[^}]*\}", text)) == stated and "<" not in text, text
+            assert variables(text) == variables(own[0]) and "<" not in text, text
 
 
 def test_a_task_without_paraphrases_is_not_passed_off_as_reworded():

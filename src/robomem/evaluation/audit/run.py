@@ -138,7 +138,7 @@ class Auditor:
         work: Callable[..., Result],
         agent: AgentSettings | None = None,
     ) -> dict[str, Result]:
-        """Do `work(env, seeds)` on the tasks that the folder lacks, with an agent's driver first."""
+        """Do `work(env, seeds)` on each task that the folder lacks, or `work(driver, ...)`."""
         results = {record["task"]: kind.model_validate(record) for record in folder.records()}
         missing = [task for task in self.tasks if task.id not in results]
         setup = partial(_worker, partial(work, seeds=self.seeds), self.conditions, agent)
