@@ -1,5 +1,7 @@
 """The package's own weights, in closed loop on validation seeds."""
 
+from itertools import accumulate, chain
+
 import pytest
 from agents import simulated
 
@@ -12,10 +14,15 @@ from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, checkpoint_folder
 from robomem.tasks.env import TaskEnv
 
 
-def successes(name, task, seeds, executor="skills"):
+def outcomes(name, task, seeds, executor="skills"):
     with TaskEnv(task, cameras=False) as env:
         policy = simulated(name, executor=executor, tasks=[env.task])
-        return sum(play_episode(env, policy, seed)[0].success for seed in seeds)
+        yield from (play_episode(env, policy, seed)[0].success for seed in seeds)
+
+
+def at_least(count, successes):
+    """No further episode is played once it holds."""
+    return count in accumulate(successes)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +36,7 @@ def successes(name, task, seeds, executor="skills"):
     ],
 )
 def test_planners_remember_in_every_suite(name, task):
-    assert successes(name, task, range(60, 63)) >= 2
+    assert at_least(2, outcomes(name, task, range(60, 63)))
 
 
 @pytest.mark.parametrize("name", SHIPPED_ADAPTERS)
@@ -39,11 +46,12 @@ def test_an_adapter_remembers_where_each_item_started(name):
         hub.hf_hub_download(parse_model(name).description.lora_base, "model.safetensors")
     except OSError as error:
         pytest.skip(f"The base model cannot be downloaded: {error}")
-    assert successes(name, "25", range(60, 63)) >= 2
+    assert at_least(2, outcomes(name, "25", range(60, 63)))
 
 
 def test_a_general_planner_solves_tasks_that_it_was_not_trained_on():
-    assert sum(successes("predimem", f"sampled-{5000 + at}", [60]) for at in range(8)) >= 4
+    tasks = (f"sampled-{5000 + at}" for at in range(8))
+    assert at_least(4, chain.from_iterable(outcomes("predimem", task, [60]) for task in tasks))
 
 
 def test_the_instruction_says_which_item_comes_first():
@@ -69,7 +77,7 @@ def test_the_general_planners_keep_one_encoder():
     ("name", "task"), [("oracle", "12"), ("oracle", "transfer"), ("predimem", "7")]
 )
 def test_the_flow_executor_carries_out_a_planners_subtasks(name, task):
-    assert successes(name, task, range(60, 63), "flow") >= 2
+    assert at_least(2, outcomes(name, task, range(60, 63), "flow"))
 
 
 @pytest.mark.parametrize(
