@@ -46,6 +46,7 @@ class Scorer(ABC):
             LidDetector(sim, name) for name, site in sim.sites.items() if site.place.has_lid
         ]
         self._items = {item: ItemDetector(sim, item) for item in sim.items.values()}
+        self._find_items_in_scene()
         steps = list(variant.plan)
         if variant.task.format_rules.scores_pours_of_twins:
             steps += [step for options in decisions.values() for step in options]
@@ -106,8 +107,8 @@ class Scorer(ABC):
         """The hand has been put at its rest pose, and the items back in their places."""
         self._steps_near_rest = REST_STEPS
         self.has_arrived = self._rested = True
-        for item in self._items:
-            self.reset_detector(item.name)
+        self._items = {item: ItemDetector(self._sim, item) for item in self._items}
+        self._find_items_in_scene()
 
     def end_for_setting_off(self) -> None:
         self._end("wrong_choice", "Set off when 'wait' was due.")
@@ -116,6 +117,7 @@ class Scorer(ABC):
         """Take an item that the demonstrator has set down to have been there all along."""
         item = self._sim.items[name]
         self._items[item] = ItemDetector(self._sim, item)
+        self._find_items_in_scene()
 
     def update(self) -> None:
         distance = self._sim.distance_from_rest
@@ -144,12 +146,16 @@ class Scorer(ABC):
     def _lifted(self) -> set[str]:
         return {item.label for item, detector in self._items.items() if detector.is_lifted}
 
+    def _find_items_in_scene(self) -> None:
+        """Nothing can happen to the others, of which a task may have dozens."""
+        self._in_scene = [one for item, one in self._items.items() if not item.is_off_scene]
+
     def _events(self) -> Iterator[Event]:
         held = [self._sim.held_by(arm) for arm in self._sim.arms]
         for door in self._doors:
             yield from door.events()
         is_any_lifted = False
-        for item in self._items.values():
+        for item in self._in_scene:
             yield from item.events(held)
             is_any_lifted |= item.is_lifted
         if is_any_lifted:
