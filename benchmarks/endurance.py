@@ -76,12 +76,11 @@ def cost(planner: str = "curator", task: str = "latest") -> None:
             peaks[minute] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         events = Counter(1 + cue.start // (60 * CONTROL_HZ) for cue in env.demonstrator.cues)
     print(f"{env.steps} steps took {seconds.total():.1f} CPU-seconds.")
-    rows = [
-        [f"{first}-{last}", sum(events[one] for one in minutes)]
-        + [f"{fmean(seconds[one] for one in minutes):.3f}", f"{peaks[last]:.0f}"]
-        for first, last in ((1, 1), (60, 60), (1, 10), (51, 60))
-        for minutes in [range(first, last + 1)]
-    ]
+    rows: list[list[object]] = []
+    for first, last in ((1, 1), (60, 60), (1, 10), (51, 60)):
+        minutes = range(first, last + 1)
+        shown, mean = sum(events[one] for one in minutes), fmean(seconds[one] for one in minutes)
+        rows.append([f"{first}-{last}", shown, f"{mean:.3f}", f"{peaks[last]:.0f}"])
     print_table(["Minutes", "Events", "CPU-seconds a minute", "Peak MiB"], rows)
 
 

@@ -1,11 +1,19 @@
 """The task `endless`, in which the load grows until the third mistake."""
 
+import json
+import shutil
+
 import gymnasium
 import pytest
 from agents import simulated
 from driving import Driver
 
+import robomem
+from robomem.evaluation.comparison import compare_runs
 from robomem.evaluation.episode import play_actions, play_episode
+from robomem.evaluation.summary import summarise
+from robomem.report.tables.formats import as_markdown
+from robomem.report.tables.scores import score_grid
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 from robomem.tasks.episode_sampler import EpisodeSampler
@@ -63,6 +71,28 @@ def test_past_32_items_the_oldest_order_of_an_item_is_due_and_every_mat_could_be
             repeats += bool(later)
     assert repeats and len(open_orders) == 39
     assert len({other.plan[-1] for other in decisions.variants}) == 4
+
+
+def test_summaries_tables_and_comparisons_give_the_mean_span_and_an_error_has_none(tmp_path):
+    options = {"suite": "endless", "episodes": 3, "seed": 50, "videos": 0, "workers": 1}
+    robomem.evaluate("idle", **options, max_steps=1, dials={"top": 9}, out=tmp_path / "idle")
+    journal = shutil.copytree(tmp_path / "idle", tmp_path / "good") / "episodes.jsonl"
+    lines = [json.loads(line) for line in journal.read_text().splitlines()]
+    changes = [
+        {"metrics": {"span": 4}},
+        {"metrics": {"span": 5}},
+        {"metrics": {}, "outcome": "error"},
+    ]
+    journal.write_text(
+        "".join(json.dumps(a | b) + "\n" for a, b in zip(lines, changes, strict=True))
+    )
+    idle, good = (robomem.load_run(tmp_path / name) for name in ("idle", "good"))
+
+    summary = summarise(good)
+    assert (good.span, summary["span"], summary["metrics"]) == (3, 3, {})
+    assert summary["span_ci"] == pytest.approx((0, 3 + 4.3027 * (7 / 3) ** 0.5), abs=1e-3)
+    assert "3.0 (0.0\N{EN DASH}9.6)" in as_markdown(score_grid([idle, good], "overall"))
+    assert (compare_runs(good, idle).span_gain, compare_runs(good, idle).span_p_value) == (3, 0.5)
 
 
 def test_the_chance_rate_allows_for_two_mistakes():

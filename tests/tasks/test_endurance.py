@@ -123,9 +123,11 @@ def test_only_the_last_move_is_evidence():
     assert last.start - 2 <= start and stop <= last.stop + 2 and stop - start > 20
 
 
-def test_a_wrong_box_ends_the_episode():
+def test_no_box_holds_anything_to_feel_for_and_a_wrong_one_ends_the_episode():
     driver = asked("where")
     due = driver.env.next_subtask()
+    driver.wait(5)
+    assert all(item.is_off_scene for item in driver.sim.items.values())
     wrong = "first box" if due.target != "first box" else "fourth box"
     assert driver.do(f"pick {due.thing} from {wrong}").ending["outcome"] == "wrong_choice"
 

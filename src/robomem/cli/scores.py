@@ -10,7 +10,7 @@ from robomem.evaluation.summary import Score, renderers, score_run
 from robomem.report.curves.page import curve_facts
 from robomem.report.curves.points import Curve, point_grid
 from robomem.report.evaluation_report import named_comparisons
-from robomem.report.facts import EXECUTOR, memory_facts, run_names, stated_facts
+from robomem.report.facts import EXECUTOR, ceiling_facts, memory_facts, run_names, stated_facts
 from robomem.report.tables.formats import plain
 
 
@@ -27,6 +27,9 @@ def print_scores(runs: Sequence[Run]) -> None:
                 f"On {pair.pairs} shared episodes, only {first_name} solved {pair.only_first} and "
                 f"only {second_name} solved {pair.only_second} (p = {pair.p_value:.2g})."
             )
+        if pair.span_gain is not None:
+            gain = f"{pair.span_gain:.1f} (p = {pair.span_p_value:.2g})"
+            print(f"The span of {first_name} less that of {second_name} is {gain}.")
         for caution in pair.cautions:
             print(f"{first_name} and {second_name}: {caution}")
 
@@ -50,7 +53,7 @@ def _print_run(run: Run) -> None:
     table.add_section()
     table.add_row("overall", "", *_cells(scores.overall), style="bold")
     print_table(table)
-    _print_facts(memory_facts(scores.overall))
+    _print_facts(memory_facts(scores.overall) | ceiling_facts(run))
     if skills := score_skills(run):
         table = new_table("Skill", numbers=("Success %", "95% interval", "Attempts"))
         for verb, skill in skills.items():

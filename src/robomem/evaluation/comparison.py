@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
-from robomem.evaluation.results import Run, RunSettings
+from robomem.evaluation.results import SPAN, Run, RunSettings
 from robomem.evaluation.statistics import mcnemar_p_value
 from robomem.evaluation.summary import renderers, score
 
@@ -35,6 +36,8 @@ class Comparison:
         p_value: Of McNemar's exact two-sided test of success.
         cautions: A sentence for each reason why episodes were left out, or may mislead: anything
             besides the planner, policy and memory in which the runs differ.
+        span_gain: The first run's mean span less the second's, or None if no task has a span.
+        span_p_value: Of the exact two-sided sign test of the spans.
     """
 
     pairs: int
@@ -44,6 +47,8 @@ class Comparison:
     csr_gain: float
     p_value: float
     cautions: list[str]
+    span_gain: float | None = None
+    span_p_value: float = 1.0
 
 
 def compare_runs(first: Run, second: Run) -> Comparison:
@@ -73,6 +78,11 @@ def compare_runs(first: Run, second: Run) -> Comparison:
     first_score, second_score = (score(side) for side in zip(*pairs, strict=True))
     only_first = sum(one.success and not other.success for one, other in pairs)
     only_second = sum(other.success and not one.success for one, other in pairs)
+    gains = [
+        one.metrics.get(SPAN, 0) - other.metrics.get(SPAN, 0)
+        for one, other in pairs
+        if SPAN in one.metrics | other.metrics
+    ]
     return Comparison(
         pairs=len(pairs),
         only_first=only_first,
@@ -81,6 +91,8 @@ def compare_runs(first: Run, second: Run) -> Comparison:
         csr_gain=first_score.csr - second_score.csr,
         p_value=mcnemar_p_value(only_first, only_second),
         cautions=cautions,
+        span_gain=fmean(gains) if gains else None,
+        span_p_value=mcnemar_p_value(sum(one > 0 for one in gains), sum(one < 0 for one in gains)),
     )
 
 

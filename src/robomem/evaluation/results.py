@@ -2,11 +2,12 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any, Literal, Self
 
 import mujoco
@@ -32,6 +33,7 @@ FORMAT_VERSION = 1
 FOLDER_KIND = "evaluation"
 _PRIVILEGED = ("oracle", "blind", "perfect-reader", "skills")
 SUMMARY_FILE = "summary.json"
+SPAN = "span"  # the one metric that is averaged
 # A count that is left out of the journal while it is 0.
 _Count = Annotated[int, Field(ge=0, exclude_if=lambda count: not count)]
 
@@ -104,7 +106,7 @@ class EpisodeResult(BaseModel):
     instruction: str = ""
     hidden: dict[str, str] = {}
     timeline: list[tuple[int, str]] = []  # the step at which each of the policy's subtasks began
-    metrics: dict[str, int] = {}  # a paper's own figures for the task
+    metrics: dict[str, int] = {}  # the task's own figures
     bad_replies: int = Field(default=0, ge=0)  # of a planner, that could not be read
     planner_calls: _Count = 0
     most_frames_shown: _Count = 0  # at one call, the window included
@@ -143,6 +145,12 @@ class EpisodeResult(BaseModel):
     @property
     def is_error(self) -> bool:
         return self.outcome == "error"
+
+
+def spans_of(results: Sequence[EpisodeResult]) -> list[int]:
+    """Of the episodes of tasks that have a span. That of an error is 0."""
+    tasks = {result.task for result in results if SPAN in result.metrics}
+    return [result.metrics.get(SPAN, 0) for result in results if result.task in tasks]
 
 
 @dataclass(frozen=True, repr=False)
@@ -184,6 +192,11 @@ class Run:
     def csr_ci(self) -> tuple[float, float]:
         """The 95% interval of `csr`."""
         return self._score(lambda one: one.stages_done / one.stages_total)[1]
+
+    @property
+    def span(self) -> float | None:
+        """The mean of the largest load that each episode of `endless` answered rightly."""
+        return fmean(spans) if (spans := spans_of(self.results)) else None
 
     @property
     def evidence_kept(self) -> float | None:

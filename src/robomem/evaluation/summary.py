@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import Any
 
 from robomem.core.files import write_json
-from robomem.evaluation.results import SUMMARY_FILE, EpisodeResult, Run
+from robomem.evaluation.results import SPAN, SUMMARY_FILE, EpisodeResult, Run, spans_of
 from robomem.evaluation.skill_scores import score_skills
-from robomem.evaluation.statistics import mean_over_tasks, wilson_interval
+from robomem.evaluation.statistics import mean_interval, mean_over_tasks, wilson_interval
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Score:
     output_tokens: int
     mean_steps: float
     outcomes: dict[str, int]
-    metrics: dict[str, int]  # totals over the episodes
+    metrics: dict[str, int]  # totals over the episodes, of all but the span
+    span: float | None  # the mean of the largest loads answered rightly, where a task has them
+    span_ci: tuple[float, float] | None
     # Of the memory decisions met, those at which the frames shown had all the evidence.
     evidence_kept: float | None
     evidence_kept_ci: tuple[float, float] | None
@@ -55,6 +57,7 @@ def score(results: Sequence[EpisodeResult]) -> Score:
     metrics = Counter[str]()
     for result in results:
         metrics.update(result.metrics)
+    spans = spans_of(results)
     decisions = sum(result.evidence_decisions for result in results)
     kept = sum(result.evidence_kept for result in results) / max(decisions, 1)
     return Score(
@@ -69,7 +72,9 @@ def score(results: Sequence[EpisodeResult]) -> Score:
         output_tokens=sum(result.output_tokens for result in results),
         mean_steps=fmean(result.steps for result in results),
         outcomes=dict(Counter(result.outcome for result in results).most_common()),
-        metrics=dict(metrics),
+        metrics={name: total for name, total in metrics.items() if name != SPAN},
+        span=fmean(spans) if spans else None,
+        span_ci=mean_interval(spans),
         evidence_kept=100 * kept if decisions else None,
         evidence_kept_ci=_percent(wilson_interval(kept, evidence_count(results)))
         if decisions

@@ -11,7 +11,13 @@ from robomem.evaluation.results import EpisodeResult, Run
 from robomem.evaluation.sheets import Sheet
 from robomem.evaluation.summary import Scores, renderers, score_run
 from robomem.evaluation.video_index import FRAME_RATE, STEPS_A_SECOND, VideoIndex
-from robomem.report.facts import agent_arguments, memory_facts, run_names, stated_facts
+from robomem.report.facts import (
+    agent_arguments,
+    ceiling_facts,
+    memory_facts,
+    run_names,
+    stated_facts,
+)
 from robomem.report.inspector import Inspection, inspect_run
 from robomem.report.pages import write_page
 from robomem.report.splits import split_table
@@ -77,7 +83,7 @@ def _show(name: str, run: Run) -> _ShownRun:
             failures[result.task, result.stages_done, result.outcome].append(result)
     filmed = [result for result in run.results if run.video_path(result).exists()]
     scores = score_run(run)
-    facts = stated_facts(run) | memory_facts(scores.overall)
+    facts = stated_facts(run) | memory_facts(scores.overall) | ceiling_facts(run)
     return _ShownRun(
         name=name,
         run=run,

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from robomem.evaluation.comparison import (
     BUDGET,
@@ -14,6 +15,7 @@ from robomem.evaluation.comparison import (
 )
 from robomem.evaluation.results import Run, RunSettings
 from robomem.evaluation.summary import Score
+from robomem.tasks.streams.ceiling import USUAL_FRAMES, ceiling
 
 SPLIT, DIALS, TRAINING_SEED = "Split", "Dials", "Training seed"
 _PLANNER_ARGUMENTS = LOOP_ARGUMENTS | {"planner": "Planner's arguments"}
@@ -62,8 +64,12 @@ def agent_arguments(run: Run) -> dict[str, str]:
 
 
 def memory_facts(score: Score) -> dict[str, str]:
-    """What a planner's memory kept, and at what size. Empty if it reads no frames."""
+    """How much a memory kept, and at what size, as far as the run can tell."""
     facts = {}
+    if score.span is not None:
+        facts["Span"] = f"{score.span:.1f}" + (
+            " ({:.1f}-{:.1f})".format(*score.span_ci) if score.span_ci else ""
+        )
     if score.evidence_kept is not None and score.evidence_kept_ci:
         kept = "{:.1f}% ({:.1f}-{:.1f})".format(score.evidence_kept, *score.evidence_kept_ci)
         facts["Evidence kept"] = f"{kept} of {score.evidence_decisions} memory decisions"
@@ -72,6 +78,18 @@ def memory_facts(score: Score) -> dict[str, str]:
     if score.most_bytes_held:
         facts["Most bytes held"] = f"{score.most_bytes_held:,}"
     return facts
+
+
+def mean_ceiling(run: Run) -> float | None:
+    """In percent, for eight frames. None unless every task has a stream."""
+    tasks = run.settings.tasks.values()
+    shares = [ceiling(task.stream, task.dial_values) for task in tasks if task.stream]
+    return 100 * fmean(shares) if shares and len(shares) == len(tasks) else None
+
+
+def ceiling_facts(run: Run) -> dict[str, str]:
+    percent, memory = mean_ceiling(run), f"{USUAL_FRAMES} frames chosen without the instruction"
+    return {} if percent is None else {"Ceiling": f"{percent:.1f}% for any {memory}"}
 
 
 def differing(facts: Sequence[Mapping[str, str]]) -> list[str]:

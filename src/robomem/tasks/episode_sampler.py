@@ -12,7 +12,7 @@ from robomem.tasks.decisions import Decisions, PlanStep
 from robomem.tasks.definition import Task
 from robomem.tasks.planning.draws import Draws
 from robomem.tasks.scripts.loading import script_class
-from robomem.tasks.streams.ceiling import ceiling, guessing_rate
+from robomem.tasks.streams.ceiling import USUAL_FRAMES, ceiling, guessing_rate
 from robomem.tasks.twins.chance import exact_chance, sampled_chance
 from robomem.tasks.variants import Variants
 
@@ -73,7 +73,7 @@ class EpisodeSampler:
                 return exact_chance(listed)
         return sampled_chance(variants.sample(Draws(rng), seed) for seed in range(_SAMPLES))
 
-    def ceiling(self, frames: int = 8) -> float | None:
+    def ceiling(self, frames: int = USUAL_FRAMES) -> float | None:
         """The best success of a memory that holds this many frames and ignores the instruction.
 
         It is a share, or None for a task with no stream. `tasks/streams/ceiling.py` has the proof.

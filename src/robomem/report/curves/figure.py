@@ -13,7 +13,7 @@ from robomem.core.files import atomic_path
 from robomem.report.curves.points import BUDGET, CAPACITY, Curve, CurvePoint
 from robomem.report.tables.grid import Estimate
 
-_UNITS = {"delay": "seconds", "distractors": "a minute", CAPACITY: "frames", BUDGET: "bytes"}
+_UNITS = {"delay": "seconds", CAPACITY: "frames", BUDGET: "bytes"}
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Markers do so in print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "os^DvP*Xh"
@@ -42,6 +42,7 @@ def save_figure(curve: Curve, *paths: Path) -> None:
 def _draw(curve: Curve) -> Figure:
     measures: dict[str, Callable[[CurvePoint], Estimate | float | None]] = {
         "Task success (%)": lambda point: point.success,
+        "Span (facts)": lambda point: point.span,
         "Evidence kept (%)": lambda point: point.evidence_kept,
         "Planner call (ms, mean)": lambda point: point.call_ms,
     }

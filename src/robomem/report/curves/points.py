@@ -10,8 +10,9 @@ from robomem.core.json_files import read_json
 from robomem.evaluation.results import Run
 from robomem.evaluation.summary import score
 from robomem.evaluation.traces import trace_path
-from robomem.report.facts import DIALS, run_names
+from robomem.report.facts import DIALS, mean_ceiling, run_names
 from robomem.report.tables.grid import Column, Estimate, Grid
+from robomem.report.tables.rows import Entry
 
 CAPACITY, BUDGET = "capacity", "budget"
 PAGE_FILE = "curve.html"
@@ -38,6 +39,10 @@ class CurvePoint:
     @property
     def success(self) -> Estimate:
         return Estimate(self.run.tsr, *self.run.tsr_ci)
+
+    @property
+    def span(self) -> Estimate | float | None:
+        return Entry([self.run]).span()
 
     @property
     def evidence_kept(self) -> Estimate | None:
@@ -99,6 +104,8 @@ def point_grid(curve: Curve) -> Grid:
         Column("Errors", [one.errors or None for one in scores]),
         Column("TSR", [point.success for point in points]),
         Column("Chance", [point.chance for point in points]),
+        Column("Ceiling", [mean_ceiling(point.run) for point in points]),
+        Column("Span", [point.span for point in points]),
         Column("Evidence kept", [point.evidence_kept for point in points]),
         Column("Most frames shown", [one.most_frames_shown or None for one in scores]),
         Column("Most frames held", [one.most_frames_held or None for one in scores]),

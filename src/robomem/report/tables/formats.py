@@ -86,7 +86,7 @@ def _single_numbers(column: Column) -> Iterator[Column]:
         yield column
         return
     for suffix, part in (("", "value"), (" low", "low"), (" high", "high"), (" sd", "spread")):
-        cells = [getattr(cell, part, None) for cell in column.cells]
+        cells = [getattr(cell, part, None if suffix else cell) for cell in column.cells]
         if any(cell is not None for cell in cells):
             yield Column(column.heading + suffix, cells)
 

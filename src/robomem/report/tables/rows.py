@@ -8,8 +8,8 @@ from statistics import fmean, stdev
 from typing import TypeVar
 
 from robomem.evaluation.comparison import circumstances
-from robomem.evaluation.results import EpisodeResult, Run
-from robomem.evaluation.statistics import effective_count, wilson_interval
+from robomem.evaluation.results import EpisodeResult, Run, spans_of
+from robomem.evaluation.statistics import effective_count, mean_interval, wilson_interval
 from robomem.evaluation.summary import evidence_count, score
 from robomem.report.facts import TRAINING_SEED, further_facts, stated_facts
 from robomem.report.tables.grid import Estimate
@@ -68,6 +68,14 @@ class Entry:
 
     def in_task(self, task: str) -> Estimate | None:
         return self.estimate(keep=lambda result: result.task == task)
+
+    def span(self) -> Estimate | float | None:
+        """Each episode counts once, with its mean over the training seeds."""
+        runs = [spans for run in self.runs if (spans := spans_of(run.results))]
+        episodes, means = [fmean(one) for one in zip(*runs, strict=False)], list(map(fmean, runs))
+        if not (interval := mean_interval(episodes)):
+            return fmean(means) if means else None
+        return Estimate(fmean(means), *interval, stdev(means) if means[1:] else None)
 
     def evidence_kept(self) -> Estimate | None:
         kept = [(one, run) for run in self.runs if (one := run.evidence_kept) is not None]

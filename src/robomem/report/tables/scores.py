@@ -11,6 +11,7 @@ from robomem.report.tables.rows import Entry, join_splits, pool_training_seeds, 
 Breakdown = Literal["category", "task", "split", "overall"]
 
 _MEANING = "Percentages, with 95% intervals. TSR is task success, and CSR the share of stages done."
+_SPAN = "The span is no percentage: it is the mean of the largest load that was answered rightly."
 _SPREAD = "With several training seeds: their mean ± their standard deviation."
 
 
@@ -26,7 +27,8 @@ def score_grid(runs: Sequence[Run], by: Breakdown) -> Grid:
         *(_splits(rows) if by == "split" else [*_parts(firsts, by), *_totals(firsts)]),
     ]
     is_pooled = any(entry.runs[1:] for entry in entries)
-    return Grid(columns, [f"{_MEANING} {_SPREAD}" if is_pooled else _MEANING])
+    has_span = any(column.heading == "Span" for column in columns)
+    return Grid(columns, [" ".join([_MEANING, *[_SPAN] * has_span, *[_SPREAD] * is_pooled])])
 
 
 def _descriptions(entries: Sequence[Entry], but: str) -> list[Column]:
@@ -67,6 +69,7 @@ def _totals(entries: Sequence[Entry]) -> list[Column]:
     columns = [
         Column("TSR", [entry.estimate("tsr") for entry in entries]),
         Column("CSR", [entry.estimate("csr") for entry in entries]),
+        Column("Span", [entry.span() for entry in entries]),
         Column("Evidence kept", [entry.evidence_kept() for entry in entries]),
     ]
-    return [column for column in columns if any(column.cells)]
+    return [column for column in columns if any(cell is not None for cell in column.cells)]

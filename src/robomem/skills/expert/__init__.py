@@ -60,6 +60,8 @@ class StateFeedbackExpert:
             item = item_to_pick(sim, subtask)
             if item and is_reachable(sim, item, hiding_place) and not self._is_held(item):
                 return handling.pick(hand, item, hiding_place)
+            if item and item.is_off_scene and hiding_place:  # it is there once the lid is off
+                return handling.look(hand, hiding_place)
         if verb == "look" and hiding_place:
             return handling.look(hand, hiding_place)
         if verb == "place" and site and site.openness > 0.5:

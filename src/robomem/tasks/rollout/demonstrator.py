@@ -9,6 +9,7 @@ import numpy as np
 
 from robomem.core.conventions import CONTROL_HZ
 from robomem.core.subtask import REST
+from robomem.sim.mechanisms import Lids, mechanism
 from robomem.sim.scene import TablePoint
 from robomem.sim.simulation import AWAY, Simulation
 from robomem.tasks.acts import HANDLING, LEAVES, PAUSES, Act
@@ -79,6 +80,11 @@ class Demonstrator:
                 yield from self._draw(act)
             elif subtask.verb == "pick" and box and box.has_lid:
                 yield from self._until(position)
+                lids = mechanism(self._sim.mechanisms, Lids)
+                while variant.task.parks and not lids.is_open(
+                    box.name
+                ):  # or a finger could feel it
+                    yield
                 self._move(subtask.thing, box.name)
             if act:
                 scorer.pass_act(act)

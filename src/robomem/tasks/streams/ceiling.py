@@ -21,13 +21,18 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.polynomial import polynomial
 
+from robomem.core.errors import InputError
 from robomem.tasks.planning.variables import Variables
 from robomem.tasks.streams.settings import EventStream
 
+USUAL_FRAMES = 8  # a memory's default capacity
 
-def ceiling(stream: EventStream, dials: Variables, frames: int) -> float:
+
+def ceiling(stream: EventStream, dials: Variables, frames: int = USUAL_FRAMES) -> float:
     """As a share of episodes. `frames` is how many the memory holds from the stream."""
     items, _, asked, _ = stream.size(dials)
+    if frames < 0:
+        raise InputError(f"A memory cannot hold {frames} frames.")
     shown = min(frames, items)
     right = sum(
         math.comb(asked, unseen)
