@@ -73,7 +73,7 @@ def test_runs_that_faced_something_else_are_never_pooled(tmp_path, difference):
     (task,) = select_tasks("endurance", ["where"])
     first, second = (trained(tmp_path, seed, {"where": [4, 0]}) for seed in (0, 1))
     other = {
-        "Dials": {"tasks": {"where": task.with_dials({"delay": 600})}},
+        "Dials": {"tasks": {"where": task.with_dials({"delay": 45})}},
         "Split": {"conditions": Conditions.parse("light")},
         "Version of task where": {"tasks": {"where": task.model_copy(update={"version": 9})}},
         "Step limit": {"max_steps": 10},
