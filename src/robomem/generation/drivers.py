@@ -109,7 +109,7 @@ class DaggerDriver:
         if self._learner:
             is_stuck = self._env.steps - self._began > _STUCK_STEPS
             share = _SHARE_WHEN_STUCK if is_stuck else _LEARNERS_SHARE
-        self._is_their_turn = self._random.random() < share
+        self._is_their_turn = self._random.random() < share and not self._env.sim.is_parked
         robot = self._env.robot
         self._push = robot.still_action(grips=0)
         self._push[robot.motions] = self._random.normal(0, _PUSH_SPREAD, len(robot.motions))
