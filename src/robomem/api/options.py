@@ -52,7 +52,7 @@ class TaskOptions(Options):
     """Values for dials that each task has, such as `delay=600,load=2`."""
     split: Annotated[Any, Flag("NAME")] = "standard"
     """The looks and wording: `standard`, `varied`, `light`, `surfaces`, `camera`, `clutter`,
-    `wording`, `unseen` or a look's YAML file."""
+    `wording`, `unseen`, `sensor` or a look's YAML file."""
     detail: str = "fast"
     """`fast`, or `full` for meshes, shadows and smooth edges."""
 

@@ -38,7 +38,7 @@ class ModelPlanner(Choice):
 
     @property
     def kind(self) -> str:
-        """`stack`, `vlm`, `endpoint`, or `compact` for the networks of earlier releases."""
+        """`stack` (an encoder, a memory and a reader), `vlm`, `endpoint` or the older `compact`."""
         return self.description.kind
 
     @property
@@ -91,7 +91,7 @@ class ModelPlanner(Choice):
         return planner_parts.learned_memory(settings, self.model, is_planner)
 
     def with_weights(self, memory: Memory) -> Memory:
-        """Give a memory the weights that were trained with this stack."""
+        """Give a memory the weights that were trained with this planner."""
         from robomem.models.planner import load_memory
 
         return load_memory(memory, self.folder)
@@ -127,7 +127,7 @@ def names_a_model(name: Any) -> bool:
 def parse_model(
     source: Any, arguments: Mapping[str, Any] | None = None, robots: Sequence[RobotSpec] = ()
 ) -> ModelPlanner:
-    """Read a model's description. Of a stack, `arguments` name the user's encoder and reader."""
+    """Read a model's description. `arguments` name the encoder and reader of the user's own."""
     source = source if isinstance(source, str) else Path(source)
     description: Any
     if str(source).startswith(_HUB_PREFIX):

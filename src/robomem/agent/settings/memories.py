@@ -39,7 +39,7 @@ class MemoryChoice(Choice):
 
     @property
     def encoder(self) -> ModelPlanner | None:
-        """What must encode its frames in place of the reader: the stack that it was trained in."""
+        """The planner that it was trained in, which encodes its frames in place of the reader."""
         return self.checkpoint if self.checkpoint and self.checkpoint.kind == "stack" else None
 
     @property
