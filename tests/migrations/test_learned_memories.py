@@ -1,6 +1,7 @@
 """The memories `curator` and `retrieval`, with the shipped weights on validation seeds."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from robomem.migrations.planners.memories import CuratorMemory, RetrievalMemory
 from robomem.migrations.planners.planner import CompactPlanner, EncodedFrame
 from robomem.models.shipped import checkpoint_folder
 
-ENDURANCE = {"suite": "endurance", "seed": 50, "videos": 0, "workers": 1}
+# The shipped weights were trained on this version.
+VERSION_0 = Path(__file__).parents[1] / "tasks/endurance_v0"
+ENDURANCE = {"seed": 50, "videos": 0, "workers": 1}
 BUSY = {"delay": 40, "load": 2, "distractors": 12}
 
 
@@ -25,7 +28,8 @@ def test_each_passes_the_check_that_a_users_memory_must(kind):
 def test_the_curator_serves_another_reader_with_little_room(tmp_path):
     """Some ten distractors come after the two cues, so keeping the latest events would fail."""
     memory = {"strategy": "curator", "capacity": 3}
-    options = {"tasks": ["where", "order"], "dials": BUSY, "episodes": 1, "out": tmp_path}
+    tasks = [VERSION_0 / "where.yaml", VERSION_0 / "order.yaml"]
+    options = {"tasks": tasks, "dials": BUSY, "episodes": 1, "out": tmp_path}
     run = robomem.evaluate(planner="perfect-reader", memory=memory, **options, **ENDURANCE)
     assert (run.tsr, run.evidence_kept) == (100, 100)
     for path in tmp_path.glob("traces/*.json"):

@@ -160,8 +160,11 @@ def test_gymnasium():
 
 
 def test_every_gymnasium_id_and_bridge_stays():
-    newest = {name.rpartition("-v")[0]: name for name in sorted(read("gymnasium_ids.json"))}
-    assert len(newest) >= 40 and set(newest.values()) <= gymnasium.registry.keys()
+    stored, present = (
+        {name.rpartition("-v")[0] for name in ids}
+        for ids in (read("gymnasium_ids.json"), gymnasium.registry)
+    )
+    assert len(stored) == 64 and stored <= present
     for name in ("robomem.bridges.vla_eval", "robomem.bridges.lerobot_env"):
         assert importlib.util.find_spec(name)
 
