@@ -72,7 +72,9 @@ def _run(arguments: list[str]) -> int:
         return 0
     if chosen not in (*COMMANDS, "-h", "--help"):
         raise unknown_choice("command", chosen, COMMANDS)
-    commands = {name: _listed(summary) for name, (_, summary) in COMMANDS.items()}
+    commands: dict[str, Callable[..., int | None]] = {
+        name: _listed(summary) for name, (_, summary) in COMMANDS.items()
+    }
     if chosen in commands:  # only it is imported, because most load the simulator
         from robomem.cli.flags import refuse_repeats, with_flags
 

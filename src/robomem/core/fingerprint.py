@@ -61,7 +61,7 @@ def fingerprints(value: Any) -> dict[str, str]:
     They cover all that can be reached from there: weights, random generators, and the code,
     closures and globals of the user's functions. Libraries' code is known by its name.
     """
-    digests = {}
+    digests: dict[str, str] = {}
     for owner, now in _Walk(value).owners():
         history = _history_of(owner)
         history.reported = reported = {

@@ -138,7 +138,7 @@ def keywords(*positional: str) -> Callable[[Callable[..., Result]], Callable[...
         names = list(dict.fromkeys([*positional, *kind.offered()]))
         parameters = [_parameter(name, kind, name in positional) for name in names]
         update_wrapper(call, function)
-        del call.__wrapped__  # so that tools for documentation read the new signature
+        del vars(call)["__wrapped__"]  # so that tools for documentation read the new signature
         signature = inspect.signature(function).replace(parameters=[*before, *parameters, *after])
         vars(call)["__signature__"] = signature
         call.__doc__ = _with_arguments(function.__doc__, {name: kind.help(name) for name in names})

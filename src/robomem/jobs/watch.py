@@ -131,7 +131,7 @@ class Watch:
         if self._reporter == threading.get_ident():
             return
         if event == "socket.connect":
-            self._note_server(*arguments, caller)
+            self._note_server(arguments[0], arguments[1], caller)
         elif isinstance(name := arguments[event == "os.rename"], str | bytes | os.PathLike):
             path = _absolute(os.fsdecode(name))
             if event == "os.rename" or (event == "open" and _is_for_writing(arguments[2])):

@@ -22,8 +22,10 @@ from robomem.core.frame import Frame
 _NO_STATE = (types.ModuleType, types.CodeType, types.FrameType, logging.Logger)
 _SIMULATOR = ("robomem.sim.", "robomem.tasks.", "robomem.skills.", "robomem.agent.simulation.")
 _MODELS = ("robomem.models.", "robomem.migrations.", "robomem.agent.parts.endpoint_planner")
-_CLIENTS = ("robomem.clients.", "socket.", "ssl.", "http.", "websockets.", "openpi_client.")
-_CLIENTS += ("httpx.", "requests.", "urllib3.", "aiohttp.", "grpc.", "zmq.", "openai.")
+_CLIENTS = (
+    *("robomem.clients.", "socket.", "ssl.", "http.", "websockets.", "openpi_client."),
+    *("httpx.", "requests.", "urllib3.", "aiohttp.", "grpc.", "zmq.", "openai."),
+)
 _ELSEWHERE = ("sqlite3.", "subprocess.", "multiprocessing.", "mmap.")
 _SAMPLED_NUMBERS = 4096  # of a tensor, to notice a change that its version counter misses
 _MODULE_HOOKS = ("_hooks", "_with_kwargs", "_always_called", "_buffers_set")
@@ -43,7 +45,8 @@ Contents = list[Any] | Block | str
 
 
 def contents_of(value: Any) -> Contents:
-    return _reader_of(type(value))(value)
+    kind: Any = type(value)
+    return _reader_of(kind)(value)
 
 
 @lru_cache(maxsize=4096)

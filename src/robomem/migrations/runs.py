@@ -7,8 +7,9 @@ _LOST_WORKER = ("The worker process died", "No progress for")
 
 def current_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """One hash covered all of an agent's parts, so a user's own cannot be shown to be alike."""
-    match settings.get("policy"):
-        case {"executor": str(executor), "file_sha256": str(digest)} as agent:
+    agent = settings.get("policy", {})
+    match agent:
+        case {"executor": str(executor), "file_sha256": str(digest)}:
             strategy = agent.get("kwargs", {}).get("memory", {}).get("strategy", "")
             if "digests" not in agent and (executor != "skills" or ":" in strategy):
                 return settings | {"policy": agent | {"digests": {"all": digest}}}

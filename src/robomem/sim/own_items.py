@@ -50,7 +50,7 @@ class OwnItem(BaseModel):
             return data
         if "label" in data:
             raise ValueError("a mesh cannot have a label")
-        if TASK_FOLDER not in (info.context or {}):
+        if not info.context or TASK_FOLDER not in info.context:
             raise ValueError("only a task file can name a `mesh`")
         path = info.context[TASK_FOLDER] / Path(str(data["mesh"])).expanduser()
         corners = read_triangles(path)

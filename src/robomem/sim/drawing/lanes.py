@@ -118,9 +118,8 @@ def _converted(builder: ir.IRBuilder, value: Any, element: ir.Type) -> Any:
         value = convert(value, lanes if is_lanes else element)
     if is_lanes:
         return value
-    return _shuffle(
-        builder, *[builder.insert_element(lanes(None), value, _INT(0))] * 2, [0] * WIDTH
-    )
+    first = builder.insert_element(lanes(None), value, _INT(0))
+    return _shuffle(builder, first, first, [0] * WIDTH)
 
 
 def _matched(builder: ir.IRBuilder, *values: Any) -> list[Any]:
@@ -316,9 +315,9 @@ def load_samples(builder: ir.IRBuilder, array: Any, index: Any, stride: Any) -> 
     """Regroup two rows of two blocks into the four samples of each of 4 x 4 pixels."""
     starts = (index, builder.add(index, stride))
     pairs = [[load(builder, array, builder.add(i, i.type(n))) for n in (0, WIDTH)] for i in starts]
-    rows = [_shuffle(builder, *pair, list(range(2 * WIDTH))) for pair in pairs]
+    upper, lower = (_shuffle(builder, a, b, list(range(2 * WIDTH))) for a, b in pairs)
     pixels = [
         (n // 8) * 32 + (n // 2 % 2) * 16 + (n // 4 % 2) * 8 + n % 2 * 2 for n in range(WIDTH)
     ]
-    samples = [_shuffle(builder, *rows, [n + shift for n in pixels]) for shift in (0, 1, 4, 5)]
+    samples = [_shuffle(builder, upper, lower, [n + by for n in pixels]) for by in (0, 1, 4, 5)]
     return cgutils.pack_array(builder, samples)

@@ -88,8 +88,8 @@ class FlowBatches:
         owners, starts = np.unique(self._owners[rows], return_index=True)
         steps = np.split(self._all.steps[rows], starts[1:])
         return [
-            Request(*self._rollouts[at][:2], own.tolist(), look=int(random.integers(1, 2**31)))
-            for at, own in zip(owners, steps, strict=True)
+            Request(one.dataset, one.number, own.tolist(), look=int(random.integers(1, 2**31)))
+            for one, own in zip((self._rollouts[at] for at in owners), steps, strict=True)
         ]
 
     def _read(self, requests: Sequence[Request]) -> Iterator[Tensor]:

@@ -117,7 +117,7 @@ def describe(
     return VlmDescription(
         recipe=recipe.name,
         memory=recipe.memory,
-        views=Views(**recipe.views.model_dump() | {"cameras": cameras}),
+        views=Views.model_validate(recipe.views.model_dump() | {"cameras": cameras}),
         prompt=recipe.prompt,
         subtasks=_subtasks(episodes) if recipe.constrained else (),
         max_tokens=SHORT_REPLY_TOKENS,
