@@ -138,7 +138,7 @@ def load_encoder(checkpoint: str | PathLike[str], encoder: Any = None) -> Encode
     from robomem.models.planner import load_frame_encoder
 
     code = _own_code(encoder, "encoder")
-    return load_frame_encoder(_folder_of(checkpoint), code and code.factory)
+    return load_frame_encoder(_folder_of(checkpoint), code.factory if code else None)
 
 
 def _folder_of(name: str | PathLike[str]) -> Path:
@@ -192,6 +192,9 @@ def _train_stack(
             raise InputError("--rules is for a memory of subtask keyframes, such as memer.")
         rules = SubtaskRules.read(options.rules)
     own = {role: _own_code(getattr(options, role), role) for role in ("encoder", "reader")}
+    for role, code in own.items():
+        if base and not code and (name := getattr(read_description(base), role)):
+            raise InputError(f"{base} was trained with the {role} {name}. Name it as --{role}.")
     with ExitStack() as stack:
         sources = []
         for path in options.data:

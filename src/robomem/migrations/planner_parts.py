@@ -3,11 +3,9 @@
 Only the functions that load a network import torch.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from robomem.core.protocols import Memory, Planner
 from robomem.core.robot_spec import RobotSpec
@@ -41,23 +39,6 @@ def load_model(folder: Path, cameras: Sequence[str]) -> Any:
     from robomem.migrations.planners.planner import CompactPlanner
 
     return CompactPlanner.load(folder, cameras)
-
-
-class StoredEncoder:
-    """A planner's encoder, with the call of a format 3 one. It reads only the images."""
-
-    def __init__(self, folder: Path) -> None:
-        self._model = load_model(folder, ())
-        self.cameras, self.image_size = self._model.cameras, self._model.image_size
-        black = np.zeros((1, self.image_size, self.image_size, 3), np.uint8)
-        self.feature_size = self(dict.fromkeys(self.cameras, black)).shape[1]
-
-    def __call__(self, images: Mapping[str, Any], states: Any = None, prompts: Any = ()) -> Any:
-        from robomem.models.small_models import stack_views
-
-        views = {name: stack_views(images[name], self.image_size) for name in self.cameras}
-        features = self._model.encode_batch(views)
-        return features.reshape(len(features), -1)
 
 
 def recurrent_planner(model: Any) -> Planner:

@@ -15,7 +15,7 @@ from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, Image, Observation
 from robomem.core.errors import InputError
 from robomem.core.files import atomic_path
 from robomem.memory.working_memory import MEMORY_KEY
-from robomem.migrations.planner_parts import StoredEncoder
+from robomem.migrations.planners.stored_encoder import StoredEncoder
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description
 from robomem.models.description import RecallKind, StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder

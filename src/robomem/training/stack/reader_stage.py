@@ -19,7 +19,7 @@ from robomem.training.fit import fit
 from robomem.training.losses import prediction_error
 from robomem.training.soap import Soap
 from robomem.training.stack.recipe import StackRecipe
-from robomem.training.stack.replay import FRAMES_A_CALL, Example, Replayer
+from robomem.training.stack.replay import Example, Replayer
 from robomem.training.stack.sequences import Corpus
 from robomem.training.stack.variations import Variation, draw_variation
 
@@ -96,11 +96,11 @@ def train_reader(
 
     def batches(random: np.random.Generator, count: int) -> Iterator[Batch]:
         if replayer.is_trained:
-            yield from (_batch_with_gradients(replayer, corpus, random, size) for _ in range(count))
+            yield from (_batch_with_gradients(replayer, random, size) for _ in range(count))
             return
         for done in range(0, count, _BATCHES_AHEAD):
             more = min(_BATCHES_AHEAD, count - done)
-            drawn = _draw(corpus, random, more * _PLAYED_AHEAD, more * size)
+            drawn = _draw(replayer, random, more * _PLAYED_AHEAD, more * size)
             examples = [example for pair in drawn for example in _play(replayer, *pair).examples]
             for chosen in random.permutation(len(examples)).reshape(more, size):
                 yield Batch([examples[place] for place in chosen])
@@ -109,10 +109,10 @@ def train_reader(
     fit("planner", objective, batches, schedule, folder, recipe.seed, optimizer=Soap, on_cpu=True)
 
 
-def probe_memory(replayer: Replayer, corpus: Corpus) -> StackDescription:
+def probe_memory(replayer: Replayer) -> StackDescription:
     """Play a few episodes, to describe what the memory recalls and to see that it can learn."""
     name, recalled, learns = type(replayer.memory).__name__, None, False
-    for variation, calls in _draw(corpus, np.random.default_rng(0), _PROBED_EPISODES, 1024):
+    for variation, calls in _draw(replayer, np.random.default_rng(0), _PROBED_EPISODES, 1024):
         if replayer.is_trained:
             replayer.memory.eval()
         examples, losses = _play(replayer, variation, calls)
@@ -143,26 +143,25 @@ def _agree(played: Any, unrolled: Any) -> bool:
 
 
 def _draw(
-    corpus: Corpus, random: np.random.Generator, episodes: int, calls: int
+    replayer: Replayer, random: np.random.Generator, episodes: int, calls: int
 ) -> Iterator[tuple[Variation, list[int]]]:
     """Variations of some episodes, each with its share of the frames at which to call."""
+    sequences, period = list(replayer.features), replayer.period
     for share in filter(len, np.array_split(np.arange(calls), episodes)):
         odds = np.zeros(1)
         while not odds.any():
-            sequence = corpus.sequences[random.integers(len(corpus.sequences))]
+            sequence = sequences[random.integers(len(sequences))]
             variation = draw_variation(sequence, random)
-            is_call = np.arange(len(variation)) % FRAMES_A_CALL == random.integers(FRAMES_A_CALL)
+            is_call = np.arange(len(variation)) % period == random.integers(period)
             odds = variation.weights * is_call
         yield variation, random.choice(len(odds), len(share), p=odds / odds.sum()).tolist()
 
 
-def _batch_with_gradients(
-    replayer: Replayer, corpus: Corpus, random: np.random.Generator, size: int
-) -> Batch:
+def _batch_with_gradients(replayer: Replayer, random: np.random.Generator, size: int) -> Batch:
     if hasattr(replayer.memory, "unroll"):
-        variations, calls = zip(*_draw(corpus, random, _UNROLLED, size), strict=True)
+        variations, calls = zip(*_draw(replayer, random, _UNROLLED, size), strict=True)
         return Batch(replayer.unroll(variations, calls), _own_losses(replayer.memory))
-    parts = [_play(replayer, *pair) for pair in _draw(corpus, random, _PLAYED, size)]
+    parts = [_play(replayer, *pair) for pair in _draw(replayer, random, _PLAYED, size)]
     return Batch(
         [example for part in parts for example in part.examples],
         [loss for part in parts for loss in part.memory_losses],

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 from torch.utils.checkpoint import checkpoint
 
+from robomem.agent.planning import PLANNER_HZ
 from robomem.core.sensors import reading_of
 from robomem.memory.settings import MemorySettings
 from robomem.memory.working_memory import WorkingMemory
@@ -24,7 +25,6 @@ from robomem.training.stack.sequences import FrameSequence
 from robomem.training.stack.variations import Variation
 
 CHUNK_FRAMES = 256  # the most whose activations are kept for the backward pass
-FRAMES_A_CALL = 2  # as by default in a run: two frames and one call a second
 
 
 class Example(NamedTuple):
@@ -47,6 +47,11 @@ class Replayer:
         return self.description.memory
 
     @property
+    def period(self) -> int:
+        """The frames from one call of the planner to the next, as by default in a run."""
+        return max(1, round(self.settings.frame_hz / PLANNER_HZ))
+
+    @property
     def is_trained(self) -> bool:
         weights = self.memory.parameters() if isinstance(self.memory, nn.Module) else ()
         return any(weight.requires_grad for weight in weights)
@@ -54,7 +59,7 @@ class Replayer:
     def play(self, variation: Variation, calls: Collection[int]) -> tuple[dict[int, Example], Any]:
         """Return the example at each frame of `calls`, and the memory as the episode left it.
 
-        All of `calls` must be odd, or all even, since a run calls at every other frame.
+        `calls` must lie whole periods apart.
 
         A gradient reaches back to the first frame. In a long episode, the activations of each chunk
         are not kept, but computed again from a copy of the memory as that chunk found it.
@@ -69,7 +74,7 @@ class Replayer:
             after = _copy_with_gradients(before, self.memory)
             return play(after, frames), after
 
-        examples = {}
+        examples: dict[int, Example] = {}
         for start in range(0, len(variation), CHUNK_FRAMES):
             frames = range(start, min(start + CHUNK_FRAMES, len(variation)))
             more, working = checkpoint(play_a_copy, working, frames, use_reentrant=False)
@@ -105,21 +110,21 @@ class Replayer:
         working: WorkingMemory,
         frames: range,
     ) -> dict[int, Example]:
-        sequence, phase, examples = variation.sequence, min(calls) % FRAMES_A_CALL, {}
+        sequence, phase, examples = variation.sequence, min(calls) % self.period, {}
         sensors = getattr(self.memory, "sensors", ())
         for frame in frames:
             row = variation.rows[frame]
-            last_call = frame - 1 - (frame - 1 - phase) % FRAMES_A_CALL
+            last_call = frame - 1 - (frame - 1 - phase) % self.period
             working.add(
                 frame / self.settings.frame_hz,
-                self.images and partial(_images_of, self.images, sequence, row),
+                partial(_images_of, self.images, sequence, row) if self.images else None,
                 inputs[frame],
                 prompt=sequence.prompts[row],
                 state=sequence.states[row] if self.description.state_size else None,
                 subtask=self.description.subtasks[variation.said[last_call]] * (last_call >= 0),
                 sensors={name: _reading(variation, frame, name) for name in sensors},
             )
-            if frame % FRAMES_A_CALL != phase:
+            if frame % self.period != phase:
                 continue
             recalled = working.recall(sequence.prompts[row])
             if frame in calls and isinstance(recalled, list):

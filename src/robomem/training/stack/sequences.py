@@ -22,6 +22,8 @@ from robomem.models.forecast import forecast_targets
 from robomem.training.stack.pauses import without_pauses
 from robomem.training.stack.recipe import StackRecipe
 
+_MOST_SUBTASKS = 2000  # each adds four numbers to every frame's features
+
 
 class Source(NamedTuple):
     """Where an episode lies."""
@@ -61,7 +63,7 @@ class FrameSequence:
     def weights(self) -> NDArray[np.float64]:
         """Under these, a long subtask such as a wait counts for at most two usual ones."""
         lengths = np.bincount(self.stages)
-        return self.is_labelled * np.minimum(1, 2 * np.median(lengths) / lengths[self.stages])
+        return np.minimum(self.is_labelled, 2 * np.median(lengths) / lengths[self.stages])
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,11 @@ def read_corpus(sources: Sequence[Source], recipe: StackRecipe, rules: SubtaskRu
     segments = without_pauses([labelled[source] for source in trained], states)
     folds = balanced_folds([plans[source] for source in trained], recipe.architecture.folds)
     subtasks = tuple(sorted({label for source in trained for label in plans[source]}))
+    if len(subtasks) > _MOST_SUBTASKS:
+        raise InputError(
+            f"The data has {len(subtasks)} different subtasks, and this planner learns at most "
+            f"{_MOST_SUBTASKS}. Word like steps alike, choose --tasks, or use --recipe memer-vlm."
+        )
     sequences = [
         _sequence(source, episodes[source], its_segments, fold, subtasks, recipe, rules)
         for source, its_segments, fold in zip(trained, segments, folds, strict=True)

@@ -98,7 +98,9 @@ def train_stack(training: Training, out: Path, resume_anyway: bool = False) -> O
 
         with sources.watch_here(ignored=roots):
             seed_global_generators(recipe.seed)
-            encoder = FrameEncoder(description, training.encoder and training.encoder.factory)
+            encoder = FrameEncoder(
+                description, training.encoder.factory if training.encoder else None
+            )
             _new_reader(training, description)
             memory = training.memory.build(lambda: description.feature_size)
             view = _view_of(memory, description, corpus)
@@ -107,13 +109,12 @@ def train_stack(training: Training, out: Path, resume_anyway: bool = False) -> O
             features = _by_sequence(np.random.default_rng(0).random(shape, np.float32), corpus)
             size = view.image_size or description.image_size
             own_images = images("memory", view.cameras, size) if view.cameras else None
-            probe_memory(Replayer(memory, description, features, own_images), corpus)
+            probe_memory(Replayer(memory, description, features, own_images))
 
-        with closing(
-            images("encoder", description.cameras, recipe.architecture.image_size)
-        ) as seen:
-            features = _by_sequence(_encoded(encoder, training, seen, settings, folder), corpus)
-        description = probe_memory(Replayer(memory, description, features, own_images), corpus)
+        seen = images("encoder", description.cameras, recipe.architecture.image_size)
+        features = _by_sequence(_encoded(encoder, training, seen, settings, folder), corpus)
+        seen.close()
+        description = probe_memory(Replayer(memory, description, features, own_images))
         reader = _new_reader(training, description)
         _start_from(training.base, reader=reader, memory=memory)
         replayer = Replayer(memory, description, features, own_images)
@@ -125,7 +126,7 @@ def train_stack(training: Training, out: Path, resume_anyway: bool = False) -> O
 
 def _new_reader(training: Training, description: StackDescription) -> ReaderNetwork:
     torch.manual_seed(training.recipe.seed)
-    return ReaderNetwork(description, training.reader and training.reader.factory)
+    return ReaderNetwork(description, training.reader.factory if training.reader else None)
 
 
 def _describe(training: Training) -> StackDescription:
@@ -147,8 +148,8 @@ def _describe(training: Training) -> StackDescription:
     return StackDescription(
         recipe=recipe.name,
         memory=recipe.memory,
-        encoder=training.encoder and training.encoder.name,
-        reader=training.reader and training.reader.name,
+        encoder=training.encoder.name if training.encoder else None,
+        reader=training.reader.name if training.reader else None,
         architecture=recipe.architecture,
         cameras=cameras,
         image_size=size,
