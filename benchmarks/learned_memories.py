@@ -7,6 +7,7 @@ Every step resumes. Within a study, the memories share their data, their encoder
 
 import json
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,8 @@ import tyro
 from studies import print_table, tsr
 
 import robomem
+from robomem.core.conventions import PROMPT_KEY, STATE_KEY
+from robomem.core.observations import observation_key
 from robomem.data import open_dataset
 
 _EXAMPLES = os.path.relpath(Path(__file__).parents[1] / "examples/learned_memories.py")
@@ -116,9 +119,22 @@ def _row(study: Study, data: Path, memory: str, out: Path) -> list[object]:
     )
     summary = json.loads((run.path / "summary.json").read_text())
     by_task = [tsr(summary["by_task"][task]) for task in study.tasks.split(",")]
-    call = json.loads((planner / "scores.json").read_text())["held_out"]["mean_call_ms"]
+    call = _call_milliseconds(planner, memory, data)
     minutes = json.loads(timing.read_text())
     return [f"`{name}`", *by_task, tsr(summary), f"{minutes:.1f}", f"{call:.1f}"]
+
+
+def _call_milliseconds(planner: Path, memory: str, data: Path) -> float:
+    """The processor's time for a call along one episode, with the encoding of its two frames."""
+    dataset, agent = open_dataset(data), robomem.Agent(planner=planner, memory=memory)
+    episode, stride = dataset[0], round(dataset.fps / 2)
+    images = dataset.views(0, dataset.cameras, range(0, len(episode), stride))
+    agent.reset()
+    start = time.process_time()
+    for step, state in enumerate(episode.states):
+        seen = {observation_key(camera): views[step // stride] for camera, views in images.items()}
+        agent.plan(seen | {STATE_KEY: state, PROMPT_KEY: episode.instruction})
+    return 1000 * (time.process_time() - start) / (len(episode) / dataset.fps)
 
 
 if __name__ == "__main__":

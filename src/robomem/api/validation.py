@@ -13,7 +13,6 @@ from robomem.core.conventions import VALIDATION_SEEDS
 from robomem.core.files import write_json
 from robomem.core.user_code import GivenCode, UserCode
 from robomem.data.dataset import Dataset
-from robomem.data.formats import open_dataset
 from robomem.evaluation.offline import figures, judge, play_recording
 from robomem.jobs.progress import track
 from robomem.tasks.conditions import Conditions
@@ -74,7 +73,7 @@ def _offline(parts: Mapping[str, Any], held_out: Episodes) -> dict[str, Any] | N
     for dataset in dict.fromkeys(dataset for dataset, _ in held_out):
         episodes = [episode for source, episode in held_out if source is dataset]
         with closing(Agent(**parts, control_hz=dataset.fps)) as agent:
-            sized = open_dataset(dataset, max(view.image_size or 0 for view in agent.views))
+            sized = dataset.resized(max(view.image_size or 0 for view in agent.views))
             for episode in track(episodes, "held out", len(episodes)):
                 calls = play_recording(agent, sized, episode, (), None).calls
                 verdicts.append([*judge(sized[episode], calls, _BOUNDARY_SECONDS * sized.fps / 2)])

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from robomem.core.conventions import Image
 from robomem.data.dataset import Dataset
-from robomem.data.formats import open_dataset
 from robomem.data.store import Store
 from robomem.training.frames import fill_cache
 from robomem.training.stack.sequences import FrameSequence
@@ -32,9 +31,7 @@ class SequenceImages:
     ) -> None:
         self._sequences, self._cameras = sequences, cameras
         self._size, self._scratch, self._workers = size, scratch, workers
-        self._sized = {
-            one: open_dataset(one, size) for one in {s.source.dataset for s in sequences}
-        }
+        self._sized = {s.source.dataset: s.source.dataset.resized(size) for s in sequences}
         self._fresh = {
             dataset: sized
             for dataset, sized in self._sized.items()

@@ -14,7 +14,7 @@ _DROPPED, _FROZEN = 0.05, 0.01  # shares of all frames
 _STALLS = (0, 0, 0, 1, 1, 2, 3, 5, 9)  # frames for which a subtask's start is held
 _STALL_PLACES = (-3, -2, -1, 0, 0, 0, 0, 1, 1, 2)  # in frames from that start
 _NEAR_A_CHANGE, _BEFORE, _AFTER = 3.0, 2, 4  # how much more frames count there, and which
-_MISSED, _MOVED, _NEEDLESS = 0.03, 0.4, 0.01  # of keyframes, of keyframes, and of all frames
+_MISSED, _MOVED, _NEEDLESS = 0.03, 0.1, 0.005  # of keyframes, of keyframes, and of all frames
 _MISSPOKEN = 0.01  # of frames
 
 
