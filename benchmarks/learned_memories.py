@@ -42,7 +42,7 @@ STUDIES = {
     "outside": Study(
         "development", "12", (f"{_EXAMPLES}:Latents", f"{_EXAMPLES}:Notes", "memer"), episodes=30
     ),
-    "no-pauses": Study("no-pauses", _DEVELOPMENT, ("gru", "memer"), pause=0.0, episodes=10),
+    "no-pauses": Study("no-pauses", _DEVELOPMENT, ("gru",), pause=0.0, episodes=10),
     "memer-tasks": Study("memer-tasks", "search,scoops,dust", ("gru", "memer"), episodes=10),
     "labelled": Study("development", _DEVELOPMENT, ("gru",), episodes=10, marked=5),
     "families": Study(
