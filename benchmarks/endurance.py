@@ -33,10 +33,10 @@ SHORTCUTS = "robomem.memory.shortcuts"
 TRUE_EVIDENCE = f"{SHORTCUTS}:TrueEvidence"
 
 
-def solvable(episodes: int = 50) -> None:
+def solvable(episodes: int = 50, workers: int = 1) -> None:
     """The oracle, and `perfect-reader` with the true evidence, at the dials' defaults."""
     reader = {"planner": "perfect-reader", "memory": TRUE_EVIDENCE}
-    _table({"oracle": {"planner": "oracle"}, "TrueEvidence": reader}, episodes)
+    _table({"oracle": {"planner": "oracle"}, "TrueEvidence": reader}, episodes, workers)
 
 
 def shortcuts(names: tuple[str, ...] = ("FirstEvents",), episodes: int = 10) -> None:
@@ -84,7 +84,7 @@ def cost(planner: str = "curator", task: str = "latest") -> None:
     print_table(["Minutes", "Events", "CPU-seconds a minute", "Peak MiB"], rows)
 
 
-def _table(agents: dict[str, dict[str, Any]], episodes: int) -> None:
+def _table(agents: dict[str, dict[str, Any]], episodes: int, workers: int = 1) -> None:
     """Episodes solved of each task, and TSR over the suite with its 95% interval."""
     tasks = select_tasks("endurance")
     rows: list[list[object]] = []
@@ -92,7 +92,7 @@ def _table(agents: dict[str, dict[str, Any]], episodes: int) -> None:
         rates = [100 * rate(EpisodeSampler(task)) for task in tasks]
         rows.append([name, *(f"{one:.1f}%" for one in (*rates, fmean(rates)))])
     for name, agent in agents.items():
-        options = {"suite": "endurance", "episodes": episodes, "videos": 0, "workers": 1}
+        options = {"suite": "endurance", "episodes": episodes, "videos": 0, "workers": workers}
         run = robomem.evaluate(**agent, **options, out=OUT / name)
         scores = score_run(run).tasks.values()
         solved = (f"{one.outcomes.get('success', 0)} of {one.episodes}" for one in scores)

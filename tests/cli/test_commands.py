@@ -91,7 +91,7 @@ def test_the_demo_compares_two_policies_in_a_folder_of_its_own(tmp_path, monkeyp
     output = capsys.readouterr().out
     assert f"Report: {report}" in output
     assert "On 4 shared episodes" in output
-    assert "curator" in (tmp_path / "runs/demo-2/curve/curve.csv").read_text()
+    assert "TrueEvidence" in (tmp_path / "runs/demo-2/curve/curve.csv").read_text()
     summary = json.loads((tmp_path / "runs/demo-2/oracle/summary.json").read_text())
     assert len(summary["by_category"]) == 4
     assert summary["tsr"] == 100

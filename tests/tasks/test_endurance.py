@@ -187,6 +187,20 @@ def test_the_scene_in_a_wait_is_the_same_whatever_the_robot_did_before_and_does_
         assert np.array_equal(plain[position], meddled[position]), position
 
 
+def test_a_parked_robot_cannot_keep_a_note_in_its_subtask():
+    class Noting:
+        cameras = ()
+
+        def plan(self, observation):
+            read.add(observation["frames"][-1].subtask)
+            return "pick butter from third box"
+
+    read = set()
+    with TaskEnv("where", cameras=False, max_steps=100) as env:
+        play_episode(env, simulated(planner=Noting(), memory="none"), 50)
+    assert read == {"", "wait"}
+
+
 def test_trying_to_move_does_not_tell_when_a_timer_is_due():
     driver = Driver(short("timer"))
     start = driver.sim.arm.position.copy()

@@ -22,7 +22,7 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-MILK, RECALL = examples("writing-a-task.md", "yaml")
+MILK, SORT, RECALL = examples("writing-a-task.md", "yaml")
 (MOST_SHOWN,), (SCRIPT,) = (examples("task-scripts.md", one) for one in ("yaml", "python"))
 
 EMPTY_ROUNDS = "{repeat: 2000, steps: [" * 2 + "{repeat: 0, steps: [ask]}" + "]}" * 2
@@ -45,6 +45,12 @@ def test_the_guides_task_with_chores_is_solved_after_its_delay(load):
         assert driver.follow_oracle().ending["stages_done"] == 2
         assert driver.ending["is_success"] and driver.env.steps > 60 * 20
         assert "Now put those foods" in driver.env.prompt
+
+
+def test_the_guides_task_with_a_stream_is_solved_and_has_a_ceiling(load):
+    assert EpisodeSampler(load(SORT)).ceiling() < 0.3
+    with driving(load(SORT.replace("watch: 4", "watch: 2"), delay=10)) as driver:
+        assert driver.follow_oracle().ending["stages_done"] == 2 and driver.ending["is_success"]
 
 
 def test_chores_and_draws_follow_the_dials(load):

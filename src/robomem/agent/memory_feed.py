@@ -18,6 +18,7 @@ from robomem.core.frame import Frame
 from robomem.core.observations import entry_of, images_in
 from robomem.core.robot_spec import PANDA, RobotSpec
 from robomem.core.sensors import SensorBuffer, readings_in
+from robomem.core.subtask import WAIT
 from robomem.core.tensors import evaluating, is_module
 from robomem.memory.working_memory import WorkingMemory
 
@@ -75,6 +76,8 @@ class MemoryFeed:
         # An encoder of the memory's own reads the state as it was trained to, unlike an adapter.
         encoders = senses.observe(self._encoder_view) if self._encoder_view else {}
         state = encoders.get(STATE_KEY, own.get(STATE_KEY))
+        if subtask and getattr(senses, "is_parked", False):
+            subtask = str(WAIT)  # what is said then has no effect, so it could serve as a notepad
         fields = {
             "seconds": step / self._control_hz,
             "images": _copies(images_in(own)) if self.view.cameras != () else {},

@@ -30,6 +30,10 @@ class SimulatedSenses:
         self._env, self.action_size = env, env.action_size
         self.has_drawn = False
 
+    @property
+    def is_parked(self) -> bool:
+        return self._env.sim.is_parked
+
     def readings(self, names: Iterable[str]) -> Observation:
         return self._env.readings(names)
 

@@ -8,20 +8,20 @@ from robomem.api.options import next_unused_folder
 from robomem.cli.common import conclude
 from robomem.cli.scores import print_curve, print_scores
 from robomem.core.extras import install_advice, missing_packages
-from robomem.report.curves.points import Curve
 from robomem.report.evaluation_report import write_report
 
 _ONE_TASK_OF_EACH_CATEGORY = "2,12,7,25"
 _LEARNED, _SCRIPTED = ("predimem", "no-history"), ("oracle", "blind")
 _VIDEOS = 2
-_DELAYS = (10, 60, 240)
+_DELAYS = (20, 60, 240)
+_MEMORIES = [f"robomem.memory.shortcuts:{name}" for name in ("FirstEvents", "TrueEvidence")]
 
 
 def main(out: Path | None = None, episodes: int = 4) -> int:
     """Score policies that remember beside policies that cannot, on a task of each category.
 
     `predimem` and `no-history` see only pixels. `oracle` and `blind` read the true state.
-    Last comes a small forgetting curve, of `curator` and `uniform`, with eight frames each.
+    Last comes a small forgetting curve: eight frames of the first events, or of the right ones.
 
     Args:
         out: The folder for the runs. If left out, the next unused runs/demo-N.
@@ -40,18 +40,19 @@ def main(out: Path | None = None, episodes: int = 4) -> int:
         for pair in pairs
         for name in pair
     }
-    forgetting = _forgetting_curve(out / "curve", episodes) if _LEARNED in pairs else None
+    forgetting = curve(
+        {"delay": _DELAYS},
+        planner="perfect-reader",
+        memory=_MEMORIES,
+        tasks="where",
+        episodes=episodes,
+        out=out / "curve",
+    )
     for pair in reversed(pairs):
         print_scores([runs[name] for name in pair])
     problems = [problem for run in runs.values() for problem in run.problems]
-    if forgetting:
-        print_curve(forgetting)
-        problems += forgetting.problems
-    else:
+    print_curve(forgetting)
+    problems += forgetting.problems
+    if _LEARNED not in pairs:
         print(f"The learned planners were left out. {install_advice('learn')}")
     return conclude(write_report(list(runs.values())), problems)
-
-
-def _forgetting_curve(out: Path, episodes: int) -> Curve:
-    planners = ["curator", "uniform"]
-    return curve({"delay": _DELAYS}, planner=planners, tasks="order", episodes=episodes, out=out)

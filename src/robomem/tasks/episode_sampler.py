@@ -78,7 +78,8 @@ class EpisodeSampler:
 
         It is a share, or None for a task with no stream. `tasks/streams/ceiling.py` has the proof.
         """
-        return self._task.stream and ceiling(self._task.stream, self._task.dial_values, frames)
+        stream = self._task.stream
+        return ceiling(stream, self._task.dial_values, frames) if stream else None
 
     def needed_subtasks(self) -> set[str]:
         """The subtasks that its plans can need. Where casts or variants vary, they are sampled."""
