@@ -19,7 +19,7 @@ from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
-SPLITS = ("varied", "unseen")
+SPLITS = ("varied", "sensor", "unseen")
 _SHORTEST_DELAY, _MOST_MOMENTS_WITHOUT_CUES = 10, 12
 
 

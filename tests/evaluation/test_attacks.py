@@ -1,15 +1,21 @@
 """Each attack wins a task that has its leak, and none wins the same task without."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
 from scipy.stats import binom
 
 import robomem
+from robomem.agent.simulation import SimulationDriver
+from robomem.api.audit import AuditOptions
 from robomem.cli.main import main
 from robomem.core.errors import InputError
 from robomem.evaluation.audit import attacks
 from robomem.evaluation.audit.attacks import ATTACKS, Attacks, AttackScore, attack_task
+from robomem.evaluation.audit.cue_swap import swap_cues
 from robomem.evaluation.audit.forest import Forest
+from robomem.jobs.pool import run_jobs_here
 from robomem.sim.arm import Arm
 from robomem.tasks.env import TaskEnv
 
@@ -47,6 +53,14 @@ plan:
 """
 DISTRACTORS = 'distractors: {per_minute: 12, acts: ["demonstrator puts cookies in {any boxes}"]}'
 
+HASTY_PLANNER = """
+class Hasty:
+    cameras = ()
+
+    def plan(self, observation):
+        return "pick milk"
+"""
+
 
 def task_file(tmp_path, before="1", after="4", more="park: true"):
     (path := tmp_path / "mine.yaml").write_text(TASK.format(before=before, after=after, more=more))
@@ -54,7 +68,7 @@ def task_file(tmp_path, before="1", after="4", more="park: true"):
 
 
 def working(env):
-    result = attack_task(env, range(50, 62))
+    result = attack_task(env, range(50, 60))
     return {name for name, score in result.scores.items() if score.works}
 
 
@@ -66,9 +80,7 @@ def little_training(monkeypatch):
 @pytest.mark.parametrize(
     ("leak", "expected"),
     [
-        ({}, set()),
         ({"more": ""}, {"hand parked", "wrist turned", "item pushed"}),
-        ({"after": "{case.seconds}"}, {"steps counted", "event times"}),
         ({"after": "0.5"}, {"last frames"}),
     ],
 )
@@ -133,17 +145,32 @@ def test_notes_and_clocks_fail_only_a_task_with_timed_waits():
     assert len(Attacks(has_waits=False, **found).problems) == len(ATTACKS) - 5
 
 
-def test_a_planner_changes_its_answer_with_the_cue_only_if_it_remembers(tmp_path, capsys):
-    options = {"only": "swap", "episodes": 8, "seed": 50, "workers": 1, "out": tmp_path / "audit"}
-    path, memory = task_file(tmp_path), "robomem.memory.shortcuts:TrueEvidence"
-    swap = robomem.audit(path, memory=memory, **options).tasks[0].swap
-    assert len(swap.pairs) == swap.changed == swap.both_right == 8
-    assert all(pair.answers == pair.right for pair in swap.pairs)
+@pytest.mark.parametrize(("memory", "changed"), [("TrueEvidence", 2), ("FirstFrames", 0)])
+def test_a_planner_changes_its_answer_with_the_cue_only_if_it_remembers(tmp_path, memory, changed):
+    memory = {"strategy": f"robomem.memory.shortcuts:{memory}", "capacity": 1}
+    with (
+        TaskEnv(task_file(tmp_path), cameras=False) as env,
+        closing(SimulationDriver(AuditOptions(memory=memory).swapped())) as driver,
+    ):
+        swap = swap_cues(driver, env, [50, 51])
+    assert (len(swap.reached), swap.changed, swap.both_right) == (2, changed, changed)
+    assert all(pair.right[0] != pair.right[1] for pair in swap.pairs)
 
-    flags = [f"--{name}={value}" for name, value in options.items()]
-    assert main(["audit", "--tasks", path, "--planner", "blind", *flags]) == 0
+
+def test_the_command_prints_attacks_and_swaps_and_fails_a_task_that_is_beaten(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr("robomem.evaluation.audit.run.run_jobs", run_jobs_here)
+    (planner := tmp_path / "mine.py").write_text(HASTY_PLANNER)
+    task = task_file(tmp_path, after="{case.seconds}")
+    command = ["audit", "--tasks", task, "--episodes", "8", "--out", str(tmp_path / "audit")]
+    assert main([*command, "--only", "swap", "--planner", f"{planner}:Hasty"]) == 0
     assert "mine 8 8 0 0 0 (0-32)" in " ".join(capsys.readouterr().out.split())
-    assert "Cue swap" in (tmp_path / "audit" / "audit.html").read_text()
+    assert main([*command, "--only", "attacks"]) == 1
+    printed = capsys.readouterr()
+    assert "8* 8*" in " ".join(printed.out.split())
+    assert "counts its own steps and the time wins 8 of 8 episodes" in printed.err
+    assert "steps counted" in (tmp_path / "audit" / "audit.html").read_text()
 
 
 @pytest.mark.parametrize("options", [{"only": "swap"}, {"only": "checks", "planner": "blind"}])

@@ -14,7 +14,10 @@ def main(options: AuditOptions) -> int:
     if checks := {task: page.task_cells(row.checks) for task, row in rows.items() if row.checks}:
         _print(page.HEADINGS, checks, page.overall_cells(result))
     if wins := {task: page.attack_cells(row.attacks) for task, row in rows.items() if row.attacks}:
-        _print(page.ATTACK_HEADINGS, wins)
+        cut = page.ATTACK_HEADINGS.index("ceiling")  # two tables fit a terminal
+        _print(page.ATTACK_HEADINGS[:cut], {task: row[:cut] for task, row in wins.items()})
+        if kept := {task: row[cut:] for task, row in wins.items() if row[cut] != "-"}:
+            _print(page.ATTACK_HEADINGS[cut:], kept)
         print("Episodes won. * is more than luck allows; + is too, but the task has no timed wait.")
     if swaps := {task: page.swap_cells(row.swap) for task, row in rows.items() if row.swap}:
         print(f"Cue swap of {result.planner}:")
@@ -36,3 +39,4 @@ def _print(
         table.add_section()
         table.add_row("all", *overall, style="bold")
     print_table(table)
+    print()

@@ -25,8 +25,10 @@ HEADINGS = (
     "cue px",
     "hidden px",
 )
-ATTACK_HEADINGS = ("episodes", "chance", "ceiling", *ATTACKS)
-SWAP_HEADINGS = ("pairs", "reached", "answer changed", "both right", "both right %")
+_KEEPING = [name for name, attack in ATTACKS.items() if attack.kind == "events"]
+_GUESSING = [name for name in ATTACKS if name not in _KEEPING]
+ATTACK_HEADINGS = ("episodes", "chance", *_GUESSING, "ceiling", *_KEEPING)
+SWAP_HEADINGS = ("pairs", "reached", "answer changed", "both right", "in percent")
 
 
 def task_cells(audited: Checks) -> list[str]:
@@ -61,11 +63,12 @@ def overall_cells(audit: Audit) -> list[str]:
 def attack_cells(attacks: Attacks) -> list[str]:
     """Each attack's wins. One that works is marked with *, or with + where it is allowed."""
     episodes = max((score.episodes for score in attacks.scores.values()), default=0)
-    cells = dict.fromkeys(ATTACKS, "-")
+    bounds = {"chance": _percent(attacks.chance), "ceiling": _percent(attacks.ceiling)}
+    cells = {"episodes": str(episodes), **bounds}
     for name, score in attacks.scores.items():
         mark = ("+" if attacks.is_allowed(name) else "*") * score.works
         cells[name] = f"{score.wins}{f'/{score.episodes}' * (score.episodes < episodes)}{mark}"
-    return [str(episodes), _percent(attacks.chance), _percent(attacks.ceiling), *cells.values()]
+    return [cells.get(heading, "-") for heading in ATTACK_HEADINGS]
 
 
 def swap_cells(swap: CueSwap) -> list[str]:

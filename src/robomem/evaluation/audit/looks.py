@@ -113,7 +113,7 @@ def _flattened(value: Any, path: str = "") -> Iterator[tuple[str, float]]:
     elif isinstance(value, tuple):  # of props
         yield path, len(value)
         yield from ((f"{path}.{prop['kind']}", 1) for prop in value)
-    elif isinstance(value, float):
+    elif isinstance(value, int | float):
         yield path, value
     else:
         yield f"{path}={value}", 1
