@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from robomem.evaluation.audit.probe import stage
+from robomem.evaluation.audit.decision_points import decision_points
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
@@ -64,8 +64,8 @@ def moments_of(
 ) -> list[Image.Image]:
     """What a camera sees before some subtasks of the oracle's plan."""
     with TaskEnv(task, cameras=False, detail=detail) as env:
-        moments = stage(env, variant=1, seed=0, last=max(captions))
-        frames = {at: env.sim.render(camera, SIZE, moments[at][0]) for at in captions}
+        moments = decision_points(env, variant=1, seed=0, last=max(captions))
+        frames = {at: env.sim.render(camera, SIZE, moments[at].snapshot) for at in captions}
         return [tile(frames[at], caption) for at, caption in captions.items()]
 
 
@@ -75,7 +75,8 @@ def main() -> None:
         save(category, [opening_scene(task, f"Task {task.id}") for task in members])
     others = [*select_tasks("memer"), *select_tasks("two-arm")]
     save("real-robot-tasks", [opening_scene(task, task.id) for task in others])
-    save("endurance", [first_showing(task, task.id) for task in select_tasks("endurance")], 3)
+    endurance = select_tasks("endurance", dials={"delay": 10})
+    save("endurance", [first_showing(task, task.id) for task in endurance], 3)
     save("story", moments_of("12", STORY))
     save("splits", [opening_scene("12", split, split, seed) for split, seed in SPLITS])
     details = [
