@@ -75,6 +75,8 @@ def main(
         rows = [_row(study, data, memory, out / name) for memory in memories or study.memories]
         print(f"{name}: {study.episodes} evaluation episodes of each task")
         print_table(["Memory", *study.tasks.split(","), "All", "Core-minutes", "ms a call"], rows)
+        shipped = _call_milliseconds("predimem", None, data)
+        print(f"A call of the shipped `predimem` takes {shipped:.1f} ms.\n")
 
 
 def _export(study: Study, out: Path) -> Path:
@@ -124,7 +126,7 @@ def _row(study: Study, data: Path, memory: str, out: Path) -> list[object]:
     return [f"`{name}`", *by_task, tsr(summary), f"{minutes:.1f}", f"{call:.1f}"]
 
 
-def _call_milliseconds(planner: Path, memory: str, data: Path) -> float:
+def _call_milliseconds(planner: Path | str, memory: str | None, data: Path) -> float:
     """The processor's time for a call along one episode, with the encoding of its two frames."""
     dataset, agent = open_dataset(data), robomem.Agent(planner=planner, memory=memory)
     episode, stride = dataset[0], round(dataset.fps / 2)

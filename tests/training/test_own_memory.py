@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from generation.commands import SHORT_TASK
+from generation.commands import SHORT_TASK, generate_arguments
 from safetensors.torch import load_file
 from training.tiny import TINY
 from training.tiny import robomem as command
 
 import robomem
+from robomem.data import open_dataset
 from robomem.models.memories.gru import GruMemory
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -162,3 +163,31 @@ def test_training_gives_a_memory_the_frames_that_running_would(train):
     assert (trained.prompt, trained.subtask, trained.seconds) == (frame.prompt, "", 0)
     np.testing.assert_array_equal(trained.state, frame.state)
     np.testing.assert_allclose(trained.features[-8:], frame.features[-8:], atol=1e-5)
+
+
+def test_a_memory_gets_the_sensors_and_images_that_it_asks_for(tmp_path):
+    options = ["--episodes", 2, "--grasps", "known", "--sensors", "force"]
+    assert command(*generate_arguments(tmp_path / "demos", *options)) == 0
+    forces = np.concatenate([one.sensors["force"] for one in open_dataset(tmp_path / "demos")])
+    felt = []
+
+    class Feeling:
+        sensors, cameras, image_size = ("force",), ("wrist",), 20
+
+        def reset(self):
+            self.last = np.zeros((0, 6))
+
+        def add(self, frame):
+            assert {name: image.shape for name, image in frame.images.items()} == {
+                "wrist": (20, 20, 3)
+            }
+            self.last = frame.sensors["force"][-1:]
+            felt.append(frame.sensors["force"])
+
+        def recall(self, prompt):
+            return self.last
+
+    places = {"cache": tmp_path / "cache", "out": tmp_path / "out", "workers": 1}
+    robomem.train_planner(tmp_path / "demos", memory=Feeling, changes=TINY, **places)
+    assert np.median([len(reading) for reading in felt]) == 10  # the steps since the frame before
+    assert np.isin(np.concatenate(felt), forces).all()

@@ -46,7 +46,7 @@ class TrainedPlanner:
         batch = {camera: image[None] for camera, image in images.items()}
         return self.encoder(batch, None if state is None else np.asarray(state)[None], [prompt])[0]
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def plan(self, observation: Observation) -> str:
         frames = observation[FRAMES_KEY]
         window = [frame for frame in frames if frame.in_window]

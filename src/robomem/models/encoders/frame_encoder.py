@@ -89,7 +89,7 @@ class FrameEncoder(nn.Module):
         self.register_buffer("state_mean", torch.zeros(description.state_size))
         self.register_buffer("state_scale", torch.ones(description.state_size))
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def forward(
         self,
         images: Mapping[str, Image],

@@ -150,7 +150,7 @@ def _draw(
     for share in filter(len, np.array_split(np.arange(calls), episodes)):
         odds = np.zeros(1)
         while not odds.any():
-            sequence = sequences[random.integers(len(sequences))]
+            sequence = sequences[int(random.integers(len(sequences)))]
             variation = draw_variation(sequence, random)
             is_call = np.arange(len(variation)) % period == random.integers(period)
             odds = variation.weights * is_call
