@@ -3,12 +3,13 @@
 python benchmarks/real_robot_tasks.py memer|two-arm [--names memer predimem] [--episodes 10]
 """
 
+from pathlib import Path
 from typing import Any, Literal
 
 import tyro
 from studies import CAUSE_HEADINGS, evaluated, failures, print_table, tsr
 
-_NAMES = ("no-history", "memer", "predimem", "arena/predimem")
+_NAMES = ("no-history", "memer", "predimem")
 _MEMER_METRICS = {
     "search": ("retrieved", "optimal_path"),
     "scoops": ("wrong_scoops",),
@@ -38,9 +39,7 @@ def main(
     """
     rows = []
     for name in names:
-        summary = evaluated(
-            f"{suite}/{name.replace('/', '-')}", name, suite=suite, episodes=episodes
-        )
+        summary = evaluated(f"{suite}/{Path(name).name}", name, suite=suite, episodes=episodes)
         cells = (_memer_cells if suite == "memer" else _two_arm_cells)(summary["by_task"])
         rows.append([f"`{name}`", *cells.values(), tsr(summary), f"{summary['csr']:.0f}"])
         rows[-1] += failures(summary)
