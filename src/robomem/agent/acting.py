@@ -108,7 +108,7 @@ class ActionLoop:
             self.question = self._with_memory(self._question(senses, prompt, seen))
             return None
         if not self._queue:
-            self._queue.extend(self._next_chunk(senses, prompt, seen)[: self._replan])
+            self._enqueue(self._next_chunk(senses, prompt, seen))
         return self._next_action() if self._queue else None
 
     def is_waiting(self, subtask: str | None) -> bool:
@@ -117,7 +117,7 @@ class ActionLoop:
 
     def take(self, answer: Any, action_size: int) -> Array:
         """Finish the step that asked `question`."""
-        self._queue.extend(self._chunk_of(answer, action_size)[: self._replan])
+        self._enqueue(self._chunk_of(answer, action_size))
         return self._next_action()
 
     def question_at(self, senses: Senses, prompt: str | None, step: int) -> Observation:
@@ -147,6 +147,12 @@ class ActionLoop:
             self._thread.close()
         if hasattr(self.policy, "close"):
             self.policy.close()
+
+    def _enqueue(self, chunk: Array) -> None:
+        if len(chunk) == 1:  # a loop over an array ends with an exception, which is slow
+            self._queue.append(chunk[0])
+        else:
+            self._queue.extend(chunk[: self._replan])
 
     def _next_action(self) -> Array:
         self._last_action = self._queue.popleft()
@@ -232,11 +238,14 @@ def as_chunk(answer: Any, size: int | None = None) -> Array:
         actions = np.array(rows, dtype=np.float64)  # a copy: the policy may reuse its buffer
     except (TypeError, ValueError) as error:
         raise _misshapen(f"a {type(answer).__name__} ({error})", size) from error
-    chunk = actions[None] if actions.ndim == 1 else actions
-    chunk = chunk[0] if chunk.ndim == 3 and len(chunk) == 1 else chunk
-    if chunk.ndim != 2 or chunk.shape[1] != (size or chunk.shape[1]) or not chunk.size:
+    if actions.ndim == 1:
+        chunk, numbers = actions[None], actions.tolist()
+    else:
+        chunk = actions[0] if actions.ndim == 3 and len(actions) == 1 else actions
+        numbers = actions.ravel().tolist()
+    if chunk.ndim != 2 or not numbers or (size and chunk.shape[1] != size):
         raise _misshapen(f"shape {actions.shape}", size)
-    if not math.isfinite(sum(chunk.ravel().tolist())):  # six times as fast as NumPy, for one action
+    if not math.isfinite(sum(numbers)):  # six times as fast as NumPy, for one action
         raise InputError("The policy returned an action with NaN or infinity in it.")
     return chunk
 

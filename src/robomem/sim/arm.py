@@ -45,13 +45,15 @@ class Arm:
         self._dofs = slice(dof, dof + 7)
         self._limits: list[list[float]] = model.jnt_range[first.id : first.id + 7].tolist()
         self._joint_targets = data.ctrl[servo : servo + 7]
-        self._finger_targets = data.ctrl[servo + 7 : servo + 9]
+        self._finger_targets = data.ctrl[servo + 7 : servo + 9].data
         self.site = model.site(f"{prefix}/grip").id
         self._jacobian = np.zeros((6, model.nv))
         self._jacobian_halves = self._jacobian[:3], self._jacobian[3:]
-        self._elbow_column = self._jacobian[:, dof + _ELBOW]
+        self._elbow_column = self._jacobian[:, dof + _ELBOW].data
         self._normal, self._solution, self._step = np.empty((6, 6)), np.empty(6), np.empty(model.nv)
-        self._diagonal, self._own_step = self._normal.ravel()[::7], self._step[self._dofs]
+        # Python reads and writes a few numbers faster through a memoryview than through NumPy.
+        self._entries, self._own_step = self._normal.ravel().data, self._step[self._dofs].data
+        self._wanted, self._targets = self._solution.data, self._joint_targets.data
 
         self.camera = f"{prefix}/wrist"
         self.root: int = model.body(f"{prefix}/link0").id
@@ -71,7 +73,7 @@ class Arm:
 
     def reset(self) -> None:
         self.joints[:] = self._joint_targets[:] = PANDA_REST_JOINTS
-        self.fingers[:] = self._finger_targets[:] = FINGER_TRAVEL
+        self.fingers[:] = self._finger_targets[0] = self._finger_targets[1] = FINGER_TRAVEL
         mujoco.mj_kinematics(self._model, self._data)
         self.aim(self.position.copy(), self.rotation.copy())
 
@@ -94,8 +96,9 @@ class Arm:
         """Take an action that is already clipped to [-1, 1]."""
         self._steer(action)
         if action[6]:
-            opening = self._finger_targets.item(0) - math.copysign(_FINGER_STEP, action[6])
-            self._finger_targets.fill(min(max(opening, 0.0), FINGER_TRAVEL))
+            targets = self._finger_targets
+            opening = targets[0] - math.copysign(_FINGER_STEP, action[6])
+            targets[0] = targets[1] = 0.0 if opening < 0 else _clipped(opening, FINGER_TRAVEL)
 
     def state(self) -> list[float]:
         """Position, rotation vector and the two finger joints, the second negated as in LIBERO."""
@@ -130,21 +133,21 @@ class Arm:
         jacobian, normal, joints = self._jacobian, self._normal, self.joints.tolist()
         mujoco.mj_jacSite(self._model, self._data, *self._jacobian_halves, self.site)
         mujoco.mju_mulMatMatT(normal, jacobian, jacobian)
-        self._diagonal += _DAMPING
+        for diagonal in (0, 7, 14, 21, 28, 35):
+            self._entries[diagonal] += _DAMPING
         mujoco.mju_cholFactor(normal, 0)
         elbow = _clipped(-joints[_ELBOW], _MOST_ELBOW_STEP)
-        column = self._elbow_column.tolist()
-        self._solution[:] = [part - elbow * moved for part, moved in zip(error, column)]  # noqa: B905
+        for row in range(6):
+            self._wanted[row] = error[row] - elbow * self._elbow_column[row]
         mujoco.mju_cholSolve(self._solution, normal, self._solution)
         mujoco.mju_mulMatTVec(self._step, jacobian, self._solution)
         a, b, c, d, e, f, g = self._own_step.tolist()
         c += elbow
         size = math.sqrt(a * a + b * b + c * c + d * d + e * e + f * f + g * g)
         scale = 1.0 if size <= _MOST_JOINT_STEP else _MOST_JOINT_STEP / size
-        self._joint_targets[:] = [
-            low if (target := joint + scale * step) < low else high if target > high else target
-            for joint, step, (low, high) in zip(joints, (a, b, c, d, e, f, g), self._limits)  # noqa: B905
-        ]
+        for joint, step in enumerate((a, b, c, d, e, f, g)):
+            target, (low, high) = joints[joint] + scale * step, self._limits[joint]
+            self._targets[joint] = low if target < low else high if target > high else target
 
 
 def _clipped(value: float, most: float) -> float:

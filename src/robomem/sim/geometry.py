@@ -103,5 +103,6 @@ def yaw_of(direction: Array) -> float:
 
 def _product_of_two(left: Array, right: Array) -> Array:
     result = np.empty((len(left), right.shape[1]))
-    mujoco.mju_mulMatMat(result, *(np.ascontiguousarray(matrix, float) for matrix in (left, right)))
+    left, right = np.ascontiguousarray(left, float), np.ascontiguousarray(right, float)
+    mujoco.mju_mulMatMat(result, left, right)
     return result

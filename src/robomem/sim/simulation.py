@@ -18,6 +18,7 @@ from robomem.sim.looks.display_model import DisplayModel
 from robomem.sim.looks.look import Detail
 from robomem.sim.mechanisms import mechanisms_of
 from robomem.sim.places import Place
+from robomem.sim.profiler import stop_profiler
 from robomem.sim.scene import ARM_NAMES, SUBSTEPS, Fixture, TablePoint, build_scene
 from robomem.sim.things import SLOT_JITTER, YAW_JITTER, Item, Site
 
@@ -55,6 +56,7 @@ class Simulation:
         item_points: Sequence[TablePoint] = (),
     ) -> None:
         """`groceries` says what each item is. Clutter keeps clear of `item_points`."""
+        stop_profiler()
         chosen = {name: groceries[name] for name in items}
         spec, places = build_scene(fixtures, chosen, arms, has_demonstrator)
         self.robot = panda(arms)
@@ -96,7 +98,11 @@ class Simulation:
         self._actions = [
             (arm, part.action) for arm, part in zip(self.arms, self.robot.arms, strict=True)
         ]
-        self._wrist_cameras = {arm: model.camera(arm.camera).id for arm in self.arms}
+        self._wrist_cameras = {
+            arm: (lens.xpos, lens.xmat.reshape(3, 3), model.cam_fovy.item(lens.id))
+            for arm in self.arms
+            for lens in [self.data.camera(arm.camera)]
+        }
 
     def reset(
         self,
@@ -189,9 +195,7 @@ class Simulation:
     def wrist_camera_pose(self, arm: Arm) -> tuple[Array, Array, float]:
         """As `Cameras.pose`, for the present state."""
         mujoco.mj_camlight(self.model, self.data)
-        index = self._wrist_cameras[arm]
-        rotation = self.data.cam_xmat[index].reshape(3, 3)
-        return self.data.cam_xpos[index], rotation, self.model.cam_fovy[index]
+        return self._wrist_cameras[arm]
 
     def close(self) -> None:
         self.cameras.close()
@@ -204,7 +208,9 @@ class Simulation:
     @property
     def distance_from_rest(self) -> float:
         """Of the hand that is furthest from its own."""
-        return max([arm.distance_from_rest for arm in self.arms])
+        if len(self.arms) == 1:
+            return self.arm.distance_from_rest
+        return max(arm.distance_from_rest for arm in self.arms)
 
     def held_by(self, arm: Arm) -> Item | None:
         """The item that both of an arm's fingers touch."""

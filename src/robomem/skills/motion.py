@@ -64,8 +64,8 @@ class Hand:
         """Go in a straight line. It gives up if something stops the hand short."""
         best, stalled, goal = math.inf, 0, _as_floats(position, rotation)
         while stalled < _STALL_STEPS:
-            error = self._error(*goal)
-            left = math.hypot(*error[:3]) + 0.1 * math.hypot(*error[3:])
+            x, y, z, rx, ry, rz = error = self._error(*goal)
+            left = math.hypot(x, y, z) + 0.1 * math.hypot(rx, ry, rz)
             if left < within:
                 return
             best, stalled = (left, 0) if left < best - 0.0005 else (best, stalled + 1)
@@ -115,14 +115,14 @@ class Hand:
     def _error(self, position: Floats, quaternion: Floats) -> Floats:
         """The shift and the rotation vector from the hand's pose to this one."""
         x, y, z = self.arm.position.tolist()
-        turn = turn_to(quaternion, self.arm.quaternion.tolist())
-        return position[0] - x, position[1] - y, position[2] - z, *turn
+        rx, ry, rz = turn_to(quaternion, self.arm.quaternion.tolist())
+        return position[0] - x, position[1] - y, position[2] - z, rx, ry, rz
 
     def _action(self, error: Floats, speed: float) -> Array:
         x, y, z, rx, ry, rz = error
-        shift = limited(_SHIFT_GAIN * x, _SHIFT_GAIN * y, _SHIFT_GAIN * z, speed)
-        turn = limited(_TURN_GAIN * rx, _TURN_GAIN * ry, _TURN_GAIN * rz, speed)
-        return np.array((*shift, *turn, self.grip))
+        x, y, z = limited(_SHIFT_GAIN * x, _SHIFT_GAIN * y, _SHIFT_GAIN * z, speed)
+        rx, ry, rz = limited(_TURN_GAIN * rx, _TURN_GAIN * ry, _TURN_GAIN * rz, speed)
+        return np.array((x, y, z, rx, ry, rz, self.grip))
 
 
 def _as_floats(position: Array, rotation: Array) -> tuple[Floats, Floats]:

@@ -195,11 +195,13 @@ class Skills:
     def _drag(self, site: Site, openness: float) -> Motion:
         offset = self._arm.position - site.handle
         twist = product(self._arm.rotation, handle_rotation(site).T)
+        rotation, door = product(twist, handle_rotation(site)), site.place.door
         best, stalled = math.inf, 0
         while (left := abs(openness - site.openness)) > 0.02 and stalled < 15:
             best, stalled = (left, 0) if left < best - 0.002 else (best, stalled + 1)
             goal = handle_ahead(site, openness)
-            rotation = product(twist, handle_rotation(site))
+            if door and door.hinged:
+                rotation = product(twist, handle_rotation(site))
             self._way_out = [(self._backed_off(), rotation)]
             yield self.hand.towards(goal + offset, rotation, CAREFUL)
 

@@ -205,7 +205,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def observe(self, image_size: int, cameras: Sequence[str]) -> Observation:
         """All that a policy may see, with only these cameras drawn."""
-        observation: Observation = {STATE_KEY: self._play.state.copy(), PROMPT_KEY: self.prompt}
+        observation: Observation = {STATE_KEY: self._play.state(), PROMPT_KEY: self.prompt}
         if cameras:
             self.sim.cameras.show(self.sim.snapshot())
         for camera in cameras:
@@ -289,7 +289,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
 
     def _observe_all(self) -> Observation:
         self._last_drawn = self.observe(self._image_size, self._cameras)
-        return self._last_drawn | self.readings(self.sensors)
+        return self._last_drawn | (self.readings(self.sensors) if self.sensors else {})
 
     def _plan(self, history: SavedState, mistakes: Mapping[int, str]) -> tuple[Variant, Options]:
         """Sample the episode: at its start, and again after each mistake that is forgiven."""

@@ -25,7 +25,6 @@ class Rollout:
     """Lays a variant out in a simulation, and steps it.
 
     Attributes:
-        state: The arms' sensors, as float32.
         is_quiet: At the last step nothing moved, and nothing new fell due.
     """
 
@@ -52,7 +51,7 @@ class Rollout:
         self._rest = RestDetector(sim) if variant.is_timed else None
         self._idle_action: object = None
         self.is_quiet = False
-        self._state: NDArray[np.float32] | None = None
+        self._state: list[float] = []
 
     def advance(self, action: Any) -> None:
         """The action that last left the scene at rest does so again, and needs no second check."""
@@ -63,7 +62,7 @@ class Rollout:
         self.history.add(None if is_idle_again else self._action)
         position, parking, rest = self.scorer.position, self._parking, self._rest
         if parking and parking.begins():
-            self._state = None
+            self._state = []
         if (self.demonstrator.step() or self._sim.is_parked) and rest:
             rest.disturb()
             is_idle_again = False
@@ -86,14 +85,14 @@ class Rollout:
         self.scorer.update()
         if self.scorer.position != position:
             show_progress(self._sim, self.scorer.done[self.scorer.asked_at :])
-        self._state = None
+        self._state = []
 
-    @property
     def state(self) -> NDArray[np.float32]:
-        """The robot's own readings, worked out once for each step at which they are asked for."""
-        if self._state is None:
-            self._state = np.array([arm.state() for arm in self._sim.arms], np.float32).ravel()
-        return self._state
+        """A new array of the robot's own readings, which are worked out at most once a step."""
+        if not self._state:
+            for arm in self._sim.arms:
+                self._state += arm.state()
+        return np.array(self._state, np.float32)
 
 
 def checked_action(action: Any, robot: RobotSpec) -> list[float]:
@@ -107,8 +106,11 @@ def checked_action(action: Any, robot: RobotSpec) -> list[float]:
         names = ", ".join(robot.actions)
         raise InputError(f"An action must have shape ({size},), for {names}, not {array.shape}.")
     values: list[float] = array.tolist()
+    for value in values:
+        if not -1.0 <= value <= 1.0:
+            break
+    else:
+        return values
     if not math.isfinite(sum(values)):
         raise InputError(f"An action must be finite, but this has NaN or infinity: {array}.")
-    if max(values) > 1 or min(values) < -1:
-        return [min(max(value, -1.0), 1.0) for value in values]
-    return values
+    return [min(max(value, -1.0), 1.0) for value in values]
