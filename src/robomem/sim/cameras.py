@@ -1,7 +1,8 @@
 """Drawing snapshots under a look: colour, depth and which geom each pixel shows."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import fields
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import mujoco
@@ -23,10 +24,11 @@ if TYPE_CHECKING:
 MAX_IMAGE_SIZE = 2048
 # Adding this and taking it away rounds to 2**-24, which stills an arm that trembles at rest.
 _ROUNDER = 1.5 * 2.0**28
+_scene_parts = attrgetter(*(part.name for part in fields(Look) if part.name != "sensor"))
 
 
 def check_image_size(size: int) -> None:
-    if not isinstance(size, int | np.integer) or not 1 <= size <= MAX_IMAGE_SIZE:
+    if not isinstance(size, (int, np.integer)) or not 1 <= size <= MAX_IMAGE_SIZE:
         raise InputError(
             f"The image size is {size!r}, not a whole number from 1 to {MAX_IMAGE_SIZE}."
         )
@@ -44,7 +46,8 @@ class _Stage:
 
     def __init__(self, model: mujoco.MjModel, switches: Switches, detail: Detail) -> None:
         self.model, self.data = model, mujoco.MjData(model)
-        self._detail = detail
+        self._detail, self._texture_sizes = detail, model.tex_width.tolist()
+        self._joints, self._places = self.data.qpos, self.data.mocap_pos.reshape(-1)
         self._lamp_materials = [model.material(f"{place} lamp").id for place in switches.lamps]
         self._switched = [model.geom(name).id for name in switches.geoms]
         self._snapshot: Array | None = None
@@ -62,9 +65,10 @@ class _Stage:
             self._renderer = Renderer(self.model, self.data, is_full=self._detail == "full")
             self._painted, self._is_restyled = {}, True
         if self._is_restyled:
-            for texture, surface in self._surfaces.items() - self._painted.items():
-                mipmaps = pattern_mipmaps(surface.pattern, int(self.model.tex_width[texture]))
-                self._renderer.textures.put(texture, mipmaps, rgb(surface.colour))
+            for texture, surface in self._surfaces.items():
+                if surface is not self._painted.get(texture):
+                    mipmaps = pattern_mipmaps(surface.pattern, self._texture_sizes[texture])
+                    self._renderer.textures.put(texture, mipmaps, rgb(surface.colour))
             self._renderer.restyle()
             self._painted, self._is_restyled = self._surfaces, False
         return self._renderer
@@ -77,9 +81,9 @@ class _Stage:
         if snapshot is self._snapshot:
             return
         model, data, self._snapshot = self.model, self.data, snapshot
-        lamps_start = model.nq + 3 * model.nmocap
-        data.qpos[:] = snapshot[: model.nq]
-        data.mocap_pos[:] = snapshot[model.nq : lamps_start].reshape(-1, 3)
+        places_start, lamps_start = len(self._joints), len(self._joints) + len(self._places)
+        self._joints[:] = snapshot[:places_start]
+        self._places[:] = snapshot[places_start:lamps_start]
         switches = snapshot[lamps_start:]
         if switches.tobytes() != self._switches:
             self._switches, self._is_restyled = switches.tobytes(), True
@@ -140,9 +144,9 @@ class Cameras:
 
     @look.setter
     def look(self, look: Look) -> None:
-        if look != self._look:
+        if look is not self._look and look != self._look:
             self._look = look
-            self._is_plain = self._detail == "fast" and replace(look, sensor=None) == STANDARD_LOOK
+            self._is_plain = self._detail == "fast" and not any(_scene_parts(look))
             self._frames.clear()
             self._exposed.clear()
 
@@ -224,4 +228,4 @@ class Cameras:
 
 def _rounded(snapshot: Array) -> Array:
     """A store keeps snapshots in single precision, so its frames are the very ones seen live."""
-    return snapshot.astype(np.float32).astype(float) + _ROUNDER - _ROUNDER
+    return snapshot.astype(np.float32, copy=False).astype(float) + _ROUNDER - _ROUNDER

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,6 +24,7 @@ RING_WALL = "ring wall"  # the `info` of the boxes that make up a round wall
 SEEN_GROUPS = (1, 1, 1, 0, 0, 0)
 
 
+@lru_cache(maxsize=256)
 def rgb(colour: str, white: int = 255) -> Colour:
     """A CSS colour as three numbers from 0 to 1. A higher `white` gives a darker shade."""
     red, green, blue = (channel / white for channel in ImageColor.getrgb(colour)[:3])

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
@@ -255,8 +256,6 @@ def _varies(conditions: "Conditions") -> bool:
     return any(conditions.look("", 0, draw) != first for draw in range(1, 32))
 
 
-def _show(cameras: "Cameras", snapshot: Rows, look: "Look", step: int) -> None:
-    if cameras.look is not look and cameras.look != look:
-        cameras.look = look
-    cameras.step = step
-    cameras.show(snapshot.astype(float))
+def _show(cameras: "Cameras", snapshot: NDArray[Any], look: "Look", step: int) -> None:
+    cameras.look, cameras.step = look, step
+    cameras.show(snapshot)

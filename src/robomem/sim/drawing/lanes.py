@@ -252,6 +252,12 @@ def _pointer(builder: ir.IRBuilder, array: Any, index: Any, kind: ir.Type) -> An
     return builder.bitcast(builder.gep(array, [index]), kind.as_pointer())
 
 
+@_operation(types.CPointer(types.uint16))
+def array_at(builder: ir.IRBuilder, address: Any) -> Any:
+    """The 16-bit numbers at an address, for `gather` and `prefetch`."""
+    return builder.inttoptr(address, ir.IntType(16).as_pointer())
+
+
 @_operation(_of_array)
 def load(builder: ir.IRBuilder, array: Any, index: Any) -> Lanes:
     """Sixteen numbers in a row."""

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import mujoco
+
 from robomem.sim.compiled import inlined, kernel
 from robomem.sim.drawing.lanes import (
     Lanes,
@@ -44,6 +46,27 @@ class Lights(NamedTuple):
     shadow_map: Floats  # (rows, columns, 16): nearness to the sun, block by block
     shadow_projection: Floats  # (12,)
     shadow_cells: Ints  # for each square of 16 x 16 texels, whether a shadow may fall in it
+
+
+def light_sources(model: mujoco.MjModel) -> tuple[Floats, ...]:
+    """Live views of all that `read_lights` needs."""
+    head = model.vis.headlight
+    lamps = model.light_dir, model.light_diffuse, model.light_specular
+    return head.ambient, head.diffuse, head.specular, *lamps
+
+
+@kernel
+def read_lights(lights: Lights, sources: tuple[Floats, ...]) -> None:
+    """The headlight comes first, and the model's first light, which casts shadows, last."""
+    ambient, head_diffuse, head_specular, directions, diffuse, specular = sources
+    for axis in range(3):
+        lights.ambient[axis] = ambient[axis]
+        lights.lamps[0, 3 + axis] = head_diffuse[axis]
+        lights.lamps[0, 6 + axis] = head_specular[axis]
+        for light in range(len(directions)):
+            lamp = lights.lamps[-1 - light]
+            lamp[axis] = -directions[light, axis]
+            lamp[3 + axis], lamp[6 + axis] = diffuse[light, axis], specular[light, axis]
 
 
 @inlined

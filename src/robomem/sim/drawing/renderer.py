@@ -15,23 +15,41 @@ from robomem.sim.drawing.lighting import (
     SHADOW_MAP_METRES,
     SHADOW_MAP_SIZE,
     Lights,
+    light_sources,
     mark_shadows,
+    read_lights,
 )
-from robomem.sim.drawing.materials import OPACITY, materials_of
+from robomem.sim.drawing.materials import MATERIAL_SIZE, Style, list_geoms, read_materials
 from robomem.sim.drawing.patches import blank_patches
 from robomem.sim.drawing.projection import FAR, Window, blank_view, project, sort_by_depth
 from robomem.sim.drawing.rasteriser import rasterise, split_all
-from robomem.sim.drawing.samples import Samples, blank_samples
+from robomem.sim.drawing.samples import blank_samples
 from robomem.sim.drawing.shading import Canvas, colour_faces, shade
-from robomem.sim.drawing.textures import textures_of
-from robomem.sim.drawing.triangles import triangles_of
+from robomem.sim.drawing.textures import TextureTable
+from robomem.sim.drawing.triangles import Triangles, triangles_of
 from robomem.sim.drawing.vectors import Floats, Ints, aligned
-from robomem.sim.shapes import UNSEEN_GROUP
 
 # The shadow map is drawn by a camera this many metres off, whose rays are as good as parallel.
 _LIGHT_DISTANCE = 200.0
 _MOST_PICTURES = 12
 _NO_LIGHT = np.zeros(3, np.float32)
+
+
+class _Scratch(threading.local):
+    """A thread's renderers share their working memory, which so stays in the processor's cache."""
+
+    def __init__(self) -> None:
+        self.samples = lru_cache(maxsize=4)(blank_samples)
+        self.patches, self.boxes = blank_patches(), aligned((4, 16), np.int32)
+        self.planes, self.faces = aligned((0, 12, 16)), aligned((16,), np.int32)
+
+    def make_room(self, groups: int) -> None:
+        if groups > len(self.planes):
+            self.planes = aligned((groups, 12, 16))
+            self.faces = aligned((16 * groups + 16,), np.int32)
+
+
+_scratch = _Scratch()
 
 
 class _Picture:
@@ -59,12 +77,8 @@ class Renderer:
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, is_full: bool) -> None:
         self.model, self.data, self.is_full = model, data, is_full
-        self.textures = textures_of([model.texture(one).data for one in range(model.ntex)])
+        self.textures = TextureTable([model.texture(one).data for one in range(model.ntex)])
         self._triangles = triangles_of(model)
-        groups = len(self._triangles.corners)
-        self._planes, self._boxes = aligned((groups, 12, 16)), aligned((4, 16), np.int32)
-        self._faces, self._patches = aligned((16 * groups + 16,), np.int32), blank_patches()
-        self._geometry = self._planes, self._boxes, self._triangles
         self._pictures: dict[tuple[int, int], _Picture] = {}
         self._factor = 2 if is_full else 1
         self._poses = data.geom_xmat, data.geom_xpos, self._triangles.bounds
@@ -78,26 +92,24 @@ class Renderer:
             aligned((SHADOW_CELLS, SHADOW_CELLS), np.int32),
         )
         self._order = _drawing_order(model, self._triangles.bounds)
+        self._sources = Style.of(model), light_sources(model)
+        self._materials = np.zeros((model.ngeom, MATERIAL_SIZE), np.float32)
+        self._lists = np.zeros((3, model.ngeom), np.int32)
+        self._towards_light = self._lights.lamps[-1, :3] if is_full else _NO_LIGHT
+        self._headlight = self._lights.lamps[0, :3]
+        self._cameras = list(zip(data.cam_xmat, data.cam_xpos, strict=True)), model.cam_fovy
         self._style = 0
         self.restyle()
 
     def restyle(self) -> None:
         """Read the model's colours, materials, lights and groups again."""
-        model = self.model
+        model, lists, (style, lights) = self.model, self._lists, self._sources
         self._style += 1
-        self._materials = materials_of(model)
-        seen = self._order[model.geom_group[self._order] < UNSEEN_GROUP]
-        opacity = self._materials[seen, OPACITY]
-        self._seen, self._opaque = seen[opacity > 0], seen[opacity >= 1]
-        self._translucent = seen[(opacity > 0) & (opacity < 1)].tolist()
-        self._movable = np.count_nonzero(model.geom_bodyid[self._opaque])
-        # The headlight comes first, and the model's first light, which casts shadows, last.
-        lamps, headlight = self._lights.lamps, model.vis.headlight
-        lamps[0, 3:6], lamps[0, 6:] = headlight.diffuse, headlight.specular
-        lamps[:0:-1, :3] = -model.light_dir
-        lamps[:0:-1, 3:6], lamps[:0:-1, 6:] = model.light_diffuse, model.light_specular
-        self._lights.ambient[:] = headlight.ambient
-        self._towards_light = lamps[-1, :3] if self.is_full else _NO_LIGHT
+        read_lights(self._lights, lights)
+        read_materials(self._materials, style)
+        seen, opaque, layers, self._movable = list_geoms(lists, self._order, self._materials, style)
+        self._seen, self._opaque = lists[0, :seen], lists[1, :opaque]
+        self._translucent = lists[2, :layers].tolist()
         if self.is_full:
             # The room is left out, since its walls would block a low light.
             self._casters = self._seen[model.geom_bodyid[self._seen] > 0]
@@ -115,12 +127,13 @@ class Renderer:
         last = picture.frame
         if last is not None and (window[0] >= window[2] or window[1] >= window[3]):
             return last
-        self._lights.lamps[0, :3] = lens[2:9:3]
+        self._headlight[:] = lens[2:9:3]
+        _scratch.make_room(len(self._triangles.corners))
         if self.is_full:
             self._cast_shadows()
         else:
             style = self._triangles, self._materials, self._lights
-            colour_faces(self._faces, *style, view, self._opaque)
+            colour_faces(_scratch.faces, *style, view, self._opaque)
         sort_by_depth(picture.opaque[: self._movable], view.projections)
         self._draw(picture, picture.opaque, window, size, is_layer=False)
         for geom in sorted(self._translucent, key=lambda geom: -view.projections[geom, -1]):
@@ -137,7 +150,8 @@ class Renderer:
 
     def geoms_and_depth(self, camera: int, size: int) -> tuple[NDArray[np.int32], Array]:
         """For each pixel, its geom's id (-1 for none) and its distance along the camera's axis."""
-        view, samples = blank_view(self.model.ngeom), _scratch(size, 1, threading.get_ident())
+        view, samples = blank_view(self.model.ngeom), _scratch.samples(-(-size // 4))
+        _scratch.make_room(len(self._triangles.corners))
         window = project(view, self._lens(camera, size), *self._poses, self._seen, _NO_LIGHT, size)
         rasterise(samples, *self._geometry, view, self._seen, window, size, 1, FAR)
         split_all(samples, window, size)
@@ -155,10 +169,15 @@ class Renderer:
             picture.opaque = self._opaque.copy()
         return picture
 
+    @property
+    def _geometry(self) -> tuple[Floats, Ints, Triangles]:
+        return _scratch.planes, _scratch.boxes, self._triangles
+
     def _lens(self, camera: int, size: int) -> Array:
-        focal = size / 2 / math.tan(math.radians(self.model.cam_fovy[camera]) / 2)
-        pose = self.data.cam_xmat[camera], self.data.cam_xpos[camera]
-        return np.concatenate((*pose, (focal,)))
+        (poses, fields_of_view), lens = self._cameras, np.empty(13)
+        lens[:9], lens[9:12] = poses[camera]
+        lens[12] = size / 2 / math.tan(math.radians(fields_of_view[camera]) / 2)
+        return lens
 
     def _cast_shadows(self) -> None:
         view, geoms, size = self._light_view, self._casters, SHADOW_MAP_SIZE
@@ -174,19 +193,13 @@ class Renderer:
     def _draw(
         self, picture: _Picture, geoms: Ints, window: Window, size: int, is_layer: bool
     ) -> None:
-        samples = _scratch(size, self._factor, threading.get_ident())
+        samples = _scratch.samples(-(-size // 4) * self._factor)
         far = 0.0 if is_layer else FAR
         area = window, size, self._factor
         rasterise(samples, *self._geometry, picture.view, geoms, *area, far)
-        found = self._patches, samples, self._planes, self._faces, self._triangles
-        style = self._materials, self.textures, self._lights
+        found = _scratch.patches, samples, _scratch.planes, _scratch.faces, self._triangles
+        style = self._materials, self.textures.textures, self._lights
         shade(picture.canvas, *found, *style, picture.view, *area, is_layer)
-
-
-@lru_cache(maxsize=8)
-def _scratch(size: int, factor: int, thread: int) -> Samples:
-    """A thread's renderers share their samples, which then stay in the processor's cache."""
-    return blank_samples(-(-size // 4) * factor)
 
 
 def _by_rows(blocks: NDArray) -> NDArray:

@@ -10,6 +10,7 @@ from PIL import Image
 from robomem.sim.compiled import inlined
 from robomem.sim.drawing.lanes import (
     Lanes,
+    array_at,
     bits,
     clamp,
     float_bits,
@@ -33,31 +34,31 @@ MID_GREY = 127
 class Textures(NamedTuple):
     """A model's textures. A grey one runs from black through its tint, at `MID_GREY`, to white."""
 
-    texels: NDArray[np.uint16]
+    addresses: NDArray[np.int64]  # (textures,): of each one's texels
     levels: Ints  # (textures, 16, 4)
     tints: Floats  # (textures, 3)
-    starts: Ints  # (textures,): of the room that each has in `texels`
+
+
+class TextureTable:
+    """Lends texels to compiled code without copying them, so that all scenes share a pattern's."""
+
+    def __init__(self, images: Sequence[NDArray[np.uint8]]) -> None:
+        count = len(images)
+        levels, tints = np.zeros((count, LEVELS, 4), np.int32), np.zeros((count, 3), np.float32)
+        self.textures = Textures(np.zeros(count, np.int64), levels, tints)
+        # These keep the texels alive, and unlike arrays they cannot be copied to other addresses.
+        self._lent: dict[int, memoryview] = {}
+        for texture, image in enumerate(images):
+            # A surface is black until a look covers it, and one texel will do for that.
+            picture = Image.fromarray(image if image.any() else image[:1, :1])
+            red, green, blue = picture.split()
+            self.put(texture, mipmaps_of(red if red == green == blue else picture))
 
     def put(self, texture: int, mipmaps: Mipmaps, tint: Sequence[float] | None = None) -> None:
-        start = self.starts[texture]
-        self.texels[start : start + len(mipmaps.texels)] = mipmaps.texels
-        self.levels[texture] = mipmaps.levels
-        self.levels[texture, :, 0] += start
-        self.tints[texture] = MID_GREY / 255 if tint is None else tint
-
-
-def textures_of(images: Sequence[NDArray[np.uint8]]) -> Textures:
-    """Load some RGB images, with room to replace each by another of its size."""
-    rooms = [2 * image.size + 6 * len(image) + 64 for image in images]
-    starts = np.cumsum([0, *rooms], dtype=np.int32)
-    levels, tints = np.zeros((len(images), LEVELS, 4), np.int32), np.zeros((len(images), 3))
-    textures = Textures(np.zeros(starts[-1], np.uint16), levels, tints.astype(np.float32), starts)
-    for texture, image in enumerate(images):
-        # A surface is black until a look covers it, and one texel will do for that.
-        picture = Image.fromarray(image if image.any() else image[:1, :1])
-        red, green, blue = picture.split()
-        textures.put(texture, mipmaps_of(red if red == green == blue else picture))
-    return textures
+        addresses, levels, tints = self.textures
+        self._lent[texture] = mipmaps.texels.data
+        addresses[texture], levels[texture] = mipmaps.texels.ctypes.data, mipmaps.levels
+        tints[texture] = MID_GREY / 255 if tint is None else tint
 
 
 @inlined
@@ -81,7 +82,7 @@ def level_of(
 
 @inlined
 def fetch_early(textures: Textures, level: int, spot: Vector) -> None:
-    prefetch(textures.texels, _texels(textures, level, spot)[0])
+    prefetch(array_at(textures.addresses[level // LEVELS]), _texels(textures, level, spot)[0])
 
 
 @inlined
@@ -104,12 +105,13 @@ def sample(textures: Textures, level: int, spot: Vector) -> Vector:
 @inlined
 def _bilinear(textures: Textures, level: int, spot: Vector) -> Vector:
     index, across, down = _texels(textures, level, spot)
-    red = _filtered(gather(textures.texels, index), across, down)
+    texels = array_at(textures.addresses[level // LEVELS])
+    red = _filtered(gather(texels, index), across, down)
     if textures.levels.flat[4 * level + 3] == 1:
         return red, red, red
     channel = (textures.levels.flat[4 * level + 1] + 1) * textures.levels.flat[4 * level + 2]
-    green = _filtered(gather(textures.texels, index + channel), across, down)
-    return red, green, _filtered(gather(textures.texels, index + 2 * channel), across, down)
+    green = _filtered(gather(texels, index + channel), across, down)
+    return red, green, _filtered(gather(texels, index + 2 * channel), across, down)
 
 
 @inlined

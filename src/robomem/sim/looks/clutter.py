@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple, Self
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from robomem.core.conventions import Array
 from robomem.sim.drawing.meshes import add_mesh
@@ -46,44 +49,69 @@ def add_props(spec: mujoco.MjSpec, sides: int) -> None:
             )
 
 
+class _PropViews(NamedTuple):
+    """Live views of a model's arrays."""
+
+    position: Array
+    quaternion: Array
+    paint: Array
+    groups: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, model: mujoco.MjModel, kind: str) -> Self:
+        body, paint = model.body(f"clutter/{kind}"), model.geom(f"clutter/{kind} paint")
+        groups = model.geom_group[body.geomadr[0] :][: body.geomnum[0]]
+        return cls(body.pos, body.quat, paint.rgba[:3], groups)
+
+
 class Clutter:
     """Sets out a look's props in a model to which `add_props` was applied."""
 
     def __init__(self, model: mujoco.MjModel, item_points: Sequence[tuple[float, float]]) -> None:
-        self._model = model
         bodies = (model.body(index) for index in range(model.nbody))
         circles = [(body.pos[:2], _BASE_RADIUS) for body in bodies if body.name.endswith("/link0")]
         circles += [(np.array(point), _ITEM_RADIUS) for point in item_points]
         squares = [np.r_[centre, radius, radius] for centre, radius in circles]
         obstacles = np.vstack((*squares, _fixture_footprints(model)))
         # How far each spot is from the nearest obstacle, along x or y.
-        self._gaps = {
+        gaps = {
             pose: (np.abs(spots[:, None, :2] - obstacles[:, :2]) - obstacles[:, 2:]).max(2).min(1)
             for pose, spots in _SPOTS.items()
         }
-        self._bodies = {kind: model.body(f"clutter/{kind}").id for kind in PROPS}
-        self._paint = {kind: model.geom(f"clutter/{kind} paint").id for kind in PROPS}
-        self._geoms = np.isin(model.geom_bodyid, list(self._bodies.values()))
+        self._free = {kind: gaps[shape.pose] > shape.radius for kind, shape in PROPS.items()}
+        self._props = {kind: _PropViews.of(model, kind) for kind in PROPS}
+        self._shown: list[_PropViews] = []
 
     def arrange(self, props: Sequence[Prop]) -> None:
         """A prop for which no spot is left stays unseen."""
-        model = self._model
-        model.geom_group[self._geoms] = UNSEEN_GROUP
-        taken: list[tuple[bool, float, float, float]] = []
+        while self._shown:
+            self._shown.pop().groups.fill(UNSEEN_GROUP)
+        taken: list[tuple[str, int]] = []
         for prop in props:
-            shape, body = PROPS[prop.kind], self._bodies[prop.kind]
-            spots, gaps, hangs = _SPOTS[shape.pose], self._gaps[shape.pose], shape.pose == "hanging"
-            for x, y, radius in (square for on_wall, *square in taken if on_wall == hangs):
-                apart = np.maximum(np.abs(spots[:, 0] - x), np.abs(spots[:, 1] - y))
-                gaps = np.minimum(gaps, apart - radius)
-            (free,) = (gaps > shape.radius).nonzero()
-            if not len(free):
+            shape, views = PROPS[prop.kind], self._props[prop.kind]
+            free = self._free[prop.kind]
+            for other, spot in taken:
+                free = free & _room_beside(other, prop.kind)[spot]
+            (spots,) = free.nonzero()
+            if not len(spots):
                 continue
-            x, y, _ = model.body_pos[body] = spots[free[int(prop.spot * len(free))]].tolist()
-            model.body_quat[body] = turned((1, 0, 0, 0), 0, 0, prop.turn * _MOST_TURN[shape.pose])
-            model.geom_group[model.geom_bodyid == body] = 0
-            model.geom_rgba[self._paint[prop.kind], :3] = rgb(prop.colour)
-            taken.append((hangs, x, y, shape.radius))
+            spot = spots.item(int(prop.spot * len(spots)))
+            views.position[:] = _SPOTS[shape.pose][spot]
+            views.quaternion[:] = turned((1, 0, 0, 0), 0, 0, prop.turn * _MOST_TURN[shape.pose])
+            views.paint[:] = rgb(prop.colour)
+            views.groups.fill(0)
+            self._shown.append(views)
+            taken.append((prop.kind, spot))
+
+
+@cache
+def _room_beside(other: str, kind: str) -> NDArray[np.bool_]:
+    """For each spot that another prop could have, the spots at which this kind still fits."""
+    first, second = PROPS[other], PROPS[kind]
+    theirs, own = _SPOTS[first.pose][:, None], _SPOTS[second.pose]
+    apart = np.maximum(np.abs(theirs[..., 0] - own[:, 0]), np.abs(theirs[..., 1] - own[:, 1]))
+    only_one_hangs = (first.pose == "hanging") != (second.pose == "hanging")
+    return (apart - first.radius > second.radius) | only_one_hangs
 
 
 def _fixture_footprints(model: mujoco.MjModel) -> Array:

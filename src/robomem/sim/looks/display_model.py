@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from robomem.core.conventions import Array
 from robomem.sim.detail.refine import refine
-from robomem.sim.geometry import TABLE_HEIGHT, UP, Floats, length, turned
+from robomem.sim.geometry import TABLE_HEIGHT, Floats, length, turned
 from robomem.sim.groceries import Grocery
 from robomem.sim.looks.clutter import Clutter, add_props
 from robomem.sim.looks.look import Detail, Light, Look, Surface, Viewpoint
@@ -54,22 +54,27 @@ class DisplayModel:
         self._coverings = [Covering(model, name) for name in ("table", "wall", "floor")]
         self._clutter = Clutter(model, item_points)
         paint = dict(painted_geoms(model, fixtures))
-        self._painted, self._shades = np.array(list(paint), np.intp), np.array(list(paint.values()))
+        self._painted = 4 * np.array(list(paint), np.intp)[:, None] + range(3)  # in `_colours`
+        self._shades = np.array(list(paint.values()))[:, None]
         self._mounts = [_Mount.of(physics, camera) for camera in range(model.ncam)]
-        self._colours = model.geom_rgba.copy()
+        self._colours = model.geom_rgba.reshape(-1)
+        self._unpainted = self._colours[self._painted]
+        # Views are kept, since each one takes as long to get from the model as to fill.
+        self._lenses = list(zip(model.cam_pos, model.cam_quat, model.cam_fovy[:, None], strict=True))
+        self._sun = model.light_dir[0], model.light_pos[0], model.light_diffuse[0]
+        self._headlight = model.vis.headlight.ambient, model.vis.headlight.diffuse
 
     def apply(self, look: Look) -> dict[int, Surface]:
         """Change the model's arrays to show a look. Returns the surface for each texture."""
-        self.look, model = look, self.model
+        self.look = look
         self._light(look.light or Light())
-        for camera, mount in enumerate(self._mounts):
+        for mount, (position, quaternion, field) in zip(self._mounts, self._lenses, strict=True):
             viewpoint = look.scene_camera if mount.is_scene else look.wrist_camera
-            lens = mount.aimed(viewpoint or Viewpoint())
-            model.cam_pos[camera], model.cam_quat[camera], model.cam_fovy[camera] = lens
-        model.geom_rgba[:] = self._colours
+            position[:], quaternion[:], field[0] = mount.aimed(viewpoint or Viewpoint())
         if look.furniture:
-            paint = self._shades[:, None] * rgb(look.furniture)
-            model.geom_rgba[self._painted, :3] = np.minimum(paint, 1)
+            self._colours[self._painted] = np.minimum(self._shades * rgb(look.furniture), 1.0)
+        else:
+            self._colours[self._painted] = self._unpainted
         self._clutter.arrange(look.clutter)
         table = look.table or (_FULL_TABLE if self._is_full else None)
         wall = look.wall or (_FULL_WALL if self._is_full else None)
@@ -79,16 +84,16 @@ class DisplayModel:
         return {covering.texture: surface for covering, surface in surfaces if surface}
 
     def _light(self, light: Light) -> None:
-        model, colour = self.model, np.array(rgb(light.colour))
-        towards = _direction(light.azimuth, light.elevation)
-        model.light_dir[0] = -towards
-        model.light_pos[0] = TABLE_HEIGHT * UP + _LAMP_DISTANCE * towards
-        model.light_diffuse[0] = light.strength * colour
-        model.vis.headlight.ambient = light.ambient * colour
-        model.vis.headlight.diffuse = _HEADLIGHT_SHARE * light.ambient * colour
+        (direction, position, diffuse), (ambient, headlight) = self._sun, self._headlight
+        colour, towards = rgb(light.colour), _direction(light.azimuth, light.elevation)
+        x, y, z = _scaled(_LAMP_DISTANCE, towards)
+        direction[:], position[:] = _scaled(-1, towards), (x, y, TABLE_HEIGHT + z)
+        diffuse[:], ambient[:] = _scaled(light.strength, colour), _scaled(light.ambient, colour)
+        headlight[:] = _scaled(_HEADLIGHT_SHARE * light.ambient, colour)
         if self._is_full:  # a level light from the other side, as from a window, lifts the shade
-            model.light("fill").dir = -_direction(-math.copysign(35, light.azimuth), 0)
-            model.light("fill").diffuse = _FILL_SHARE * light.ambient * colour
+            fill = self.model.light("fill")
+            fill.dir = _scaled(-1, _direction(-math.copysign(35, light.azimuth), 0))
+            fill.diffuse = _scaled(_FILL_SHARE * light.ambient, colour)
 
 
 class _Mount(NamedTuple):
@@ -108,7 +113,8 @@ class _Mount(NamedTuple):
         is_scene, axes = camera.name == "scene", rotation.reshape(3, 3).T
         distance = length(camera.pos - CAMERA_AIM) if is_scene else FINGERTIP
         pivot = camera.pos - distance * axes[2]
-        return cls(is_scene, camera.quat.tolist(), axes.tolist(), pivot, distance, camera.fovy[0])
+        field = camera.fovy.item()
+        return cls(is_scene, camera.quat.tolist(), axes.tolist(), pivot, distance, field)
 
     def aimed(self, view: Viewpoint) -> tuple[Array, Floats, float]:
         """Its position, quaternion and field of view from a viewpoint."""
@@ -116,8 +122,8 @@ class _Mount(NamedTuple):
         # The scene camera goes round the vertical, which keeps its horizon level.
         swing = (-view.rise, right), (view.orbit, (0, 0, 1) if self.is_scene else up)
         aim = (view.roll, back), (view.tilt, right), (-view.pan, up)
-        offset = np.array([0, 0, self.distance + view.back])
-        mujoco.mju_rotVecQuat(offset, offset.copy(), np.array(self._turned(*swing)))
+        offset, straight = np.empty(3), np.array((0.0, 0.0, self.distance + view.back))
+        mujoco.mju_rotVecQuat(offset, straight, np.array(self._turned(*swing)))
         return self.pivot + offset, self._turned(*aim, *swing), self.field_of_view + view.widen
 
     def _turned(self, *turns: tuple[float, Floats]) -> Floats:
@@ -129,11 +135,13 @@ class _Mount(NamedTuple):
         return quaternion
 
 
-def _direction(azimuth: float, elevation: float) -> Array:
+def _direction(azimuth: float, elevation: float) -> Floats:
     around, up = math.radians(azimuth), math.radians(elevation)
-    return np.array(
-        [math.cos(around) * math.cos(up), math.sin(around) * math.cos(up), math.sin(up)]
-    )
+    return math.cos(around) * math.cos(up), math.sin(around) * math.cos(up), math.sin(up)
+
+
+def _scaled(factor: float, vector: Floats) -> Floats:
+    return factor * vector[0], factor * vector[1], factor * vector[2]
 
 
 def _physical_geoms(model: mujoco.MjModel, physics: mujoco.MjModel) -> NDArray[np.int32]:

@@ -67,14 +67,17 @@ class Covering:
         self._groups, self._plain = model.geom_group, np.array(plain, np.intp)
         self._geom = model.geom(f"surface/{name}").id
         self._repeat = model.material(f"surface/{name}").texrepeat
+        self._is_covered: bool | None = None
         self.texture: int = model.texture(f"surface/{name}").id
 
     def cover(self, surface: Surface | None) -> None:
         """The texture is left to the renderer, which has each pattern ready and tints it."""
-        self._groups[self._plain] = UNSEEN_GROUP if surface else 0
-        self._groups[self._geom] = 0 if surface else UNSEEN_GROUP
+        if self._is_covered != bool(surface):
+            self._is_covered = bool(surface)
+            self._groups[self._plain] = UNSEEN_GROUP if surface else 0
+            self._groups[self._geom] = 0 if surface else UNSEEN_GROUP
         if surface:
-            self._repeat[:] = 1 / PATTERNS[surface.pattern].metres
+            self._repeat.fill(1 / PATTERNS[surface.pattern].metres)
 
 
 def is_shade_of(colour: Array, main: Array) -> bool:
