@@ -30,6 +30,7 @@ def in_frame(
 
 def clear_distance(model: mujoco.MjModel, data: mujoco.MjData, eye: Array, point: Array) -> float:
     """How far the eye sees towards a point before something is in the way."""
-    direction = (point - eye) / length(point - eye)
+    direction = point - eye
+    direction /= length(direction)
     hit = mujoco.mj_ray(model, data, eye, direction, _SEEN, True, -1, None)
     return math.inf if hit < 0 else float(hit)

@@ -38,6 +38,7 @@ class Simulation:
     Attributes:
         model: The physics' model, in which fixtures are static.
         drawn_model: The same with the same ids, but fixtures that a snapshot can place.
+        in_hands: A live view of what each arm holds, as `held_by` gives it.
         is_parked: Whoever steps it is holding the arms still, whatever their actions.
     """
 
@@ -94,6 +95,7 @@ class Simulation:
         self._body_of_geom: list[int] = self.model.geom_bodyid.tolist()
         self._contacts: list[list[int]] = []  # pairs of geoms
         self._held: dict[Arm, Item | None] = dict.fromkeys(self.arms)
+        self.in_hands = self._held.values()
         self._touched: set[int] = set()  # the bodies that a finger touches
         self._actions = [
             (arm, part.action) for arm, part in zip(self.arms, self.robot.arms, strict=True)
@@ -203,7 +205,7 @@ class Simulation:
     @property
     def held(self) -> Item | None:
         """The item in the first hand that has one."""
-        return next(filter(None, map(self.held_by, self.arms)), None)
+        return next(filter(None, self.in_hands), None)
 
     @property
     def distance_from_rest(self) -> float:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from itertools import islice
 from os import PathLike
 from typing import Literal, TypeAlias
 
@@ -61,8 +62,8 @@ class ImageSource:
             number = int(self._random.integers(len(self.looks)))
             return number, self.looks[number]
         if not self._unused:
-            seeds = self._random.integers(2**32, size=(_LOOKS_AT_ONCE, 2))
-            self._unused = [store.under_one_look(*pair) for pair in seeds.tolist()]
+            fresh = store.under_fresh_looks(int(self._random.integers(2**63)))
+            self._unused = list(islice(fresh, _LOOKS_AT_ONCE))
         return 0, self._unused.pop()
 
     def read(

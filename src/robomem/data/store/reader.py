@@ -120,11 +120,12 @@ class Store(Dataset):
         other._episode_looks, other._one_look = {}, None
         return other
 
-    def under_one_look(self, seed: int, draw: int) -> Self:
-        """Return the same episodes, all under the look of the split that two numbers choose."""
-        other = copy.copy(self)
-        other._one_look = self._looks_of(None).look("", seed, draw)
-        return other
+    def under_fresh_looks(self, seed: int) -> Iterator[Self]:
+        """Yield the same episodes again and again, each time all under a new look of the split."""
+        for look in self._looks_of(None).pools.fresh_looks(seed):
+            other = copy.copy(self)
+            other._one_look = look
+            yield other
 
     def redrawn_like(self, other: "Store") -> Self:
         """Return the same episodes under the looks that `redrawn` gave another store."""

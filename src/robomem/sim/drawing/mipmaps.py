@@ -16,7 +16,8 @@ class Mipmaps(NamedTuple):
     texel again. So one read of four bytes is enough to filter a channel.
     """
 
-    texels: NDArray[np.uint16]
+    texels: memoryview  # unlike an array, it cannot be copied or pickled away from its address
+    address: int
     levels: NDArray[np.int32]  # (16, 4): where each starts, its width, its height and its channels
 
 
@@ -34,4 +35,5 @@ def mipmaps_of(image: Image.Image) -> Mipmaps:
         half = max(image.width // 2, 1), max(image.height // 2, 1)
         image = image.resize(half, Image.Resampling.BOX)
     levels += levels[-1:] * (LEVELS - len(levels))
-    return Mipmaps(np.concatenate(texels), np.array(levels, np.int32))
+    packed = np.concatenate(texels)
+    return Mipmaps(packed.data, packed.ctypes.data, np.array(levels, np.int32))

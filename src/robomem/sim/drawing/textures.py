@@ -46,8 +46,7 @@ class TextureTable:
         count = len(images)
         levels, tints = np.zeros((count, LEVELS, 4), np.int32), np.zeros((count, 3), np.float32)
         self.textures = Textures(np.zeros(count, np.int64), levels, tints)
-        # These keep the texels alive, and unlike arrays they cannot be copied to other addresses.
-        self._lent: dict[int, memoryview] = {}
+        self._lent: dict[int, memoryview] = {}  # which keeps them alive
         for texture, image in enumerate(images):
             # A surface is black until a look covers it, and one texel will do for that.
             picture = Image.fromarray(image if image.any() else image[:1, :1])
@@ -56,8 +55,8 @@ class TextureTable:
 
     def put(self, texture: int, mipmaps: Mipmaps, tint: Sequence[float] | None = None) -> None:
         addresses, levels, tints = self.textures
-        self._lent[texture] = mipmaps.texels.data
-        addresses[texture], levels[texture] = mipmaps.texels.ctypes.data, mipmaps.levels
+        self._lent[texture] = mipmaps.texels
+        addresses[texture], levels[texture] = mipmaps.address, mipmaps.levels
         tints[texture] = MID_GREY / 255 if tint is None else tint
 
 

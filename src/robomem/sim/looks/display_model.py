@@ -60,7 +60,9 @@ class DisplayModel:
         self._colours = model.geom_rgba.reshape(-1)
         self._unpainted = self._colours[self._painted]
         # Views are kept, since each one takes as long to get from the model as to fill.
-        self._lenses = list(zip(model.cam_pos, model.cam_quat, model.cam_fovy[:, None], strict=True))
+        self._lenses = list(
+            zip(model.cam_pos, model.cam_quat, model.cam_fovy[:, None], strict=True)
+        )
         self._sun = model.light_dir[0], model.light_pos[0], model.light_diffuse[0]
         self._headlight = model.vis.headlight.ambient, model.vis.headlight.diffuse
 

@@ -1,7 +1,8 @@
 """The looks that a seed can draw, as a split's or a user's YAML file gives them."""
 
+import random
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any, Self, TypeAlias
 
@@ -14,6 +15,19 @@ from robomem.sim.looks.look import Light, Look, Prop, Sensor, Surface, Viewpoint
 from robomem.sim.looks.patterns import PATTERNS
 from robomem.sim.looks.props import PROPS
 
+
+class _QuickStream(random.Random):
+    """With the methods of NumPy's generator that pools call, which take far longer there."""
+
+    def integers(self, low: int, high: int | None = None) -> int:
+        low, high = (0, low) if high is None else (low, high)
+        return low + int((high - low) * self.random())
+
+    def permutation(self, names: list[str]) -> list[str]:
+        return sorted(names, key=lambda _: self.random())
+
+
+Stream: TypeAlias = np.random.Generator | _QuickStream
 Ranges: TypeAlias = tuple[tuple[float, float], ...]
 
 
@@ -90,7 +104,7 @@ class _Pool(BaseModel):
                 raise ValueError(f'{key} is empty. A colour such as "#c0ffee" needs its quotes')
         return data
 
-    def _values(self, rng: np.random.Generator) -> dict[str, Any]:
+    def _values(self, rng: Stream) -> dict[str, Any]:
         return {name: _pick(options, rng) for name, options in vars(self).items()}
 
 
@@ -101,7 +115,7 @@ class LightPool(_Pool):
     ambient: Annotated[Spread, _within(0, 1)] = ((Light.ambient,) * 2,)
     colour: Colours = (Light.colour,)
 
-    def draw(self, rng: np.random.Generator) -> Light:
+    def draw(self, rng: Stream) -> Light:
         return Light(**self._values(rng))
 
 
@@ -109,14 +123,14 @@ class SurfacePool(_Pool):
     pattern: Annotated[tuple[Pattern, ...], BeforeValidator(_as_choices)] = ("plain",)
     colour: Colours
 
-    def draw(self, rng: np.random.Generator) -> Surface:
+    def draw(self, rng: Stream) -> Surface:
         return Surface(**self._values(rng))
 
 
 class FurniturePool(_Pool):
     colour: Colours
 
-    def draw(self, rng: np.random.Generator) -> str:
+    def draw(self, rng: Stream) -> str:
         return str(_pick(self.colour, rng))
 
 
@@ -129,7 +143,7 @@ class ViewpointPool(_Pool):
     roll: Angle = ((0, 0),)
     widen: Annotated[Spread, _within(-30, 45)] = ((0, 0),)
 
-    def draw(self, rng: np.random.Generator) -> Viewpoint:
+    def draw(self, rng: Stream) -> Viewpoint:
         return Viewpoint(**self._values(rng))
 
 
@@ -148,7 +162,7 @@ class ClutterPool(_Pool):
                 )
         return self
 
-    def draw(self, rng: np.random.Generator) -> tuple[Prop, ...]:
+    def draw(self, rng: Stream) -> tuple[Prop, ...]:
         low, high = self.count[rng.integers(len(self.count))]
         kinds = rng.permutation(sorted(set(self.kind)))[: rng.integers(int(low), int(high) + 1)]
         return tuple(
@@ -162,7 +176,7 @@ class SensorPool(_Pool):
     blur: Annotated[Spread, _within(0, 5)] = ((0, 0),)
     noise: Annotated[Spread, _within(0, 100)] = ((0, 0),)
 
-    def draw(self, rng: np.random.Generator) -> Sensor:
+    def draw(self, rng: Stream) -> Sensor:
         return Sensor(**self._values(rng), seed=int(rng.integers(2**31)))
 
 
@@ -189,6 +203,13 @@ class LookPool(_Pool):
                 parts[name] = pool.draw(_stream([zlib.crc32(name.encode()), *entropy]))
         return Look(**parts)
 
+    def fresh_looks(self, seed: int) -> Iterator[Look]:
+        """Looks without end, each as likely as with `draw`, but all from one stream."""
+        rng = _QuickStream(seed)
+        pools = {name: pool for name in _PARTS if (pool := getattr(self, name)) is not None}
+        while True:
+            yield Look(**{name: pool.draw(rng) for name, pool in pools.items()})
+
 
 _PARTS = tuple(LookPool.model_fields)
 
@@ -198,7 +219,7 @@ def _stream(entropy: list[int]) -> np.random.Generator:
     return np.random.default_rng(np.array(entropy, np.uint32) if max(entropy) < 2**32 else entropy)
 
 
-def _pick(options: Sequence[Any], rng: np.random.Generator) -> Any:
+def _pick(options: Sequence[Any], rng: Stream) -> Any:
     """One of some names, or a number from one of some ranges."""
     option = options[int(rng.integers(len(options))) if len(options) > 1 else 0]
     if isinstance(option, str):

@@ -1,7 +1,7 @@
 """An episode so far, as its seed and actions. Replay is exact, so that is all of its state."""
 
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,12 +18,12 @@ class SavedState:
     _numbers: array = field(default_factory=lambda: array("f"), repr=False)
     _repeats: array = field(default_factory=lambda: array("L"), repr=False)
 
-    def add(self, action: Sequence[float] | None) -> None:
+    def add(self, action: list[float] | None) -> None:
         """Note a step. None means the same action as before."""
         if action is None:
             self._repeats[-1] += 1
         else:
-            self._numbers.extend(action)
+            self._numbers.fromlist(action)
             self._repeats.append(1)
 
     def copy(self) -> "SavedState":

@@ -1,6 +1,7 @@
 """The strict scorer: it holds an episode's events against its plan."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
 from robomem.core.conventions import CONTROL_HZ, SIDES
 from robomem.core.subtask import REST, WAIT, Subtask
@@ -12,6 +13,7 @@ from robomem.tasks.variants import Variant, is_stage
 from robomem.tasks.world import label_of
 
 _HANDLE_METRES = 0.04
+_pick = lru_cache(partial(Subtask, "pick"))  # an oracle asks for the same one at every step
 
 
 class PlanScorer(Scorer):
@@ -47,16 +49,17 @@ class PlanScorer(Scorer):
             self._end("wrong_choice", f"Was too late with '{self._plan[self.position]}'.")
 
     def next_subtask(self) -> Subtask:
-        if (position := self.position) == len(self._plan):
+        position, plan = len(self.done), self.variant.plan
+        if position == len(plan):
             return WAIT
-        due = self._plan[position]
+        due = plan[position]
         holding = due.holding
         if holding and holding not in self._lifted:
-            return Subtask("pick", holding)
-        if self.has_arrived or due == REST:
+            return _pick(holding)
+        if self.has_arrived or due.verb == REST.verb:
             return due
         if holding and self.done[-1] in (REST, WAIT):
-            return Subtask("pick", holding)  # it was dropped, and has just been lifted again
+            return _pick(holding)  # it was dropped, and has just been lifted again
         return self.done[-1]
 
     def _judge(self, event: Event) -> None:

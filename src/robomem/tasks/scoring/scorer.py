@@ -151,7 +151,7 @@ class Scorer(ABC):
         self._in_scene = [one for item, one in self._items.items() if not item.is_off_scene]
 
     def _events(self) -> Iterator[Event]:
-        held = [self._sim.held_by(arm) for arm in self._sim.arms]
+        held = self._sim.in_hands
         for door in self._doors:
             yield from door.events()
         is_any_lifted = False
