@@ -1,12 +1,16 @@
 import os
 import subprocess
 import sys
+import weakref
 
+import mujoco
 import numpy as np
 import pytest
 from driving import driving
 
 from robomem.core.errors import InputError
+from robomem.sim.looks.look import Look
+from robomem.sim.profiler import stop_profiler
 
 
 def centre_of(mask):
@@ -94,6 +98,30 @@ def test_drawing_needs_no_opengl():
 def test_an_episode_without_cameras_does_not_load_numba():
     code = MAKE.replace("image_size=32", "cameras=False") + "env.reset(seed=0); import sys; "
     assert run_python(code + "print('numba' in sys.modules)").stdout == "False\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="MuJoCo's profiler stays on there")
+def test_mujocos_profiler_is_off_until_a_user_starts_it_again():
+    def is_profiled():
+        with driving("7") as driver:
+            return driver.sim.data.timer[mujoco.mjtTimer.mjTIMER_STEP].duration > 0
+
+    assert not is_profiled()
+    mujoco.set_mjcb_time(None)
+    try:
+        assert is_profiled()
+    finally:
+        stop_profiler.cache_clear()
+
+
+def test_closing_frees_the_display_model_and_the_renderer():
+    with driving("7") as driver:
+        cameras = driver.sim.cameras
+        cameras.look = Look(furniture="#6b4529")
+        driver.sim.render("scene", 32)
+        held = weakref.ref(cameras.renderer), weakref.ref(cameras.renderer.model)
+        cameras.close()
+        assert [one() for one in held] == [None, None]
 
 
 def test_importing_the_package_loads_neither_mujoco_nor_torch():

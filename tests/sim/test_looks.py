@@ -23,7 +23,7 @@ FURNITURE = {
     "mug": Fixture(kind="red mug", at=(0.1, -0.1)),
 }
 STARTS = {"milk": (0.0, -0.3), "cookies": (0.1, 0.02), "butter": "top drawer"}
-UNSEEN_LOOK = Conditions.parse("unseen").look("any", 0)
+UNSEEN_LOOK = Conditions(split="unseen", version=1).look("any", 0)  # as in the reference image
 
 
 def laid_out(**options):

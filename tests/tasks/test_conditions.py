@@ -1,10 +1,12 @@
 import hashlib
 import itertools
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
 import yaml
+from scipy.stats import chi2_contingency
 
 from robomem.core.conventions import SUITES
 from robomem.core.errors import InputError
@@ -186,3 +188,19 @@ def test_a_task_without_paraphrases_is_not_passed_off_as_reworded():
     reworded = mine.model_copy(update={"paraphrases": {"test": ["Tip it {count}."]}})
     with TaskEnv(reworded, cameras=False, split="wording") as env:
         assert env.reset(seed=0)[0]["prompt"].startswith(f"Tip it {env.episode.hidden['count']}.")
+
+
+def test_fresh_looks_are_spread_as_episodes_looks_are():
+    fresh = list(itertools.islice(VARIED.pools.fresh_looks(0), 1500))
+    usual = [VARIED.look("any", seed) for seed in range(1500)]
+    assert len(set(fresh)) == len(fresh)
+    for feature in (
+        lambda look: look.table.pattern,
+        lambda look: look.furniture,
+        lambda look: len(look.clutter),
+        lambda look: look.clutter[0].kind if look.clutter else "",
+        lambda look: look.light.azimuth // 20,
+    ):
+        first, second = (Counter(map(feature, looks)) for looks in (fresh, usual))
+        assert first.keys() == second.keys()
+        assert chi2_contingency([(first[key], second[key]) for key in first]).pvalue > 0.001
