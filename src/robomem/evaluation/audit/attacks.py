@@ -10,7 +10,7 @@ from scipy.stats import binom
 from robomem.core.conventions import FIRST_DEMONSTRATION_SEED
 from robomem.core.errors import RobomemError
 from robomem.evaluation.audit import channels
-from robomem.evaluation.audit.notes import ItemNote, PoseNote, wins_with_note
+from robomem.evaluation.audit.notes import ItemNote, Note, PoseNote, wins_with_note
 from robomem.evaluation.audit.recording import Recording, record
 from robomem.memory.settings import MemorySettings
 from robomem.tasks.env import TaskEnv
@@ -51,7 +51,7 @@ _REMEDIES = {
 }
 # Bonferroni's correction, for each attack's last episode and for its unbroken run of wins.
 _SIGNIFICANCE = FALSE_ALARMS / (2 * len(ATTACKS))
-_NOTES = {
+_NOTES: dict[str, Callable[[TaskEnv], Note]] = {
     "hand parked": partial(PoseNote, metres=0.03, radians=0, closes=False),
     "wrist turned": partial(PoseNote, metres=0.002, radians=0.1, closes=True),
     "item pushed": ItemNote,
@@ -116,7 +116,7 @@ def attack_task(env: TaskEnv, seeds: Sequence[int]) -> Attacks:
     training = [recording for _, recording in _recordings(recorder, training_seeds)]
     judges = _judges(training, keeps_events=ceiling is not None)
     scores = {
-        name: AttackScore(bound=ceiling if attack.kind == "events" else chance)
+        name: AttackScore(bound=ceiling if ceiling and attack.kind == "events" else chance)
         for name, attack in ATTACKS.items()
         if name in judges or (name in _NOTES and judges)
     }

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from robomem.core.conventions import Array
@@ -52,7 +53,7 @@ class ChannelReader:
 
 def wins_by_keeping(priority: Priority, capacity: int, recording: Recording) -> bool:
     """Whether `perfect-reader` wins with a frame of each of the events of highest priority."""
-    order = np.argsort(-priority(recording), kind="stable") if recording.events else []
+    order = np.argsort(-priority(recording), kind="stable").tolist() if recording.events else []
     ranked = [recording.events[index].step for index in order]
     return all(
         decision.position in recording.lucky
@@ -102,5 +103,5 @@ def _parts(subtask: Subtask) -> tuple[object, ...]:
     return subtask, subtask.verb, (subtask.verb, subtask.thing), (subtask.target,)
 
 
-def _some_rows(count: int) -> Array:
+def _some_rows(count: int) -> NDArray[np.int64]:
     return np.random.default_rng(0).permutation(count)[:_MOST_ROWS]

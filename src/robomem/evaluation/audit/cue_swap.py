@@ -45,7 +45,7 @@ def swap_cues(driver: SimulationDriver, env: TaskEnv, seeds: Sequence[int]) -> C
     for seed in seeds:
         env.reset(seed=seed)
         if twin := _first_fork(env.decisions, env.episode.variant):
-            right = [str(env.decisions.motion(moment)) for moment in twin]
+            right = str(env.decisions.motion(twin[0])), str(env.decisions.motion(twin[1]))
             answers, passed = zip(*(_answer(driver, env, seed, at) for at in twin), strict=True)
             pairs.append(SwappedPair(seed=seed, right=right, answers=answers, is_right=all(passed)))
     return CueSwap(task=env.task.id, pairs=pairs)
