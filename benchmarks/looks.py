@@ -20,7 +20,7 @@ from robomem.tasks.definition import Task
 from robomem.tasks.env import TaskEnv
 
 SPLITS = ("varied", "sensor", "unseen")
-_SHORTEST_DELAY, _MOST_MOMENTS_WITHOUT_CUES = 10, 12
+_SHORT, _MOST_MOMENTS_WITHOUT_CUES = {"delay": 10, "top": 3}, 12
 
 
 def played(task: Task, episodes: int) -> tuple[list[Moment], int]:
@@ -54,7 +54,7 @@ def main(tasks: str = "", episodes: int = 3, looks: int = 10, detail: str = "fas
     every = [task for suite in SUITES for task in select_tasks(suite)]
     failed = False
     for task in select_tasks(names=tasks.split(",")) if tasks else every:
-        task = task.with_dials({"delay": _SHORTEST_DELAY} if "delay" in task.dials else None)
+        task = task.with_dials({name: _SHORT[name] for name in task.dials if name in _SHORT})
         moments, solved = played(task, episodes)
         cells = [f"{task.suite:<10}{task.id:<10} oracle {solved}/{episodes}"]
         problems = ["the oracle failed"] * (solved < episodes)
