@@ -1,7 +1,6 @@
 """The figures of the suites `endurance` and `endless`, on evaluation seeds.
 
     python benchmarks/endurance.py solvable    the oracle, and the true evidence in 8 frames
-    python benchmarks/endurance.py shortcuts   memories that ignore the instruction, and the ceiling
     python benchmarks/endurance.py planners    shipped planners
     python benchmarks/endurance.py span        `endless` under the true evidence, by capacity
     python benchmarks/endurance.py cost        an hour under a small planner, minute by minute
@@ -29,8 +28,7 @@ from robomem.tasks.env import TaskEnv
 from robomem.tasks.episode_sampler import EpisodeSampler
 
 OUT = Path("runs/endurance")
-SHORTCUTS = "robomem.memory.shortcuts"
-TRUE_EVIDENCE = f"{SHORTCUTS}:TrueEvidence"
+TRUE_EVIDENCE = "robomem.memory.shortcuts:TrueEvidence"
 
 
 def solvable(episodes: int = 50, workers: int = 1) -> None:
@@ -39,18 +37,12 @@ def solvable(episodes: int = 50, workers: int = 1) -> None:
     _table({"oracle": {"planner": "oracle"}, "TrueEvidence": reader}, episodes, workers)
 
 
-def shortcuts(names: tuple[str, ...] = ("FirstEvents",), episodes: int = 10) -> None:
-    """`perfect-reader` with 8 frames, which these classes of robomem.memory.shortcuts choose."""
-    memories = {name: f"{SHORTCUTS}:{name}" for name in names}
-    _table({n: {"planner": "perfect-reader", "memory": m} for n, m in memories.items()}, episodes)
-
-
-def planners(names: tuple[str, ...] = ("curator", "memer"), episodes: int = 3) -> None:
+def planners(names: tuple[str, ...] = ("curator", "memer"), episodes: int = 2) -> None:
     """Planners that see only pixels, at the dials' defaults."""
     _table({name: {"planner": name} for name in names}, episodes)
 
 
-def span(capacities: tuple[int, ...] = (0, 4, 8, 16), episodes: int = 10) -> None:
+def span(capacities: tuple[int, ...] = (4, 8, 16), episodes: int = 8) -> None:
     """The mean span of `perfect-reader` with the true evidence."""
     options = {"planner": "perfect-reader", "memory": TRUE_EVIDENCE, "episodes": episodes}
     curve = robomem.curve({"capacity": capacities}, suite="endless", out=OUT / "span", **options)
@@ -101,5 +93,5 @@ def _table(agents: dict[str, dict[str, Any]], episodes: int, workers: int = 1) -
 
 
 if __name__ == "__main__":
-    commands = {one.__name__: one for one in (solvable, shortcuts, planners, span, cost)}
+    commands = {one.__name__: one for one in (solvable, planners, span, cost)}
     tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)
