@@ -1,6 +1,7 @@
 """One arm's controller and sensors."""
 
 import math
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -52,8 +53,10 @@ class Arm:
         self._elbow_column = self._jacobian[:, dof + _ELBOW].data
         self._normal, self._solution, self._step = np.empty((6, 6)), np.empty(6), np.empty(model.nv)
         # Python reads and writes a few numbers faster through a memoryview than through NumPy.
-        self._entries, self._own_step = self._normal.ravel().data, self._step[self._dofs].data
-        self._wanted, self._targets = self._solution.data, self._joint_targets.data
+        self._entries: Any = self._normal.ravel().data
+        self._own_step: Any = self._step[self._dofs].data
+        self._wanted: Any = self._solution.data
+        self._targets: Any = self._joint_targets.data
 
         self.camera = f"{prefix}/wrist"
         self.root: int = model.body(f"{prefix}/link0").id
