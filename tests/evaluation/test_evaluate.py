@@ -102,7 +102,7 @@ def test_changed_files_refuse_to_resume_but_the_run_outlives_them(tmp_path, caps
         ("oracle", {"seed": -1}, "--seed must be at least 0"),
         ("oracle", {"workers": 0}, "--workers must be at least 1"),
         ("oracle", {"max_steps": 0}, "--max-steps must be at least 1"),
-        ("oracle", {"replan": 5}, "for your own policy"),
+        ("oracle", {"replan": 5}, "executor of your own"),
         (POLICIES, {"policy_kwargs": "[1]"}, "takes a JSON object"),
         (POLICIES, {"policy_kwargs": "{a: 1}"}, "takes a JSON object"),
     ],

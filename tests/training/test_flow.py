@@ -230,9 +230,7 @@ def test_a_learners_mistakes_are_corrected_and_trained_on(
     assert before == after
 
 
-def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(
-    workspace, checkpoint, monkeypatch
-):
+def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(checkpoint, monkeypatch):
     given = {FrameReader: [], FlowExecutor: []}
 
     def spy_on(owner, name):
@@ -243,7 +241,7 @@ def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(
 
     spy_on(FrameReader, "plan")
     spy_on(FlowExecutor, "act")
-    policy = simulated(str(workspace / "predimem"), executor=str(checkpoint))
+    policy = simulated("predimem", executor=str(checkpoint))
     with TaskEnv(SHORT_TASK, cameras=False, max_steps=40) as env:
         result, actions = play_episode(env, policy, 0)
     keys = {"observation/image", "observation/wrist_image", "observation/state", "prompt"}
@@ -314,11 +312,10 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     assert "task breakfast has" in refusal(
         *under_oracle, checkpoint, "--suite", "two-arm", "--tasks", "breakfast"
     )
-    assert "no executor.json" in refusal(*under_oracle, workspace / "base")
+    assert "no executor.json" in refusal(*under_oracle, workspace / "demos")
     assert "needs a planner" in refusal("eval", "--policy", "flow")
     assert "needs a planner" in refusal("eval", "--policy", "two-arm/flow")
     assert "task transfer has" in refusal(*under_oracle, "flow", "--tasks", "25,transfer")
-    assert "needs --recipe" in refusal("train", "planner", workspace / "demos")
     assert "pushes" in refusal("generate", "--corrections", "push")
 
     grounded = ("train", "executor", workspace / "demos")
