@@ -1,5 +1,7 @@
 """Each trick works where its leak is open, and fails where it is closed."""
 
+from pathlib import Path
+
 import pytest
 from driving import driving
 
@@ -48,7 +50,9 @@ def test_skills_follow_no_cup_by_its_own_name():
 def test_skills_that_know_where_hidden_things_are_would_be_caught(monkeypatch):
     monkeypatch.setattr("robomem.skills.naming.in_view", lambda sim, name: sim.items.get(name))
     monkeypatch.setattr("robomem.skills.primitives.is_reachable", lambda *_: True)
-    with TaskEnv("where", cameras=False, dials={"delay": 10}) as env:
+    # In version 1 an item is in no box until the lid is off, so there would be nothing to know.
+    where = Path(__file__).parents[1] / "tasks/endurance_v0/where.yaml"
+    with TaskEnv(where, cameras=False, dials={"delay": 10}) as env:
         assert adversaries.names_what_it_cannot_see(env, 50)
 
 

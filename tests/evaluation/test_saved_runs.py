@@ -15,7 +15,7 @@ from robomem.evaluation.results import load_run
 from robomem.evaluation.video_index import VideoIndex
 from robomem.evaluation.videos import choose_episodes
 
-FORMAT_1 = Path(__file__).parents[1] / "release/files/runs/mine"
+FORMAT_1 = Path(__file__).parents[1] / "release/8fc3d4d/runs/mine"
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import robomem
 from robomem.data import Samples, open_dataset
 
 ROOT = Path(__file__).parents[2]
-EXAMPLE, STORE = ROOT / "examples/end_to_end.py", ROOT / "tests/release/files/store"
+EXAMPLE, STORE = ROOT / "examples/end_to_end.py", ROOT / "tests/release/8fc3d4d/store"
 example = runpy.run_path(str(EXAMPLE))
 
 

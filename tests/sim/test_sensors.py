@@ -1,4 +1,5 @@
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -68,7 +69,7 @@ def test_no_sample_is_lost_in_a_wait_that_the_simulator_skips():
     assert planned == [1] + [20] * 10
 
 
-def test_a_learner_that_is_being_corrected_feels_the_experts_turns_too():
+def test_a_learner_that_is_being_corrected_feels_the_experts_turns_too(monkeypatch):
     class Learner:
         cameras, sensors = (), ("force",)
 
@@ -77,7 +78,9 @@ def test_a_learner_that_is_being_corrected_feels_the_experts_turns_too():
             assert sum(samples) == env.steps + 1
             return np.zeros((20, 7))
 
-    samples, driver = [], DaggerDriver(Learner())
+    choice = SimpleNamespace(build=lambda place: Learner())
+    monkeypatch.setattr("robomem.generation.drivers.learned_executor", lambda name: choice)
+    samples, driver = [], DaggerDriver("mine")
     with TaskEnv("7", cameras=False) as env:
         env.reset(seed=100)
         driver.reset(env, 100)

@@ -84,7 +84,7 @@ def test_a_state_in_the_first_format_resumes_and_a_later_one_is_refused(runs, tm
     train(tmp_path, stop_at=2)
     path = tmp_path / "planner-state.safetensors"
     saved = {key: value.clone() for key, value in load_file(path).items()}
-    save_file(saved | {"progress/format_version": torch.tensor(3)}, path)
+    save_file(saved | {"progress/format_version": torch.tensor(99)}, path)
     with pytest.raises(InputError, match="newer robomem"):
         train(tmp_path)
     del saved["progress/format_version"], saved["progress/shards"]
