@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test lint site results figures peer-test wheel-test lock
+.PHONY: demo test lint site weights results figures peer-test wheel-test lock
 .NOTPARALLEL:
 
 demo: .venv/.installed
@@ -29,6 +29,10 @@ results: .venv/.installed
 # Rewrites the figures in the README and the docs from the shipped episodes.
 figures: .venv/.installed
 	$(BIN)/python benchmarks/results.py figures
+
+# Trains the planners of recipes/planners.yaml in runs/weights. It takes hours, and resumes.
+weights: .venv/.installed
+	$(BIN)/python recipes/make_weights.py $(OPTIONS)
 
 include .ci/peers.mk
 

@@ -7,6 +7,7 @@ from robomem.agent.simulation import SimulationDriver
 from robomem.core.files import write_json
 from robomem.models.description import Architecture, StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
+from robomem.models.grammar import Grammar
 from robomem.models.memories.gru import GruMemory
 from robomem.models.planner import save_weights
 from robomem.models.readers.network import ReaderNetwork
@@ -26,7 +27,7 @@ def save_gru_planner(folder, seed=0):
         cameras=("scene",),
         image_size=96,
         state_size=8,
-        subtasks=("wait", "pick butter"),
+        grammar=Grammar.of(["wait", "pick butter"]),
     )
     memory = GruMemory(features=description.feature_size)
     memory.reset()

@@ -14,13 +14,14 @@ from robomem import InputError
 from robomem.core.files import write_json
 from robomem.models.description import Architecture, StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
+from robomem.models.grammar import Grammar
 from robomem.models.memories.gru import GruMemory
 from robomem.models.planner import save_weights
 from robomem.models.readers.network import ReaderNetwork
 
 IMAGE = np.zeros((32, 32, 3), np.uint8)
 SEEN = {"observation/image": IMAGE, "observation/state": np.zeros(8, np.float32), "prompt": "go"}
-FEATURES = 16
+FEATURES = 20
 QUICK = {"tasks": [SHORT_TASK], "episodes": 1, "max_steps": 12, "videos": 0}
 
 
@@ -55,7 +56,7 @@ def checkpoint(tmp_path_factory):
         cameras=("scene",),
         image_size=32,
         state_size=8,
-        subtasks=("wait", "pick butter"),
+        grammar=Grammar.of(["wait", "pick butter"]),
         recalls="tokens",
         token_width=FEATURES,
     )

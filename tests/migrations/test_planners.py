@@ -10,7 +10,6 @@ from robomem.core.planning import Context
 from robomem.memory.settings import MemorySettings
 from robomem.migrations.planners.calls import Call
 from robomem.migrations.planners.description import PROPERTIES, Architecture, PlannerDescription
-from robomem.migrations.planners.english import english
 from robomem.migrations.planners.format_1.encoder import count_colours
 from robomem.migrations.planners.lexicon import (
     Lexicon,
@@ -20,6 +19,7 @@ from robomem.migrations.planners.lexicon import (
 )
 from robomem.migrations.planners.planner import CompactPlanner
 from robomem.migrations.planners.recurrent import RecurrentPlanner
+from robomem.models.encoders.english import english
 
 NAMES, SCENE = ("butter", "cream cheese", "left mat", "mat", "tray"), 4
 LEXICON = Lexicon(

@@ -9,12 +9,11 @@ import torch
 from robomem.sim.scene import CAMERA_AIM
 from robomem.tasks.conditions import Conditions
 from robomem.tasks.env import TaskEnv
-from robomem.training.executor import augmentation
-from robomem.training.stack import encoder_stage
+from robomem.training import augmentation
 
 VARIED = Conditions.parse("varied").pools
 ZOOM = augmentation._MOST_ZOOM
-SHIFT = max(augmentation._MOST_SHIFT / (1 - ZOOM), encoder_stage._SHIFT)
+SHIFT = augmentation._MOST_SHIFT / (1 - ZOOM)
 
 
 def covered(camera):

@@ -27,7 +27,7 @@ from robomem.models.flow.network import ActionExpert
 from robomem.models.shipped import checkpoint_folder
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
-from robomem.training.executor.augmentation import augment
+from robomem.training.augmentation import augment
 from robomem.training.executor.chunks import chunks_of
 from robomem.training.executor.objective import draw_times
 

@@ -9,14 +9,16 @@ import torch
 from robomem.memory.settings import MemorySettings
 from robomem.memory.subtask_rules import find_segments
 from robomem.models.description import StackDescription
-from robomem.models.forecast import forecast_targets
+from robomem.models.forecast import AGAIN, LATER, NOW, SOON, forecast_targets
+from robomem.models.grammar import Grammar
 from robomem.models.memories import BUILT_IN
 from robomem.training.losses import prediction_error
 from robomem.training.stack import replay
-from robomem.training.stack.pauses import without_pauses
+from robomem.training.stack.hindsight import hindsight_of
+from robomem.training.stack.pauses import moving_steps, without_pauses
 from robomem.training.stack.replay import Replayer
 from robomem.training.stack.sequences import FrameSequence, balanced_folds
-from robomem.training.stack.variations import Variation, draw_variation
+from robomem.training.stack.variations import Variation
 
 SUBTASKS, FEATURES = ("open", "pick", "shut"), 12
 
@@ -24,25 +26,29 @@ SUBTASKS, FEATURES = ("open", "pick", "shut"), 12
 def sequence_of(lengths, keyframes=()):
     stages = np.repeat(np.arange(len(lengths)), lengths)
     steps, always = np.arange(len(stages)), np.ones(len(stages), bool)
+    spellings = [[stage] for stage in range(len(lengths))]
     return FrameSequence(
         source=None,
         fold=0,
         steps=steps,
+        seconds=steps / 2,
         is_regular=always,
+        is_waiting=~always,
         states=np.zeros((len(steps), 0), np.float32),
         prompts=("Go.",) * len(steps),
         sensors={},
         stages=stages,
-        targets=forecast_targets(range(len(lengths)), len(SUBTASKS)),
+        spellings=spellings,
+        targets=forecast_targets(spellings, len(SUBTASKS)),
         is_labelled=always,
         is_keyframe=np.isin(steps, keyframes),
     )
 
 
 def faultless(sequence):
-    keyframes, stages = sequence.is_keyframe, sequence.stages
+    marks, stages, never = sequence.is_keyframe, sequence.stages, np.zeros(len(sequence))
     return Variation(
-        sequence, sequence.steps, stages, keyframes, keyframes, stages, sequence.weights
+        sequence, sequence.steps, stages, never, marks, marks, stages, sequence.weights
     )
 
 
@@ -54,18 +60,44 @@ def replayer_of(strategy, sequence):
         memory = getattr(import_module(module), name)(*given)
     else:
         memory = settings.built_in_memory()
-    fields = {"cameras": ["scene"], "image_size": 16, "state_size": 0, "subtasks": SUBTASKS}
+    fields = {
+        "cameras": ["scene"],
+        "image_size": 16,
+        "recalls": "tokens",
+        "state_size": 0,
+        "grammar": Grammar.of(SUBTASKS),
+    }
     features = np.random.default_rng(0).random((len(sequence), FEATURES), np.float32)
     return Replayer(
         memory, StackDescription(recipe="", memory=settings, **fields), {sequence: features}
     )
 
 
-def test_a_forecast_is_the_present_subtask_the_next_ones_and_all_that_remain():
-    targets = forecast_targets([0, 1, 0, 2], 3)
-    np.testing.assert_allclose(targets[0], [[1, 0, 0], [0.6, 1, 0.36], [1, 1, 1]], rtol=1e-6)
-    np.testing.assert_allclose(targets[2], [[1, 0, 0], [0, 0, 1], [1, 0, 1]])
-    np.testing.assert_allclose(targets[3], [[0, 0, 1], [0, 0, 0], [0, 0, 1]])
+def test_a_forecast_is_the_present_phrases_the_next_ones_those_that_remain_and_their_partners():
+    labels = ["pick tea", "place tea on mat", "pick tea", "place tea in bin"]
+    grammar = Grammar.of([*labels, "pick jam"])
+    requested = [[], [], [], [grammar.names.index("jam")]]
+    targets = forecast_targets([*map(grammar.spell, labels)], len(grammar.phrases), requested)
+
+    def row(stage, number):
+        pairs = zip(grammar.phrases, targets[stage, number].tolist(), strict=True)
+        return {phrase: round(chance, 2) for phrase, chance in pairs if chance}
+
+    pick, on, into = "pick <name>", "place <name> on <name>", "place <name> in <name>"
+    assert row(0, NOW) == {"tea": 1, pick: 1}
+    assert row(0, SOON) == {"tea": 1, "mat": 1, on: 1, pick: 0.6, "bin": 0.36, into: 0.36}
+    assert row(2, LATER).keys() == {"tea", "bin", "jam", pick, into}
+    assert (row(0, AGAIN).keys(), row(2, AGAIN).keys()) == ({"mat", "bin", pick}, {"bin"})
+
+
+def test_hindsight_needs_the_last_sight_of_what_comes_true_and_calls_the_rest_lures():
+    sequence = sequence_of([20, 20])
+    forecasts = np.zeros((40, 4, 3))
+    forecasts[3:7, LATER, 1] = 0.9  # "pick" does come
+    forecasts[10:13, LATER, 2] = 0.9  # "shut" never does
+    forecasts[:, LATER, 0] = 0.9  # what stays in sight needs no memory
+    needed, is_lure = hindsight_of(sequence, forecasts.reshape(40, -1))
+    assert (np.flatnonzero(needed).tolist(), np.flatnonzero(is_lure).tolist()) == ([6], [12])
 
 
 def test_a_pause_goes_to_the_next_subtask_but_a_hold_and_a_wait_stay():
@@ -76,7 +108,7 @@ def test_a_pause_goes_to_the_next_subtask_but_a_hold_and_a_wait_stay():
         return find_segments(labels), (moves.cumsum() - moves)[:, None]
 
     segments, states = zip(*map(episode, [1, 1, 1, 15]), strict=True)
-    *unpaused, paused = without_pauses(segments, states)
+    *unpaused, paused = without_pauses(segments, moving_steps(states))
     assert unpaused == list(segments[:3])
     assert [start for _, start, _ in paused] == [0, 50, 50 + 30 + 1, 50 + 45 + 50 + 1]
 
@@ -95,7 +127,7 @@ def test_a_call_shows_the_keyframes_that_memers_filter_keeps_and_then_the_window
     np.testing.assert_array_equal(example.call.features, replayer.features[sequence][shown])
     np.testing.assert_array_equal(example.call.ages, (31 - np.array(shown)) / 2)
     assert example.is_keyframe.nonzero()[0].tolist() == [28 - 24]
-    assert example.target[0].tolist() == [0, 0, 1]
+    assert example.spelling == [2]
 
 
 def test_a_text_memory_never_holds_the_reply_that_is_being_learnt():
@@ -106,7 +138,7 @@ def test_a_text_memory_never_holds_the_reply_that_is_being_learnt():
 
 def test_variations_stall_under_the_new_label_and_keep_the_order():
     sequence, random = sequence_of([9, 9, 9], keyframes=[9]), np.random.default_rng(0)
-    variations = [draw_variation(sequence, random) for _ in range(200)]
+    variations = [replayer_of("none", sequence).vary(sequence, random) for _ in range(200)]
     assert max((variation.rows == 9).sum() for variation in variations) >= 10
     for variation in variations:
         assert (np.diff(variation.rows) >= 0).all()

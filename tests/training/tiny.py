@@ -6,8 +6,9 @@ from robomem.cli.main import main
 
 SCHEDULE = {"steps": 12, "batch_size": 8, "save_every": 4}
 TINY = {
-    "architecture": {"image_size": 32, "width": 16},
+    "architecture": {"image_size": 32, "width": 16, "channels": 16},
     "encoder": SCHEDULE,
+    "memory_alone": SCHEDULE | {"steps": 3, "batch_size": 2},
     "planner": SCHEDULE,
     "validation_episodes": 0,
 }

@@ -180,7 +180,7 @@ def _recipe_and_memory(
     """With no recipe named, it is that of the memory, or else of the base, or else the default."""
     given = options.memory
     strategy = given.get("strategy") if isinstance(given, Mapping) else given
-    name = options.recipe or (strategy if strategy in list(PRESETS) else DEFAULT_RECIPE)
+    name = options.recipe or (strategy if strategy in [*PRESETS, "curator"] else DEFAULT_RECIPE)
     recipes, may_run_own = dict(PLANNER_RECIPES), True
     if base and isinstance(begun := read_description(base), StackDescription):
         taken: dict[str, Any] = {"architecture": begun.architecture}
@@ -200,9 +200,13 @@ def _recipe_and_memory(
 def _train_stack(
     options: PlannerTrainingOptions, recipe: StackRecipe, memory: MemoryChoice, base: Path | None
 ) -> None:
+    from robomem.models.planner import read_stack_description
+    from robomem.training.stack.inputs import Training
     from robomem.training.stack.sequences import Source, read_corpus
-    from robomem.training.stack.train import Training, train_stack
+    from robomem.training.stack.train import train_stack
 
+    if not base and 0 in (recipe.encoder.steps, recipe.memory_alone.steps):
+        raise InputError("`steps: 0` keeps the weights of a --base, and none is given.")
     rules = SubtaskRules(default_select="both")
     if options.rules:
         if not recipe.memory.takes_nominations or recipe.keyframe_rule != "subtask":
@@ -218,13 +222,15 @@ def _train_stack(
         sources, labels = [], []
         for path in options.data:
             reading = options.model_copy(update={"source": path})
-            dataset = stack.enter_context(closing(reading.open(split=recipe.split)[0]))
+            dataset, _ = reading.open(split=recipe.split, detail=recipe.detail)
+            stack.enter_context(closing(dataset))
             if isinstance(dataset, Store):
                 dataset.warn_if_held_out()
             chosen = dataset.select(options.tasks or [], options.episodes, options.skip_bad)
             sources += [Source(dataset, episode) for episode in chosen]
             labels.append(data_label(dataset, chosen))
-        corpus = read_corpus(sources, recipe, rules)
+        known = read_stack_description(base).grammar if base else None
+        corpus = read_corpus(sources, recipe, rules, known)
         training = Training(
             *(corpus, recipe, memory, options.cache, options.workers, base),
             encoder=own["encoder"],

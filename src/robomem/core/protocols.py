@@ -19,14 +19,16 @@ class Memory(Protocol):
     - `capacity`: the most frames that it may recall, or None for no limit.
     - `features`: the length of each frame's `features`.
     - `budget`: the most bytes that it may hold between calls, or None for no limit.
+    - `grammar`: the names and templates that a trained planner's features are about.
 
     The optional attributes `cameras` and `image_size` say which images its frames carry. By default
     those are the planner's, and with `cameras = ()` none are kept. `sensors = ("force",)` adds to
     the sensors that the planner asks for.
 
     A memory that is a `torch.nn.Module` is trained with the planner's reader, and its optional
-    `loss()` is added to the reader's once an episode. When it is scored, it is in `eval()` mode and
-    no gradients are kept.
+    `loss()` is added to the reader's once an episode. If `loss` names `needed`, that has the
+    seconds for which each frame turned out to be needed. When the memory is scored, it is in
+    `eval()` mode and no gradients are kept.
 
     In training it is in `train()` mode, its features have noise, and the gradient reaches back to
     the first frame. Past 256 frames, activations are computed again from a `copy.deepcopy` of the

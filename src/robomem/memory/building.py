@@ -1,4 +1,4 @@
-"""The arguments that a memory's class asks for."""
+"""The arguments that a memory's class and its `loss` ask for."""
 
 from collections.abc import Callable
 from inspect import Parameter, signature
@@ -13,14 +13,16 @@ def memory_arguments(
     settings: MemorySettings,
     features: Callable[[], int | None],
     budget: int | None = None,
+    grammar: object = None,
 ) -> tuple[list[Any], dict[str, Any]]:
     """The positional and keyword arguments with which to call a memory's class or function.
 
-    It gets those of `capacity`, `features` and `budget` that it names, and the settings'
+    It gets those of `capacity`, `features`, `budget` and `grammar` that it names, and the settings'
     `arguments`. A first parameter of another name that nothing else fills is the capacity too.
 
     Args:
         features: Gives the length of a frame's features, or None if frames will have none.
+        grammar: That of a trained planner, whose phrases its features are about.
     """
     parameters, keywords = signature(factory).parameters, dict(settings.arguments)
     if taken := keywords.keys() & {"capacity", "features"}:
@@ -31,6 +33,16 @@ def memory_arguments(
         default = parameters["budget"].default
         keywords["budget"] = (
             default if budget is None and default is not Parameter.empty else budget
+        )
+    if "grammar" in parameters and grammar is not None:
+        keywords["grammar"] = grammar
+    elif (
+        "grammar" in parameters.keys() - keywords
+        and parameters["grammar"].default is Parameter.empty
+    ):
+        raise InputError(
+            f"{settings.strategy} takes `grammar`, which only a planner from `robomem train "
+            "planner` has. Give it such a planner."
         )
     if "features" in parameters:
         if (size := features()) is not None:
@@ -50,3 +62,9 @@ def memory_arguments(
         and first.name not in keywords
     )
     return [settings.capacity] if takes_capacity else [], keywords
+
+
+def own_loss(memory: Any, needed: Any) -> Any:
+    """Call a memory's `loss`, with the seconds for which each frame was `needed` if it asks."""
+    asks = "needed" in signature(memory.loss).parameters
+    return memory.loss(needed=needed) if asks else memory.loss()

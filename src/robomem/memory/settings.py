@@ -12,9 +12,8 @@ from robomem.memory.keyframes import KeyframeMemory
 from robomem.memory.uniform import UniformMemory
 
 _WINDOWS = {"none": 1, "short": 8, "long": 32, "uniform": 8, "keyframes": 8}
-_WINDOWS |= {"curator": 5, "retrieval": 5}
 # These are trained with a reader, and `models.memories` has their classes.
-TRAINED = ("gru", "fast-weights", "sums", "compressed", "retrieval", "subtasks", "map")
+TRAINED = ("curator", "gru", "fast-weights", "sums", "compressed", "retrieval", "subtasks", "map")
 _WINDOWS = dict.fromkeys(TRAINED, 5) | _WINDOWS
 # The papers' settings of keyframe memory.
 PRESETS: dict[str, dict[str, Any]] = {

@@ -1,11 +1,19 @@
-"""Forecasts of subtasks: which is due now, which come soon, and which are still to come.
+"""Forecasts of the phrases of subtasks: which are due now, and which are still to come.
 
-Labels alone give these targets, in hindsight. To tell that "place butter in top drawer" is still to
-come, a network must notice whatever decides it, such as a lamp or a drawer's contents. So it learns
-to see the cues of a task without being told what they are.
+Labels alone give these targets, in hindsight. To tell that "top drawer" is still to come, a network
+must notice whatever decides it, such as a lamp or a drawer's contents. So it learns to see the cues
+of a task without being told what they are.
+
+A forecast has four rows, each with a probability for every phrase:
+
+- `NOW`: it is part of the present subtask.
+- `SOON`: it is part of the next subtask, or, counted for less, of one soon after.
+- `LATER`: it is part of the present or any later subtask, or a request will name it.
+- `AGAIN`: it will come together with the first name of the present subtask, as a thing's place
+  does. For a template: the whole of the present subtask will be repeated.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import torch
@@ -13,51 +21,63 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.models.encoders.text import split_words
+from robomem.models.grammar import SLOT, Grammar, split_words
 
+NOW, SOON, LATER, AGAIN = range(ROWS := 4)
 _DISCOUNT = 0.6  # of "soon", for each subtask that comes first
 
 
-class ForecastHead(nn.Module):
-    """From (batch, width) to logits of shape (batch, 3, subtasks).
+class PhraseTable(nn.Module):
+    """A vector for each phrase: the sum of one for each of its words, and a little of its own.
 
-    A subtask's logit is the sum of one for each of its words, and one of its own. So what is
-    learnt of a word serves every subtask that has it.
+    So what is learnt of "pink" and of "tub" serves every name that has them.
     """
 
-    words_of_subtasks: Tensor
+    shares: Tensor
 
-    def __init__(self, width: int, subtasks: Sequence[str]) -> None:
+    def __init__(self, grammar: Grammar, width: int, scale: float = 1.0) -> None:
         super().__init__()
-        sentences = [set(split_words(subtask)) for subtask in subtasks]
-        words = sorted(set[str]().union(*sentences))
-        has_word = torch.tensor([[word in sentence for sentence in sentences] for word in words])
-        table = torch.cat([torch.eye(len(subtasks)) / 2, has_word.view(-1, len(subtasks))])
-        self.register_buffer("words_of_subtasks", table, persistent=False)
-        self.logits = nn.Linear(width, 3 * len(table))
+        spelt = [set(split_words(phrase.replace(SLOT, " "))) for phrase in grammar.phrases]
+        words = sorted(set[str]().union(*spelt))
+        has_word = torch.tensor([[word in phrase for word in words] for phrase in spelt])
+        shares = torch.cat([torch.eye(len(spelt)) / 2, has_word], 1)
+        self.register_buffer("shares", shares, persistent=False)
+        self.vectors = nn.Parameter(scale / 1.5 * torch.randn(shares.shape[1], width))
 
-    def forward(self, hidden: Tensor) -> Tensor:
-        return self.logits(hidden).unflatten(-1, (3, -1)) @ self.words_of_subtasks
-
-
-def probabilities(logits: Tensor) -> Tensor:
-    """From (batch, rows, subtasks) to (batch, rows * subtasks). The first row sums to 1."""
-    return torch.cat([logits[:, 0].softmax(-1), logits[:, 1:].sigmoid().flatten(1)], -1)
+    def forward(self) -> Tensor:
+        """Return (phrases, width)."""
+        return self.shares @ self.vectors
 
 
-def forecast_targets(order: Sequence[int], subtasks: int) -> NDArray[np.float32]:
-    """The true forecast during each subtask of an episode, of shape (len(order), 3, subtasks)."""
-    targets = np.zeros((len(order), 3, subtasks), np.float32)
-    targets[range(len(order)), 0, order] = 1
-    for place in reversed(range(len(order) - 1)):
-        following, soon, _ = targets[place + 1]
-        targets[place, 1] = np.maximum(following, _DISCOUNT * soon)
-    targets[:, 2] = np.maximum.accumulate(targets[::-1, 0])[::-1]
+def forecast_targets(
+    spellings: Sequence[Sequence[int]], phrases: int, requested: Sequence[Collection[int]] = ()
+) -> NDArray[np.float32]:
+    """The true forecast during each subtask of an episode, of shape (subtasks, 4, phrases).
+
+    Args:
+        spellings: Each subtask's, from `Grammar.spell`.
+        phrases: How many the grammar has.
+        requested: For each subtask, the names that a request has added to the first instruction.
+    """
+    targets = np.zeros((len(spellings), ROWS, phrases), np.float32)
+    for place, spelling in enumerate(spellings):
+        targets[place, NOW, spelling] = targets[place, LATER, spelling] = 1
+        for later in spellings[place + 1 :]:
+            if later[0] == spelling[0]:
+                targets[place, AGAIN, later[1:-1]] = 1
+        targets[place, AGAIN, spelling[-1]] = spelling in spellings[place + 1 :]
+    for place, names in enumerate(requested):
+        targets[place, LATER, list(names)] = 1
+    for place in reversed(range(len(spellings) - 1)):
+        following = targets[place + 1]
+        targets[place, SOON] = np.maximum(following[NOW], _DISCOUNT * following[SOON])
+        targets[place, LATER] = np.maximum(targets[place, LATER], following[LATER])
     return targets
 
 
-def forecast_losses(logits: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-    """The cross-entropy of the present subtask, and that of the future, summed over subtasks."""
-    present = functional.cross_entropy(logits[:, 0], targets[:, 0])
-    future = functional.binary_cross_entropy_with_logits(logits[:, 1:], targets[:, 1:])
-    return present, future * logits.shape[-1]
+def forecast_losses(logits: Tensor, targets: Tensor, weights: Tensor | None = None) -> Tensor:
+    """Each row's cross-entropy, summed over phrases, from two (batch, rows, phrases)."""
+    losses = functional.binary_cross_entropy_with_logits(
+        logits.float(), targets, weights, reduction="none"
+    )
+    return losses.sum(2).mean(0)

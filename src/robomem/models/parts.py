@@ -2,9 +2,10 @@
 
 Each is a `torch.nn.Module`, whose class is given those of its arguments that it names.
 
-- An encoder may name `cameras` and `image_size`. `forward(images)` maps images by camera, each
-  (batch, 3, size, size) from 0 to 1, to (batch, any width). It may wrap a pretrained network, and
-  freeze it with `requires_grad_(False)`.
+- An encoder may name `cameras`, `image_size` and `channels`. `forward(images)` maps images by
+  camera, each (batch, 3, size, size) from 0 to 1, to (batch, any width). It may wrap a pretrained
+  network, and freeze it with `requires_grad_(False)`. Like `ConvolutionalEncoder`, it may return
+  three such tensors, and set `foreground`.
 - A reader may name `width`. `forward(tokens, lengths)` maps (batch, n, width) to the same shape.
   Each row ends with the newest frame, and then padding.
 

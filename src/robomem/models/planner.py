@@ -1,6 +1,7 @@
 """A trained encoder and reader as a `Planner`, and the checkpoint that holds them with a memory."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from robomem.core.files import atomic_path
 from robomem.core.sensors import SENSES
 from robomem.memory.working_memory import MEMORY_KEY
 from robomem.migrations.planners.stored_encoder import StoredEncoder
-from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description
+from robomem.models.checkpoint import DESCRIPTION_FILE, read_description, weight_files
 from robomem.models.description import RecallKind, StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
 from robomem.models.readers.network import ReaderNetwork
@@ -25,6 +26,7 @@ from robomem.models.readers.tokens import Call
 
 Part = TypeVar("Part")
 Factory = Callable[..., Any]
+_PROMPTS_KEPT = 32
 
 
 class TrainedPlanner:
@@ -36,22 +38,24 @@ class TrainedPlanner:
         self, description: StackDescription, encoder: FrameEncoder, reader: ReaderNetwork
     ) -> None:
         self.description, self.encoder, self.reader = description, encoder, reader
-        self.cameras, self.image_size = description.cameras, description.image_size
-        self.vocabulary, self.feature_size = description.subtasks, description.feature_size
-        self.reads_state, self.sensors = description.state_size > 0, encoder.sensors
+        # With several robots it takes all cameras, and the size of the state tells which to read.
+        self.cameras = None if description.other_robots else description.cameras
+        self.image_size = description.image_size
+        self.vocabulary, self.feature_size = description.grammar.can_say, description.feature_size
+        self.reads_state, self.sensors = description.state_width > 0, encoder.sensors
+        self._read = lru_cache(_PROMPTS_KEPT)(lambda prompt: reader.instruction([prompt]))
 
     def encode(
         self,
         images: Mapping[str, Image],
         state: ArrayLike | None,
-        prompt: str,
         sensors: Mapping[str, ArrayLike] | None = None,
     ) -> NDArray[np.float32]:
         """The features of one frame."""
         batch = {camera: image[None] for camera, image in images.items()}
         states = None if state is None else np.asarray(state)[None]
         readings = {name: [reading] for name, reading in (sensors or {}).items()}
-        return self.encoder(batch, states, [prompt], sensors=readings)[0]
+        return self.encoder(batch, states, sensors=readings)[0]
 
     @torch.inference_mode()
     def plan(self, observation: Observation) -> str:
@@ -66,12 +70,12 @@ class TrainedPlanner:
             len(window),
             memory,
         )
-        reading = self.reader([call])
+        reading = self.reader([call], self._read(call.prompt))
         if self.description.memory.takes_nominations:
-            logits = self.reader.nominations(reading, [call]).tolist()
+            logits = self.reader.nominations(reading).tolist()
             for frame, logit in zip(window[:-1], logits, strict=True):
                 frame.nominated += logit > 0
-        return self.vocabulary[int(reading.forecast[0, 0].argmax())]
+        return self.description.grammar.say(self.reader.speaker.say(reading))
 
 
 def as_recalled(memory: Any) -> Tensor | str | None:
@@ -128,7 +132,7 @@ def load_frame_encoder(folder: Path, encoder: Factory | None = None, **own: Fact
 
 def load_memory(memory: Part, folder: Path) -> Part:
     """Give a memory the weights that the checkpoint has for it, if it has any."""
-    if not read_weights(folder / WEIGHTS_FILE, "memory"):
+    if not read_part(folder, "memory"):
         return memory
     if not isinstance(memory, nn.Module):
         raise InputError(
@@ -168,9 +172,14 @@ def read_weights(path: Path, part: str) -> dict[str, Tensor]:
     return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
 
 
+def read_part(folder: Path, part: str) -> dict[str, Tensor]:
+    """The tensors that a checkpoint has for its encoder, its reader or its memory."""
+    return {k: v for file in weight_files(folder) for k, v in read_weights(file, part).items()}
+
+
 def _with_weights(module: Any, folder: Path, part: str) -> Any:
     try:
-        module.load_state_dict(read_weights(folder / WEIGHTS_FILE, part))
+        module.load_state_dict(read_part(folder, part))
     except RuntimeError as error:
         raise InputError(
             f"The weights in {folder} do not fit this {part}. Name the one that "

@@ -28,6 +28,15 @@ class Soap(SOAP):
         options = {"precondition_frequency": 20, "max_precondition_dim": longest_side}
         super().__init__(weights, lr, (0.95, 0.98), weight_decay=weight_decay, **options)
 
+    def step(self, closure: Any = None) -> Any:
+        """The state is left laid out as a saved one is, or a resumed run would round otherwise."""
+        loss = super().step(closure)
+        for state in self.state.values():
+            state |= {name: state[name].contiguous() for name in ("exp_avg", "exp_avg_sq")}
+            for name in _BY_SIDE:
+                state[name] = [side.contiguous() if len(side) else side for side in state[name]]
+        return loss
+
     def state_dict(self) -> dict[str, Any]:
         """Each weight's state is a flat mapping of names to tensors, as AdamW's is."""
         saved, flat = super().state_dict(), {}

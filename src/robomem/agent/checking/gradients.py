@@ -8,6 +8,7 @@ from typing import Any
 from robomem.core.errors import InputError
 from robomem.core.frame import Frame
 from robomem.core.tensors import evaluating, is_tensor
+from robomem.memory.building import own_loss
 from robomem.memory.working_memory import MEMORY_KEY, WorkingMemory
 
 _REPEATS = 4  # of the frames, for weights that come into use only once a memory is full
@@ -29,7 +30,7 @@ def check_gradients(working: WorkingMemory, frames: Sequence[Frame], name: str) 
     with torch.enable_grad():
         for episode in (frames, [*frames] * _REPEATS):
             inputs, tokens = _replay(working, episode)
-            loss = _loss(memory, tokens, name)
+            loss = _loss(memory, tokens, len(episode), name)
             through_time = _gradients(_weighted_sum(tokens[-1:]), inputs, name, keep_graph=True)
             gradients = _gradients(loss, [*weights.values()], name)
     if not any(one is not None and one.any() for one in gradients):
@@ -65,7 +66,7 @@ def _replay(working: WorkingMemory, frames: Sequence[Frame]) -> tuple[list[Any],
     return inputs, list(filter(is_tensor, recalled))
 
 
-def _loss(memory: Any, tokens: Sequence[Any], name: str) -> Any:
+def _loss(memory: Any, tokens: Sequence[Any], frames: int, name: str) -> Any:
     if not hasattr(memory, "loss"):
         if not tokens:
             raise InputError(
@@ -73,7 +74,7 @@ def _loss(memory: Any, tokens: Sequence[Any], name: str) -> Any:
                 "`loss`. Give it one of the two, or freeze them with requires_grad_(False)."
             )
         return _weighted_sum(tokens)
-    own = memory.loss()
+    own = own_loss(memory, 10.0 * (sys.modules["torch"].arange(frames) % 3 == 0))
     if not (own is None or isinstance(own, int | float) or (is_tensor(own) and own.numel() == 1)):
         raise InputError(f"{name}.loss must return one number as a tensor, not {own!r:.60}.")
     return _weighted_sum(tokens) + (0 if own is None else own)

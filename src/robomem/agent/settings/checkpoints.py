@@ -73,17 +73,27 @@ class ModelPlanner(Choice):
 
     @property
     def vocabulary(self) -> Vocabulary:
+        if self.kind == "stack":
+            return self.description.grammar.can_say
         return self.description.vocabulary if self.kind == "compact" else self.description.subtasks
+
+    @cached_property
+    def _trained_memory(self) -> str:
+        return read_description(self.folder).memory.strategy
 
     def can_serve(self, memory: str) -> bool:
         """Whether a memory of this name gets its weights from here."""
         if self.kind == "stack":
-            return memory != "curator"
+            return memory != "curator" or self._trained_memory == memory
         return memory in LEARNED and planner_parts.can_serve(self.description, memory)
 
     def check(self, robot: RobotSpec) -> None:
-        state_size = self.description.state_size if self.kind == "stack" else 0
-        self._require(robot, self.description.cameras, state_size)
+        if self.kind != "stack":
+            return self._require(robot, self.description.cameras, 0)
+        known = self.description.robots
+        seen = [one for one in known if set(one.cameras) <= set(robot.cameras)] or known
+        inputs = min(seen, key=lambda one: one.state_size != robot.state_size)
+        return self._require(robot, inputs.cameras, inputs.state_size)
 
     def build(self, surroundings: object = None) -> Planner:
         if self.kind == "stack":

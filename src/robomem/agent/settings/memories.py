@@ -18,6 +18,7 @@ from robomem.core.user_code import NamedCode, parse_code, require_methods
 from robomem.memory.building import memory_arguments
 from robomem.memory.settings import LEARNED, MemorySettings
 from robomem.models.checkpoint import DESCRIPTION_FILE
+from robomem.models.grammar import Grammar
 from robomem.models.memories import BUILT_IN
 from robomem.models.shipped import is_shipped
 
@@ -60,9 +61,15 @@ class MemoryChoice(Choice):
             self.encoder.check(robot)
 
     def build(
-        self, features: Callable[[], int | None] = lambda: None, budget: int | None = None
+        self,
+        features: Callable[[], int | None] = lambda: None,
+        budget: int | None = None,
+        grammar: Grammar | None = None,
     ) -> Memory:
-        """Make the memory. `features` gives the length of the features that its reader makes."""
+        """Make the memory. `features` gives the length of the features that its reader makes.
+
+        `grammar` is that of the planner that it is about to be trained with.
+        """
         settings, weights = self.settings, self.weights
         if weights and weights.kind != "stack":
             return weights.learned_memory(settings, self.is_planners)
@@ -71,7 +78,8 @@ class MemoryChoice(Choice):
             memory = settings.built_in_memory()
         elif code.takes_arguments:
             size = (lambda: weights.description.feature_size) if weights else features
-            arguments, keywords = memory_arguments(code.factory, settings, size, budget)
+            grammar = weights.description.grammar if weights else grammar
+            arguments, keywords = memory_arguments(code.factory, settings, size, budget, grammar)
             memory = code.make(*arguments, **keywords)
         else:
             memory = code.make()

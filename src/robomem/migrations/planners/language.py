@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from robomem.migrations.planners.english import VECTOR_SIZE, english
 from robomem.migrations.planners.lexicon import Lexicon, find_mentions, split_words, stated_seconds
+from robomem.models.encoders.english import VECTOR_SIZE, english
 
 _TEXTS_REMEMBERED = 16384
 _PLAIN, _NUMBER, _PLACE, _FIRST_ITEM, _KINDS = 0, 1, 2, 3, 11  # items by their first mention

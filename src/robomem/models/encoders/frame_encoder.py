@@ -12,67 +12,30 @@ from robomem.core.conventions import Image
 from robomem.core.errors import InputError
 from robomem.models.description import StackDescription
 from robomem.models.encoders.convolutional import ConvolutionalEncoder
+from robomem.models.encoders.forecaster import Forecaster
 from robomem.models.encoders.sensors import Factories, Readings, SensorEncoders
-from robomem.models.encoders.text import TextEncoder
-from robomem.models.forecast import ForecastHead, probabilities
-from robomem.models.parts import make_module
 from robomem.models.small_models import stack_views
 
-_WIDTH, _FRAMES_AT_ONCE = 128, 64
-
-
-class Forecaster(nn.Module):
-    """An image encoder under a small head, which also reads the state and the instruction."""
-
-    def __init__(self, description: StackDescription, factory: Callable[..., Any]) -> None:
-        super().__init__()
-        cameras, size = description.cameras, description.architecture.image_size
-        self.images = make_module(factory, "encoder", cameras=cameras, image_size=size)
-        with torch.no_grad():
-            seen = self.images.eval()({camera: torch.zeros(2, 3, size, size) for camera in cameras})
-        if not isinstance(seen, Tensor) or seen.dim() != 2 or len(seen) != 2:
-            raise InputError(
-                f"{type(self.images).__name__} must return a tensor of shape (batch, features). "
-                f"For a batch of 2 it gave {getattr(seen, 'shape', type(seen).__name__)}."
-            )
-        numbers = description.state_size + description.sensor_size
-        self.project = nn.Linear(seen.shape[1] + numbers, _WIDTH)
-        self.text = nn.Sequential(TextEncoder(_WIDTH // 4), nn.Linear(_WIDTH // 4, _WIDTH))
-        self.head = nn.Sequential(
-            nn.ReLU(),
-            nn.Linear(_WIDTH, _WIDTH),
-            nn.ReLU(),
-            ForecastHead(_WIDTH, description.subtasks),
-        )
-
-    def forward(
-        self, images: Mapping[str, Tensor], states: Tensor, prompts: Sequence[str]
-    ) -> Tensor:
-        """Forecast logits with the instruction and without it: (2, batch, 3, subtasks).
-
-        With it alone, the network would never learn to see what the instruction gives away.
-        `images` are uint8, of shape (batch, size, size, 3). `states` end with the sensors'.
-        """
-        pixels = {name: view.permute(0, 3, 1, 2).float().div_(255) for name, view in images.items()}
-        seen = self.project(torch.cat([self.images(pixels), states], 1))
-        return self.head(torch.stack([seen + self.text(prompts), seen]))
+_FRAMES_AT_ONCE = 32
 
 
 class FrameEncoder(nn.Module):
     """Gives the features that a memory sees. `robomem.load_encoder` returns one.
 
-    It has a forecaster for each fold of the training episodes, trained without that fold, and
-    averages them. The reader learns from each episode as the forecaster that never saw it does, so
-    it meets the mistakes that it will meet in new episodes.
+    With several folds, it has a forecaster for each fold of the training episodes, trained without
+    that fold, and averages them. The reader learns from each episode as the forecaster that never
+    saw it does, so it meets the mistakes that it will meet in new episodes.
 
     Attributes:
         cameras: The cameras that it reads.
         image_size: The side of the images that it learnt from. It scales any others.
         feature_size: The length of a frame's features.
-        subtasks: The features begin with four rows of a probability for each of these: that it is
-            due now, that it comes soon, that it is still to come, and the last again as judged
-            without the instruction. The standardised state follows, and then the sensors' features.
-        sensors: The other sensors that it reads, in frames that are 1 / `frame_hz` s apart.
+        phrases: The names and templates of the subtasks. The features begin with four rows of a
+            probability for each: that it is part of the present subtask, that it comes soon, that
+            it is still to come, and that it will come with the present subtask's first name. The
+            standardised state follows, and then the features of the sensors.
+        sensors: The other sensors that it reads, such as `audio`.
+        frame_hz: A frame's readings cover the time since the one before, at this rate.
     """
 
     state_mean: Tensor
@@ -88,21 +51,23 @@ class FrameEncoder(nn.Module):
         self.sensors, self.frame_hz = tuple(description.sensors), description.memory.frame_hz
         self.sensor_encoders = SensorEncoders(description.sensors, sensor_factories)
         self.cameras, self.image_size = description.cameras, description.image_size
-        self.feature_size, self.subtasks = description.feature_size, description.subtasks
-        self._size = description.architecture.image_size
+        self.feature_size, self.phrases = description.feature_size, description.grammar.phrases
+        self._sizes, self._state_size = description.camera_sizes, description.state_size
+        self._robots = {robot.state_size: robot.cameras for robot in description.robots}
         self.folds = nn.ModuleList(
             Forecaster(description, factory or ConvolutionalEncoder)
             for _ in range(description.architecture.folds)
         )
-        self.register_buffer("state_mean", torch.zeros(description.state_size))
-        self.register_buffer("state_scale", torch.ones(description.state_size))
+        shape = len(self._robots), description.state_width
+        self.register_buffer("state_mean", torch.zeros(shape))
+        self.register_buffer("state_scale", torch.ones(shape))
 
     @torch.inference_mode()
     def forward(
         self,
         images: Mapping[str, Image],
         states: ArrayLike | None,
-        prompts: Sequence[str],
+        prompts: Sequence[str] = (),
         fold: int | None = None,
         sensors: Readings | None = None,
     ) -> NDArray[np.float32]:
@@ -111,46 +76,70 @@ class FrameEncoder(nn.Module):
         Args:
             images: By camera, uint8 of shape (n, height, width, 3).
             states: The robot's, of shape (n, state size), or None if the encoder reads none.
-            prompts: Each frame's instruction.
+            prompts: Each frame's instruction, on which these features do not depend.
             fold: Use only this fold's forecaster.
             sensors: For each of its `sensors`, each frame's reading since the frame before.
 
         Returns:
             float32 of shape (n, `feature_size`).
         """
-        if lacking := [camera for camera in self.cameras if camera not in images]:
+        cameras = self._robots[self._size_of(states)]
+        if lacking := [camera for camera in cameras if camera not in images]:
             raise InputError(f"The encoder needs the camera {lacking[0]}, but has {list(images)}.")
-        if isinstance(prompts, str) or {len(images[name]) for name in self.cameras} != {
-            len(prompts)
-        }:
-            raise InputError("The encoder needs a list of prompts, with one for each image.")
-        standardised = self.standardise(states, len(prompts))
+        count, *others = {len(images[camera]) for camera in cameras}
+        if others:
+            raise InputError("The encoder needs as many images from one camera as from another.")
+        standardised = self.standardise(states, count)
         forecasters = self.folds if fold is None else [self.folds[fold]]
         features = [np.empty((0, self.feature_size), np.float32)]
-        for start in range(0, len(prompts), _FRAMES_AT_ONCE):
+        for start in range(0, count, _FRAMES_AT_ONCE):
             rows = slice(start, start + _FRAMES_AT_ONCE)
-            views = {name: self._scaled(images[name][rows]) for name in self.cameras}
-            readings = {name: sensors[name][rows] for name in sensors or ()}  # type: ignore[index]
-            sensed = self.sensor_encoders(readings, len(prompts[rows])).to(standardised)
-            numbers = torch.cat([standardised[rows], sensed], 1)
-            logits = [net(views, numbers, prompts[rows]) for net in forecasters]
-            joined = [torch.cat([told, untold[:, 2:]], 1) for told, untold in logits]
-            forecast = torch.stack([probabilities(part) for part in joined]).mean(0)
+            views = self._views({camera: images[camera][rows] for camera in cameras})
+            readings = {name: given[rows] for name, given in (sensors or {}).items()}
+            numbers = self.with_sensors(standardised[rows], readings)
+            logits = torch.stack([network(views, numbers) for network in forecasters])
+            forecast = logits.float().sigmoid().mean(0).flatten(1)
             features.append(torch.cat([forecast, numbers], 1).cpu().numpy())
         return np.concatenate(features)
 
-    def standardise(self, states: ArrayLike | None, count: int) -> Tensor:
-        """Check `count` states, and scale each number as it varied in training."""
-        shape = count, len(self.state_mean)
-        given = np.array(states if shape[1] else np.empty(shape), np.float32)
-        if given.shape != shape or not np.isfinite(given).all():
-            raise InputError(
-                f"This planner learnt from a state of {shape[1]} finite numbers, "
-                f"but was given {states!r:.120}."
-            )
-        return (torch.from_numpy(given).to(self.state_mean) - self.state_mean) / self.state_scale
+    def with_sensors(self, standardised: Tensor, readings: Readings) -> Tensor:
+        """The features that follow the forecast: the state, and then those of the sensors."""
+        sensed = self.sensor_encoders(readings, len(standardised))
+        return torch.cat([standardised, sensed.to(standardised)], 1)
 
-    def _scaled(self, images: Image) -> Tensor:
-        if images.shape[1:3] != (self._size, self._size):
-            images = stack_views(list(images), self._size)
-        return torch.tensor(images, device=self.state_mean.device)
+    def learn_scales(self, states: Sequence[NDArray[np.float32]]) -> None:
+        """Note how each number of each robot's state varies in some episodes."""
+        for row, size in enumerate(self._robots):
+            own = np.concatenate([rows for rows in states if rows.shape[1] == size], dtype=float)
+            self.state_mean[row, :size] = torch.from_numpy(own.mean(0))
+            self.state_scale[row, :size] = torch.from_numpy(own.std(0) + 1e-3)
+
+    def standardise(self, states: ArrayLike | None, count: int) -> Tensor:
+        """Check `count` states of one robot, and scale each number as it varied in training."""
+        size = self._size_of(states)
+        given = np.array(states if size else np.empty((count, 0)), np.float32)
+        if given.shape != (count, size) or not np.isfinite(given).all():
+            raise InputError(
+                f"This planner learnt from a state of {' or '.join(map(str, self._robots))} finite "
+                f"numbers, but was given {states!r:.120}."
+            )
+        mean, scale = (rows[list(self._robots).index(size)] for rows in self.buffers(False))
+        padded = nn.functional.pad(torch.from_numpy(given), (0, len(mean) - size))
+        return (padded.to(mean) - mean) / scale
+
+    def _size_of(self, states: Any) -> int:
+        """The size of the state tells the robot."""
+        size = np.shape(states)[-1] if np.ndim(states) else 0
+        return size if size in self._robots else self._state_size
+
+    def _views(self, images: Mapping[str, Image]) -> dict[str, Tensor]:
+        """Each camera's images at its own size. Those of another robot's cameras are black."""
+        count, views = len(next(iter(images.values()))), {}
+        for camera, side in self._sizes.items():
+            pixels = images[camera] if camera in images else np.zeros((count, side, side, 3), "u1")
+            views[camera] = torch.tensor(scaled(pixels, side), device=self.state_mean.device)
+        return views
+
+
+def scaled(images: Image, side: int) -> Image:
+    return images if images.shape[1:3] == (side, side) else stack_views(list(images), side)

@@ -1,7 +1,5 @@
-"""How a planner reads a text, such as the instruction, into one vector."""
+"""How a planner reads a clause of a text memory into one vector."""
 
-import re
-import unicodedata
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,13 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from robomem.models.grammar import split_words
+
 _ROWS, _WORD_WIDTH, _PHRASE_WORDS = 2048, 24, 7
-# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
-_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")
-
-
-def split_words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 class TextEncoder(nn.Module):

@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn import functional
 
 from robomem.models.description import StackDescription
+from robomem.models.encoders.instruction import Instructions
 from robomem.models.encoders.text import TextEncoder
+from robomem.models.forecast import ROWS
 
 _CLAUSE_END = re.compile(r"[\n。]|[.,;!?](?:\s|$)")
-# An age and a speed are each read on several scales, so that none need suit the task.
-_AGE_SECONDS = 0.25 * 4.0 ** np.arange(7)
+_DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?)[ -]?(s|sec|second|min|minute|hour)s?\b", re.IGNORECASE)
+# Times and speeds are each read on several scales, so that none need suit the task.
+_AGE_SECONDS, _LONG_AGES = 0.25 * 4.0 ** np.arange(7), slice(3, None)
+_GAP_SECONDS, _OVERDUE_SECONDS = np.array([1.0, 3.0]), np.array([2.0, 8.0, 32.0])
 _SPEEDS = 0.02 * 4.0 ** np.arange(4)  # in standard deviations of the state, from frame to frame
+_TIMING = 2 + len(_AGE_SECONDS) + len(_GAP_SECONDS) + len(_OVERDUE_SECONDS) + len(_SPEEDS)
 
 
 class Call(NamedTuple):
@@ -33,57 +40,75 @@ class Tokens(NamedTuple):
 
     vectors: Tensor  # (calls, most tokens, width)
     lengths: Tensor  # (calls,)
-    is_frame: Tensor  # (calls, most tokens)
-    forecasts: Tensor  # (calls, most tokens, forecast size): a frame's own, or zeros
+    is_recent: Tensor  # (calls, most tokens): it is a frame of the window
+    forecasts: Tensor  # (calls, most tokens, 4, phrases): a frame's own, or zeros
 
 
 class Tokenizer(nn.Module):
     """A memory's tokens or clauses come first, and then a token for each frame.
 
-    The instruction is added to every token. In training the features get noise, and some frames
-    lose their forecast, so that the reader trusts no single one.
+    A frame's token is made of the phrases that it foretells, each in the role that the instruction
+    gives it. In training the features get noise, so that the reader trusts no single frame.
     """
 
     def __init__(self, description: StackDescription) -> None:
         super().__init__()
         width, self._forecast_size = description.architecture.width, description.forecast_size
-        self._state = slice(self._forecast_size, self._forecast_size + description.state_size)
-        timing = 1 + len(_AGE_SECONDS) + len(_SPEEDS) + description.state_size
-        self.instruction = nn.Sequential(TextEncoder(width), nn.Linear(width, width))
-        self.frame = nn.Linear(description.feature_size + timing, width)
+        self._state_width = description.state_width
+        numbers = description.feature_size - self._forecast_size + self._state_width + _TIMING
+        self.phrases, self.numbers = nn.Linear(ROWS * width, width), nn.Linear(numbers, width)
+        self.instruction = nn.Linear(width, 4 * width)
+        self.inner, self.outer = nn.Linear(width, 2 * width), nn.Linear(2 * width, width)
         self.memory: nn.Module | None = None
         if description.recalls == "tokens":
             self.memory = nn.Linear(description.token_width, width)
         elif description.recalls == "text":
             self.memory = nn.Sequential(TextEncoder(width), nn.Linear(width, width))
 
-    def forward(self, calls: Sequence[Call]) -> Tokens:
+    def forward(self, calls: Sequence[Call], instructions: Instructions) -> Tokens:
+        """`instructions` has a row for each call."""
         recalled, counts = self._recalled(calls)
         lengths = counts + torch.tensor([len(call.ages) for call in calls])
         places = torch.arange(int(lengths.max()))
-        is_recalled = places < counts[:, None]
-        is_frame, frames = ~is_recalled & (places < lengths[:, None]), self._frames(calls)
-        tokens = frames.new_zeros(*is_frame.shape, self.frame.out_features)
-        tokens[is_frame] = self.frame(frames)
+        is_recalled, is_token = places < counts[:, None], places < lengths[:, None]
+        windows = torch.tensor([call.window for call in calls])
+        is_recent = is_token & (places >= (lengths - windows)[:, None])
+        frames = self._frames(calls).to(instructions.words.dtype)
+        padded = frames.new_zeros(*is_token.shape, frames.shape[1])
+        padded[is_token & ~is_recalled] = frames
+        forecasts = padded[..., : self._forecast_size].unflatten(-1, (ROWS, -1)).contiguous()
+        foretold = (forecasts.flatten(1, 2) @ instructions.phrases).view(*is_token.shape, -1)
+        tokens = self.phrases(foretold) + self.numbers(padded[..., self._forecast_size :])
         if recalled is not None:
-            tokens[is_recalled] = recalled
-        forecasts = frames.new_zeros(*is_frame.shape, self._forecast_size)
-        forecasts[is_frame] = frames[:, : self._forecast_size]
-        tokens = (tokens + self.instruction([call.prompt for call in calls])[:, None]).relu()
-        return Tokens(tokens, lengths, is_frame, forecasts)
+            tokens = tokens.index_put((is_recalled,), recalled.to(tokens.dtype))
+        # A product, since a sum hardly learns a choice that turns on a word and a frame together.
+        shift, gate = self.instruction(instructions.whole)[:, None].chunk(2, -1)
+        tokens = functional.layer_norm(tokens, tokens.shape[-1:])
+        tokens = tokens + self.outer((self.inner(tokens) + shift).relu() * (1 + gate))
+        return Tokens(tokens, lengths, is_recent, forecasts)
 
     def _frames(self, calls: Sequence[Call]) -> Tensor:
-        """All the calls' frames in a row: their features, ages and motion."""
-        features = np.concatenate([call.features for call in calls])
-        ages = np.concatenate([call.ages for call in calls])
+        """All the calls' frames in a row: their features, times and motion."""
+        features = np.concatenate([call.features for call in calls], dtype=np.float32)
+        ages = np.concatenate([call.ages for call in calls])[:, None]
+        counts = [len(call.ages) for call in calls]
         # Counted from the window's first frame, so below 0 for a recalled one.
         places = np.concatenate([np.arange(-len(call.ages), 0) + call.window for call in calls])
-        states = features[:, self._state]
+        states = features[:, self._forecast_size :][:, : self._state_width]
         follows = (places > 0)[:, None]
         motion = np.diff(states, axis=0, prepend=states[:1]) * follows
         stillness = np.exp(-np.abs(motion).max(1, initial=0)[:, None] / _SPEEDS) * follows
-        timing = [places[:, None] < 0, np.exp(-ages[:, None] / _AGE_SECONDS), stillness]
-        extras = np.concatenate([*timing, np.tanh(3 * motion)], 1, dtype=np.float32)
+        gaps = -np.diff(ages, axis=0, prepend=0).clip(max=0)
+        gaps[np.cumsum([0, *counts[:-1]])] = np.inf
+        stated = np.repeat([_stated_seconds(call.prompt) for call in calls], counts)[:, None]
+        overdue = (1 + np.tanh((ages - stated) / _OVERDUE_SECONDS)) * (stated > 0)
+        fading = np.exp(-ages / _AGE_SECONDS)
+        if self.training:  # so that it also copes with far longer episodes than it has met
+            fading[:, _LONG_AGES] *= np.repeat(torch.rand(len(calls)).numpy() < 0.5, counts)[
+                :, None
+            ]
+        timing = [places[:, None] < 0, stated > 0, fading, np.exp(-gaps / _GAP_SECONDS), overdue]
+        extras = np.concatenate([*timing, stillness, np.tanh(3 * motion)], 1, dtype=np.float32)
         seen = torch.from_numpy(features)
         if self.training:
             seen = with_noise(seen, self._forecast_size)
@@ -101,10 +126,22 @@ class Tokenizer(nn.Module):
 
 
 def with_noise(features: Tensor, forecast_size: int) -> Tensor:
-    """Add noise to (..., feature size), and blank the forecast of some frames."""
-    keeps = torch.rand(*features.shape[:-1], 1) > 0.1
-    is_state = torch.arange(features.shape[-1]) >= forecast_size
-    return features * (keeps | is_state) + (0.04 + 0.06 * is_state) * torch.randn_like(features)
+    """Make the forecasts of (frames, feature size) less sure, blank some, and add noise."""
+    forecasts, numbers = features[:, :forecast_size], features[:, forecast_size:]
+    count = len(features)
+    scales = (1 - 0.4 * torch.rand(count, 1) ** 2) * (torch.rand(count, 1) > 0.04)
+    # Drawing a number for every probability would take longer than all the rest of a step.
+    errors = 0.4 * torch.rand(64, forecast_size) ** 40
+    forecasts = torch.addcmul(errors[torch.randint(64, (count,))], forecasts, scales)
+    return torch.cat([forecasts.clamp_(max=1), numbers + 0.1 * torch.randn_like(numbers)], 1)
+
+
+@lru_cache(maxsize=4096)
+def _stated_seconds(prompt: str) -> float:
+    """The longest duration that an instruction gives in digits, or 0."""
+    units = {"s": 1, "m": 60, "h": 3600}
+    durations = _DURATION.findall(prompt)
+    return max((float(count) * units[unit[0].lower()] for count, unit in durations), default=0.0)
 
 
 def _clauses(text: str) -> list[str]:

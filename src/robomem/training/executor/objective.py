@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from robomem.jobs.progress import track
 from robomem.models.flow.executor import FlowExecutor
-from robomem.training.executor.augmentation import augment
+from robomem.training.augmentation import augment
 from robomem.training.executor.chunks import Chunks, Rollout
 from robomem.training.executor.images import Request, read_images
 from robomem.training.executor.recipes import ExecutorRecipe

@@ -2,128 +2,160 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn import functional
 
 from robomem.core.conventions import Image
 from robomem.jobs.folder import OutputFolder
-from robomem.jobs.progress import track
+from robomem.models.description import StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
-from robomem.models.forecast import forecast_losses
+from robomem.models.encoders.sensors import Readings
+from robomem.models.forecast import LATER, NOW, ROWS, forecast_losses
+from robomem.models.grammar import Grammar
+from robomem.training.augmentation import augment
 from robomem.training.fit import fit
-from robomem.training.stack.images import SequenceImages
+from robomem.training.recipes import Schedule
+from robomem.training.soap import Soap
+from robomem.training.stack.images import FrameFile, Shot, has_many_looks
+from robomem.training.stack.precision import fastest_precision
 from robomem.training.stack.readings import frame_readings, some_frames
 from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.sequences import Corpus, FrameSequence
 
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 8, 1200, 30_000
-_FRAMES_A_LOOK, _BATCHES_A_SHUFFLE = 8, 20
-_SHIFT = 1 / 24  # the most that an image is moved, as a share of its side
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 3, 800, 30_000
+_FRAMES_A_LOOK, _USES_A_FRAME, _MOST_FRAMES = 8, 4, 250_000  # of stores with many looks
+_WAITING = 3.0  # how much more a frame counts while the robot waits, and so the world acts
+_FOREGROUND, _CHANGED_LEVELS = 60.0, 40  # the weight of its loss, and what counts as a change
+_THINGS_TO_COME = 4.0  # the weight of those forecasts, which are the slowest to be learnt
+AUGMENTED = 0.5  # the share of images
 
 
 class Frames(NamedTuple):
     images: dict[str, Tensor]
-    states: NDArray[np.float32]
-    prompts: list[str]
+    masks: dict[str, Tensor]  # of the pixels that differ from two other frames of the episode
+    states: Tensor  # standardised
+    readings: Readings
     targets: Tensor
-    places: list[tuple[FrameSequence, int]]  # each one's sequence and row
 
 
 class EncoderObjective(nn.Module):
-    def __init__(self, encoder: FrameEncoder) -> None:
+    def __init__(self, encoder: FrameEncoder, grammar: Grammar) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder, self._weights = encoder, torch.ones(ROWS, len(grammar.phrases))
+        self._weights[LATER, list(grammar.things)] = _THINGS_TO_COME
 
     def forward(self, batch: Sequence[Frames]) -> dict[str, Tensor]:
         """`batch` has frames for each fold."""
         device, logits = self.encoder.state_mean.device, []
+        foreground = torch.zeros((), device=device)
         for forecaster, frames in zip(self.encoder.folds, batch, strict=True):
             images = {camera: views.to(device) for camera, views in frames.images.items()}
-            states = self.encoder.standardise(frames.states, len(frames.prompts))
-            readings = frame_readings(frames.places, self.encoder.sensors, self.encoder.frame_hz)
-            sensed = self.encoder.sensor_encoders(readings, len(states)).to(states)
-            states = torch.cat([states, sensed], 1)
-            logits.append(
-                forecaster(images, states + 0.2 * torch.randn_like(states), frames.prompts)
-            )
+            numbers = self.encoder.with_sensors(frames.states.to(device), frames.readings)
+            with fastest_precision(device):
+                logits.append(forecaster(images, numbers + 0.1 * torch.randn_like(numbers)))
+            for camera, found in getattr(forecaster.images, "foreground", {}).items():
+                foreground += _foreground_loss(found, frames.masks[camera].to(device)) / len(batch)
         targets = torch.cat([frames.targets for frames in batch]).to(device)
-        present, future = forecast_losses(
-            torch.cat(logits, 1).flatten(0, 1), targets.repeat(2, 1, 1)
-        )
-        return {"loss": present + future, "present subtask": present, "future subtasks": future}
+        losses = forecast_losses(torch.cat(logits), targets, self._weights.to(device))
+        present, total = losses[NOW], losses.sum()
+        figures = {"present subtask": present, "future subtasks": total - present}
+        return {"loss": total + foreground, **figures, "foreground": foreground}
+
+
+def _foreground_loss(logits: Tensor, masks: Tensor) -> Tensor:
+    """A patch is foreground if half of it has changed. Small images count for less."""
+    shares = functional.adaptive_avg_pool2d(masks.float(), logits.shape[1:])
+    loss = functional.binary_cross_entropy_with_logits(logits.float(), (2 * shares).clamp(max=1))
+    return _FOREGROUND * min(1, logits[0].numel() / 256) * loss
+
+
+def encoder_schedule(corpus: Corpus, recipe: StackRecipe) -> Schedule:
+    folds = recipe.architecture.folds
+    steps = _EPOCHS * corpus.frames * max(folds - 1, 1) / folds / recipe.encoder.batch_size
+    return recipe.encoder.schedule(min(max(steps, _LEAST_STEPS), _MOST_STEPS))
+
+
+def encoder_shots(corpus: Corpus, description: StackDescription, recipe: StackRecipe) -> list[Shot]:
+    """The frames to learn from: all of a recording, or a sample of a store under many looks."""
+    schedule, random = encoder_schedule(corpus, recipe), np.random.default_rng(recipe.seed)
+    used = schedule.steps * schedule.batch_size * recipe.architecture.folds
+    odds = [_odds(sequence) for sequence in corpus.sequences]
+    rate = min(used / _USES_A_FRAME, _MOST_FRAMES) / _FRAMES_A_LOOK / sum(map(np.sum, odds))
+    shots = []
+    for sequence, own in zip(corpus.sequences, odds, strict=True):
+        cameras = description.cameras_of(sequence.states.shape[1])
+        if not has_many_looks(sequence.source.dataset):
+            shots.append(Shot.whole(sequence, cameras))
+            continue
+        for look in random.integers(1, 2**31, max(1, round(rate * own.sum()))).tolist():
+            rows = random.choice(len(sequence), _FRAMES_A_LOOK, p=own / own.sum())
+            shots.append(Shot(sequence, np.unique(rows), cameras, look))
+    return shots
 
 
 def train_encoder(
     encoder: FrameEncoder,
     corpus: Corpus,
-    images: SequenceImages,
+    file: FrameFile,
     recipe: StackRecipe,
     folder: OutputFolder,
-) -> NDArray[np.float32]:
-    """Train it, and return all frames' features, each from the forecaster that never saw it."""
-    states = torch.from_numpy(np.concatenate([sequence.states for sequence in corpus.sequences]))
-    encoder.state_mean.copy_(states.mean(0))
-    encoder.state_scale.copy_(((states - states.mean(0)) ** 2).mean(0).sqrt() + 1e-3)
+) -> None:
+    encoder.learn_scales([sequence.states for sequence in corpus.sequences])
     sensed = partial(frame_readings, names=encoder.sensors, frame_hz=encoder.frame_hz)
     encoder.sensor_encoders.calibrate(sensed(some_frames(corpus.sequences)))
-    folds, size = len(encoder.folds), recipe.encoder.batch_size
-    steps = _EPOCHS * corpus.frames * (folds - 1) / folds / size
-    schedule = recipe.encoder.schedule(min(max(steps, _LEAST_STEPS), _MOST_STEPS))
-    taught = [[s for s in corpus.sequences if s.fold != fold] for fold in range(folds)]
+    schedule, shots, count = encoder_schedule(corpus, recipe), file.shots, len(encoder.folds)
+    places = [(shot, row) for shot in shots for row in shot.rows.tolist()]
+    states = torch.cat([encoder.standardise(s.states[rows], len(rows)) for s, rows, *_ in shots])
+    folds = np.array([shot.sequence.fold for shot, _ in places])
+    odds = np.concatenate([_odds_in_file(shot) for shot in shots])
+    taught = [odds * ((folds != fold) | (count == 1)) for fold in range(count)]
 
-    def batches(random: np.random.Generator, count: int) -> Iterator[Sequence[Frames]]:
-        for done in range(0, count, _BATCHES_A_SHUFFLE):
-            more = min(_BATCHES_A_SHUFFLE, count - done)
-            yield from zip(*(_batches(s, images, random, more, size) for s in taught), strict=True)
+    def frames(chosen: NDArray[np.int64], random: np.random.Generator) -> Frames:
+        drawn, images, masks = [places[place] for place in chosen], {}, {}
+        others = [file.others_of(chosen, random) for _ in range(2)]
+        for camera, pixels in file.pixels.items():
+            rows = np.flatnonzero([camera in shot.cameras for shot, _ in drawn])
+            own = pixels[chosen[rows]]
+            first, second = (_changed(own, pixels[other[rows]]) for other in others)
+            views, changed = torch.from_numpy(own), torch.from_numpy(first & second)
+            if len(rows):
+                augment(views, AUGMENTED, changed)
+            images[camera], masks[camera] = (_spread(x, rows, len(drawn)) for x in (views, changed))
+        targets = [shot.sequence.targets[shot.sequence.stages[row]] for shot, row in drawn]
+        readings = sensed((shot.sequence, row) for shot, row in drawn)
+        return Frames(images, masks, states[chosen], readings, torch.from_numpy(np.stack(targets)))
 
-    fit("encoder", EncoderObjective(encoder), batches, schedule, folder, recipe.seed)
-    features = [
-        encoder(images.read(s, rows), s.states, s.prompts, s.fold, sensed(zip(repeat(s), rows)))
-        for s in track(corpus.sequences, "features", len(corpus.sequences))
-        for rows in [np.arange(len(s))]
-    ]
+    def batches(random: np.random.Generator, steps: int) -> Iterator[Sequence[Frames]]:
+        shape = steps, schedule.batch_size
+        drawn = [random.choice(len(own), shape, p=own / own.sum()) for own in taught]
+        return ([frames(own, random) for own in chosen] for chosen in zip(*drawn, strict=True))
+
+    objective = EncoderObjective(encoder, corpus.grammar)
+    fit("encoder", objective, batches, schedule, folder, recipe.seed, optimizer=Soap)
     encoder.cpu()
-    return np.concatenate(features)
 
 
-def _batches(
-    sequences: Sequence[FrameSequence],
-    images: SequenceImages,
-    random: np.random.Generator,
-    count: int,
-    size: int,
-) -> Iterator[Frames]:
-    """A few frames are read from an episode at once, since a new look takes time to set up."""
-    odds = np.array([sequence.weights.sum() for sequence in sequences])
-    drawn = []
-    for place in random.choice(len(odds), -(-count * size // _FRAMES_A_LOOK), p=odds / odds.sum()):
-        sequence = sequences[place]
-        chosen = random.choice(len(sequence), _FRAMES_A_LOOK, p=sequence.weights / odds[place])
-        rows, places = np.unique(chosen, return_inverse=True)
-        views = images.sample(sequence, rows, random)
-        drawn += [(sequence, rows[at], views, at) for at in places]
-    for chosen in random.permutation(len(drawn))[: count * size].reshape(count, size):
-        batch = [drawn[at] for at in chosen]
-        yield Frames(
-            {name: _shifted([v[name][at] for _, _, v, at in batch], random) for name in views},
-            np.stack([s.states[row] for s, row, _, _ in batch]),
-            [s.prompts[row] for s, row, _, _ in batch],
-            torch.from_numpy(np.stack([s.targets[s.stages[row]] for s, row, _, _ in batch])),
-            [(s, row) for s, row, _, _ in batch],
-        )
+def _changed(images: Image, others: Image) -> NDArray[np.bool_]:
+    differs = np.maximum(images, others) - np.minimum(images, others) > _CHANGED_LEVELS
+    return differs[..., 0] | differs[..., 1] | differs[..., 2]
 
 
-def _shifted(images: Sequence[Image], random: np.random.Generator) -> Tensor:
-    """Move each image a little, so that no episode is known by where its things lie."""
-    batch, side = np.stack(images), len(images[0])
-    reach = round(_SHIFT * side)
-    moves = random.integers(-reach, reach + 1, (len(images), 2)).tolist()
-    for moved, image, move in zip(batch, images, moves, strict=True):
-        to = tuple(slice(max(by, 0), side + min(by, 0)) for by in move)
-        moved[to] = image[tuple(slice(max(-by, 0), side + min(-by, 0)) for by in move)]
-    return torch.from_numpy(batch)
+def _spread(some: Tensor, rows: NDArray[np.int64], count: int) -> Tensor:
+    """`count` rows, of which those that `rows` does not name are zeros."""
+    if len(rows) == count:
+        return some
+    return some.new_zeros(count, *some.shape[1:]).index_copy_(0, torch.from_numpy(rows), some)
+
+
+def _odds(sequence: FrameSequence) -> NDArray[np.float64]:
+    return sequence.weights * np.where(sequence.is_waiting, _WAITING, 1)
+
+
+def _odds_in_file(shot: Shot) -> NDArray[np.float64]:
+    """A sample was drawn by the odds, so its frames count alike."""
+    return np.ones(len(shot.rows)) if shot.look else _odds(shot.sequence)

@@ -1,9 +1,11 @@
 """The images of the frames that are trained on."""
 
-from collections.abc import Callable, Iterator, Sequence
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,81 +13,115 @@ from numpy.typing import NDArray
 from robomem.core.conventions import Image
 from robomem.data.dataset import Dataset
 from robomem.data.store import Store
+from robomem.models.encoders.frame_encoder import scaled
 from robomem.training.frames import fill_cache
-from robomem.training.stack.sequences import FrameSequence
+from robomem.training.stack.sequences import FrameSequence, Source
+
+_DONE_FILE = "done.npy"
 
 
-class SequenceImages:
-    """Decodes or draws each frame once, when the first is wanted, into a file that `close` deletes.
+class Shot(NamedTuple):
+    """Some of a sequence's frames, under one look."""
 
-    A store whose split has many looks needs no file: every `sample` of it is drawn under a new one.
+    sequence: FrameSequence
+    rows: NDArray[np.int64]  # ascending
+    cameras: Sequence[str]
+    look: int = 0  # the episode's own. Only a store can have others
+
+    @classmethod
+    def whole(cls, sequence: FrameSequence, cameras: Sequence[str]) -> "Shot":
+        return cls(sequence, np.arange(len(sequence)), cameras)
+
+
+class _Job(NamedTuple):
+    source: Source
+    steps: list[int]
+    cameras: Sequence[str]
+    look: int
+    start: int
+
+
+class FrameFile:
+    """Decodes or draws some shots into a folder, when the first is wanted. That work resumes.
+
+    A camera that a shot lacks stays black, and takes no room on most disks.
     """
 
     def __init__(
-        self,
-        sequences: Sequence[FrameSequence],
-        cameras: Sequence[str],
-        size: int,
-        scratch: Path,
-        workers: int,
+        self, shots: Sequence[Shot], size: int, sides: Mapping[str, int], folder: Path, workers: int
     ) -> None:
-        self._sequences, self._cameras = sequences, cameras
-        self._size, self._scratch, self._workers = size, scratch, workers
-        self._sized = {s.source.dataset: s.source.dataset.resized(size) for s in sequences}
-        self._fresh = {
-            dataset: sized
-            for dataset, sized in self._sized.items()
-            if isinstance(sized, Store) and sized.has_many_looks()
+        """Images are read at `size`, and each camera's are then scaled to its `sides`."""
+        self.shots, self._folder, self._workers = shots, folder, workers
+        self._size, self._sides = size, sides
+        self._starts = np.cumsum([0, *(len(shot.rows) for shot in shots)])
+        self._whole = {
+            shot.sequence.source: place
+            for place, shot in enumerate(shots)
+            if len(shot.rows) == len(shot.sequence) and not shot.look
         }
 
-    def read(self, sequence: FrameSequence, rows: NDArray[np.int64]) -> dict[str, Image]:
-        """Some ascending frames, by camera, under the episode's own look."""
-        dataset, episode = sequence.source
-        if dataset in self._fresh:
-            return self._fresh[dataset].views(episode, self._cameras, sequence.steps[rows].tolist())
-        return dict(zip(self._cameras, self._stored[sequence][:, rows], strict=True))
+    def holds(self, source: Source) -> bool:
+        """Whether all of an episode's frames are already there to `read`."""
+        return source in self._whole and "pixels" in vars(self)
 
-    def sample(
-        self, sequence: FrameSequence, rows: NDArray[np.int64], random: np.random.Generator
-    ) -> dict[str, Image]:
-        """The same, under a new look if the dataset has many."""
-        dataset, episode = sequence.source
-        if dataset not in self._fresh:
-            return self.read(sequence, rows)
-        redrawn = self._fresh[dataset].redrawn(int(random.integers(1, 2**31)))
-        return redrawn.views(episode, self._cameras, sequence.steps[rows].tolist())
+    def read(self, source: Source, rows: slice = slice(None)) -> dict[str, Image]:
+        """Some frames of an episode that one shot has whole, by camera."""
+        place = self._whole[source]
+        own = slice(*self._starts[place : place + 2])
+        return {camera: self.pixels[camera][own][rows] for camera in self.shots[place].cameras}
 
-    def close(self) -> None:
-        vars(self).pop("_stored", None)
-        self._scratch.unlink(missing_ok=True)
+    def others_of(
+        self, places: NDArray[np.int64], random: np.random.Generator
+    ) -> NDArray[np.int64]:
+        """For each of some frames of `pixels`, another frame of its shot, if that has another."""
+        shots = np.searchsorted(self._starts, places, side="right")
+        first, count = self._starts[shots - 1], np.diff(self._starts)[shots - 1]
+        return first + (places - first + random.integers(1, count.clip(min=2))) % count
+
+    def delete(self) -> None:
+        vars(self).pop("pixels", None)
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     @cached_property
-    def _stored(self) -> dict[FrameSequence, Image]:
-        """Each sequence's part of the file, of shape (cameras, frames, size, size, 3)."""
-        kept = [
-            sequence for sequence in self._sequences if sequence.source.dataset not in self._fresh
+    def pixels(self) -> dict[str, Image]:
+        """By camera, all the shots' frames in a row."""
+        files = {camera: self._folder / f"{place}.npy" for place, camera in enumerate(self._sides)}
+        if not (done := self._folder / _DONE_FILE).exists():
+            self._folder.mkdir(exist_ok=True)
+            for camera, side in self._sides.items():
+                shape = int(self._starts[-1]), side, side, 3
+                np.lib.format.open_memmap(files[camera], "w+", np.uint8, shape)
+            np.save(done, np.zeros(len(self.shots), bool))
+        jobs = [
+            _Job(sequence.source, sequence.steps[rows].tolist(), cameras, look, start)
+            for (sequence, rows, cameras, look), start in zip(
+                self.shots, self._starts, strict=False
+            )
         ]
-        starts = np.cumsum([0, *map(len, kept)]).tolist()
-        shape = len(self._cameras), starts[-1], self._size, self._size, 3
-        pixels = np.asarray(np.lib.format.open_memmap(self._scratch, "w+", np.uint8, shape))
-        parts = [
-            (self._sized[sequence.source.dataset], sequence.source.episode, sequence.steps, start)
-            for sequence, start in zip(kept, starts, strict=False)
-        ]
-        setup = partial(_writer, self._scratch, self._cameras, parts)
-        fill_cache("frames", setup, range(len(kept)), len(kept), self._workers)
-        return {s: pixels[:, at : at + len(s)] for s, at in zip(kept, starts, strict=False)}
+        missing = np.flatnonzero(~np.load(done)).tolist()
+        setup = partial(_writer, files, done, jobs, self._size)
+        fill_cache("frames", setup, missing, len(jobs), self._workers)
+        for dataset in {job.source.dataset for job in jobs}:
+            dataset.close()
+        return {camera: np.asarray(np.load(file, mmap_mode="r")) for camera, file in files.items()}
+
+
+def has_many_looks(dataset: Dataset) -> bool:
+    return isinstance(dataset, Store) and dataset.has_many_looks()
 
 
 @contextmanager
 def _writer(
-    file: Path, cameras: Sequence[str], parts: Sequence[tuple[Dataset, int, NDArray[np.int64], int]]
+    files: Mapping[str, Path], done: Path, jobs: Sequence[_Job], size: int
 ) -> Iterator[Callable[[int], None]]:
-    pixels = np.load(file, mmap_mode="r+")
+    pixels = {camera: np.load(file, mmap_mode="r+") for camera, file in files.items()}
+    is_done = np.load(done, mmap_mode="r+")
 
-    def write(part: int) -> None:
-        dataset, episode, steps, start = parts[part]
-        views = dataset.views(episode, cameras, steps.tolist())
-        pixels[:, start : start + len(steps)] = [views[camera] for camera in cameras]
+    def write(number: int) -> None:
+        (dataset, episode), steps, cameras, look, start = jobs[number]
+        dataset = dataset.redrawn(look) if look and isinstance(dataset, Store) else dataset
+        for camera, views in dataset.resized(size).views(episode, cameras, steps).items():
+            pixels[camera][start : start + len(steps)] = scaled(views, pixels[camera].shape[1])
+        is_done[number] = True
 
     yield write

@@ -17,23 +17,40 @@ from robomem.memory.subtask_rules import Segment
 _STILL_SHARE = 0.25
 
 
+def moving_steps(states: Sequence[NDArray[np.float32]]) -> list[NDArray[np.bool_]]:
+    """Whether the robot moves from each step of each episode to the next.
+
+    If no state ever changes, as when there is none, nothing tells that it stands still.
+    """
+    moving = [np.ones(len(rows), bool) for rows in states]
+    for size in {rows.shape[1] for rows in states}:
+        own = {place: rows for place, rows in enumerate(states) if rows.shape[1] == size}
+        scale = np.ptp([end(0) for rows in own.values() for end in (rows.min, rows.max)], axis=0)
+        changes = (np.diff(rows, axis=0, append=rows[-1:]) for rows in own.values())
+        speeds = [np.linalg.norm(change / (scale + 1e-3), axis=1) for change in changes]
+        if (ranked := np.sort(np.concatenate(speeds))).any():
+            slow = ranked[np.searchsorted(ranked.cumsum(dtype=float), 0.1 * ranked.sum())]
+            for place, speed in zip(own, speeds, strict=True):
+                moving[place] = speed > _STILL_SHARE * slow
+    return moving
+
+
+def is_wait(is_moving: NDArray[np.bool_]) -> bool:
+    """Whether a subtask is mostly still, given its part of `moving_steps`."""
+    return bool(4 * is_moving.sum() <= len(is_moving))
+
+
 def without_pauses(
-    segments: Sequence[Sequence[Segment]], states: Sequence[NDArray[np.float32]]
+    segments: Sequence[Sequence[Segment]], moving: Sequence[NDArray[np.bool_]]
 ) -> list[list[Segment]]:
     """Each episode's segments, with the pause that ends one given to the next.
 
     Stillness that nearly always ends a subtask is part of it, as when a jug is held until it is
-    empty. A subtask that is mostly still is a wait, and keeps its length.
+    empty. A wait keeps its length.
     """
-    scale = np.ptp(np.concatenate(states), axis=0) + 1e-3
-    speeds = [np.linalg.norm(np.diff(rows, axis=0) / scale, axis=1) for rows in states]
-    ranked = np.sort(np.concatenate(speeds))
-    if not ranked.any():
-        return [list(episode) for episode in segments]
-    slow = ranked[np.searchsorted(ranked.cumsum(), 0.1 * ranked.sum())]
     endings = [
-        [_still_ending(speed[start : stop - 1] > _STILL_SHARE * slow) for _, start, stop in episode]
-        for episode, speed in zip(segments, speeds, strict=True)
+        [_still_ending(is_moving[start : stop - 1]) for _, start, stop in episode]
+        for episode, is_moving in zip(segments, moving, strict=True)
     ]
     by_label = defaultdict(list)
     for episode, lengths in zip(segments, endings, strict=True):
@@ -45,7 +62,7 @@ def without_pauses(
 
 def _still_ending(is_moving: NDArray[np.bool_]) -> int:
     """How many still steps end a subtask, or 0 if it is a wait."""
-    return int(is_moving[::-1].argmax()) if 4 * is_moving.sum() > len(is_moving) else 0
+    return 0 if is_wait(is_moving) else int(is_moving[::-1].argmax())
 
 
 def _shifted(

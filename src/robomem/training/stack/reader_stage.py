@@ -1,38 +1,33 @@
-"""The second stage: the reader and the memory learn together, over the frozen features."""
+"""The last stage: the reader, and a memory of tokens with it, learn over the frozen features."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.core.errors import InputError
 from robomem.jobs.folder import OutputFolder
-from robomem.models.description import StackDescription
+from robomem.models.encoders.instruction import Instructions
 from robomem.models.forecast import forecast_losses
-from robomem.models.planner import check_recalled, kind_of
-from robomem.models.readers.network import ReaderNetwork, Reading
-from robomem.models.readers.tokens import Call
+from robomem.models.planner import check_recalled
+from robomem.models.readers.network import ReaderNetwork
+from robomem.models.readers.speaker import Reading
 from robomem.training.fit import fit
 from robomem.training.losses import prediction_error
 from robomem.training.soap import Soap
+from robomem.training.stack.batches import Batch, reader_batches
+from robomem.training.stack.precision import fastest_precision
 from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.replay import Example, Replayer
 from robomem.training.stack.sequences import Corpus
-from robomem.training.stack.variations import Variation, draw_variation
 
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 6, 600, 20_000
-# Episodes in a batch. A memory with no weights is played ahead, for many batches at once.
-_UNROLLED, _PLAYED, _PLAYED_AHEAD, _BATCHES_AHEAD = 16, 4, 3, 50
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 4, 600, 20_000
+_FUTURE = 0.15  # the weight of the forecast's loss
 _MISSED_KEYFRAME = 2.0  # how much worse that is than a needless one
-_PROBED_EPISODES = 8
-
-
-class Batch(NamedTuple):
-    examples: Sequence[Example]
-    memory_losses: Sequence[Tensor] = ()
+_TOKENS_A_PASS = 1000  # what a further pass costs, beside its tokens
 
 
 class ReaderObjective(nn.Module):
@@ -40,7 +35,7 @@ class ReaderObjective(nn.Module):
 
     def __init__(self, reader: ReaderNetwork, replayer: Replayer, recipe: StackRecipe) -> None:
         super().__init__()
-        self.reader, self.memory = reader, replayer.memory
+        self.reader, self.memory = reader, replayer.memory if replayer.is_trained else None
         self._description, self._predictive_weight = replayer.description, recipe.predictive_weight
         if recipe.predictive_weight:
             width, features = recipe.architecture.width, self._description.feature_size
@@ -49,25 +44,42 @@ class ReaderObjective(nn.Module):
             )
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        calls = [example.call for example in batch.examples]
-        for call in calls:
+        examples = sorted(batch.examples, key=lambda example: len(example.call.ages))
+        for call, *_ in examples:
             check_recalled(self._description, call.memory, len(call.ages) - call.window)
-        reading = self.reader(calls)
-        targets = torch.from_numpy(np.stack([example.target for example in batch.examples]))
-        present, future = forecast_losses(reading.forecast, targets)
-        losses = {"present subtask": present, "future subtasks": future / 2}
-        if self._description.memory.takes_nominations:
-            losses["nomination"] = self._nomination_loss(reading, batch.examples)
-        if self._predictive_weight:
-            losses["prediction"] = self._predictive_weight * self._prediction_loss(reading, calls)
+        figures: dict[str, Tensor] = defaultdict(lambda: torch.zeros(()))
+        prompts = [*dict.fromkeys(example.call.prompt for example in examples)]  # each is read once
+        rows = torch.tensor([prompts.index(example.call.prompt) for example in examples])
+        with fastest_precision(torch.device("cpu")):
+            instructions = self.reader.instruction(prompts)
+            for part in _of_like_length([len(example.call.ages) for example in examples]):
+                own = instructions.take(rows[part])
+                for name, mean in self._figures(examples[part], own).items():
+                    figures[name] = figures[name] + mean * len(own.whole) / len(examples)
         if batch.memory_losses:
-            losses["memory"] = torch.stack([*batch.memory_losses]).mean()
-        is_right = reading.forecast[:, 0].argmax(1) == targets[:, 0].argmax(1)
-        loss = torch.stack([*losses.values()]).sum()
-        return {"loss": loss, **losses, "accuracy": is_right.float().mean()}
+            figures["memory"] = torch.stack([*batch.memory_losses]).mean()
+        losses = [value for name, value in figures.items() if name != "accuracy"]
+        return {"loss": torch.stack(losses).sum(), **figures}
+
+    def _figures(self, examples: Sequence[Example], read: Instructions) -> dict[str, Tensor]:
+        reading = self.reader([example.call for example in examples], read)
+        spellings = [torch.tensor(example.spelling) for example in examples]
+        due = nn.utils.rnn.pad_sequence(spellings, batch_first=True, padding_value=-1)
+        logits = self.reader.speaker(reading, due[:, :-1])
+        present = functional.cross_entropy(logits.mT, due, ignore_index=-1, reduction="sum")
+        targets = torch.from_numpy(np.stack([example.target[1:] for example in examples]))
+        future = forecast_losses(self.reader.forecast(reading), targets).sum()
+        figures = {"present subtask": present / len(due), "future subtasks": _FUTURE * future}
+        if self._description.memory.takes_nominations:
+            figures["nomination"] = self._nomination_loss(reading, examples)
+        if self._predictive_weight:
+            error = self._prediction_loss(reading, examples)
+            figures["prediction"] = self._predictive_weight * error
+        is_right = ((logits.argmax(2) == due) | (due < 0)).all(1)
+        return figures | {"accuracy": is_right.float().mean()}
 
     def _nomination_loss(self, reading: Reading, examples: Sequence[Example]) -> Tensor:
-        logits = self.reader.nominations(reading, [example.call for example in examples])
+        logits = self.reader.nominations(reading).float()
         is_keyframe = np.concatenate([example.is_keyframe for example in examples], dtype="f4")
         return functional.binary_cross_entropy_with_logits(
             logits,
@@ -76,11 +88,13 @@ class ReaderObjective(nn.Module):
             reduction="sum",
         ) / max(1, len(logits))
 
-    def _prediction_loss(self, reading: Reading, calls: Sequence[Call]) -> Tensor:
+    def _prediction_loss(self, reading: Reading, examples: Sequence[Example]) -> Tensor:
         """PrediMem's head: the reader's state at each frame shown predicts the next one shown."""
-        hidden = reading.hidden[reading.of_last_tokens([len(call.ages) for call in calls])]
-        following = torch.from_numpy(np.concatenate([call.features[1:] for call in calls]))
-        errors = prediction_error(self.predictor(hidden)[:, None], following[:, None])
+        frames = torch.tensor([len(example.call.ages) for example in examples])[:, None]
+        to_end = reading.tokens.lengths[:, None] - torch.arange(reading.hidden.shape[1])
+        predicted = self.predictor(reading.hidden[(to_end > 1) & (to_end <= frames)]).float()
+        following = np.concatenate([one.call.features[1:] for one in examples], dtype=np.float32)
+        errors = prediction_error(predicted[:, None], torch.from_numpy(following)[:, None])
         return errors.sum() / max(1, len(errors))
 
 
@@ -93,93 +107,13 @@ def train_reader(
 ) -> None:
     size = recipe.planner.batch_size
     steps = min(max(_EPOCHS * corpus.frames / size, _LEAST_STEPS), _MOST_STEPS)
-
-    def batches(random: np.random.Generator, count: int) -> Iterator[Batch]:
-        if replayer.is_trained:
-            yield from (_batch_with_gradients(replayer, random, size) for _ in range(count))
-            return
-        for done in range(0, count, _BATCHES_AHEAD):
-            more = min(_BATCHES_AHEAD, count - done)
-            drawn = _draw(replayer, random, more * _PLAYED_AHEAD, more * size)
-            examples = [example for pair in drawn for example in _play(replayer, *pair).examples]
-            for chosen in random.permutation(len(examples)).reshape(more, size):
-                yield Batch([examples[place] for place in chosen])
-
     objective, schedule = ReaderObjective(reader, replayer, recipe), recipe.planner.schedule(steps)
+    batches = partial(reader_batches, replayer, size)
     fit("planner", objective, batches, schedule, folder, recipe.seed, optimizer=Soap, on_cpu=True)
 
 
-def probe_memory(replayer: Replayer) -> StackDescription:
-    """Play a few episodes, to describe what the memory recalls and to see that it can learn."""
-    name, recalled, learns = type(replayer.memory).__name__, None, False
-    for variation, calls in _draw(replayer, np.random.default_rng(0), _PROBED_EPISODES, 1024):
-        if replayer.is_trained:
-            replayer.memory.eval()
-        examples, losses = _play(replayer, variation, calls)
-        found = [example.call.memory for example in examples if example.call.memory is not None]
-        learns |= any(getattr(value, "requires_grad", False) for value in [*found, *losses])
-        if (recalled := max(found, key=len, default=None)) is not None and len(recalled):
-            break
-    if replayer.is_trained and not learns:
-        raise InputError(
-            f"No gradient reaches the weights of {name}. Return tokens that are computed from "
-            "them, with no detach() or NumPy on the way, or give it a loss()."
-        )
-    if replayer.is_trained and hasattr(replayer.memory, "unroll"):
-        for played, unrolled in zip(examples, replayer.unroll([variation], [calls]), strict=True):
-            if not _agree(played.call.memory, unrolled.call.memory):
-                raise InputError(
-                    f"{name}.unroll must give, for each frame, the tokens that `recall` gives once "
-                    "that frame is added, in the shape (episodes, frames, n, width). They differ."
-                )
-    width = recalled.shape[1] if isinstance(recalled, Tensor) else 0
-    found_out = {"recalls": kind_of(recalled), "token_width": width}
-    return replayer.description.model_copy(update=found_out)
-
-
-def _agree(played: Any, unrolled: Any) -> bool:
-    is_alike = isinstance(played, Tensor) and played.shape == unrolled.shape
-    return is_alike and torch.allclose(played, unrolled, rtol=1e-2, atol=1e-3)
-
-
-def _draw(
-    replayer: Replayer, random: np.random.Generator, episodes: int, calls: int
-) -> Iterator[tuple[Variation, list[int]]]:
-    """Variations of some episodes, each with its share of the frames at which to call."""
-    sequences, period = list(replayer.features), replayer.period
-    for share in filter(len, np.array_split(np.arange(calls), episodes)):
-        odds = np.zeros(1)
-        while not odds.any():
-            sequence = sequences[int(random.integers(len(sequences)))]
-            variation = draw_variation(sequence, random, replayer.sudden[sequence])
-            is_call = np.arange(len(variation)) % period == random.integers(period)
-            odds = variation.weights * is_call
-        yield variation, random.choice(len(odds), len(share), p=odds / odds.sum()).tolist()
-
-
-def _batch_with_gradients(replayer: Replayer, random: np.random.Generator, size: int) -> Batch:
-    if hasattr(replayer.memory, "unroll"):
-        variations, calls = zip(*_draw(replayer, random, _UNROLLED, size), strict=True)
-        return Batch(replayer.unroll(variations, calls), _own_losses(replayer.memory))
-    parts = [_play(replayer, *pair) for pair in _draw(replayer, random, _PLAYED, size)]
-    return Batch(
-        [example for part in parts for example in part.examples],
-        [loss for part in parts for loss in part.memory_losses],
-    )
-
-
-def _play(replayer: Replayer, variation: Variation, calls: Sequence[int]) -> Batch:
-    examples, memory = replayer.play(variation, set(calls))
-    return Batch([examples[frame] for frame in calls], _own_losses(memory))
-
-
-def _own_losses(memory: Any) -> list[Tensor]:
-    """What its optional `loss` gives for the episode that it has just been through."""
-    loss = memory.loss() if isinstance(memory, nn.Module) and hasattr(memory, "loss") else None
-    if loss is None:
-        return []
-    if (value := torch.as_tensor(loss)).numel() != 1:
-        raise InputError(
-            f"{type(memory).__name__}.loss must return one number, not shape {tuple(value.shape)}."
-        )
-    return [value.reshape(()).float()]
+def _of_like_length(lengths: Sequence[int]) -> list[slice]:
+    """Cut ascending lengths in two, if that saves more padding than a second pass costs."""
+    savings = [(place + 1) * (lengths[-1] - length) for place, length in enumerate(lengths)]
+    cut = savings.index(max(savings)) + 1
+    return [slice(cut), slice(cut, None)] if max(savings) > _TOKENS_A_PASS else [slice(None)]

@@ -12,7 +12,7 @@ from robomem.training.recipes import Schedule, StrictModel
 class Stage(StrictModel):
     """A `Schedule` whose length may be left to the size of the data."""
 
-    steps: int | None = Field(default=None, ge=1)
+    steps: int | None = Field(default=None, ge=0)  # 0 keeps the weights of the base
     batch_size: int = Field(ge=2)
     learning_rate: float = Field(gt=0)
     weight_decay: float = Field(ge=0)
@@ -28,16 +28,20 @@ class StackRecipe(StrictModel):
 
     Attributes:
         memory: The memory's settings.
-        architecture: The encoder's `image_size`, the reader's `width`, and the number of `folds`.
-            An encoder learns its own episodes by heart, so each fold has one, and the reader learns
-            from features of episodes that their encoder has not seen.
+        architecture: The encoder's `image_size`, `camera_sizes` and `channels`, the reader's
+            `width`, and the number of `folds`. An encoder learns a small dataset by heart, so each
+            fold has one, and the reader learns from features of episodes that their encoder has not
+            seen. Thousands of episodes under many looks need only one.
         cameras: Those that it reads. By default, all.
-        split: `varied` draws a store under fresh looks all through the encoder's training.
+        split: `varied` draws a store under a new look for every eight of the encoder's frames.
+        detail: That at which stores are drawn. By default, their own.
         encoder: That stage's `steps`, `batch_size`, `learning_rate`, `weight_decay` and
-            `save_every`.
+            `save_every`. `steps: 0` keeps the encoder of `--base` as it is.
+        memory_alone: The same for a memory of frames or text, which learns from its own `loss`.
         planner: The same for the reader and the memory.
         keyframe_rule: `subtask` takes keyframes from the labels, which suits any robot. `physical`
-            is PrediMem's rule, which reads the hand's motion.
+            is PrediMem's rule, which reads the hand's motion. Both add what is shown in a wait.
+            `hindsight` takes the frames that turned out to be needed.
         predictive_weight: The weight of PrediMem's loss on the next frame: MSE + 1 - cosine.
         held_out: The share of episodes that are kept for scoring.
         validation_episodes: Episodes of each task to play at the end. 0 plays none.
@@ -48,9 +52,11 @@ class StackRecipe(StrictModel):
     architecture: Architecture = Architecture()
     cameras: tuple[str, ...] | None = Field(default=None, min_length=1)
     split: Literal["standard", "varied"] | None = None
-    encoder: Stage = Stage(batch_size=32, learning_rate=4e-3, weight_decay=0.15)
-    planner: Stage = Stage(batch_size=128, learning_rate=5e-3, weight_decay=0.05)
-    keyframe_rule: Literal["subtask", "physical"] = "subtask"
+    detail: Literal["fast", "full"] | None = None
+    encoder: Stage = Stage(batch_size=32, learning_rate=4e-3, weight_decay=0.1)
+    memory_alone: Stage = Stage(batch_size=8, learning_rate=4e-3, weight_decay=0.05)
+    planner: Stage = Stage(batch_size=128, learning_rate=4e-3, weight_decay=0.05)
+    keyframe_rule: Literal["subtask", "physical", "hindsight"] = "subtask"
     predictive_weight: float = Field(default=0.0, ge=0)
     held_out: float = Field(default=0.1, ge=0, le=0.5)
     validation_episodes: int | None = Field(default=None, ge=0, le=50)
@@ -65,8 +71,8 @@ class StackRecipe(StrictModel):
         return self
 
 
-def _recipe(name: str, strategy: str, predictive_weight: float = 0.0) -> StackRecipe:
-    memory = MemorySettings(strategy="short").changed({"strategy": strategy})
+def _recipe(name: str, strategy: str, predictive_weight: float = 0.0, **more: int) -> StackRecipe:
+    memory = MemorySettings(strategy="short").changed({"strategy": strategy, **more})
     return StackRecipe(name=name, memory=memory, predictive_weight=predictive_weight)
 
 
@@ -78,6 +84,10 @@ STACK_RECIPES = {
         _recipe("memer", "memer"),
         _recipe("predimem", "predimem", predictive_weight=0.1),
         _recipe("tutorial", "memer"),
+        _recipe("curator", "curator", capacity=64),
+        _recipe("base", "predimem", merge_distance=0, capacity=64).model_copy(
+            update={"keyframe_rule": "hindsight"}
+        ),
         _recipe("retrieval", "retrieval"),
         _recipe("uniform", "uniform"),
         _recipe("no-history", "none"),

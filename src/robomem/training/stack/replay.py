@@ -21,16 +21,18 @@ from robomem.memory.working_memory import WorkingMemory
 from robomem.models.description import StackDescription
 from robomem.models.planner import as_recalled
 from robomem.models.readers.tokens import Call, with_noise
-from robomem.training.stack.images import SequenceImages
+from robomem.training.stack.hindsight import Hindsight, hindsight_of
+from robomem.training.stack.images import FrameFile
 from robomem.training.stack.readings import sudden_frames
 from robomem.training.stack.sequences import FrameSequence
-from robomem.training.stack.variations import Variation
+from robomem.training.stack.variations import Variation, draw_variation
 
 CHUNK_FRAMES = 256  # the most whose activations are kept for the backward pass
 
 
 class Example(NamedTuple):
     call: Call
+    spelling: Sequence[int]  # of the subtask that is due
     target: NDArray[np.float32]  # the true forecast
     is_keyframe: NDArray[np.bool_]  # of each frame in the window but the newest
 
@@ -41,8 +43,8 @@ class Replayer:
 
     memory: Any
     description: StackDescription
-    features: Mapping[FrameSequence, NDArray[np.float32]]
-    images: SequenceImages | None = None  # None if the memory asks for no camera
+    features: Mapping[FrameSequence, NDArray[np.floating]]
+    images: FrameFile | None = None  # None if the memory asks for no camera
 
     @property
     def settings(self) -> MemorySettings:
@@ -53,16 +55,21 @@ class Replayer:
         """The frames from one call of the planner to the next, as by default in a run."""
         return max(1, round(self.settings.frame_hz / PLANNER_HZ))
 
-    @cached_property
-    def sudden(self) -> dict[FrameSequence, NDArray[np.bool_]]:
-        """For each sequence, the frames in which a sensor's features jump."""
-        first = self.description.feature_size - self.description.sensor_size
-        return {one: sudden_frames(features[:, first:]) for one, features in self.features.items()}
-
     @property
     def is_trained(self) -> bool:
         weights = self.memory.parameters() if isinstance(self.memory, nn.Module) else ()
         return any(weight.requires_grad for weight in weights)
+
+    @cached_property
+    def _hindsights(self) -> dict[FrameSequence, Hindsight]:
+        return {}
+
+    def vary(self, sequence: FrameSequence, random: np.random.Generator) -> Variation:
+        if sequence not in self._hindsights:
+            self._hindsights[sequence] = hindsight_of(sequence, self.features[sequence])
+        first = self.description.feature_size - self.description.sensor_size
+        sudden = sudden_frames(self.features[sequence][:, first:])
+        return draw_variation(sequence, self._hindsights[sequence], random, sudden)
 
     def play(self, variation: Variation, calls: Collection[int]) -> tuple[dict[int, Example], Any]:
         """Return the example at each frame of `calls`, and the memory as the episode left it.
@@ -75,7 +82,8 @@ class Replayer:
         working, inputs = WorkingMemory(self.memory, self.settings), self._inputs(variation)
         working.reset()
         play = partial(self._play_chunk, variation, inputs, calls)
-        if len(variation) <= CHUNK_FRAMES or not (self.is_trained and torch.is_grad_enabled()):
+        has_graph = self.is_trained and torch.is_grad_enabled()
+        if len(variation) <= CHUNK_FRAMES or not has_graph or self.description.recalls == "frames":
             return play(working, range(len(variation))), self.memory
 
         def play_a_copy(before: WorkingMemory, frames: range) -> tuple[Any, WorkingMemory]:
@@ -105,7 +113,7 @@ class Replayer:
 
     def _inputs(self, variation: Variation) -> Any:
         """The features that the memory is given. One that is being trained gets them with noise."""
-        features = self.features[variation.sequence][variation.rows]
+        features = self.features[variation.sequence][variation.rows].astype(np.float32)
         if self.is_trained and self.memory.training:
             return with_noise(torch.from_numpy(features), self.description.forecast_size).numpy()
         return features
@@ -120,21 +128,22 @@ class Replayer:
     ) -> dict[int, Example]:
         sequence, phase, examples = variation.sequence, min(calls) % self.period, {}
         sensors = getattr(self.memory, "sensors", ())
+        subtasks = [*map(self.description.grammar.say, sequence.spellings)]
         for frame in frames:
-            row = variation.rows[frame]
+            row, prompt = variation.rows[frame], variation.prompt(frame)
             last_call = frame - 1 - (frame - 1 - phase) % self.period
             working.add(
                 frame / self.settings.frame_hz,
                 partial(_images_of, self.images, sequence, row) if self.images else None,
                 inputs[frame],
-                prompt=sequence.prompts[row],
-                state=sequence.states[row] if self.description.state_size else None,
-                subtask=self.description.subtasks[variation.said[last_call]] * (last_call >= 0),
+                prompt=prompt,
+                state=sequence.states[row] if sequence.states.size else None,
+                subtask=subtasks[variation.said[last_call]] * (last_call >= 0),
                 sensors={name: _reading(variation, frame, name) for name in sensors},
             )
             if frame % self.period != phase:
                 continue
-            recalled = working.recall(sequence.prompts[row])
+            recalled = working.recall(prompt)
             if frame in calls and isinstance(recalled, list):
                 numbers = [kept.number for kept in recalled]
                 examples[frame] = self._example(variation, frame, numbers, None)
@@ -151,19 +160,19 @@ class Replayer:
     ) -> Example:
         first, sequence = max(0, frame + 1 - self.settings.window_length), variation.sequence
         shown = np.array([*kept, *range(first, frame + 1)])
-        call = Call(
-            sequence.prompts[variation.rows[frame]],
-            self.features[sequence][variation.rows[shown]],
-            (frame - shown) / self.settings.frame_hz,
-            frame + 1 - first,
-            memory,
-        )
-        target = sequence.targets[variation.stages[frame]]
-        return Example(call, target, variation.is_keyframe[first:frame])
+        rows, ages = variation.rows[shown], (frame - shown) / self.settings.frame_hz
+        # A stall must not move what is due at a set time after a recalled frame.
+        elapsed = sequence.seconds[rows[-1]] - sequence.seconds[rows[: len(kept)]]
+        ages[: len(kept)] = np.maximum(elapsed, ages[len(kept)] + 1 / self.settings.frame_hz)
+        features, stage = self.features[sequence][rows], variation.stages[frame]
+        call = Call(variation.prompt(frame), features, ages, frame + 1 - first, memory)
+        is_keyframe = variation.is_keyframe[first:frame]
+        return Example(call, sequence.spellings[stage], sequence.targets[stage], is_keyframe)
 
 
-def _images_of(images: SequenceImages, sequence: FrameSequence, row: int) -> dict[str, Any]:
-    return {camera: views[0] for camera, views in images.read(sequence, np.array([row])).items()}
+def _images_of(images: FrameFile, sequence: FrameSequence, row: int) -> dict[str, Any]:
+    views = images.read(sequence.source, slice(row, row + 1))
+    return {camera: pixels[0] for camera, pixels in views.items()}
 
 
 def _reading(variation: Variation, frame: int, sensor: str) -> Any:

@@ -4,7 +4,7 @@ import hashlib
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,15 +14,19 @@ from numpy.typing import NDArray
 
 from robomem.core.errors import InputError
 from robomem.data.dataset import Dataset
-from robomem.data.episode import Episode
+from robomem.data.episode import Episode, step_labels
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE
+from robomem.data.store import Store
 from robomem.data.store.demonstration import planner_labels
+from robomem.data.store.wordings import paraphrases
+from robomem.jobs.progress import track
 from robomem.memory.subtask_rules import Segment, SubtaskRules, find_segments
 from robomem.models.forecast import forecast_targets
-from robomem.training.stack.pauses import without_pauses
+from robomem.models.grammar import Grammar, split_words
+from robomem.training.stack.pauses import is_wait, moving_steps, without_pauses
 from robomem.training.stack.recipe import StackRecipe
 
-_MOST_SUBTASKS = 2000  # each adds four numbers to every frame's features
+_MOST_PHRASES = 2000  # each adds four numbers to every frame's features
 
 
 class Source(NamedTuple):
@@ -36,20 +40,24 @@ class Source(NamedTuple):
 class FrameSequence:
     """An episode's frames at the memory's rate, and also the first step of each subtask.
 
-    The arrays have a row for each frame, but for `targets`.
+    The arrays have a row for each frame, but for `spellings` and `targets`.
     """
 
     source: Source
     fold: int
     steps: NDArray[np.int64]
+    seconds: NDArray[np.float64]
     is_regular: NDArray[np.bool_]  # false if it is there only as a subtask's first step
+    is_waiting: NDArray[np.bool_]  # in a subtask in which the robot mostly stands still
     states: NDArray[np.float32]
     prompts: tuple[str, ...]
     sensors: Mapping[str, NDArray[np.float32]]  # with a row for each step of the episode
     stages: NDArray[np.int64]  # the place of its subtask in the episode
-    targets: NDArray[np.float32]  # the true forecast in each stage: (stages, 3, subtasks)
+    spellings: Sequence[Sequence[int]]  # of each stage's subtask
+    targets: NDArray[np.float32]  # the true forecast in each stage: (stages, 4, phrases)
     is_labelled: NDArray[np.bool_]
-    is_keyframe: NDArray[np.bool_]
+    is_keyframe: NDArray[np.bool_]  # by the recipe's rule
+    paraphrases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of each prompt
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -70,7 +78,7 @@ class FrameSequence:
 class Corpus:
     sequences: Sequence[FrameSequence]  # to train on
     held_out: Sequence[Source]
-    subtasks: tuple[str, ...]
+    grammar: Grammar
 
     @property
     def frames(self) -> float:
@@ -80,44 +88,52 @@ class Corpus:
     @cached_property
     def digest(self) -> str:
         """Changes with anything that the encoder learns from, other than the images."""
-        digest = hashlib.sha256(repr(self.subtasks).encode())
+        digest = hashlib.sha256(repr(self.grammar).encode())
         for sequence in self.sequences:
-            digest.update(repr((sequence.fold, sequence.prompts)).encode())
+            digest.update(repr((sequence.fold, [*dict.fromkeys(sequence.prompts)])).encode())
             for name in ("steps", "states", "stages", "targets", "is_labelled"):
                 digest.update(getattr(sequence, name).tobytes())
         return digest.hexdigest()
 
 
-def read_corpus(sources: Sequence[Source], recipe: StackRecipe, rules: SubtaskRules) -> Corpus:
-    """Read the labelled episodes, hold some out, and deal the rest to the encoder's folds."""
-    episodes = _labelled({source: source.dataset.episode(source.episode) for source in sources})
+def read_corpus(
+    sources: Sequence[Source],
+    recipe: StackRecipe,
+    rules: SubtaskRules,
+    grammar: Grammar | None = None,
+) -> Corpus:
+    """Read the labelled episodes, hold some out, and deal the rest to the encoder's folds.
+
+    `grammar` is that of a base. It is kept if it can say all the labels.
+    """
+    read = track(sources, "episodes", len(sources))
+    episodes = _labelled({source: source.dataset.episode(source.episode) for source in read})
     labelled = {
         source: find_segments([text.strip() for text in planner_labels(episode)])
         for source, episode in episodes.items()
     }
     plans = {source: [label for label, _, _ in labelled[source] if label] for source in episodes}
+    if grammar and recipe.encoder.steps == 0:
+        plans = _known_to(grammar, plans)
     # In this order, evenly spaced episodes are a fair sample, however the data was collected.
-    ordered = sorted(episodes, key=lambda source: (episodes[source].task, plans[source]))
+    ordered = sorted(plans, key=lambda source: (episodes[source].task, plans[source]))
     count = round(recipe.held_out * len(ordered))
     held_out = [ordered[(2 * place + 1) * len(ordered) // (2 * count)] for place in range(count)]
     trained = [source for source in ordered if source not in held_out]
     if len(trained) < (least := recipe.architecture.folds):
         raise InputError(f"Training needs at least {least} labelled episodes, not {len(trained)}.")
-    _check_states([episodes[source] for source in ordered])
-    states = [episodes[source].states for source in trained]
-    segments = without_pauses([labelled[source] for source in trained], states)
+    _check_states(episodes)
+    labels = {label for source in trained for label in plans[source]}
+    grammar = _grammar_of(labels, grammar)
+    moving = moving_steps([episodes[source].states for source in trained])
+    segments = without_pauses([labelled[source] for source in trained], moving)
     folds = balanced_folds([plans[source] for source in trained], recipe.architecture.folds)
-    subtasks = tuple(sorted({label for source in trained for label in plans[source]}))
-    if len(subtasks) > _MOST_SUBTASKS:
-        raise InputError(
-            f"The data has {len(subtasks)} different subtasks, and this planner learns at most "
-            f"{_MOST_SUBTASKS}. Word like steps alike, choose --tasks, or use --recipe memer-vlm."
-        )
+    wordings = _paraphrases({source: episodes[source] for source in trained})
     sequences = [
-        _sequence(source, episodes[source], its_segments, fold, subtasks, recipe, rules)
-        for source, its_segments, fold in zip(trained, segments, folds, strict=True)
+        _sequence(source, episodes[source], *own, wordings.get(source, {}), grammar, recipe, rules)
+        for source, own in zip(trained, zip(segments, moving, folds, strict=True), strict=True)
     ]
-    return Corpus(sequences, held_out, subtasks)
+    return Corpus(sequences, held_out, grammar)
 
 
 def balanced_folds(plans: Sequence[Sequence[str]], count: int) -> list[int]:
@@ -145,23 +161,62 @@ def _labelled(episodes: dict[Source, Episode]) -> dict[Source, Episode]:
     return labelled
 
 
-def _check_states(episodes: Sequence[Episode]) -> None:
-    for episode in episodes:
-        if (size := episode.states.shape[1]) != (usual := episodes[0].states.shape[1]):
+def _check_states(episodes: Mapping[Source, Episode]) -> None:
+    firsts: dict[Dataset, Episode] = {}
+    for (dataset, _), episode in episodes.items():
+        first = firsts.setdefault(dataset, episode)
+        if (size := episode.states.shape[1]) != (usual := first.states.shape[1]):
             raise InputError(
-                f"One planner serves one robot, but the state has {usual} numbers in "
-                f"{episodes[0].name} and {size} in {episode.name}."
+                f"One dataset is of one robot, but the state has {usual} numbers in "
+                f"{first.name} and {size} in {episode.name}."
             )
         if not np.isfinite(episode.states).all():
             raise InputError(f"The state is NaN or infinite in {episode.name}.")
+
+
+def _known_to(grammar: Grammar, plans: dict[Source, list[str]]) -> dict[Source, list[str]]:
+    """The episodes that an encoder which is kept as it is has all the phrases of."""
+    labels = {label for plan in plans.values() for label in plan}
+    unknown = {label for label in labels if not grammar.spell(label)}
+    known = {source: plan for source, plan in plans.items() if unknown.isdisjoint(plan)}
+    if unknown:
+        problem = (
+            f"{len(plans) - len(known)} of {len(plans)} episodes have subtasks that the encoder of "
+            f"--base does not know, such as {min(unknown)!r}"
+        )
+        if 2 * len(known) < len(plans):
+            raise InputError(f"{problem}. Leave out the encoder's `steps: 0`.")
+        warnings.warn(f"{problem}, and are left out.", stacklevel=2)
+    return known
+
+
+def _grammar_of(labels: set[str], known: Grammar | None) -> Grammar:
+    grammar = known if known and all(map(known.spell, labels)) else Grammar.of(labels)
+    if (count := len(grammar.phrases)) > _MOST_PHRASES:
+        raise InputError(
+            f"The subtasks have {count} different names and forms, and this planner learns at most "
+            f"{_MOST_PHRASES}. Word like steps alike, choose --tasks, or use --recipe memer-vlm."
+        )
+    return grammar
+
+
+def _paraphrases(episodes: Mapping[Source, Episode]) -> dict[Source, Mapping[str, Sequence[str]]]:
+    found: dict[Source, Mapping[str, Sequence[str]]] = {}
+    for dataset in {source.dataset for source in episodes}:
+        if isinstance(dataset, Store):
+            own = {source: one for source, one in episodes.items() if source.dataset is dataset}
+            found |= zip(own, paraphrases(dataset, list(own.values())), strict=True)
+    return found
 
 
 def _sequence(
     source: Source,
     episode: Episode,
     segments: Sequence[Segment],
+    is_moving: NDArray[np.bool_],
     fold: int,
-    subtasks: tuple[str, ...],
+    wordings: Mapping[str, Sequence[str]],
+    grammar: Grammar,
     recipe: StackRecipe,
     rules: SubtaskRules,
 ) -> FrameSequence:
@@ -172,25 +227,37 @@ def _sequence(
     steps = np.union1d(regular, [segment.start for segment in labelled])
     # Steps with no label are shown and not scored. They join the stage before them.
     stages = np.searchsorted([segment.start for segment in labelled[1:]], steps, side="right")
-    labels = [label for label, start, stop in segments for _ in range(start, stop)]
-    if recipe.keyframe_rule == "physical":
-        keyframes = DEFAULT_PHYSICAL_RULE(episode, source.dataset.fps)
-    else:
-        keyframes = rules.keyframes(labels)
+    labels = step_labels(segments)
     is_keyframe = np.zeros(len(steps), bool)
-    is_keyframe[np.searchsorted(steps, keyframes, side="right") - 1] = True
+    if recipe.keyframe_rule != "hindsight":
+        is_physical, fps = recipe.keyframe_rule == "physical", source.dataset.fps
+        keyframes = DEFAULT_PHYSICAL_RULE(episode, fps) if is_physical else rules.keyframes(labels)
+        is_keyframe[np.searchsorted(steps, keyframes, side="right") - 1] = True
+    spellings = [grammar.spell(label) or [] for label, _, _ in labelled]
+    asked = {prompt: _names_in(prompt, grammar) for prompt in episode.prompts}
+    requested = [
+        asked[episode.prompt_at(start)] - asked[episode.instruction] for _, start, _ in labelled
+    ]
     return FrameSequence(
         source=source,
         fold=fold,
         steps=steps,
+        seconds=seconds[steps],
         is_regular=np.isin(steps, regular),
+        is_waiting=np.array([is_wait(is_moving[start:stop]) for _, start, stop in labelled])[
+            stages
+        ],
         states=episode.states[steps],
-        prompts=tuple(episode.prompt_at(step) for step in steps),
+        prompts=tuple(episode.prompt_at(step) for step in steps.tolist()),
         sensors=episode.sensors,
         stages=stages,
-        targets=forecast_targets(
-            [subtasks.index(label) for label, _, _ in labelled], len(subtasks)
-        ),
+        spellings=spellings,
+        targets=forecast_targets(spellings, len(grammar.phrases), requested),
         is_labelled=np.array([bool(labels[step]) for step in steps]),
         is_keyframe=is_keyframe,
+        paraphrases=wordings,
     )
+
+
+def _names_in(prompt: str, grammar: Grammar) -> Counter[int]:
+    return Counter(mention.name for mention in grammar.mentions(split_words(prompt)))

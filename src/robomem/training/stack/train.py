@@ -1,107 +1,59 @@
 """From demonstrations to a checkpoint: the encoder, and then the reader with its memory."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, replace
+import shutil
+from contextlib import ExitStack
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import nn
 
 from robomem.agent.process_state import process_state_kept, seed_global_generators
-from robomem.agent.settings.memories import MemoryChoice
 from robomem.agent.views import View
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
-from robomem.core.fingerprint import Identity
-from robomem.core.user_code import GivenCode, UserCode
-from robomem.data.dataset import Dataset
-from robomem.data.store import Store
 from robomem.jobs.folder import OutputFolder, claim_folder
 from robomem.jobs.sources import Sources
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 from robomem.models.description import StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
 from robomem.models.encoders.sensors import SensorEncoders
-from robomem.models.planner import read_weights, save_weights
+from robomem.models.planner import read_part, read_weights, save_weights
 from robomem.models.readers.network import ReaderNetwork
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE
 from robomem.training.fit import find_accelerator
-from robomem.training.stack.encoder_stage import train_encoder
-from robomem.training.stack.images import SequenceImages
-from robomem.training.stack.reader_stage import probe_memory, train_reader
-from robomem.training.stack.readings import reading_shapes, readings_digest
-from robomem.training.stack.recipe import StackRecipe
+from robomem.training.stack.encoder_stage import encoder_shots, train_encoder
+from robomem.training.stack.features import frame_features
+from robomem.training.stack.images import FrameFile, Shot
+from robomem.training.stack.inputs import Training, describe
+from robomem.training.stack.memory_stage import probe_memory, train_memory
+from robomem.training.stack.reader_stage import train_reader
+from robomem.training.stack.readings import readings_digest
 from robomem.training.stack.replay import Replayer
-from robomem.training.stack.sequences import Corpus
+from robomem.training.stack.sequences import FrameSequence
 
-_ENCODER_REVISION = 2  # raise it when the same settings would train another encoder
-
-
-@dataclass(frozen=True)
-class Training:
-    """All that a planner is trained from.
-
-    Attributes:
-        cache: The folder in which runs share their encoders.
-        base: A checkpoint whose weights it starts from, wherever they fit.
-        encoder: A user's, in place of the built-in one.
-        reader: The same.
-        sensors: The other sensors to learn from, or None for those that `reading_shapes` chooses.
-        sensor_encoders: By sensor, a user's encoder in place of the built-in one.
-    """
-
-    corpus: Corpus
-    recipe: StackRecipe
-    memory: MemoryChoice
-    cache: Path
-    workers: int = 1
-    base: Path | None = None
-    encoder: UserCode | None = None
-    reader: UserCode | None = None
-    sensors: Sequence[str] | None = None
-    sensor_encoders: Mapping[str, UserCode] = field(default_factory=dict)
-
-    @property
-    def datasets(self) -> list[Dataset]:
-        return list(dict.fromkeys(sequence.source.dataset for sequence in self.corpus.sequences))
-
-    @property
-    def identity(self) -> Identity:
-        """What is known of the user's parts before they are made."""
-        identity = Identity()
-        identity.add_arguments("the memory's arguments", dict(self.memory.arguments))
-        parts = {"encoder": self.encoder, "memory": self.memory.code, "reader": self.reader}
-        parts |= {f"{name} encoder": code for name, code in self.sensor_encoders.items()}
-        for role, code in parts.items():
-            if isinstance(code, GivenCode):
-                identity.add_object(f"the {role}", code.value, code.fingerprints)
-            elif code:
-                identity.digests[f"the {role} {code.name}"] = code.digest
-                identity.names.append(code.name)
-        return identity
+_ENCODER_REVISION = 3  # raise it when the same settings would train another encoder
+# Those of a run's settings that its encoder depends on, beside the recipe.
+_ENCODER_FROM = (
+    *("cameras", "labels_sha256", "images_sha256"),
+    *("base_sha256", "sensors", "readings_crc32"),
+)
 
 
 def train_stack(training: Training, out: Path, resume_anyway: bool = False) -> OutputFolder:
     """Train into `out`, or resume there. Every part is tried before any time is spent."""
     if find_accelerator().num_processes > 1:
         raise InputError("This planner trains in one process. Launch it without accelerate.")
-    corpus, recipe, description = training.corpus, training.recipe, _describe(training)
+    corpus, recipe, description = training.corpus, training.recipe, describe(training)
     settings, roots = _settings(training, description), [one.root for one in training.datasets]
     with ExitStack() as stack:
         folder = stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
         sources = Sources.resume(folder, training.identity, resume_anyway)
         stack.enter_context(process_state_kept())
-
-        def images(role: str, cameras: Sequence[str], size: int) -> SequenceImages:
-            scratch = out / f"{role}-images.npy"
-            made = SequenceImages(corpus.sequences, cameras, size, scratch, training.workers)
-            return stack.enter_context(closing(made))
 
         with sources.watch_here(ignored=roots):
             seed_global_generators(recipe.seed)
@@ -112,23 +64,35 @@ def train_stack(training: Training, out: Path, resume_anyway: bool = False) -> O
                 description, training.encoder.factory if training.encoder else None, factories
             )
             _new_reader(training, description)
-            memory = training.memory.build(lambda: description.feature_size)
-            view = _view_of(memory, description, corpus)
-            # Until there is an encoder, random features show whether the memory runs.
-            shape = sum(map(len, corpus.sequences)), description.feature_size
-            features = _by_sequence(np.random.default_rng(0).random(shape, np.float32), corpus)
-            size = view.image_size or description.image_size
-            own_images = images("memory", view.cameras, size) if view.cameras else None
-            probe_memory(Replayer(memory, description, features, own_images))
+            memory = training.memory.build(lambda: description.feature_size, None, corpus.grammar)
+            images = _memory_images(memory, description, training, out)
+            if images:
+                stack.callback(images.delete)
+            # Until there is an encoder, made-up features show whether the memory runs.
+            made_up = {one: _made_up_features(one, description) for one in corpus.sequences[:64]}
+            replayer = Replayer(memory, description, made_up, images)
+            probed = probe_memory(replayer)
 
-        seen = images("encoder", description.cameras, recipe.architecture.image_size)
-        features = _by_sequence(_encoded(encoder, training, seen, settings, folder), corpus)
-        seen.close()
-        description = probe_memory(Replayer(memory, description, features, own_images))
+        place = out if training.has_own_encoder else training.cache
+        frames = _make_encoder(encoder, description, training, settings, folder, place)
+        if recipe.planner.steps != 0 or replayer.is_trained:
+            encoded = frame_features(
+                encoder, description, corpus.sequences, frames, place, training.workers
+            )
+            replayer = replace(replayer, features=dict(zip(corpus.sequences, encoded, strict=True)))
+            probed = probe_memory(replayer)
+        if frames:
+            frames.delete()
+        for scratch in out.glob("frames-*"):  # of a run that was stopped
+            shutil.rmtree(scratch)
+
+        description, replayer = probed, replace(replayer, description=probed)
         reader = _new_reader(training, description)
         _start_from(training.base, reader=reader, memory=memory)
-        replayer = Replayer(memory, description, features, own_images)
-        train_reader(reader, replayer, corpus, recipe, folder)
+        if replayer.is_trained and description.recalls != "tokens":
+            train_memory(replayer, recipe, folder)
+        if recipe.planner.steps != 0:
+            train_reader(reader, replayer, corpus, recipe, folder)
         save_weights(out / WEIGHTS_FILE, encoder=encoder, reader=reader, memory=memory)
         write_json(out / DESCRIPTION_FILE, description.model_dump(mode="json"))
     return folder
@@ -139,58 +103,41 @@ def _new_reader(training: Training, description: StackDescription) -> ReaderNetw
     return ReaderNetwork(description, training.reader.factory if training.reader else None)
 
 
-def _describe(training: Training) -> StackDescription:
-    recipe, first = training.recipe, training.corpus.sequences[0]
-    dataset, episode = first.source
-    cameras = tuple(map(dataset.camera, recipe.cameras or dataset.cameras))
-    if not cameras:
-        raise InputError(f"A planner learns from images, and {dataset.root} has no camera.")
-    for other in training.datasets:
-        if lacking := set(cameras) - set(other.cameras):
-            raise InputError(
-                f"{other.root} lacks the camera {min(lacking)} of {dataset.root}. Name those that "
-                "all the datasets have as `cameras` in --changes."
-            )
-    size = recipe.architecture.image_size
-    if not isinstance(dataset, Store):  # which draws at any size
-        recorded = dataset.views(episode, cameras, [0])
-        size = max(max(views.shape[1:3]) for views in recorded.values())
-    sensors = reading_shapes(training.corpus.sequences, training.sensors, recipe.memory.frame_hz)
-    for name in training.sensor_encoders.keys() - sensors.keys():
-        raise InputError(f"--{name}-encoder has no effect, because the planner reads no {name}.")
-    return StackDescription(
-        recipe=recipe.name,
-        memory=recipe.memory,
-        encoder=training.encoder.name if training.encoder else None,
-        reader=training.reader.name if training.reader else None,
-        architecture=recipe.architecture,
-        cameras=cameras,
-        image_size=size,
-        state_size=first.states.shape[1],
-        sensors=sensors,
-        sensor_encoders={name: code.name for name, code in training.sensor_encoders.items()},
-        subtasks=training.corpus.subtasks,
-    )
-
-
-def _view_of(memory: Any, description: StackDescription, corpus: Corpus) -> View:
-    """The images and sensors that a memory's frames carry, as they will in a run."""
+def _memory_images(
+    memory: Any, description: StackDescription, training: Training, out: Path
+) -> FrameFile | None:
+    """The images that a memory's frames carry, as they will in a run, or None if it wants none."""
     if hasattr(memory, "use_true_state"):
         raise InputError(f"{type(memory).__name__} reads the true state, which training lacks.")
-    first = corpus.sequences[0]
-    sensors = set(first.sensors).intersection(*(sequence.sensors for sequence in corpus.sequences))
-    view = View.of(memory, first.source.dataset.cameras, sorted(sensors))
-    return replace(view, cameras=description.cameras) if view.cameras is None else view
+    sequences = training.corpus.sequences
+    sensors = set(sequences[0].sensors).intersection(*(one.sensors for one in sequences))
+    for dataset in training.datasets:
+        view = View.of(memory, dataset.cameras, sorted(sensors))
+    if view.cameras == ():
+        return None
+    shots = [
+        Shot.whole(one, view.cameras or description.cameras_of(one.states.shape[1]))
+        for one in sequences
+    ]
+    size = view.image_size or description.image_size
+    sides = dict.fromkeys(view.cameras or description.camera_sizes, size)
+    file = FrameFile(shots, size, sides, out / "memory-frames", training.workers)
+    file.delete()  # what a killed run left may be of another size
+    return file
+
+
+def _made_up_features(sequence: FrameSequence, description: StackDescription) -> Any:
+    features = np.random.default_rng(0).random((len(sequence), description.feature_size))
+    return (features / 4).astype(np.float32)
 
 
 def _settings(training: Training, description: StackDescription) -> dict[str, Any]:
     """A run resumes only if these are the same."""
     corpus, sources = training.corpus, [sequence.source for sequence in training.corpus.sequences]
     base = training.base and hashlib.sha256((training.base / WEIGHTS_FILE).read_bytes()).hexdigest()
-    readings = readings_digest(corpus.sequences, description.sensors)
     return {
         "recipe": training.recipe.model_dump(mode="json", exclude={"validation_episodes"}),
-        "cameras": description.cameras,
+        "cameras": [*description.camera_sizes],
         "dataset": [str(dataset.root.resolve()) for dataset in training.datasets],
         "episodes": len(sources),
         "labels_sha256": corpus.digest,
@@ -202,37 +149,35 @@ def _settings(training: Training, description: StackDescription) -> dict[str, An
         "reader": description.reader,
         "base_sha256": base,
         **description.model_dump(mode="json", include={"sensors", "sensor_encoders"}),
-        **({"readings_crc32": readings} if readings else {}),
+        "readings_crc32": readings_digest(corpus.sequences, description.sensors),
     }
 
 
-def _encoded(
+def _make_encoder(
     encoder: FrameEncoder,
+    description: StackDescription,
     training: Training,
-    images: SequenceImages,
     settings: dict[str, Any],
     folder: OutputFolder,
-) -> NDArray[np.float32]:
-    """Train the encoder, unless the cache has one made in the same way, and return the features."""
-    recipe, architecture = training.recipe, training.recipe.architecture
-    key = [
-        *(version("robomem"), _ENCODER_REVISION, recipe.seed, recipe.encoder),
-        *(architecture.image_size, architecture.folds),
-        *(settings[name] for name in ("cameras", "labels_sha256", "images_sha256", "base_sha256")),
-        *(settings[name] for name in ("sensors", "readings_crc32") if name in settings),
-    ]
-    # A user's encoder may depend on anything, so it serves only the run that checks its sources.
-    is_own = bool(training.encoder or training.sensor_encoders)
-    place = folder.path if is_own else training.cache
-    file, saved = place / f"encoder-{_hash(key)[:24]}.safetensors", nn.Module()
-    if file.exists() and (folder.has_records or not is_own):
-        encoder.load_state_dict(read_weights(file, "encoder"))
-        return read_weights(file, "saved")["features"].numpy()
+    cache: Path,
+) -> FrameFile | None:
+    """Train the encoder, unless `cache` has one made in the same way. Return the frames it saw."""
+    recipe, corpus, frames = training.recipe, training.corpus, None
+    parts = [version("robomem"), _ENCODER_REVISION, recipe.seed, recipe.encoder]
+    parts += [recipe.architecture.model_dump(exclude={"width"}), *map(settings.get, _ENCODER_FROM)]
+    key = _hash(parts)[:24]
+    file = cache / f"encoder-{key}.safetensors"
     _start_from(training.base, encoder=encoder)
-    features = train_encoder(encoder, training.corpus, images, recipe, folder)
-    saved.register_buffer("features", torch.from_numpy(features))
-    save_weights(file, encoder=encoder, saved=saved)
-    return features
+    if file.exists() and (folder.has_records or not training.has_own_encoder):
+        encoder.load_state_dict(read_weights(file, "encoder"))
+    elif recipe.encoder.steps != 0:
+        shots, size = encoder_shots(corpus, description, recipe), recipe.architecture.image_size
+        scratch = folder.path / f"frames-{key}"
+        frames = FrameFile(shots, size, description.camera_sizes, scratch, training.workers)
+        train_encoder(encoder, corpus, frames, recipe, folder)
+        save_weights(file, encoder=encoder)
+    encoder.eval()
+    return frames
 
 
 def _start_from(base: Path | None, **parts: Any) -> None:
@@ -240,14 +185,9 @@ def _start_from(base: Path | None, **parts: Any) -> None:
     for name, part in parts.items():
         if base and isinstance(part, nn.Module):
             shapes = {key: tensor.shape for key, tensor in part.state_dict().items()}
-            saved = read_weights(base / WEIGHTS_FILE, name)
+            saved = read_part(base, name)
             fitting = {key: saved[key] for key in saved if saved[key].shape == shapes.get(key)}
             part.load_state_dict(fitting, strict=False)
-
-
-def _by_sequence(features: NDArray[np.float32], corpus: Corpus) -> dict[Any, NDArray[np.float32]]:
-    ends = np.cumsum([len(sequence) for sequence in corpus.sequences])
-    return dict(zip(corpus.sequences, np.split(features, ends[:-1]), strict=True))
 
 
 def _hash(value: object) -> str:

@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.models.forecast import forecast_targets
 from robomem.models.text_encoder import split_words
 
 Plan = tuple[str, ...]  # the present subtask, and all that follow it
 
+_DISCOUNT = 0.6  # of "soon", for each subtask that comes first
 _RARE = -4.0  # the logit at which forecasts start, since few subtasks are ever to come
 _PLANS_REMEMBERED = 4096
 
@@ -49,7 +49,11 @@ class SubtaskForecast(nn.Module):
 
     def _targets_of(self, plan: Plan) -> Tensor:
         order = [self._numbers[subtask] for subtask in plan]
-        return torch.tensor(forecast_targets(order, len(self._numbers))[0])
+        now, soon, ever = targets = torch.zeros(3, len(self._numbers))
+        now[order[0]], ever[order] = 1, 1
+        for between, number in reversed(list(enumerate(order[1:]))):
+            soon[number] = _DISCOUNT**between
+        return targets
 
 
 def word_table(sentences: Sequence[str]) -> Tensor:

@@ -18,7 +18,7 @@ from robomem.data.episode import Episode, step_labels
 from robomem.data.keyframes import DEFAULT_PHYSICAL_RULE, KeyframeRule, SubtaskRule
 from robomem.data.store.demonstration import planner_labels
 from robomem.memory.subtask_rules import Segment, find_segments
-from robomem.training.stack.pauses import without_pauses
+from robomem.training.stack.pauses import moving_steps, without_pauses
 from robomem.training.vlm.recipes import VlmRecipe
 
 _FRAMES_AROUND_A_CHANGE = (2, 4)  # before and after
@@ -90,7 +90,7 @@ def label_episodes(
             f"One planner serves one robot, but the states have {min(sizes)} and {max(sizes)} "
             "numbers. Choose --tasks."
         )
-    segments = without_pauses([episode.segments for episode in episodes], states)
+    segments = without_pauses([episode.segments for episode in episodes], moving_steps(states))
     reach = _LEAST_MOTION * (np.ptp(np.concatenate(states), axis=0) + 1e-3)
     labelled = [
         _labelled(

@@ -11,16 +11,24 @@ _MOST_BLOTCH = 20  # levels
 _BLOTCH_GRIDS = (6, 24)  # cells a side
 
 
-def augment(images: Tensor, share: float) -> None:
-    """Change a `share` of uint8 (images, height, width, 3), in place."""
+def augment(images: Tensor, share: float, masks: Tensor | None = None) -> None:
+    """Change a `share` of uint8 (images, height, width, 3), in place.
+
+    `masks`, of shape (images, height, width), are moved with them.
+    """
     chosen = torch.randperm(len(images), device=images.device)[: math.ceil(share * len(images))]
-    planes = _warped(images[chosen]).permute(0, 3, 1, 2).contiguous().float()
+    some = images[chosen]
+    sources = _sources(some)
+    if masks is not None:
+        masks[chosen] = masks[chosen].flatten().index_select(0, sources).view(some.shape[:3])
+    warped = some.view(-1, 3).index_select(0, sources).view_as(some)
+    planes = warped.permute(0, 3, 1, 2).contiguous().float()
     planes = planes.add_(_blotches(planes)).mul_(_gains(planes)).clamp_(0, 255)
     images[chosen] = planes.byte().permute(0, 2, 3, 1)
 
 
-def _warped(images: Tensor) -> Tensor:
-    """As if the camera had been knocked. Whole pixels move, so edges stay as sharp as drawn."""
+def _sources(images: Tensor) -> Tensor:
+    """Where each pixel comes from, as if the camera had been knocked. Edges stay sharp."""
     count, side, device = len(images), images.shape[1], images.device
     turn, zoom, across, down = 2 * torch.rand(4, count, 1, 1, device=device) - 1
     turn, zoom = _MOST_TURN * turn, 1 + _MOST_ZOOM * zoom
@@ -30,8 +38,7 @@ def _warped(images: Tensor) -> Tensor:
     rows = (sin * x + side * (0.5 + _MOST_SHIFT * down)) + cos * x[:, None]
     columns, rows = (one.clamp_(0, side - 1).int() for one in (columns, rows))
     starts = side**2 * torch.arange(count, device=device, dtype=torch.int32)[:, None, None]
-    sources = (starts + side * rows + columns).flatten()
-    return images.view(-1, 3).index_select(0, sources).view_as(images)
+    return (starts + side * rows + columns).flatten()
 
 
 def _blotches(planes: Tensor) -> Tensor:

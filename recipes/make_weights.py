@@ -1,0 +1,178 @@
+"""Train the general planners from nothing, as recipes/planners.yaml says. Every stage resumes.
+
+    python recipes/make_weights.py [--out runs/weights] [--only encoder base curator] [--tiny]
+
+The stages are the stores, `items`, `encoder`, `base` and each planner. OUT/planners has their
+checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package holds them:
+in float16, with the encoder once. OUT/stages has each finished stage's options and core-minutes.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+import torch
+import tyro
+from safetensors.torch import load_file, save_file
+
+import robomem
+from robomem.core.errors import InputError, unknown_choice
+from robomem.core.files import overlay, read_yaml, write_json
+from robomem.core.fingerprint import file_digest
+from robomem.jobs.cores import DEFAULT_WORKERS
+from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
+from robomem.models.shipped import SHARED_ENCODER
+
+_RECIPE = Path(__file__).with_name("planners.yaml")
+_KEPT = {"encoder": {"steps": 0}}
+_FEW = {"steps": 2, "batch_size": 8}
+_TINY_TASKS = {"arena": "12", "memer": "dust", "two-arm": "transfer", "endurance": "where"}
+
+
+class Stage(NamedTuple):
+    name: str
+    run: Callable[..., object]
+    options: dict[str, Any]  # all that its result depends on
+
+
+def main(
+    out: Path = Path("runs/weights"),
+    recipe: Path = _RECIPE,
+    only: tuple[str, ...] = (),
+    seed: int = 0,
+    workers: int = DEFAULT_WORKERS,
+    tiny: bool = False,
+) -> None:
+    """Make what is not yet made.
+
+    Args:
+        out: The folder for everything. It needs about 20 GB while the encoder trains.
+        recipe: Another recipe.
+        only: Run only these stages. `data` stands for all the stores.
+        seed: Of the base and the planners. Those of another seed than 0 go in folders of their
+            own, and share the data and the encoder.
+        workers: Processes.
+        tiny: Try the whole recipe on a few episodes and steps, in a few minutes.
+    """
+    plan = _tiny(read_yaml(recipe)) if tiny else read_yaml(recipe)
+    suffix = f"-seed{seed}" if seed else ""
+    stores, (items, encoder, base, *planners) = (
+        _stores(plan, out),
+        _trainings(plan, out, seed, suffix),
+    )
+    names = [stage.name.removesuffix(suffix) for stage in (items, encoder, base, *planners)]
+    for name in set(only) - {"data", *names}:
+        raise unknown_choice("stage", name, ["data", *names])
+
+    def is_chosen(stage: Stage) -> bool:
+        name = "data" if stage in stores else stage.name.removesuffix(suffix)
+        return not only or name in only
+
+    for stage in filter(is_chosen, [*stores, items, encoder, base]):
+        _make(stage, out, workers)
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        for job in [pool.submit(_make, stage, out, 1) for stage in filter(is_chosen, planners)]:
+            job.result()
+    if not seed:
+        _pack([stage.options["out"] for stage in (base, *planners)], out / "shipped")
+
+
+def _stores(plan: dict[str, Any], out: Path) -> list[Stage]:
+    return [
+        Stage(
+            f"data-{name}",
+            robomem.generate,
+            plan["generation"] | own | {"out": out / "data" / name},
+        )
+        for name, own in plan["data"].items()
+    ]
+
+
+def _trainings(plan: dict[str, Any], out: Path, seed: int, suffix: str) -> list[Stage]:
+    def stage(name: str, own: dict[str, Any], changes: dict[str, Any], **more: Any) -> Stage:
+        changes = overlay(overlay(plan["settings"], changes), own.get("changes", {}))
+        data = [out / "data" / store for store in own.get("data", plan["data"])]
+        places = {"data": data, "out": out / "planners" / name, "cache": out / "cache"}
+        return Stage(name, _train, own | places | {"changes": changes} | more)
+
+    items = stage("items", plan["items"], {}, memory="none")
+    encoder = stage("encoder", plan["encoder"], {}, memory="none", base=items.options["out"])
+    base = stage(f"base{suffix}", plan["base"], _KEPT, base=encoder.options["out"], seed=seed)
+    shared, origin = _KEPT | plan["fine_tuning"], base.options["out"]
+    planners = [
+        stage(f"{name}{suffix}", own, shared, base=origin, seed=seed)
+        for name, own in plan["planners"].items()
+    ]
+    return [items, encoder, base, *planners]
+
+
+def _train(out: Path, merge: float | None = None, **options: Any) -> None:
+    """With `merge`, the planner is that share of the trained weights, and the rest the base's."""
+    torch.set_num_threads(options["workers"])
+    if merge is None:
+        robomem.train_planner(out=out, **options)
+        return
+    unmerged = robomem.train_planner(out=out.with_name(f"{out.name}-unmerged"), **options)
+    shutil.rmtree(out, ignore_errors=True)
+    robomem.merge(options["base"], unmerged, alpha=merge, out=out)
+
+
+def _make(stage: Stage, out: Path, workers: int) -> None:
+    """Run a stage, unless it has finished with the same options and from the same base."""
+    record = out / "stages" / f"{stage.name}.json"
+    options = json.loads(json.dumps(stage.options, default=lambda path: os.path.relpath(path, out)))
+    if base := stage.options.get("base"):
+        if not (base / DESCRIPTION_FILE).exists():
+            raise InputError(f"{stage.name} starts from {base}, which has not been made.")
+        options["base"] = file_digest(base / WEIGHTS_FILE)
+    is_made = record.exists() and stage.options["out"].exists()
+    if is_made and json.loads(record.read_text())["options"] == options:
+        return
+    print(f"== {stage.name}", flush=True)
+    start = _core_seconds()
+    stage.run(**stage.options, workers=workers)
+    write_json(record, {"options": options, "core_minutes": (_core_seconds() - start) / 60})
+
+
+def _core_seconds() -> float:
+    return sum(psutil.Process().cpu_times()[:4])
+
+
+def _pack(checkpoints: list[Path], out: Path) -> None:
+    """Write the finished ones in float16, and the encoder that they share once."""
+    for folder in (one for one in checkpoints if (one / DESCRIPTION_FILE).exists()):
+        tensors = {
+            name: tensor.half() if tensor.is_floating_point() else tensor
+            for name, tensor in load_file(folder / WEIGHTS_FILE).items()
+        }
+        encoder = {name: tensors.pop(name) for name in [*tensors] if name.startswith("encoder.")}
+        (out / folder.name).mkdir(parents=True, exist_ok=True)
+        if folder == checkpoints[0]:
+            save_file(encoder, out / SHARED_ENCODER.name)
+        save_file(tensors, out / folder.name / WEIGHTS_FILE)
+        shutil.copyfile(folder / DESCRIPTION_FILE, out / folder.name / DESCRIPTION_FILE)
+    size = sum(file.stat().st_size for file in out.rglob("*.*"))
+    print(f"{out} holds {size / 1e6:.1f} MB.")
+
+
+def _tiny(plan: dict[str, Any]) -> dict[str, Any]:
+    """One episode of each store, and two steps of each stage."""
+    for store in plan["data"].values():
+        suite = store.pop("suite", None)
+        store |= {"tasks": _TINY_TASKS[suite] if suite else store["tasks"].split("..")[0]}
+        store["episodes"] = 1
+    plan["encoder"]["changes"]["encoder"] = plan["base"]["changes"]["planner"] = _FEW
+    plan["items"]["changes"]["encoder"] = _FEW
+    plan["fine_tuning"] = {"planner": _FEW}
+    plan["planners"]["curator"]["changes"] = {"memory_alone": _FEW}
+    return plan
+
+
+if __name__ == "__main__":
+    tyro.cli(main, description=__doc__)
