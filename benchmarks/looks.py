@@ -42,7 +42,7 @@ def played(task: Task, episodes: int) -> tuple[list[Moment], int]:
     return [moment for moment in moments if moment.cues] + others[::stride], solved
 
 
-def main(tasks: str = "", episodes: int = 3, looks: int = 10, detail: str = "fast") -> int:
+def main(tasks: str = "", episodes: int = 3, looks: int = 10, detail: str = "full") -> int:
     """Print, for each task and split, the fewest pixels of a cue and the most of what is hidden.
 
     Args:

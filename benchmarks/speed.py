@@ -28,14 +28,14 @@ TASKS = ("2", "12", "7", "25")
 SEED, IMAGE_SIZE = 50, 256
 # For each row, the options of our environment and the least ratio to the peer.
 ROWS: dict[str, tuple[dict[str, Any], float]] = {
-    "standard": ({}, 200),
-    "varied": ({"split": "varied"}, 120),
+    "standard": ({"detail": "fast"}, 200),
+    "varied": ({"detail": "fast", "split": "varied"}, 120),
     "full detail": ({"detail": "full"}, 40),
     "no cameras": ({"cameras": False}, 60),
 }
 HOUSE_TASKS, SIX_ROOMS = ("fetch", "hunt"), {"dials": {"rooms": 6}}
 HOUSE_ROWS: dict[str, tuple[dict[str, Any], float]] = {
-    "house": (SIX_ROOMS, 100),
+    "house": (SIX_ROOMS | {"detail": "fast"}, 100),
     "house, full": (SIX_ROOMS | {"detail": "full"}, 25),
 }
 LEAST_RESET_RATIO, MOST_MIB = 30, 500

@@ -97,7 +97,7 @@ def _stores(plan: dict[str, Any], out: Path) -> list[Stage]:
 def _trainings(plan: dict[str, Any], out: Path, seed: int, suffix: str) -> list[Stage]:
     def stage(name: str, own: dict[str, Any], changes: dict[str, Any], **more: Any) -> Stage:
         changes = overlay(overlay(plan["settings"], changes), own.get("changes", {}))
-        data = [out / "data" / store for store in own.get("data", plan["data"])]
+        data = [out / "data" / store for store in own.get("data", plan["base"]["data"])]
         places = {"data": data, "out": out / "planners" / name, "cache": out / "cache"}
         return Stage(name, _train, own | places | {"changes": changes} | more)
 

@@ -3,17 +3,28 @@
 # Each store has these options of `robomem generate`, and its own.
 generation: {split: varied, grasps: known, pause: 1}
 data:
+  # The encoder's. With few distractors, nearly every event foretells a label.
+  dense-endurance: {suite: endurance, dials: {delay: 10, load: 2, distractors: 0}, episodes: 120}
+  single-box: {tasks: where, dials: {delay: 10, load: 1, distractors: 0}, episodes: 400, seed: 300}
+  single-others: {tasks: "tally,errand", dials: {delay: 10, load: 1, distractors: 0}, episodes: 150, seed: 300}
+  single-cues: {tasks: cues-0..249, dials: {delay: 10, load: 1, asks: 1, distractors: 0}, episodes: 2, seed: 300}
+  transfer: {tasks: transfer, episodes: 2}
+  dense-cues: {tasks: cues-0..249, dials: {delay: 20, load: 2, asks: 2, distractors: 1}, episodes: 3}
   arena: {suite: arena, episodes: 20}
+  drawers: {tasks: "4", episodes: 60, seed: 500}
   memer: {suite: memer, episodes: 120}
   two-arm: {suite: two-arm, episodes: 60}
   sampled: {tasks: sampled-0..499, episodes: 2}
-  # With few distractors, nearly every event foretells a label. That is how the encoder learns them.
-  dense-endurance: {suite: endurance, dials: {delay: 10, load: 2, distractors: 0}, episodes: 120}
-  dense-cues: {tasks: cues-0..249, dials: {delay: 20, load: 2, asks: 2, distractors: 1}, episodes: 4}
-  # With many, only the instruction tells which events matter.
+  # The reader's. The encoder has not seen them, so it errs in them as it will in a test.
+  other-arena: {suite: arena, episodes: 16, seed: 1000}
+  other-memer: {suite: memer, episodes: 100, seed: 1000}
+  other-two-arm: {suite: two-arm, episodes: 36, seed: 1000}
+  other-sampled: {tasks: sampled-500..1299, episodes: 1}
+  # With many distractors, only the instruction tells which events matter.
   short-endurance: {suite: endurance, dials: {delay: 100, distractors: 12}, episodes: 60, seed: 1000}
   endurance: {suite: endurance, episodes: 25, seed: 2000}
-  cues: {tasks: cues-250..449, episodes: 3}
+  short-cues: {tasks: cues-250..749, dials: {delay: 80, distractors: 8}, episodes: 1}
+  cues: {tasks: cues-750..949, episodes: 1}
 
 # Every stage has these settings, and its own `changes`.
 settings: {detail: full, held_out: 0, validation_episodes: 0}
@@ -21,25 +32,26 @@ settings: {detail: full, held_out: 0, validation_episodes: 0}
 # The encoder first meets scenes in which the only things are those shown. Things that stand about,
 # such as the cue tasks' blocks, draw its glimpses away before it has found the small ones.
 items:
-  data: [dense-endurance, two-arm]  # the second, so that it has both robots' cameras
+  data: [single-box, single-others, transfer]  # the second, so that it has both robots' cameras
   changes:
     architecture:
       image_size: 128
       camera_sizes: {wrist: 64, left_wrist: 64, right_wrist: 64}
       channels: 64
       folds: 1
-    encoder: {steps: 3000, batch_size: 64, weight_decay: 0.05, save_every: 500}
+    encoder: {steps: 1200, batch_size: 96, weight_decay: 0.05, save_every: 500}
     planner: {steps: 0}
 
 encoder:
-  data: [arena, memer, two-arm, sampled, dense-endurance, dense-cues]
+  data: [single-box, single-others, single-cues, dense-endurance, arena, drawers, memer, two-arm, sampled]
   changes:
-    encoder: {steps: 12000, batch_size: 96, weight_decay: 0.05, save_every: 500}
+    encoder: {steps: 6000, batch_size: 160, weight_decay: 0.05, save_every: 500}
     planner: {steps: 0}
 
 # One reader, which learns from the frames that hindsight shows to have been needed, among others.
 base:
   recipe: base
+  data: [other-arena, other-memer, other-two-arm, other-sampled, short-endurance, endurance, dense-cues, short-cues, cues]
   changes:
     planner: {steps: 14000, batch_size: 128, save_every: 500}
 

@@ -61,7 +61,7 @@ def audit(options: AuditOptions) -> Audit:
         >>> assert not result.problems
     """
     tasks, conditions, planner = options.chosen_tasks(), options.conditions(), options.swapped()
-    described = [*tasks, *([] if conditions.is_default else [conditions])]
+    described = [*tasks, *([] if conditions.is_plain else [conditions])]
     settings = [options.episodes, options.seed, *(part.model_dump_json() for part in described)]
     out = options.out or Path("runs", f"audit-{zlib.crc32(repr(settings).encode()):08x}")
     seeds = range(options.seed, options.seed + options.episodes)

@@ -156,7 +156,7 @@ def export(options: ExportOptions) -> Export:
     settings |= {name: value for name in given if (value := getattr(options, name))}
     if isinstance(dataset, Store):
         dataset.warn_if_held_out()
-        if not dataset.conditions.is_default:
+        if not dataset.conditions.is_plain:
             settings["conditions"] = dataset.conditions.model_dump(mode="json")
     cameras, out = options.cameras or [], options.out
     writer: Writer

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from robomem.core.errors import InputError
 from robomem.core.options import Flag, Options
 from robomem.tasks.catalog import select_tasks
-from robomem.tasks.conditions import Conditions
+from robomem.tasks.conditions import DEFAULT_DETAIL, Conditions
 from robomem.tasks.definition import Task
 from robomem.tasks.dials import parse_dials
 
@@ -53,8 +53,8 @@ class TaskOptions(Options):
     split: Annotated[Any, Flag("NAME")] = "standard"
     """The looks and wording: `standard`, `varied`, `light`, `surfaces`, `camera`, `clutter`,
     `wording`, `unseen`, `sensor` or a look's YAML file."""
-    detail: str = "fast"
-    """`fast`, or `full` for meshes, shadows and smooth edges."""
+    detail: str = DEFAULT_DETAIL
+    """`full`, or `fast` without meshes, shadows and smooth edges."""
 
     def chosen_tasks(self) -> Sequence[Task]:
         return select_tasks(self.suite, self.tasks or [], self.dials)

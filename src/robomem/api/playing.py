@@ -37,7 +37,6 @@ class PlayOptions(
     )
 
     episodes: Count = 5
-    detail: str = "full"
     frame_hz: Literal[2, 5, 10, 20] = 10
     """Frames that you see a second. Other planners see 2, unless they ask for more."""
     image_size: Annotated[int, Field(ge=32, le=1024), Flag("PIXELS")] = 448
@@ -103,7 +102,7 @@ def _plan(options: PlayOptions, person: Person) -> tuple[AgentSettings, RunSetti
     planner = PlainChoice(
         name="person", arguments=viewing, takes=TIMING_OPTIONS, make=lambda: person
     )
-    named = options.model_fields_set | (set() if options.protocol else {"episodes", "detail"})
+    named = options.model_fields_set | (set() if options.protocol else {"episodes"})
     given = {name: value for name, value in options.of(EvaluationOptions).items() if name in named}
     agent, settings = EvaluationOptions(planner=planner, **given).plan()
     shared = (name for name in SHOWN_SENSORS if all(name in one.sensors for one in agent.robots))

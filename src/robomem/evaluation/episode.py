@@ -23,7 +23,7 @@ class CurrentEnv:
     """Keeps the latest task's environment: one is slow to build, and all would fill memory."""
 
     def __init__(self, max_steps: int | None = None, conditions: Conditions | None = None) -> None:
-        self._max_steps, self._conditions = max_steps, conditions or Conditions()
+        self._max_steps, self._conditions = max_steps, conditions or Conditions.parse()
         self._task: Task | None = None
         self._env: TaskEnv | None = None
 

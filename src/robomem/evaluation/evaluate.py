@@ -50,7 +50,7 @@ def plan_run(
     conditions: Conditions | None = None,
 ) -> RunSettings:
     by_id: dict[str, Task] = {}
-    conditions = conditions or Conditions()
+    conditions = conditions or Conditions.parse()
     for task in tasks:
         if task.id in by_id:
             raise InputError(f"Two of the chosen tasks have the id {task.id!r}.")

@@ -70,7 +70,7 @@ class RunSettings(EpisodeOptions):
     mujoco: str = mujoco.__version__
     policy: AgentRecord
     tasks: dict[str, Task]
-    conditions: Conditions = Field(default=Conditions(), exclude_if=lambda one: one.is_default)
+    conditions: Conditions = Field(default=Conditions(), exclude_if=lambda one: one.is_plain)
     robot: RobotSettings | None = added_field(None)
     world: WorldSettings | None = added_field(None)  # if it is not robomem's simulator
     protocol: str | None = added_field(None)  # its id, such as "quick-v1"

@@ -26,6 +26,7 @@ class Architecture(BaseModel):
     camera_sizes: dict[str, _Side] = {}  # for the cameras that it sees at another size
     channels: int = Field(default=32, ge=8, le=512, multiple_of=8)  # of the encoder's feature maps
     folds: int = Field(default=2, ge=1, le=16)  # encoders, each trained without some episodes
+    gist: int = Field(default=16, ge=1, le=256)  # features for what forecasts alone would lose
     width: int = Field(default=64, ge=8, le=4096)  # of the reader's tokens
 
 
@@ -99,8 +100,8 @@ class StackDescription(JsonFile):
 
     @property
     def feature_size(self) -> int:
-        """A frame's features are the encoder's forecast, the state, and the sensors' features."""
-        return self.forecast_size + self.state_width + self.sensor_size
+        """A frame's features are its forecast, the state, its gist, and the sensors' features."""
+        return self.forecast_size + self.state_width + self.architecture.gist + self.sensor_size
 
     @property
     def own_parts(self) -> dict[str, str]:

@@ -9,8 +9,8 @@ A forecast has four rows, each with a probability for every phrase:
 - `NOW`: it is part of the present subtask.
 - `SOON`: it is part of the next subtask, or, counted for less, of one soon after.
 - `LATER`: it is part of the present or any later subtask, or a request will name it.
-- `AGAIN`: it will come together with the first name of the present subtask, as a thing's place
-  does. For a template: the whole of the present subtask will be repeated.
+- `AGAIN`: it will come together with the first name of the present subtask, as a thing and its
+  place do. For a template: the whole of the present subtask will be repeated.
 """
 
 from collections.abc import Collection, Sequence
@@ -63,8 +63,8 @@ def forecast_targets(
     for place, spelling in enumerate(spellings):
         targets[place, NOW, spelling] = targets[place, LATER, spelling] = 1
         for later in spellings[place + 1 :]:
-            if later[0] == spelling[0]:
-                targets[place, AGAIN, later[1:-1]] = 1
+            if spelling[0] in later[:-1]:
+                targets[place, AGAIN, [name for name in later[:-1] if name != spelling[0]]] = 1
         targets[place, AGAIN, spelling[-1]] = spelling in spellings[place + 1 :]
     for place, names in enumerate(requested):
         targets[place, LATER, list(names)] = 1

@@ -24,6 +24,7 @@ from robomem.tasks.definition import Task
 from robomem.tasks.wording.pools import Wording, reworded
 
 LOOK_FORMAT = 1
+DEFAULT_DETAIL: Detail = "full"
 # `unseen` is all of these. With `sensor` too, cues would be lost in its dimmest light.
 _UNSEEN = ("light", "surfaces", "camera", "clutter", "wording")
 TEST_SPLITS = (*_UNSEEN, "unseen", "sensor")  # never to be trained on
@@ -57,7 +58,7 @@ class Conditions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     split: str = "standard"  # one of SPLITS, or the name of a user's file
-    detail: Detail = "fast"
+    detail: Detail = "fast"  # which is that of files that name none. `parse` gives the default
     # Of a built-in split's pools. What was stored without one has the first.
     version: int = Field(default=1, ge=1, exclude_if=lambda version: version == 1)
     # A user's file, whole, so that results and stores do not depend on it.
@@ -79,7 +80,7 @@ class Conditions(BaseModel):
 
         Args:
             split: A split's name, a look's YAML file, or conditions already made.
-            detail: fast or full. If left out it is fast, or that of conditions already made.
+            detail: fast or full. If left out it is full, or that of conditions already made.
         """
         if detail is not None and detail not in DETAILS:
             raise unknown_choice("detail", detail, DETAILS)
@@ -91,15 +92,21 @@ class Conditions(BaseModel):
             conditions = cls(split=str(path), version=_VERSIONS.get(str(path), 1))
         else:
             raise unknown_choice("split", split, [*SPLITS, "or the path of a .yaml file"])
-        return conditions.model_copy(update={"detail": detail or conditions.detail})
+        usual = split.detail if isinstance(split, Conditions) else DEFAULT_DETAIL
+        return conditions.model_copy(update={"detail": detail or usual})
 
     def __str__(self) -> str:
         version = [f"version {self.version}"] * (self.version < _VERSIONS.get(self.split, 1))
-        detail = [f"{self.detail} detail"] * (self.detail != "fast")
+        detail = [f"{self.detail} detail"] * (self.detail != DEFAULT_DETAIL)
         return ", ".join([self.split, *version, *detail])
 
     @property
     def is_default(self) -> bool:
+        return self == Conditions.parse()
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is the standard look at fast detail, which a stored file need not name."""
         return self == Conditions()
 
     @property

@@ -85,7 +85,7 @@ class TaskEnv(gymnasium.Env[Observation, Any]):
             camera in a window at each reset and step, no faster than real time.
         dials: Settings of the task's dials, such as {"delay": 600}.
         split: The looks and wording: a split's name, a look's YAML file, or `Conditions`.
-        detail: "fast", the default, or "full" for real meshes, shadows and smooth edges.
+        detail: "full", the default, or "fast" without meshes, shadows and smooth edges.
         sensors: Other sensors to read at each step, all float32. "audio" adds `observation/audio`,
             the step's 800 samples at 16 kHz. "force" has shape (1, 6 * arms): the force in N and
             the torque in N m on each hand. "touch" has shape (2 * arms, 8, 4): the force in N on

@@ -40,7 +40,7 @@ def describe_store(tasks: Sequence["Task"], conditions: "Conditions") -> dict[st
         "versions": {name: version(name) for name in ("robomem", "mujoco")},
         "arrays": ARRAYS,
         "tasks": {task.id: task.model_dump(mode="json") for task in tasks},
-        **({} if conditions.is_default else {"conditions": conditions.model_dump(mode="json")}),
+        **({} if conditions.is_plain else {"conditions": conditions.model_dump(mode="json")}),
     }
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -139,6 +140,11 @@ class Store(Dataset):
         """Read some episodes' snapshots into memory, so that any step of them is drawn at once."""
         for index in set(indices) - self._held.keys():
             self._held[index] = HeldSnapshots(Snapshots(self._path(index)))
+
+    def repeats(self, index: int, steps: Sequence[int]) -> list[int]:
+        """For each of some ascending steps, how many of them are drawn as the very same picture."""
+        poses = [np.round(pose, 4).tobytes() for _, pose in self._snapshots(index, steps)]
+        return [*map(Counter(poses).__getitem__, poses)]
 
     def posed(self, index: int, steps: Sequence[int]) -> Iterator["TaskEnv"]:
         """Yield an environment whose cameras show each of an episode's ascending steps in turn."""

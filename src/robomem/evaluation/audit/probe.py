@@ -46,7 +46,7 @@ class Probe(BaseModel):
     most_hidden_pixels: int
     picture: str  # a JPEG in base64: the first twin's two histories, each as cue then decision
     beaten_by: list[str] = []  # the adversaries whose trick works
-    looks: LookProbe | None = None  # under a split or detail other than the default
+    looks: LookProbe | None = None  # unless under the standard look at fast detail
 
 
 def probe_task(env: TaskEnv, seeds: Sequence[int]) -> Probe:
@@ -117,7 +117,7 @@ def _probe_looks(
     env: TaskEnv, decisions: Decisions, played: _Episodes, seeds: Sequence[int]
 ) -> LookProbe | None:
     """Each moment is drawn under every look, so only a spread of them is taken: cues first."""
-    if env.conditions.is_default:
+    if env.conditions.is_plain:
         return None
     variants = decisions.variants
     moments = [

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_GLIMPSES = 4
+_GLIMPSES, _PATCH = 4, 4
 # Brightness, red against green, and yellow against blue. Without this, colour is learnt last.
 _OPPONENTS = ((2 / 3, 2 / 3, 2 / 3), (4.0, -4.0, 0.0), (2.0, 2.0, -4.0))
 
@@ -35,9 +35,9 @@ class ConvolutionalEncoder(nn.Module):
         is, and never find a small thing.
         """
         pairs = zip(self.cameras, images.values(), strict=True)
-        *features, logits = zip(*(net(image) for net, image in pairs), strict=True)
+        general, *kinds, logits = zip(*(net(image) for net, image in pairs), strict=True)
         self.foreground = dict(zip(images, logits, strict=True)) if self.training else {}
-        return tuple(torch.cat(parts, 1) for parts in features)
+        return torch.cat(general, 1), *(torch.stack(parts).sum(0) for parts in kinds)
 
 
 class _CameraNetwork(nn.Module):
@@ -46,13 +46,12 @@ class _CameraNetwork(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         half = channels // 2
-        self._widths = (_GLIMPSES + 2) * (channels + half), 2 * channels, 2 * channels
-        self.what = nn.Sequential(
-            _layer(3, half, 4, 4),
-            _layer(half, half, 1, 1),
-            _layer(half, channels, 3, 2),
-            _layer(channels, channels, 1, 1),
-        )
+        self._widths = (_GLIMPSES + 1) * (channels + half) + half, 2 * channels, 2 * channels
+        # The first filters begin by seeing colours, and not textures.
+        self.filters = nn.Parameter(0.025 * torch.randn(_PATCH**2, 3, half))
+        self.filters.data += 0.15 * torch.randn(3, half)
+        self.thresholds = nn.Parameter(torch.zeros(half))
+        self.what = nn.Sequential(_layer(half, channels, 3, 2), _layer(channels, channels, 1, 1))
         self.near = nn.Conv2d(channels, half, 3, padding=1, bias=False)
         self.far = nn.Sequential(_layer(channels, channels, 3, 2), _layer(channels, half, 3, 1))
         self.position = nn.Linear(2, half)
@@ -63,45 +62,57 @@ class _CameraNetwork(nn.Module):
         )
         self.things = _head(_GLIMPSES * channels, 2 * channels)
         self.places = _head(_GLIMPSES * (half + 2), 2 * channels)
-        with torch.no_grad():  # the first filters begin by seeing colours, and not textures
-            self.what.get_parameter("0.0.weight").mul_(0.3).add_(0.15 * torch.randn(half, 3, 1, 1))
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
         """A black image stands for a camera that the robot lacks, and costs nothing."""
-        white = functional.avg_pool2d(images[:, :, ::2, ::2], 2).amax((2, 3), keepdim=True)
-        is_there = white.flatten(1).any(1)
+        is_there = images[:, :, :: 2 * _PATCH, :: 2 * _PATCH].flatten(1).any(1)
         if is_there.all():
-            return self._look(images, white)
-        side = (images.shape[2] // 4 + 1) // 2
+            return self._look(images)
+        side = (images.shape[2] // _PATCH + 1) // 2
         features = [images.new_zeros(len(images), width) for width in self._widths]
         logits = images.new_full((len(images), side, side), -20.0)
         if is_there.sum() > self.training:  # a batch of one has no statistics
-            seen = self._look(images[is_there], white[is_there])
+            seen = self._look(images[is_there])
             for whole, part in zip([*features, logits], seen, strict=True):
                 whole[is_there] = part
         return *features, logits
 
-    def _look(self, images: Tensor, white: Tensor) -> tuple[Tensor, ...]:
-        """Colours are taken against the brightest spot's, which discounts the light."""
-        mixing = images.new_tensor(_OPPONENTS).T / (white[..., 0] + 0.03)
-        pixels = images.permute(0, 2, 3, 1)
-        what = self.what((pixels.flatten(1, 2) @ mixing).view(pixels.shape).permute(0, 3, 1, 2))
+    def _filtered(self, images: Tensor) -> Tensor:
+        """Colours are taken against the brightest patch's, which discounts the light.
+
+        That is done to the filters, which are far smaller than the image.
+        """
+        count, side = len(images), images.shape[2] // _PATCH
+        pixels = images[..., : side * _PATCH, : side * _PATCH].permute(0, 2, 3, 1)
+        rows = pixels.reshape(count, side, _PATCH, side, 3 * _PATCH).transpose(2, 3)
+        is_cast = torch.is_autocast_enabled(images.device.type)
+        kind = torch.get_autocast_dtype(images.device.type) if is_cast else images.dtype
+        patches = rows.to(kind, memory_format=torch.contiguous_format).reshape(count, side**2, -1)
+        means = torch.eye(3, device=images.device).repeat(1, _PATCH**2) / _PATCH**2
+        white = (means @ patches.mT).amax(2)[:, None, :, None]
+        filters = images.new_tensor(_OPPONENTS).T @ self.filters / (white + 0.03)
+        seen = torch.baddbmm(self.thresholds, patches, filters.flatten(1, 2)).relu_()
+        return seen.view(count, side, side, -1).permute(0, 3, 1, 2)
+
+    def _look(self, images: Tensor) -> tuple[Tensor, ...]:
+        what = self.what(self._filtered(images))
         where = self._where(what)
         found = self.finder(what).float()
         logits = found[:, 0] - 3
         prior = functional.logsigmoid(logits).detach().flatten(1)[:, None]
-        patches = torch.cat([what, where], 1).flatten(2).mT
-        glimpses = (self.scores(where).flatten(2) + 2 * prior).softmax(-1) @ patches
-        attention = (found[:, 1:].flatten(2) + 2 * prior).softmax(-1)
-        things = self.things((attention @ what.flatten(2).mT).flatten(1))
+        scores = torch.cat([self.scores(where), found[:, 1:]], 1).flatten(2)
+        general, attention = (scores + 2 * prior).softmax(-1).chunk(2, 1)
         # A thing's place is what surrounds it. That loss must not draw the glimpses away.
-        around = [attention.detach() @ part for part in (where.flatten(2).mT, 3 * _grid(what))]
-        places = self.places(torch.cat(around, 2).flatten(1))
-        gate = (2 * prior.exp()).clamp(max=1).mT.to(patches.dtype)
+        whats, things = (torch.cat([general, attention], 1) @ what.flatten(2).mT).chunk(2, 1)
+        attention = attention.detach()
+        wheres, around = (torch.cat([general, attention], 1) @ where.flatten(2).mT).chunk(2, 1)
+        things = self.things(things.flatten(1))
+        places = self.places(torch.cat([around, attention @ (3 * _grid(what))], 2).flatten(1))
+        gate = (2 * logits.detach().sigmoid()).clamp(max=1)[:, None].to(where.dtype)
         # The background also tells one episode from another, so in training it is often withheld.
         keeps = torch.rand_like(logits[:, 0, :1]) > 0.5 if self.training else 0.5
-        peaks = [_peaks(patches * gate) / 3, keeps * _peaks(patches) / 3]
-        features = torch.cat([glimpses.flatten(1), *peaks], 1)
+        peaks = [_peaks(where * gate), keeps * _peaks(what), keeps * _peaks(where)]
+        features = torch.cat([whats.flatten(1), wheres.flatten(1), *peaks], 1)
         return features.float(), things.float(), places.float(), logits
 
     def _where(self, what: Tensor) -> Tensor:
@@ -123,9 +134,9 @@ def _head(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, outputs), nn.BatchNorm1d(outputs), nn.ReLU())
 
 
-def _peaks(patches: Tensor) -> Tensor:
-    """Each channel's greatest value. Pooling is several times as fast as `max`."""
-    return functional.adaptive_max_pool2d(patches.mT[..., None], 1).flatten(1)
+def _peaks(maps: Tensor) -> Tensor:
+    """A third of each channel's greatest value. Pooling is several times as fast as `max`."""
+    return functional.adaptive_max_pool2d(maps, 1).flatten(1) / 3
 
 
 def _layer(inputs: int, outputs: int, kernel: int, stride: int) -> nn.Module:

@@ -18,7 +18,10 @@ _RARE = -3.0  # the logit that every forecast starts from
 class Forecaster(nn.Module):
     """An image encoder under a small head, which also reads the state and the sensors.
 
-    It is not given the instruction, or it would never learn to see what that gives away.
+    It is not given the instruction, or it would never learn to see what that gives away. But some
+    cues foretell nothing without it: a full drawer is wanted in one task and shunned in another.
+    So it also gives a gist, a few numbers that learn to improve a forecast once the instruction is
+    known.
     """
 
     def __init__(self, description: StackDescription, factory: Callable[..., Any]) -> None:
@@ -29,35 +32,37 @@ class Forecaster(nn.Module):
         self.images = make_module(factory, "encoder", cameras=tuple(sizes), **offered)
         features, *others = _widths_of(self.images, sizes)
         self.seen = nn.Sequential(nn.Linear(features, width, bias=False), nn.BatchNorm1d(width))
-        self.numbers = nn.Linear(1 + description.feature_size - description.forecast_size, width)
+        self.numbers = nn.Linear(1 + description.state_width + description.sensor_size, width)
         self.inner, self.outer = nn.Linear(width, width), nn.Linear(width, width)
         self.phrases = PhraseTable(grammar, ROWS * width, scale=0.02)
+        self.gist = nn.Linear(width, description.architecture.gist)
         self.kinds = nn.ModuleList(PhraseTable(grammar, ROWS * one, scale=0.02) for one in others)
-        places = sorted(set(range(len(grammar.names))).difference(grammar.things))
-        self._members = [torch.tensor(kind, dtype=torch.long) for kind in (grammar.things, places)]
+        numbers = torch.arange(len(grammar.phrases))
+        is_thing = torch.isin(numbers, torch.tensor(grammar.things))
+        self._is_member = is_thing, ~is_thing & (numbers < len(grammar.names))
 
-    def forward(self, images: Mapping[str, Tensor], numbers: Tensor) -> Tensor:
-        """Return logits of shape (batch, 4, phrases).
+    def forward(self, images: Mapping[str, Tensor], numbers: Tensor) -> tuple[Tensor, Tensor]:
+        """Return logits of shape (batch, 4, phrases), and the gist, from -2 to 2.
 
         Args:
             images: By camera, uint8 of shape (batch, size, size, 3).
-            numbers: The features that follow the forecast, such as the state.
+            numbers: The standardised state, and the features of the sensors.
         """
-        pixels = {name: view.permute(0, 3, 1, 2).float().div_(255) for name, view in images.items()}
+        pixels = {name: view.float().div_(255).permute(0, 3, 1, 2) for name, view in images.items()}
         numbers = self.numbers(functional.pad(numbers, (0, 1)))  # a robot may have none
         features, *others = _as_tuple(self.images(pixels))
         hidden = (self.seen(features) + numbers).relu()
         hidden = hidden + self.outer(self.inner(hidden).relu())
-        logits = _logits(hidden, self.phrases())
-        for seen, table, members in zip(others, self.kinds, self._members, strict=False):
-            logits = logits.index_add(2, members.to(seen.device), _logits(seen, table()[members]))
-        return logits + _RARE
+        logits = _logits(hidden, self.phrases)
+        for seen, table, is_member in zip(others, self.kinds, self._is_member, strict=False):
+            logits = logits + _logits(seen, table) * is_member.to(seen.device)
+        return logits + _RARE, 2 * (self.gist(hidden).float() / 2).tanh()
 
 
-def _logits(features: Tensor, vectors: Tensor) -> Tensor:
-    """From (batch, width) and (phrases, 4 * width) to (batch, 4, phrases)."""
-    rows = vectors.view(len(vectors), ROWS, features.shape[1])
-    return torch.einsum("bw,prw->brp", features, rows).float()
+def _logits(features: Tensor, table: PhraseTable) -> Tensor:
+    """From (batch, width) to (batch, 4, phrases). For one frame, this order is far the quicker."""
+    by_word = features @ table.vectors.view(-1, features.shape[1]).T
+    return (by_word.unflatten(1, (-1, ROWS)).mT @ table.shares.T).float()
 
 
 def _widths_of(encoder: nn.Module, sizes: Mapping[str, int]) -> list[int]:

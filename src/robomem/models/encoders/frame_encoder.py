@@ -33,7 +33,8 @@ class FrameEncoder(nn.Module):
         phrases: The names and templates of the subtasks. The features begin with four rows of a
             probability for each: that it is part of the present subtask, that it comes soon, that
             it is still to come, and that it will come with the present subtask's first name. The
-            standardised state follows, and then the features of the sensors.
+            standardised state follows, then a few numbers for what matters only under some
+            instructions, and last the features of the sensors.
         sensors: The other sensors that it reads, such as `audio`.
         frame_hz: A frame's readings cover the time since the one before, at this rate.
     """
@@ -97,13 +98,14 @@ class FrameEncoder(nn.Module):
             views = self._views({camera: images[camera][rows] for camera in cameras})
             readings = {name: given[rows] for name, given in (sensors or {}).items()}
             numbers = self.with_sensors(standardised[rows], readings)
-            logits = torch.stack([network(views, numbers) for network in forecasters])
+            logits, gists = map(torch.stack, zip(*(net(views, numbers) for net in forecasters)))
             forecast = logits.float().sigmoid().mean(0).flatten(1)
-            features.append(torch.cat([forecast, numbers], 1).cpu().numpy())
+            state, sensed = numbers.tensor_split([standardised.shape[1]], 1)
+            features.append(torch.cat([forecast, state, gists.mean(0), sensed], 1).cpu().numpy())
         return np.concatenate(features)
 
     def with_sensors(self, standardised: Tensor, readings: Readings) -> Tensor:
-        """The features that follow the forecast: the state, and then those of the sensors."""
+        """The state, and then the features of the sensors."""
         sensed = self.sensor_encoders(readings, len(standardised))
         return torch.cat([standardised, sensed.to(standardised)], 1)
 

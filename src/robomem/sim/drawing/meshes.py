@@ -1,8 +1,9 @@
 """Smooth shapes, as meshes that are seen and never touched."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec
 
 import mujoco
 import numpy as np
@@ -10,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from robomem.core.conventions import Array
 from robomem.sim.geometry import length
+
+_Arguments = ParamSpec("_Arguments")
+_MESHES_KEPT = 2048  # of each shape
 
 
 class Mesh(NamedTuple):
@@ -43,6 +47,25 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
     )
 
 
+def _kept(shape: Callable[_Arguments, Mesh]) -> Callable[_Arguments, Mesh]:
+    """Most of a scene's meshes are also the last scene's, so each is made once, and read-only."""
+    meshes: dict[Any, Mesh] = {}
+
+    @wraps(shape)
+    def make(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Mesh:
+        values = (np.asarray(one, float).tobytes() for one in (*arguments, *keywords.values()))
+        if (key := (*values, *keywords)) not in meshes:
+            if len(meshes) >= _MESHES_KEPT:
+                meshes.clear()
+            meshes[key] = shape(*arguments, **keywords)
+            for array in meshes[key]:
+                array.flags.writeable = False
+        return meshes[key]
+
+    return make
+
+
+@_kept
 def lathe(profile: ArrayLike, sides: int = 32) -> Mesh:
     """Turn a profile of (radius, height) about z. It runs up the outside and down any inside.
 
@@ -63,6 +86,7 @@ def lathe(profile: ArrayLike, sides: int = 32) -> Mesh:
     )
 
 
+@_kept
 def rounded_box(half_size: ArrayLike, radius: float, repeat: float | None = None) -> Mesh:
     """A box about the origin with rounded edges.
 
@@ -84,6 +108,7 @@ def rounded_box(half_size: ArrayLike, radius: float, repeat: float | None = None
     return joined(sides)
 
 
+@_kept
 def panel(corner: ArrayLike, right: ArrayLike, up: ArrayLike, repeat: float, cells: int) -> Mesh:
     """A flat rectangle, seen from one side. Light is worked out at the corners of its cells."""
     across, along = np.meshgrid(*[np.linspace(0, 1, cells + 1)] * 2)
@@ -93,6 +118,7 @@ def panel(corner: ArrayLike, right: ArrayLike, up: ArrayLike, repeat: float, cel
     return _sheet(points, np.broadcast_to(normal, points.shape), metres / repeat)
 
 
+@_kept
 def tube(path: ArrayLike, radii: ArrayLike, sides: int = 12) -> Mesh:
     """A round limb through some points, with a radius at each, and domed ends."""
     centres = np.asarray(path, float)

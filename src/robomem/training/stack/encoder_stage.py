@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from robomem.core.conventions import Image
+from robomem.data.store import Store
 from robomem.jobs.folder import OutputFolder
 from robomem.models.description import StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
@@ -21,6 +22,7 @@ from robomem.training.augmentation import augment
 from robomem.training.fit import fit
 from robomem.training.recipes import Schedule
 from robomem.training.soap import Soap
+from robomem.training.stack.gist import GistLoss
 from robomem.training.stack.images import FrameFile, Shot, has_many_looks
 from robomem.training.stack.precision import fastest_precision
 from robomem.training.stack.readings import frame_readings, some_frames
@@ -30,9 +32,10 @@ from robomem.training.stack.sequences import Corpus, FrameSequence
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 3, 800, 30_000
 _FRAMES_A_LOOK, _USES_A_FRAME, _MOST_FRAMES = 8, 4, 250_000  # of stores with many looks
 _WAITING = 3.0  # how much more a frame counts while the robot waits, and so the world acts
+_MOST_REPEATS, _UNREPEATED = 3, 3.0  # in a sample: how often a picture counts, and a wait's gain
 _FOREGROUND, _CHANGED_LEVELS = 60.0, 40  # the weight of its loss, and what counts as a change
 _THINGS_TO_COME = 4.0  # the weight of those forecasts, which are the slowest to be learnt
-AUGMENTED = 0.5  # the share of images
+AUGMENTED = 0.6  # the share of images
 
 
 class Frames(NamedTuple):
@@ -40,31 +43,39 @@ class Frames(NamedTuple):
     masks: dict[str, Tensor]  # of the pixels that differ from two other frames of the episode
     states: Tensor  # standardised
     readings: Readings
+    prompts: Sequence[str]
     targets: Tensor
 
 
 class EncoderObjective(nn.Module):
-    def __init__(self, encoder: FrameEncoder, grammar: Grammar) -> None:
+    def __init__(self, encoder: FrameEncoder, grammar: Grammar, gist: int) -> None:
         super().__init__()
         self.encoder, self._weights = encoder, torch.ones(ROWS, len(grammar.phrases))
         self._weights[LATER, list(grammar.things)] = _THINGS_TO_COME
+        self.gist_loss = GistLoss(len(grammar.phrases), gist)
 
     def forward(self, batch: Sequence[Frames]) -> dict[str, Tensor]:
         """`batch` has frames for each fold."""
-        device, logits = self.encoder.state_mean.device, []
+        device, outputs = self.encoder.state_mean.device, []
         foreground = torch.zeros((), device=device)
         for forecaster, frames in zip(self.encoder.folds, batch, strict=True):
             images = {camera: views.to(device) for camera, views in frames.images.items()}
             numbers = self.encoder.with_sensors(frames.states.to(device), frames.readings)
             with fastest_precision(device):
-                logits.append(forecaster(images, numbers + 0.1 * torch.randn_like(numbers)))
+                outputs.append(forecaster(images, numbers + 0.1 * torch.randn_like(numbers)))
             for camera, found in getattr(forecaster.images, "foreground", {}).items():
                 foreground += _foreground_loss(found, frames.masks[camera].to(device)) / len(batch)
         targets = torch.cat([frames.targets for frames in batch]).to(device)
-        losses = forecast_losses(torch.cat(logits), targets, self._weights.to(device))
-        present, total = losses[NOW], losses.sum()
-        figures = {"present subtask": present, "future subtasks": total - present}
-        return {"loss": total + foreground, **figures, "foreground": foreground}
+        logits, gists = map(torch.cat, zip(*outputs, strict=True))
+        losses = forecast_losses(logits, targets, self._weights.to(device))
+        prompts = [prompt for frames in batch for prompt in frames.prompts]
+        figures = {
+            "present subtask": losses[NOW],
+            "future subtasks": losses.sum() - losses[NOW],
+            "given the instruction": self.gist_loss(logits, gists, prompts, targets),
+            "foreground": foreground,
+        }
+        return {"loss": torch.stack([*figures.values()]).sum(), **figures}
 
 
 def _foreground_loss(logits: Tensor, masks: Tensor) -> Tensor:
@@ -84,17 +95,18 @@ def encoder_shots(corpus: Corpus, description: StackDescription, recipe: StackRe
     """The frames to learn from: all of a recording, or a sample of a store under many looks."""
     schedule, random = encoder_schedule(corpus, recipe), np.random.default_rng(recipe.seed)
     used = schedule.steps * schedule.batch_size * recipe.architecture.folds
-    odds = [_odds(sequence) for sequence in corpus.sequences]
-    rate = min(used / _USES_A_FRAME, _MOST_FRAMES) / _FRAMES_A_LOOK / sum(map(np.sum, odds))
+    looks = min(used / _USES_A_FRAME, _MOST_FRAMES) / _FRAMES_A_LOOK / len(corpus.sequences)
     shots = []
-    for sequence, own in zip(corpus.sequences, odds, strict=True):
+    for sequence in corpus.sequences:
         cameras = description.cameras_of(sequence.states.shape[1])
         if not has_many_looks(sequence.source.dataset):
             shots.append(Shot.whole(sequence, cameras))
             continue
-        for look in random.integers(1, 2**31, max(1, round(rate * own.sum()))).tolist():
-            rows = random.choice(len(sequence), _FRAMES_A_LOOK, p=own / own.sum())
-            shots.append(Shot(sequence, np.unique(rows), cameras, look))
+        odds = _odds_in_sample(sequence)
+        count = min(_FRAMES_A_LOOK, np.count_nonzero(odds))
+        for look in random.integers(1, 2**31, max(1, round(looks))).tolist():
+            rows = random.choice(len(sequence), count, replace=False, p=odds / odds.sum())
+            shots.append(Shot(sequence, np.sort(rows), cameras, look))
     return shots
 
 
@@ -128,14 +140,16 @@ def train_encoder(
             images[camera], masks[camera] = (_spread(x, rows, len(drawn)) for x in (views, changed))
         targets = [shot.sequence.targets[shot.sequence.stages[row]] for shot, row in drawn]
         readings = sensed((shot.sequence, row) for shot, row in drawn)
-        return Frames(images, masks, states[chosen], readings, torch.from_numpy(np.stack(targets)))
+        prompts = [shot.sequence.prompts[row] for shot, row in drawn]
+        known = states[chosen], readings, prompts, torch.from_numpy(np.stack(targets))
+        return Frames(images, masks, *known)
 
     def batches(random: np.random.Generator, steps: int) -> Iterator[Sequence[Frames]]:
         shape = steps, schedule.batch_size
         drawn = [random.choice(len(own), shape, p=own / own.sum()) for own in taught]
         return ([frames(own, random) for own in chosen] for chosen in zip(*drawn, strict=True))
 
-    objective = EncoderObjective(encoder, corpus.grammar)
+    objective = EncoderObjective(encoder, corpus.grammar, recipe.architecture.gist)
     fit("encoder", objective, batches, schedule, folder, recipe.seed, optimizer=Soap)
     encoder.cpu()
 
@@ -154,6 +168,14 @@ def _spread(some: Tensor, rows: NDArray[np.int64], count: int) -> Tensor:
 
 def _odds(sequence: FrameSequence) -> NDArray[np.float64]:
     return sequence.weights * np.where(sequence.is_waiting, _WAITING, 1)
+
+
+def _odds_in_sample(sequence: FrameSequence) -> NDArray[np.float64]:
+    """Most of a wait is one picture. It gives way to the frames in which something happens."""
+    store, episode = sequence.source
+    assert isinstance(store, Store)
+    shares = (_MOST_REPEATS / np.array(store.repeats(episode, sequence.steps.tolist()))).clip(max=1)
+    return _odds(sequence) * shares * np.where(sequence.is_waiting, _UNREPEATED, 1)
 
 
 def _odds_in_file(shot: Shot) -> NDArray[np.float64]:

@@ -36,7 +36,7 @@ from robomem.training.stack.readings import readings_digest
 from robomem.training.stack.replay import Replayer
 from robomem.training.stack.sequences import FrameSequence
 
-_ENCODER_REVISION = 3  # raise it when the same settings would train another encoder
+_ENCODER_REVISION = 4  # raise it when the same settings would train another encoder
 # Those of a run's settings that its encoder depends on, beside the recipe.
 _ENCODER_FROM = (
     *("cameras", "labels_sha256", "images_sha256"),
