@@ -4,7 +4,7 @@
 
 The stages are the stores, `items`, `encoder`, `base` and each planner. OUT/planners has their
 checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package holds them:
-in float16, with the encoder once. OUT/stages has each finished stage's options and core-minutes.
+in eight bits, with the encoder once. OUT/stages has each finished stage's options and core-minutes.
 """
 
 import json
@@ -27,6 +27,7 @@ from robomem.core.files import overlay, read_yaml, write_json
 from robomem.core.fingerprint import file_digest
 from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
+from robomem.models.packing import packed
 from robomem.models.shipped import SHARED_ENCODER
 
 _RECIPE = Path(__file__).with_name("planners.yaml")
@@ -145,12 +146,9 @@ def _core_seconds() -> float:
 
 
 def _pack(checkpoints: list[Path], out: Path) -> None:
-    """Write the finished ones in float16, and the encoder that they share once."""
+    """Write the finished ones in eight bits, and the encoder that they share once."""
     for folder in (one for one in checkpoints if (one / DESCRIPTION_FILE).exists()):
-        tensors = {
-            name: tensor.half() if tensor.is_floating_point() else tensor
-            for name, tensor in load_file(folder / WEIGHTS_FILE).items()
-        }
+        tensors = packed(load_file(folder / WEIGHTS_FILE))
         encoder = {name: tensors.pop(name) for name in [*tensors] if name.startswith("encoder.")}
         (out / folder.name).mkdir(parents=True, exist_ok=True)
         if folder == checkpoints[0]:

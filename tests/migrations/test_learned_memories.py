@@ -1,4 +1,4 @@
-"""The memories `curator` and `retrieval`, with the shipped weights on validation seeds."""
+"""The memories `curator` and `retrieval` of a planner that robomem 0.1 trained."""
 
 import json
 from pathlib import Path

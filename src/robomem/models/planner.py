@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from robomem.core.conventions import FRAMES_KEY, PROMPT_KEY, Image, Observation
@@ -21,6 +21,7 @@ from robomem.migrations.planners.stored_encoder import StoredEncoder
 from robomem.models.checkpoint import DESCRIPTION_FILE, read_description, weight_files
 from robomem.models.description import RecallKind, StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
+from robomem.models.packing import names_in, tensor_in
 from robomem.models.readers.network import ReaderNetwork
 from robomem.models.readers.tokens import Call
 
@@ -165,11 +166,11 @@ def save_weights(path: Path, **parts: object) -> None:
 
 def read_weights(path: Path, part: str) -> dict[str, Tensor]:
     try:
-        tensors = load_file(path)
+        with safe_open(path, "pt") as file:
+            names = [name for name in names_in(file) if name.startswith(f"{part}.")]
+            return {name.removeprefix(f"{part}."): tensor_in(file, name) for name in names}
     except SafetensorError as error:
         raise InputError(f"{path} is truncated or damaged: {error}") from error
-    prefix = f"{part}."
-    return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
 
 
 def read_part(folder: Path, part: str) -> dict[str, Tensor]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import mujoco
@@ -221,20 +222,21 @@ def _add_wrapper(
     texture = spec.add_texture(
         name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=_LABEL_PIXELS, height=_LABEL_PIXELS
     )
-    texture.data = _print_label(grocery).tobytes()
+    texture.data = _print_label(grocery.label, grocery.colour, grocery.ink)
     material = spec.add_material(name=name, specular=0)
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
     body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, material=name, **DECORATION)
 
 
-def _print_label(grocery: Grocery) -> Image.Image:
+@lru_cache(maxsize=256)
+def _print_label(text: str, colour: str, ink: str) -> bytes:
     size = 4 * _LABEL_PIXELS
-    label = Image.new("RGB", (size, size), grocery.colour)
+    label = Image.new("RGB", (size, size), colour)
     pen = ImageDraw.Draw(label)
-    longest = max(len(line) for line in grocery.label.split("\n"))
+    longest = max(len(line) for line in text.split("\n"))
     font = ImageFont.load_default(1.25 * size / max(longest, 4))
     centre = (size / 2, size / 2)
-    pen.text(centre, grocery.label, grocery.ink, font, "mm", align="center", stroke_width=1)
+    pen.text(centre, text, ink, font, "mm", align="center", stroke_width=1)
     for height in (0.14, 0.86):
-        pen.line([(0.1 * size, height * size), (0.9 * size, height * size)], grocery.ink, 6)
-    return label.reduce(4)
+        pen.line([(0.1 * size, height * size), (0.9 * size, height * size)], ink, 6)
+    return label.reduce(4).tobytes()

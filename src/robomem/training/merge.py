@@ -21,6 +21,7 @@ from robomem.models.checkpoint import (
     read_description,
     weight_files,
 )
+from robomem.models.packing import names_in, tensor_in
 from robomem.models.shipped import checkpoint_folder
 from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.provenance import set_provenance
@@ -137,13 +138,12 @@ def _shards(checkpoint: Path) -> list[Path]:
 
 def _shapes(path: Path) -> dict[str, tuple[int, ...]]:
     with reading(path, SafetensorError), safe_open(path, "pt") as file:
-        names = file.keys()
-        return {name: tuple(file.get_slice(name).get_shape()) for name in names}
+        return {name: tuple(file.get_slice(name).get_shape()) for name in names_in(file)}
 
 
 def _tensor(path: Path, name: str) -> torch.Tensor:
     with reading(path, SafetensorError), safe_open(path, "pt") as file:
-        return file.get_tensor(name)
+        return tensor_in(file, name)
 
 
 def _blend(before: torch.Tensor, after: torch.Tensor, alpha: float) -> torch.Tensor:

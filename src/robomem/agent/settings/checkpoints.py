@@ -106,11 +106,13 @@ class ModelPlanner(Choice):
         """`curator` or `retrieval`, which judge frames with a compact planner's weights."""
         return planner_parts.learned_memory(settings, self.model, is_planner)
 
-    def with_weights(self, memory: Memory) -> Memory:
-        """Give a memory the weights that were trained with this planner."""
+    def with_weights(self, memory: Any, is_lent: bool) -> Memory:
+        """Give a memory the weights that it learnt with this planner, and if lent its encoder."""
+        from robomem.models.memories.lent import LentMemory
         from robomem.models.planner import load_memory
 
-        return load_memory(memory, self.folder)
+        memory = load_memory(memory, self.folder)
+        return LentMemory(memory, self.model.encoder, self.model.image_size) if is_lent else memory
 
     @cached_property
     def model(self) -> Any:

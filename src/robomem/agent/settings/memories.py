@@ -22,8 +22,6 @@ from robomem.models.grammar import Grammar
 from robomem.models.memories import BUILT_IN
 from robomem.models.shipped import is_shipped
 
-_SHIPPED_WEIGHTS = "curator"  # whose encoder serves `retrieval` too
-
 
 @dataclass(frozen=True, kw_only=True)
 class MemoryChoice(Choice):
@@ -32,6 +30,7 @@ class MemoryChoice(Choice):
     weights: ModelPlanner | None = None  # the checkpoint that it was trained in
     is_planners: bool = False  # whether that checkpoint is the planner too
     is_trained_here: bool = False
+    is_lent: bool = False  # to a planner that encodes frames in another way
 
     @property
     def checkpoint(self) -> ModelPlanner | None:
@@ -41,7 +40,8 @@ class MemoryChoice(Choice):
     @property
     def encoder(self) -> ModelPlanner | None:
         """The planner that it was trained in, which encodes its frames in place of the reader."""
-        return self.checkpoint if self.checkpoint and self.checkpoint.kind == "stack" else None
+        is_stack = self.checkpoint and self.checkpoint.kind == "stack"
+        return self.checkpoint if is_stack and not self.is_lent else None
 
     @property
     def digest(self) -> str | None:
@@ -57,8 +57,8 @@ class MemoryChoice(Choice):
         return self.weights.trained_on if self.weights else ()
 
     def check(self, robot: RobotSpec) -> None:
-        if self.encoder:
-            self.encoder.check(robot)
+        if self.checkpoint and self.checkpoint.kind == "stack":
+            self.checkpoint.check(robot)
 
     def build(
         self,
@@ -89,7 +89,7 @@ class MemoryChoice(Choice):
                 f"The memory {self.name} has to be trained: robomem train planner DATASET --memory "
                 f"{self.name} --out FOLDER. Then give that folder as --planner, or as --memory."
             )
-        return weights.with_weights(memory) if weights else memory
+        return weights.with_weights(memory, self.is_lent) if weights else memory
 
 
 def parse_memory(
@@ -116,8 +116,6 @@ def parse_memory(
     applied = dict(changes)
     weights = _checkpoint(changes["checkpoint"]) if changes.get("checkpoint") else None
     if weights and weights.kind == "stack":
-        if planner:
-            raise InputError(f"{planner.name} cannot read the memory of {weights.name}.")
         own = weights.description.memory
         del applied["checkpoint"]
     named = changes.get("strategy")
@@ -133,6 +131,12 @@ def parse_memory(
         code = parse_code(settings.strategy, "memory", [])
     if not (weights or trusts_own):
         weights = _usual_weights(settings, planner)
+    is_lent = False
+    if planner and weights and weights is not planner and weights.kind == "stack":
+        if settings.strategy != "curator" or weights.description.sensors:
+            raise InputError(f"{planner.name} cannot read the memory of {weights.name}.")
+        is_lent = not (is_shipped(planner.source) and planner.kind == "stack")
+        is_lent |= not is_shipped(weights.source)
     return MemoryChoice(
         name=settings.strategy,
         code=code,
@@ -142,6 +146,7 @@ def parse_memory(
         weights=weights,
         is_planners=weights is planner,
         is_trained_here=trusts_own,
+        is_lent=is_lent,
     )
 
 
@@ -202,4 +207,4 @@ def _usual_weights(settings: MemorySettings, planner: ModelPlanner | None) -> Mo
         return _checkpoint(settings.checkpoint)
     if planner and planner.can_serve(settings.strategy):
         return planner
-    return parse_model(_SHIPPED_WEIGHTS) if settings.strategy in LEARNED else None
+    return parse_model(settings.strategy) if settings.strategy in LEARNED else None

@@ -98,7 +98,8 @@ class FrameEncoder(nn.Module):
             views = self._views({camera: images[camera][rows] for camera in cameras})
             readings = {name: given[rows] for name, given in (sensors or {}).items()}
             numbers = self.with_sensors(standardised[rows], readings)
-            logits, gists = map(torch.stack, zip(*(net(views, numbers) for net in forecasters)))
+            outputs = [network(views, numbers) for network in forecasters]
+            logits, gists = map(torch.stack, zip(*outputs, strict=True))
             forecast = logits.float().sigmoid().mean(0).flatten(1)
             state, sensed = numbers.tensor_split([standardised.shape[1]], 1)
             features.append(torch.cat([forecast, state, gists.mean(0), sensed], 1).cpu().numpy())

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # which loads a submodule on first use, so that start-up stays quick
 
 from robomem.sim.detail.materials import add_part, hide
-from robomem.sim.drawing.meshes import Mesh, joined, tube
+from robomem.sim.drawing.meshes import Mesh, joined, kept, tube
 
 Stops: TypeAlias = list[tuple[float, float, float, float]]
 
@@ -56,6 +56,7 @@ def _back_of_hand(x: float) -> Stops:
     return [(0.9 * x, 0.002, 0.074, 0.012), (0.7 * x, 0.04, 0.084, 0.016), _WRIST]
 
 
+@kept
 def _limb(stops: Stops, side: int, sides: int = 12) -> Mesh:
     """A smooth tube through the stops. A `side` of -1 mirrors it."""
     curve = scipy.interpolate.PchipInterpolator(range(len(stops)), stops)

@@ -1,5 +1,7 @@
 """Groceries with rounded edges, shouldered bottles and printed labels."""
 
+from functools import lru_cache
+
 import mujoco
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -39,13 +41,12 @@ def _add_box(spec: mujoco.MjSpec, body: mujoco.MjsBody, grocery: Grocery) -> Non
     if not grocery.label:
         add_part(spec, body, mesh, rgb(grocery.colour), "satin")
         return
-    lid = Image.new("RGB", (1, 1), grocery.colour) if grocery.pours else _label(grocery, x, y)
-    panels = [_label(grocery, y, z), _label(grocery, x, z), lid.rotate(90, expand=True)]
+    panels = (y, z), (x, z), None if grocery.pours else (x, y)
     # The texture has a row for each panel. The box has four sides, then a top and a bottom.
     rows = np.repeat([0, 1, 0, 1, 2, 2], len(mesh.points) // 6)
     across, down = (0.02 + 0.96 * mesh.texture_points).T
     mesh = mesh._replace(texture_points=np.column_stack((across, (down + rows) / len(panels))))
-    _add_printed(spec, body, mesh, panels)
+    _add_printed(spec, body, mesh, _texture(grocery.label, grocery.colour, grocery.ink, panels))
 
 
 def _add_bottle(spec: mujoco.MjSpec, body: mujoco.MjsBody, grocery: Grocery) -> None:
@@ -70,35 +71,45 @@ def _add_sleeve(
     radius = grocery.size[0] / 2 + 3e-4
     mesh = lathe([(radius, bottom), (radius, top)], _SIDES)
     mesh = mesh._replace(texture_points=mesh.texture_points * (3, 1))
-    _add_printed(spec, body, mesh, [_label(grocery, 2 * np.pi * radius / 3, top - bottom)])
+    panel = 2 * np.pi * radius / 3, top - bottom
+    _add_printed(spec, body, mesh, _texture(grocery.label, grocery.colour, grocery.ink, (panel,)))
 
 
-def _add_printed(
-    spec: mujoco.MjSpec, body: mujoco.MjsBody, mesh: Mesh, panels: list[Image.Image]
-) -> None:
-    size = (_TEXTURE_PIXELS, _TEXTURE_PIXELS // len(panels))
-    rows = [np.asarray(panel.resize(size, Image.Resampling.LANCZOS)) for panel in panels]
+def _add_printed(spec: mujoco.MjSpec, body: mujoco.MjsBody, mesh: Mesh, texture: bytes) -> None:
     name = f"label/{body.name}"
-    add_textured_material(spec, name, _TEXTURE_PIXELS).data = np.vstack(rows).tobytes()
+    add_textured_material(spec, name, _TEXTURE_PIXELS).data = texture
     add_part(spec, body, mesh, (1, 1, 1)).material = name
 
 
-def _label(grocery: Grocery, metres_wide: float, metres_high: float) -> Image.Image:
+@lru_cache(maxsize=64)
+def _texture(
+    text: str, colour: str, ink: str, panels: tuple[tuple[float, float] | None, ...]
+) -> bytes:
+    """A row for each panel, which has a width and a height or is blank. A third is a box's top."""
+    size, rows = (_TEXTURE_PIXELS, _TEXTURE_PIXELS // len(panels)), list[bytes]()
+    for metres in panels:
+        panel = _label(text, colour, ink, *metres) if metres else Image.new("RGB", (1, 1), colour)
+        turned = panel.rotate(90, expand=True) if len(rows) == 2 else panel
+        rows.append(turned.resize(size, Image.Resampling.LANCZOS).tobytes())
+    return b"".join(rows)
+
+
+def _label(text: str, colour: str, ink: str, metres_wide: float, metres_high: float) -> Image.Image:
     """The name on a badge, between a rule and lines of small print."""
     width, height = round(metres_wide * _PIXELS_A_METRE), round(metres_high * _PIXELS_A_METRE)
-    label = Image.new("RGB", (width, height), grocery.colour)
-    if not grocery.label:
+    label = Image.new("RGB", (width, height), colour)
+    if not text:
         return label
     pen = ImageDraw.Draw(label)
-    _, _, text_width, text_height = pen.textbbox((0, 0), grocery.label, ImageFont.load_default(100))
+    _, _, text_width, text_height = pen.textbbox((0, 0), text, ImageFont.load_default(100))
     scale = min(0.72 * width / text_width, 0.4 * height / text_height)
     middle, half = 0.44 * height, scale * text_height / 2 + 0.04 * min(width, height)
     badge = (0.08 * width, middle - half, 0.92 * width, middle + half)
-    pen.rounded_rectangle(badge, 0.5 * half, grocery.ink)
+    pen.rounded_rectangle(badge, 0.5 * half, ink)
     font, stroke = ImageFont.load_default(100 * scale), max(1, round(2.5 * scale))
     centre = (width / 2, middle)
-    pen.text(centre, grocery.label, grocery.colour, font, "mm", 0, "center", stroke_width=stroke)
+    pen.text(centre, text, colour, font, "mm", 0, "center", stroke_width=stroke)
     for share, inset in ((0.1, 0.08), (0.78, 0.22), (0.86, 0.32)):
         line = [(inset * width, share * height), ((1 - inset) * width, share * height)]
-        pen.line(line, grocery.ink, 5)
+        pen.line(line, ink, 5)
     return label

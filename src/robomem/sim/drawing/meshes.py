@@ -47,7 +47,7 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
     )
 
 
-def _kept(shape: Callable[_Arguments, Mesh]) -> Callable[_Arguments, Mesh]:
+def kept(shape: Callable[_Arguments, Mesh]) -> Callable[_Arguments, Mesh]:
     """Most of a scene's meshes are also the last scene's, so each is made once, and read-only."""
     meshes: dict[Any, Mesh] = {}
 
@@ -65,7 +65,7 @@ def _kept(shape: Callable[_Arguments, Mesh]) -> Callable[_Arguments, Mesh]:
     return make
 
 
-@_kept
+@kept
 def lathe(profile: ArrayLike, sides: int = 32) -> Mesh:
     """Turn a profile of (radius, height) about z. It runs up the outside and down any inside.
 
@@ -86,7 +86,7 @@ def lathe(profile: ArrayLike, sides: int = 32) -> Mesh:
     )
 
 
-@_kept
+@kept
 def rounded_box(half_size: ArrayLike, radius: float, repeat: float | None = None) -> Mesh:
     """A box about the origin with rounded edges.
 
@@ -108,7 +108,7 @@ def rounded_box(half_size: ArrayLike, radius: float, repeat: float | None = None
     return joined(sides)
 
 
-@_kept
+@kept
 def panel(corner: ArrayLike, right: ArrayLike, up: ArrayLike, repeat: float, cells: int) -> Mesh:
     """A flat rectangle, seen from one side. Light is worked out at the corners of its cells."""
     across, along = np.meshgrid(*[np.linspace(0, 1, cells + 1)] * 2)
@@ -118,7 +118,7 @@ def panel(corner: ArrayLike, right: ArrayLike, up: ArrayLike, repeat: float, cel
     return _sheet(points, np.broadcast_to(normal, points.shape), metres / repeat)
 
 
-@_kept
+@kept
 def tube(path: ArrayLike, radii: ArrayLike, sides: int = 12) -> Mesh:
     """A round limb through some points, with a radius at each, and domed ends."""
     centres = np.asarray(path, float)

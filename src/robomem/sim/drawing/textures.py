@@ -1,6 +1,7 @@
 """A model's textures, and trilinear sampling of them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from robomem.sim.drawing.lanes import (
 from robomem.sim.drawing.mipmaps import LEVELS, Mipmaps, mipmaps_of
 from robomem.sim.drawing.vectors import Floats, Ints, Vector, minus, plus, scaled, vector_at
 
-MID_GREY = 127
+MID_GREY, _TEXTURES_KEPT = 127, 96
 
 
 class Textures(NamedTuple):
@@ -49,15 +50,22 @@ class TextureTable:
         self._lent: dict[int, memoryview] = {}  # which keeps them alive
         for texture, image in enumerate(images):
             # A surface is black until a look covers it, and one texel will do for that.
-            picture = Image.fromarray(image if image.any() else image[:1, :1])
-            red, green, blue = picture.split()
-            self.put(texture, mipmaps_of(red if red == green == blue else picture))
+            shown = image if image.any() else image[:1, :1]
+            self.put(texture, _shared_mipmaps(shown.tobytes(), shown.shape))
 
     def put(self, texture: int, mipmaps: Mipmaps, tint: Sequence[float] | None = None) -> None:
         addresses, levels, tints = self.textures
         self._lent[texture] = mipmaps.texels
         addresses[texture], levels[texture] = mipmaps.address, mipmaps.levels
         tints[texture] = MID_GREY / 255 if tint is None else tint
+
+
+@lru_cache(maxsize=_TEXTURES_KEPT)
+def _shared_mipmaps(pixels: bytes, shape: tuple[int, ...]) -> Mipmaps:
+    """The next scene mostly has the same labels and materials."""
+    picture = Image.fromarray(np.frombuffer(pixels, np.uint8).reshape(shape))
+    red, green, blue = picture.split()
+    return mipmaps_of(red if red == green == blue else picture)
 
 
 @inlined
