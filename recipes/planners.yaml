@@ -1,7 +1,7 @@
 # How the general planners are trained. `make weights` follows it from top to bottom.
 
 # Each store has these options of `robomem generate`, and its own.
-generation: {split: varied, grasps: known, pause: 1}
+generation: {split: varied, detail: fast, grasps: known, pause: 1}
 data:
   # The encoder's. With few distractors, nearly every event foretells a label.
   dense-endurance: {suite: endurance, dials: {delay: 10, load: 2, distractors: 0}, episodes: 120}
@@ -45,7 +45,7 @@ items:
 encoder:
   data: [single-box, single-others, single-cues, dense-endurance, arena, drawers, memer, two-arm, sampled]
   changes:
-    encoder: {steps: 6000, batch_size: 160, weight_decay: 0.05, save_every: 500}
+    encoder: {steps: 4600, batch_size: 160, weight_decay: 0.05, save_every: 200}
     planner: {steps: 0}
 
 # One reader, which learns from the frames that hindsight shows to have been needed, among others.

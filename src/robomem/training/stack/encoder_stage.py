@@ -1,5 +1,6 @@
 """The first stage: each fold's forecaster learns from single frames of the other folds."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -30,17 +31,18 @@ from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.sequences import Corpus, FrameSequence
 
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 3, 800, 30_000
-_FRAMES_A_LOOK, _USES_A_FRAME, _MOST_FRAMES = 8, 4, 250_000  # of stores with many looks
+_FRAMES_A_LOOK, _USES_A_FRAME, _MOST_FRAMES = 8, 3, 250_000  # of stores with many looks
 _WAITING = 3.0  # how much more a frame counts while the robot waits, and so the world acts
 _MOST_REPEATS, _UNREPEATED = 3, 3.0  # in a sample: how often a picture counts, and a wait's gain
 _FOREGROUND, _CHANGED_LEVELS = 60.0, 40  # the weight of its loss, and what counts as a change
+_MASKED = 0.25  # the share of a batch that teaches the foreground, which is soon learnt
 _THINGS_TO_COME = 4.0  # the weight of those forecasts, which are the slowest to be learnt
 AUGMENTED = 0.6  # the share of images
 
 
 class Frames(NamedTuple):
     images: dict[str, Tensor]
-    masks: dict[str, Tensor]  # of the pixels that differ from two other frames of the episode
+    masks: dict[str, Tensor]  # of the first images: what differs from two others of their episode
     states: Tensor  # standardised
     readings: Readings
     prompts: Sequence[str]
@@ -80,8 +82,8 @@ class EncoderObjective(nn.Module):
 
 def _foreground_loss(logits: Tensor, masks: Tensor) -> Tensor:
     """A patch is foreground if half of it has changed. Small images count for less."""
-    shares = functional.adaptive_avg_pool2d(masks.float(), logits.shape[1:])
-    loss = functional.binary_cross_entropy_with_logits(logits.float(), (2 * shares).clamp(max=1))
+    shares = 2 * functional.adaptive_avg_pool2d(masks.float(), logits.shape[1:])
+    loss = functional.binary_cross_entropy_with_logits(logits[: len(masks)], shares.clamp(max=1))
     return _FOREGROUND * min(1, logits[0].numel() / 256) * loss
 
 
@@ -129,15 +131,18 @@ def train_encoder(
 
     def frames(chosen: NDArray[np.int64], random: np.random.Generator) -> Frames:
         drawn, images, masks = [places[place] for place in chosen], {}, {}
-        others = [file.others_of(chosen, random) for _ in range(2)]
+        masked = math.ceil(_MASKED * len(chosen))
+        others = [file.others_of(chosen[:masked], random) for _ in range(2)]
         for camera, pixels in file.pixels.items():
             rows = np.flatnonzero([camera in shot.cameras for shot, _ in drawn])
-            own = pixels[chosen[rows]]
-            first, second = (_changed(own, pixels[other[rows]]) for other in others)
+            own, few = pixels[chosen[rows]], rows[rows < masked]
+            first, second = (_changed(own[: len(few)], pixels[other[few]]) for other in others)
             views, changed = torch.from_numpy(own), torch.from_numpy(first & second)
-            if len(rows):
-                augment(views, AUGMENTED, changed)
-            images[camera], masks[camera] = (_spread(x, rows, len(drawn)) for x in (views, changed))
+            for some, its_masks in ((views[: len(few)], changed), (views[len(few) :], None)):
+                if len(some):
+                    augment(some, AUGMENTED, its_masks)
+            images[camera] = _spread(views, rows, len(drawn))
+            masks[camera] = _spread(changed, few, masked)
         targets = [shot.sequence.targets[shot.sequence.stages[row]] for shot, row in drawn]
         readings = sensed((shot.sequence, row) for shot, row in drawn)
         prompts = [shot.sequence.prompts[row] for shot, row in drawn]
