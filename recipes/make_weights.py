@@ -2,8 +2,8 @@
 
     python recipes/make_weights.py [--out runs/weights] [--only encoder base curator] [--tiny]
 
-The stages are the stores, `items`, `encoder`, `base` and each planner. OUT/planners has their
-checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package holds them:
+The stages are the stores, `items`, `encoder`, `rare-cues`, `base` and each planner. OUT/planners has
+their checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package holds them:
 in eight bits, with the encoder once. OUT/stages has each finished stage's options and core-minutes.
 """
 
@@ -31,6 +31,7 @@ from robomem.models.packing import packed
 from robomem.models.shipped import SHARED_ENCODER
 
 _RECIPE = Path(__file__).with_name("planners.yaml")
+_ENCODERS = ("items", "encoder", "rare-cues")  # each goes on from the one before
 _KEPT = {"encoder": {"steps": 0}}
 _FEW = {"steps": 2, "batch_size": 8}
 _TINY_TASKS = {"arena": "12", "memer": "dust", "two-arm": "transfer", "endurance": "where"}
@@ -63,11 +64,9 @@ def main(
     """
     plan = _tiny(read_yaml(recipe)) if tiny else read_yaml(recipe)
     suffix = f"-seed{seed}" if seed else ""
-    stores, (items, encoder, base, *planners) = (
-        _stores(plan, out),
-        _trainings(plan, out, seed, suffix),
-    )
-    names = [stage.name.removesuffix(suffix) for stage in (items, encoder, base, *planners)]
+    stores, trainings = _stores(plan, out), _trainings(plan, out, seed, suffix)
+    encoders, (base, *planners) = trainings[: len(_ENCODERS)], trainings[len(_ENCODERS) :]
+    names = [stage.name.removesuffix(suffix) for stage in trainings]
     for name in set(only) - {"data", *names}:
         raise unknown_choice("stage", name, ["data", *names])
 
@@ -75,7 +74,7 @@ def main(
         name = "data" if stage in stores else stage.name.removesuffix(suffix)
         return not only or name in only
 
-    for stage in filter(is_chosen, [*stores, items, encoder, base]):
+    for stage in filter(is_chosen, [*stores, *encoders, base]):
         _make(stage, out, workers)
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
         for job in [pool.submit(_make, stage, out, 1) for stage in filter(is_chosen, planners)]:
@@ -102,15 +101,17 @@ def _trainings(plan: dict[str, Any], out: Path, seed: int, suffix: str) -> list[
         places = {"data": data, "out": out / "planners" / name, "cache": out / "cache"}
         return Stage(name, _train, own | places | {"changes": changes} | more)
 
-    items = stage("items", plan["items"], {}, memory="none")
-    encoder = stage("encoder", plan["encoder"], {}, memory="none", base=items.options["out"])
-    base = stage(f"base{suffix}", plan["base"], _KEPT, base=encoder.options["out"], seed=seed)
+    encoders, last = list[Stage](), dict[str, Path]()
+    for name in _ENCODERS:
+        encoders.append(stage(name, plan[name], {}, memory="none", **last))
+        last = {"base": encoders[-1].options["out"]}
+    base = stage(f"base{suffix}", plan["base"], _KEPT, seed=seed, **last)
     shared, origin = _KEPT | plan["fine_tuning"], base.options["out"]
     planners = [
         stage(f"{name}{suffix}", own, shared, base=origin, seed=seed)
         for name, own in plan["planners"].items()
     ]
-    return [items, encoder, base, *planners]
+    return [*encoders, base, *planners]
 
 
 def _train(out: Path, merge: float | None = None, **options: Any) -> None:
@@ -165,8 +166,9 @@ def _tiny(plan: dict[str, Any]) -> dict[str, Any]:
         suite = store.pop("suite", None)
         store |= {"tasks": _TINY_TASKS[suite] if suite else store["tasks"].split("..")[0]}
         store["episodes"] = 1
-    plan["encoder"]["changes"]["encoder"] = plan["base"]["changes"]["planner"] = _FEW
-    plan["items"]["changes"]["encoder"] = _FEW
+    for name in _ENCODERS:
+        plan[name]["changes"]["encoder"] = _FEW
+    plan["base"]["changes"]["planner"] = _FEW
     plan["fine_tuning"] = {"planner": _FEW}
     plan["planners"]["curator"]["changes"] = {"memory_alone": _FEW}
     return plan

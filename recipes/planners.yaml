@@ -9,10 +9,11 @@ data:
   single-others: {tasks: "tally,errand", dials: {delay: 10, load: 1, distractors: 0}, episodes: 150, seed: 300}
   single-cues: {tasks: cues-0..249, dials: {delay: 10, load: 1, asks: 1, distractors: 0}, episodes: 2, seed: 300}
   transfer: {tasks: transfer, episodes: 2}
-  dense-cues: {tasks: cues-0..249, dials: {delay: 20, load: 2, asks: 2, distractors: 1}, episodes: 3}
   arena: {suite: arena, episodes: 20}
   drawers: {tasks: "4", episodes: 60, seed: 500}
+  more-drawers: {tasks: "4", episodes: 140, seed: 600}
   memer: {suite: memer, episodes: 120}
+  search: {tasks: search, episodes: 160, seed: 600}
   two-arm: {suite: two-arm, episodes: 60}
   sampled: {tasks: sampled-0..499, episodes: 2}
   # The reader's. The encoder has not seen them, so it errs in them as it will in a test.
@@ -48,10 +49,18 @@ encoder:
     encoder: {steps: 4600, batch_size: 160, weight_decay: 0.05, save_every: 200}
     planner: {steps: 0}
 
+# Some cues are rare, and foretell little: what lies in a drawer or a bin, or a scoop that is empty.
+rare-cues:
+  data: [single-box, single-others, single-cues, arena, drawers, drawers, more-drawers, more-drawers, memer, search, search, two-arm, sampled]
+  changes:
+    forecast_weights: [1, 1, 1, 4]
+    encoder: {steps: 1300, batch_size: 160, learning_rate: 0.0025, weight_decay: 0.05, save_every: 100}
+    planner: {steps: 0}
+
 # One reader, which learns from the frames that hindsight shows to have been needed, among others.
 base:
   recipe: base
-  data: [other-arena, other-memer, other-two-arm, other-sampled, short-endurance, endurance, dense-cues, short-cues, cues]
+  data: [other-arena, other-memer, other-two-arm, other-sampled, short-endurance, endurance, short-cues, cues]
   changes:
     planner: {steps: 14000, batch_size: 128, save_every: 500}
 

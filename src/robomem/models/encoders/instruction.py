@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from robomem.models.encoders.english import VECTOR_SIZE, word_vector
 from robomem.models.forecast import PhraseTable
 from robomem.models.grammar import SLOT, Grammar, split_words
+from robomem.models.readers.layers import padded_size
 
 _TEXTS_KEPT = 4096
 _MARKS = 4  # of a word: it is in a name, begins one, is in a thing's, or is in one named before
@@ -74,6 +75,11 @@ class InstructionEncoder(nn.Module):
     def forward(self, texts: Sequence[str]) -> Instructions:
         columns = zip(*map(self._parser.parse, texts), strict=True)
         parsed = _Parsed(*(pad_sequence([*column], batch_first=True) for column in columns))
+        if self.training:
+            more = padded_size(parsed.name.shape[1], 48) - parsed.name.shape[1]
+            parsed = _Parsed(
+                *(functional.pad(x, (0, 0) * (x.dim() - 2) + (0, more)) for x in parsed)
+            )
         is_word = parsed.vectors.any(-1)
         is_anonymous = torch.zeros(len(texts), 1, dtype=torch.bool)
         if self.training:

@@ -44,6 +44,11 @@ def normalised(vectors: Tensor) -> Tensor:
     return functional.layer_norm(vectors, vectors.shape[-1:])
 
 
+def padded_size(size: int, multiple: int) -> int:
+    """Torch compiles a CPU kernel for each new shape, which would take half of a training step."""
+    return size + -size % multiple
+
+
 def only(is_there: Tensor) -> Tensor:
     """From (batch, items) to the bias that keeps a `Lookup` to those items."""
     return torch.where(is_there, 0.0, -1e4)[:, None]

@@ -15,6 +15,7 @@ from robomem.models.description import StackDescription
 from robomem.models.encoders.instruction import Instructions
 from robomem.models.encoders.text import TextEncoder
 from robomem.models.forecast import ROWS
+from robomem.models.readers.layers import padded_size
 
 _CLAUSE_END = re.compile(r"[\n。]|[.,;!?](?:\s|$)")
 _DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?)[ -]?(s|sec|second|min|minute|hour)s?\b", re.IGNORECASE)
@@ -69,7 +70,7 @@ class Tokenizer(nn.Module):
         """`instructions` has a row for each call."""
         recalled, counts = self._recalled(calls)
         lengths = counts + torch.tensor([len(call.ages) for call in calls])
-        places = torch.arange(int(lengths.max()))
+        places = torch.arange(padded_size(int(lengths.max()), 8 if self.training else 1))
         is_recalled, is_token = places < counts[:, None], places < lengths[:, None]
         windows = torch.tensor([call.window for call in calls])
         is_recent = is_token & (places >= (lengths - windows)[:, None])

@@ -17,7 +17,7 @@ from robomem.jobs.folder import OutputFolder
 from robomem.models.description import StackDescription
 from robomem.models.encoders.frame_encoder import FrameEncoder
 from robomem.models.encoders.sensors import Readings
-from robomem.models.forecast import LATER, NOW, ROWS, forecast_losses
+from robomem.models.forecast import LATER, NOW, forecast_losses
 from robomem.models.grammar import Grammar
 from robomem.training.augmentation import augment
 from robomem.training.fit import fit
@@ -50,11 +50,12 @@ class Frames(NamedTuple):
 
 
 class EncoderObjective(nn.Module):
-    def __init__(self, encoder: FrameEncoder, grammar: Grammar, gist: int) -> None:
+    def __init__(self, encoder: FrameEncoder, grammar: Grammar, recipe: StackRecipe) -> None:
         super().__init__()
-        self.encoder, self._weights = encoder, torch.ones(ROWS, len(grammar.phrases))
-        self._weights[LATER, list(grammar.things)] = _THINGS_TO_COME
-        self.gist_loss = GistLoss(len(grammar.phrases), gist)
+        rows = torch.tensor(recipe.forecast_weights, dtype=torch.float32)[:, None]
+        self.encoder, self._weights = encoder, rows.repeat(1, len(grammar.phrases))
+        self._weights[LATER, list(grammar.things)] *= _THINGS_TO_COME
+        self.gist_loss = GistLoss(len(grammar.phrases), recipe.architecture.gist, rows)
 
     def forward(self, batch: Sequence[Frames]) -> dict[str, Tensor]:
         """`batch` has frames for each fold."""
@@ -154,7 +155,7 @@ def train_encoder(
         drawn = [random.choice(len(own), shape, p=own / own.sum()) for own in taught]
         return ([frames(own, random) for own in chosen] for chosen in zip(*drawn, strict=True))
 
-    objective = EncoderObjective(encoder, corpus.grammar, recipe.architecture.gist)
+    objective = EncoderObjective(encoder, corpus.grammar, recipe)
     fit("encoder", objective, batches, schedule, folder, recipe.seed, optimizer=Soap)
     encoder.cpu()
 

@@ -20,8 +20,9 @@ class GistLoss(nn.Module):
     All folds share it, which makes their gists agree in meaning. It is not kept after training.
     """
 
-    def __init__(self, phrases: int, gist: int) -> None:
+    def __init__(self, phrases: int, gist: int, row_weights: Tensor) -> None:
         super().__init__()
+        self._weights = row_weights[1:]
         self.words = nn.EmbeddingBag(_WORDS, _WIDTH, mode="sum")
         nn.init.normal_(self.words.weight, std=0.05)
         self.instruction = nn.Sequential(nn.BatchNorm1d(_WIDTH), nn.Linear(_WIDTH, 2 * _WIDTH))
@@ -38,7 +39,7 @@ class GistLoss(nn.Module):
         heard = gists + _NOISE * torch.randn_like(gists)
         seen = self.forecast(logits.sigmoid().flatten(1)) + self.gist(heard)
         changes = self.change((seen + shift).relu() + seen * gate).view_as(logits[:, 1:])
-        losses = forecast_losses(logits[:, 1:] + changes, targets[:, 1:])
+        losses = forecast_losses(logits[:, 1:] + changes, targets[:, 1:], self._weights.to(logits))
         return losses.sum() + _COST * gists.square().sum(1).mean()
 
 

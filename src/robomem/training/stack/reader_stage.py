@@ -13,6 +13,7 @@ from robomem.jobs.folder import OutputFolder
 from robomem.models.encoders.instruction import Instructions
 from robomem.models.forecast import forecast_losses
 from robomem.models.planner import check_recalled
+from robomem.models.readers.layers import padded_size
 from robomem.models.readers.network import ReaderNetwork
 from robomem.models.readers.speaker import Reading
 from robomem.training.fit import fit
@@ -49,6 +50,7 @@ class ReaderObjective(nn.Module):
             check_recalled(self._description, call.memory, len(call.ages) - call.window)
         figures: dict[str, Tensor] = defaultdict(lambda: torch.zeros(()))
         prompts = [*dict.fromkeys(example.call.prompt for example in examples)]  # each is read once
+        prompts = prompts[:1] * (padded_size(len(prompts), 4) - len(prompts)) + prompts
         rows = torch.tensor([prompts.index(example.call.prompt) for example in examples])
         with fastest_precision(torch.device("cpu")):
             instructions = self.reader.instruction(prompts)
@@ -114,6 +116,6 @@ def train_reader(
 
 def _of_like_length(lengths: Sequence[int]) -> list[slice]:
     """Cut ascending lengths in two, if that saves more padding than a second pass costs."""
-    savings = [(place + 1) * (lengths[-1] - length) for place, length in enumerate(lengths)]
-    cut = savings.index(max(savings)) + 1
-    return [slice(cut), slice(cut, None)] if max(savings) > _TOKENS_A_PASS else [slice(None)]
+    cut = 3 * len(lengths) // 4  # always there, so that few shapes occur
+    is_worth_it = cut * (lengths[-1] - lengths[cut - 1]) > _TOKENS_A_PASS
+    return [slice(cut), slice(cut, None)] if is_worth_it else [slice(None)]

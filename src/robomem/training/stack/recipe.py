@@ -1,12 +1,14 @@
 """The settings of training a planner. The defaults suit no task in particular."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from robomem.memory.settings import MemorySettings
 from robomem.models.description import Architecture
 from robomem.training.recipes import Schedule, StrictModel
+
+_Weight = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Stage(StrictModel):
@@ -37,7 +39,8 @@ class StackRecipe(StrictModel):
         detail: That at which stores are drawn. By default, their own.
         encoder: That stage's `steps`, `batch_size`, `learning_rate`, `weight_decay` and
             `save_every`. `steps: 0` keeps the encoder of `--base` as it is.
-        memory_alone: The same for a memory of frames or text, which learns from its own `loss`.
+        forecast_weights: Those of the four rows of a forecast, in the encoder's loss.
+        memory_alone: As `encoder`, for a memory of frames or text, which learns from its own `loss`.
         planner: The same for the reader and the memory.
         keyframe_rule: `subtask` takes keyframes from the labels, which suits any robot. `physical`
             is PrediMem's rule, which reads the hand's motion. Both add what is shown in a wait.
@@ -54,6 +57,7 @@ class StackRecipe(StrictModel):
     split: Literal["standard", "varied"] | None = None
     detail: Literal["fast", "full"] | None = None
     encoder: Stage = Stage(batch_size=32, learning_rate=4e-3, weight_decay=0.1)
+    forecast_weights: tuple[_Weight, _Weight, _Weight, _Weight] = (1, 1, 1, 1)
     memory_alone: Stage = Stage(batch_size=8, learning_rate=4e-3, weight_decay=0.05)
     planner: Stage = Stage(batch_size=128, learning_rate=4e-3, weight_decay=0.05)
     keyframe_rule: Literal["subtask", "physical", "hindsight"] = "subtask"

@@ -164,6 +164,7 @@ def _make_encoder(
     """Train the encoder, unless `cache` has one made in the same way. Return the frames it saw."""
     recipe, corpus, frames = training.recipe, training.corpus, None
     parts = [version("robomem"), _ENCODER_REVISION, recipe.seed, recipe.encoder]
+    parts += [recipe.forecast_weights]
     parts += [recipe.architecture.model_dump(exclude={"width"}), *map(settings.get, _ENCODER_FROM)]
     key = _hash(parts)[:24]
     file = cache / f"encoder-{key}.safetensors"
