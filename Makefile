@@ -31,7 +31,9 @@ figures: .venv/.installed
 	$(BIN)/python benchmarks/results.py figures
 
 # Trains the planners of recipes/planners.yaml in runs/weights. It takes hours, and resumes.
+# With these settings glibc keeps freed memory, which saves a quarter of the time.
 weights: .venv/.installed
+	MALLOC_TRIM_THRESHOLD_=4000000000 MALLOC_MMAP_THRESHOLD_=4000000000 \
 	$(BIN)/python recipes/make_weights.py $(OPTIONS)
 
 include .ci/peers.mk

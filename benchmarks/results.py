@@ -1,7 +1,7 @@
 """Remake the episodes that ship with robomem, and the figures that the docs take from them.
 
 python benchmarks/results.py play [quick | quick/oracle ...]    # `make results`; it resumes
-python benchmarks/results.py keep splits/predimem-unseen runs/scored/splits/predimem-unseen
+python benchmarks/results.py keep unseen/mine runs/mine-unseen
 python benchmarks/results.py figures [--check]                  # `make figures`
 """
 
@@ -12,25 +12,40 @@ import tyro
 
 import robomem
 from robomem.core.errors import RobomemError, unknown_choice
+from robomem.jobs.pool import keeping_workers
+from robomem.models.shipped import SHIPPED
 from robomem.results import figures as pages
 from robomem.results import studies
 
 ROOT = Path(__file__).parents[1]
 _SHORTCUTS = "robomem.memory.shortcuts"
 # A line for each method: what `robomem.evaluate` is given.
-METHODS: dict[str, dict[str, Any]] = {
+_PRIVILEGED: dict[str, dict[str, Any]] = {
     "oracle": {"planner": "oracle"},
     "blind": {"planner": "blind"},
     "reader-long": {"planner": "perfect-reader", "memory": "long"},
     "reader-uniform": {"planner": "perfect-reader", "memory": "uniform"},
     "reader-true-evidence": {"planner": "perfect-reader", "memory": f"{_SHORTCUTS}:TrueEvidence"},
 }
+METHODS = _PRIVILEGED | {name: {"planner": name} for name in SHIPPED if name != "base"}
+_MAIN = ["curator", "predimem", "memer"]
+_RANKED = [*_PRIVILEGED, *_MAIN, "recurrent", "no-history"]
+_IN_BUDGET = {"suite": "endurance", "budget": 256 * 1024}
 # A line for each study: the options that its runs share, and its methods.
 STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
-    "quick": ({"protocol": "quick"}, list(METHODS)),
+    "quick": ({"protocol": "quick"}, _RANKED),
     # The first seeds of two long protocols, against which the ranking of `quick` is tested.
-    "arena-sample": ({"suite": "arena", "episodes": 2, "detail": "full"}, list(METHODS)),
-    "endurance-sample": ({"suite": "endurance", "episodes": 3, "detail": "full"}, list(METHODS)),
+    "arena-sample": ({"suite": "arena", "episodes": 2}, list(METHODS)),
+    "endurance-sample": ({"suite": "endurance", "episodes": 3}, _RANKED),
+    "memer-tasks": ({"suite": "memer", "episodes": 10}, _MAIN),
+    "two-arm": ({"suite": "two-arm", "episodes": 6}, _MAIN),
+    "unseen": ({"suite": "arena", "split": "unseen", "episodes": 2}, _MAIN),
+    "novel": ({"suite": "novel", "episodes": 2}, _MAIN),
+    "budget": (_IN_BUDGET | {"episodes": 10}, ["curator"]),
+    "budget-hour": (_IN_BUDGET | {"dials": {"delay": 3600}, "episodes": 2}, ["curator"]),
+    "budget-unseen": (_IN_BUDGET | {"split": "unseen", "episodes": 4}, ["curator"]),
+    "novel-cues": (_IN_BUDGET | {"suite": "novel-cues", "episodes": 4}, ["curator"]),
+    "flow": ({"suite": "arena", "executor": "flow", "episodes": 1}, ["oracle", "curator"]),
 }
 
 
@@ -45,11 +60,12 @@ def play(names: tuple[str, ...] = (), /, workers: int | None = None) -> None:
     known = [*STUDIES, *map("/".join, runs)]
     for name in set(names).difference(known):
         raise unknown_choice("study or run", name, known)
-    for study, method in runs:
-        name, options = f"{study}/{method}", STUDIES[study][0] | METHODS[method]
-        if not names or study in names or name in names:
-            run = robomem.evaluate(**options, workers=workers, videos=0, out=f"runs/results/{name}")
-            keep(name, run.path)
+    with keeping_workers():
+        for study, method in runs:
+            name, options = f"{study}/{method}", STUDIES[study][0] | METHODS[method]
+            if not names or study in names or name in names:
+                out = Path("runs/results", name)
+                keep(name, robomem.evaluate(**options, workers=workers, videos=0, out=out).path)
     figures()
 
 

@@ -62,5 +62,5 @@ class Driver:
 
 @contextmanager
 def driving(task, seed=50, grasps=None, **hidden):
-    with TaskEnv(task, cameras=False) as env:
+    with TaskEnv(task, cameras=False, detail="fast") as env:
         yield Driver(env, seed, grasps, **hidden)

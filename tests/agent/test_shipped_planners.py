@@ -1,6 +1,7 @@
 """The package's own weights, in closed loop on validation seeds."""
 
 from itertools import accumulate, chain
+from pathlib import Path
 
 import pytest
 from agents import simulated
@@ -9,13 +10,13 @@ import robomem
 from robomem.agent.settings.checkpoints import parse_model
 from robomem.core.robot_spec import PANDA, TWO_PANDAS
 from robomem.evaluation.episode import play_episode
-from robomem.migrations.planners.planner import CompactPlanner
-from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, checkpoint_folder
+from robomem.models.planner import read_stack_description
+from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, SHIPPED_FOLDER, checkpoint_folder
 from robomem.tasks.env import TaskEnv
 
 
-def outcomes(name, task, seeds, executor="skills"):
-    with TaskEnv(task, cameras=False) as env:
+def outcomes(name, task, seeds, executor="skills", detail="full"):
+    with TaskEnv(task, cameras=False, detail=detail) as env:
         policy = simulated(name, executor=executor, tasks=[env.task])
         yield from (play_episode(env, policy, seed)[0].success for seed in seeds)
 
@@ -46,7 +47,7 @@ def test_an_adapter_remembers_where_each_item_started(name):
         hub.hf_hub_download(parse_model(name).description.lora_base, "model.safetensors")
     except OSError as error:
         pytest.skip(f"The base model cannot be downloaded: {error}")
-    assert at_least(2, outcomes(name, "25", range(60, 63)))
+    assert at_least(2, outcomes(name, "25", range(60, 63), detail="fast"))
 
 
 def test_a_general_planner_solves_tasks_that_it_was_not_trained_on():
@@ -65,12 +66,37 @@ def test_the_instruction_says_which_item_comes_first():
 
 
 def test_a_general_planner_takes_the_cameras_of_the_robot():
+    description = parse_model("curator").description
     for robot in (PANDA, TWO_PANDAS):
-        assert parse_model("curator", robots=[robot]).description.cameras == robot.cameras
+        assert description.cameras_of(robot.state_size) == robot.cameras
 
 
-def test_the_general_planners_keep_one_encoder():
-    assert len({CompactPlanner.load(checkpoint_folder(one)).encoder_digest for one in SHIPPED}) == 1
+def test_the_planners_were_trained_on_equal_terms():
+    rivals = [read_stack_description(checkpoint_folder(one)) for one in SHIPPED if one != "base"]
+    assert len({(one.architecture.model_dump_json(), one.grammar) for one in rivals}) == 1
+    assert len({one.training.trained_on for one in rivals}) == 1
+
+
+def test_the_weights_take_at_most_30_megabytes():
+    assert sum(file.stat().st_size for file in SHIPPED_FOLDER.rglob("*.*")) < 30e6
+
+
+@pytest.mark.parametrize("planner", ["perfect-reader", "base"])
+def test_the_curator_serves_other_readers(planner, tmp_path):
+    """A dozen distractors come among the cues, so evenly spaced frames would miss some."""
+    options = {"tasks": "where", "dials": {"delay": 80, "load": 2, "distractors": 12}, "seed": 50}
+    memory = {"strategy": "curator", "capacity": 32}
+    run = robomem.evaluate(planner, memory=memory, **options, episodes=1, videos=0, out=tmp_path)
+    assert run.evidence_kept == 100
+
+
+def test_a_planner_with_another_encoder_is_lent_the_curator(tmp_path):
+    """Its own features have another length, so either part would fail on the other's."""
+    planner = Path(__file__).parents[1] / "release/502ba0f/planner"
+    task, memory = planner.with_name("task.yaml"), {"strategy": "curator", "window": 2}
+    options = {"tasks": [task], "episodes": 1, "max_steps": 200, "videos": 0, "out": tmp_path}
+    (episode,) = robomem.evaluate(planner=planner, memory=memory, **options).episodes
+    assert not episode.is_error and episode.most_frames_shown > 2
 
 
 @pytest.mark.parametrize(

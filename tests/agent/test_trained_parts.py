@@ -21,7 +21,7 @@ from robomem.models.readers.network import ReaderNetwork
 
 IMAGE = np.zeros((32, 32, 3), np.uint8)
 SEEN = {"observation/image": IMAGE, "observation/state": np.zeros(8, np.float32), "prompt": "go"}
-FEATURES = 20
+FEATURES = 4 * 3 + 8 + 16  # the forecast, the state and the gist
 QUICK = {"tasks": [SHORT_TASK], "episodes": 1, "max_steps": 12, "videos": 0}
 
 

@@ -13,6 +13,7 @@ from robomem import Agent, load_run
 from robomem.data import open_dataset
 
 RUNS = [(one, folder) for one in COMMANDS for folder in COMMANDS[one] if folder.startswith("runs/")]
+AS_THEN = "--detail fast"  # the upgrade step, since that was the default
 both_releases = pytest.mark.parametrize("release", COMMANDS)
 
 
@@ -63,12 +64,12 @@ def test_a_run_replays_exactly(folder, count):
 @pytest.mark.parametrize(
     ("release", "folder"),
     [(FIRST, f"runs/{name}") for name in ("planner", "mine")]
-    + [(SECOND, f"runs/{name}") for name in ("learned", "mine", "shipped")],
+    + [(SECOND, f"runs/{name}") for name in ("learned", "mine")],
 )
 def test_a_runs_command_plays_its_episodes_as_it_did(release, folder):
     """These load the stored planners, executor, task file and look too."""
     command = COMMANDS[release][folder].removesuffix(" --workers 1")
-    assert robomem(f"{command} --out again --workers 1") == 0
+    assert robomem(f"{command} --out again --workers 1 {AS_THEN}") == 0
     for stored, fresh in zip(
         *(read(f"{at}/episodes.jsonl") for at in (folder, "again")), strict=True
     ):
@@ -83,7 +84,7 @@ def test_a_runs_command_plays_its_episodes_as_it_did(release, folder):
 def test_a_run_is_never_finished_with_newer_weights_of_the_same_name():
     journal = Path("runs/learned/episodes.jsonl")
     journal.write_text(stored := journal.read_text().splitlines(keepends=True)[0])
-    assert robomem(f"{COMMANDS[FIRST]['runs/learned']} --out runs/learned") == 2
+    assert robomem(f"{COMMANDS[FIRST]['runs/learned']} --out runs/learned {AS_THEN}") == 2
     assert journal.read_text() == stored
 
 
@@ -99,7 +100,7 @@ def test_a_store_resumes_and_makes_a_deleted_episode_again(release):
     (file,) = Path("store/episodes").glob("*/seed-000101.npz")
     stored = open_dataset("store").episode(1)
     file.unlink()
-    assert robomem(f"{COMMANDS[release]['store']} --out store") == 0
+    assert robomem(f"{COMMANDS[release]['store']} --out store {AS_THEN}") == 0
     again = open_dataset("store").episode(1)
     assert (again.segments, again.hidden) == (stored.segments, stored.hidden)
     np.testing.assert_allclose(again.executed_actions, stored.executed_actions, atol=0.02)
@@ -140,10 +141,8 @@ def test_an_executors_training_resumes_and_ends_with_the_weights_that_it_had():
 
 def test_a_curve_keeps_its_points_when_one_is_added():
     stored = read("curve/points.jsonl")
-    assert (
-        robomem(COMMANDS[SECOND]["curve"].replace("=1,2", "=3") + " --out curve --resume-anyway")
-        == 0
-    )
+    command = COMMANDS[SECOND]["curve"].replace("=1,2", "=3")
+    assert robomem(f"{command} --out curve --resume-anyway {AS_THEN}") == 0
     assert_within(stored, read("curve/points.jsonl")[:2])
     assert len(Path("curve/curve.csv").read_text().splitlines()) == 4
 

@@ -111,8 +111,9 @@ def test_a_droid_client_gains_memory_over_another_server():
         skills.reset(env.sim, 60)
         while not env.scorer.outcome and env.steps < 2000:
             if env.steps % 10 == 0:
-                seen = env.observe(96, ("scene", "wrist"))
+                seen = env.observe(128, ("scene", "wrist"))
                 message = {
+                    "observation/state": seen["observation/state"],
                     "observation/exterior_image_1_left": seen["observation/image"],
                     "observation/wrist_image_left": seen["observation/wrist_image"],
                     "prompt": seen["prompt"],

@@ -75,7 +75,7 @@ def test_a_scene_is_drawn_without_the_script(sent):
     with TaskEnv(PINNED / "shown.yaml", cameras=False) as env:
         env.reset(seed=0)
         snapshot, frame = env.sim.snapshot(), env.sim.render("scene", 32)
-    scene = simulation_for_snapshots(stored_task(sent), "fast", len(snapshot))
+    scene = simulation_for_snapshots(stored_task(sent), "full", len(snapshot))
     assert (scene.render("scene", 32, snapshot) == frame).all()
     scene.close()
 

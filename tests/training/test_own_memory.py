@@ -162,7 +162,8 @@ def test_training_gives_a_memory_the_frames_that_running_would(train):
     trained = in_training[image]
     assert (trained.prompt, trained.subtask, trained.seconds) == (frame.prompt, "", 0)
     np.testing.assert_array_equal(trained.state, frame.state)
-    np.testing.assert_allclose(trained.features[-8:], frame.features[-8:], rtol=1e-3)  # float16
+    state = slice(-8 - 16, -16)  # the rest is one fold's in training, and the folds' mean in a run
+    np.testing.assert_allclose(trained.features[state], frame.features[state], rtol=1e-3)  # float16
 
 
 def test_a_memory_gets_the_sensors_and_images_that_it_asks_for(tmp_path):

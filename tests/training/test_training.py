@@ -123,7 +123,7 @@ def test_a_robot_with_no_state_and_gaps_in_its_labels(workspace, tmp_path, monke
     encoder = load_encoder(tmp_path / "out")
     assert "" not in encoder.phrases
     features = encoder({"scene": np.zeros((2, 40, 60, 3), np.uint8)}, None, ["Go.", "走"])
-    assert features.shape == (2, 4 * len(encoder.phrases))
+    assert features.shape == (2, 4 * len(encoder.phrases) + 16)  # and the gist
 
 
 def test_a_store_of_many_looks_is_drawn_afresh(workspace, tmp_path, monkeypatch):

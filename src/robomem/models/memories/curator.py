@@ -15,7 +15,7 @@ from robomem.models.grammar import Grammar
 
 _CONTEXT = 2  # frames on each side of the one that is judged
 _AGES = (0.0, 60.0, 180.0)  # the seconds at which it forecasts whether a frame is still needed
-_WORTHLESS = 0.1
+_WORTHLESS = 0.05
 _UNJUDGED = 8  # the most frames that wait to be judged together
 _BYTES_A_FRAME, _BYTES_OF_TEXT = 512, 8192  # at most, beside a frame's features; of the prompts
 

@@ -29,7 +29,7 @@ from robomem.sim.drawing.lanes import (
 from robomem.sim.drawing.mipmaps import LEVELS, Mipmaps, mipmaps_of
 from robomem.sim.drawing.vectors import Floats, Ints, Vector, minus, plus, scaled, vector_at
 
-MID_GREY, _TEXTURES_KEPT = 127, 96
+MID_GREY, _TEXTURES_KEPT = 127, 64
 
 
 class Textures(NamedTuple):

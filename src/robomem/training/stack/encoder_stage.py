@@ -155,6 +155,7 @@ def train_encoder(
         drawn = [random.choice(len(own), shape, p=own / own.sum()) for own in taught]
         return ([frames(own, random) for own in chosen] for chosen in zip(*drawn, strict=True))
 
+    torch.manual_seed(recipe.seed)  # whatever the memory has drawn
     objective = EncoderObjective(encoder, corpus.grammar, recipe)
     fit("encoder", objective, batches, schedule, folder, recipe.seed, optimizer=Soap)
     encoder.cpu()

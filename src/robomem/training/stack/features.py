@@ -42,7 +42,7 @@ def frame_features(
     digest = hashlib.sha256(repr((description.camera_sizes, description.grammar)).encode())
     for tensor in encoder.state_dict().values():
         digest.update(tensor.contiguous().numpy().tobytes())
-    folder = cache / f"features-{digest.hexdigest()[:24]}"
+    folder = cache / f"frame-features-{digest.hexdigest()[:24]}"
     folder.mkdir(exist_ok=True)
     files = {sequence: folder / _file_name(sequence, encoder) for sequence in sequences}
     held = [one for one in files if frames and frames.holds(one.source)]
