@@ -31,8 +31,9 @@ figures: .venv/.installed
 	$(BIN)/python benchmarks/results.py figures
 
 # Trains the planners of recipes/planners.yaml in runs/weights. It takes hours, and resumes.
-# With these settings glibc keeps freed memory, which saves a quarter of the time.
+# With these settings torch keeps its compiled kernels and glibc its freed memory, which saves time.
 weights: .venv/.installed
+	ONEDNN_PRIMITIVE_CACHE_CAPACITY=32768 LRU_CACHE_CAPACITY=32768 \
 	MALLOC_TRIM_THRESHOLD_=4000000000 MALLOC_MMAP_THRESHOLD_=4000000000 \
 	$(BIN)/python recipes/make_weights.py $(OPTIONS)
 

@@ -62,13 +62,13 @@ base:
   recipe: base
   data: [other-arena, other-memer, other-two-arm, other-sampled, short-endurance, endurance, short-cues, cues]
   changes:
-    planner: {steps: 5500, batch_size: 128, save_every: 500}
+    planner: {steps: 4400, batch_size: 128, save_every: 200}
 
 # Each planner starts from the base, and gets the same data and these steps.
 fine_tuning:
-  planner: {steps: 400, batch_size: 128, learning_rate: 0.0015, save_every: 100}
+  planner: {steps: 300, batch_size: 128, learning_rate: 0.0015, save_every: 100}
 planners:
-  curator: {recipe: curator, changes: {memory_alone: {steps: 1000, save_every: 100}}}
+  curator: {recipe: curator, changes: {memory_alone: {steps: 2000, save_every: 100}}}
   predimem: {recipe: predimem}
   memer: {recipe: memer, merge: 0.8}
   recurrent: {recipe: recurrent}

@@ -76,7 +76,7 @@ class InstructionEncoder(nn.Module):
         columns = zip(*map(self._parser.parse, texts), strict=True)
         parsed = _Parsed(*(pad_sequence([*column], batch_first=True) for column in columns))
         if self.training:
-            more = padded_size(parsed.name.shape[1], 48) - parsed.name.shape[1]
+            more = padded_size(parsed.name.shape[1], 32) - parsed.name.shape[1]
             parsed = _Parsed(
                 *(functional.pad(x, (0, 0) * (x.dim() - 2) + (0, more)) for x in parsed)
             )

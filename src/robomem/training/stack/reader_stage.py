@@ -49,11 +49,11 @@ class ReaderObjective(nn.Module):
         for call, *_ in examples:
             check_recalled(self._description, call.memory, len(call.ages) - call.window)
         figures: dict[str, Tensor] = defaultdict(lambda: torch.zeros(()))
-        prompts = [*dict.fromkeys(example.call.prompt for example in examples)]  # each is read once
+        prompts = sorted({example.call.prompt for example in examples}, key=lambda x: (len(x), x))
         prompts = prompts[:1] * (padded_size(len(prompts), 4) - len(prompts)) + prompts
         rows = torch.tensor([prompts.index(example.call.prompt) for example in examples])
         with fastest_precision(torch.device("cpu")):
-            instructions = self.reader.instruction(prompts)
+            instructions = self._read(prompts)
             for part in _of_like_length([len(example.call.ages) for example in examples]):
                 own = instructions.take(rows[part])
                 for name, mean in self._figures(examples[part], own).items():
@@ -62,6 +62,16 @@ class ReaderObjective(nn.Module):
             figures["memory"] = torch.stack([*batch.memory_losses]).mean()
         losses = [value for name, value in figures.items() if name != "accuracy"]
         return {"loss": torch.stack(losses).sum(), **figures}
+
+    def _read(self, prompts: Sequence[str]) -> Instructions:
+        """Each is read once. The last quarter are the longest, and are padded apart."""
+        cut = 3 * len(prompts) // 4
+        short, long = self.reader.instruction(prompts[:cut]), self.reader.instruction(prompts[cut:])
+        words, is_word = (
+            nn.utils.rnn.pad_sequence([*one, *other], batch_first=True)
+            for one, other in zip(short[:2], long[:2], strict=True)
+        )
+        return Instructions(words, is_word, *map(torch.cat, zip(short[2:], long[2:], strict=True)))
 
     def _figures(self, examples: Sequence[Example], read: Instructions) -> dict[str, Tensor]:
         reading = self.reader([example.call for example in examples], read)
