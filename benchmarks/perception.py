@@ -1,6 +1,6 @@
 """Whether one frame's forecast names the item that a hand shows, and its place.
 
-    python benchmarks/perception.py runs/weights/planners/encoder [--episodes 40]
+    python benchmarks/perception.py base [--episodes 40]
 
 No memory can keep what the encoder does not see, so run this before training a reader. Each episode
 is a new demonstration with one item and no distractor. Its labels give the answers, and the frame
@@ -26,7 +26,7 @@ _DIALS = {"delay": 10, "load": 1, "distractors": 0}
 
 
 def main(
-    planner: Path,
+    planner: str,
     /,
     episodes: int = 40,
     splits: tuple[str, ...] = ("varied", "unseen"),
@@ -35,7 +35,7 @@ def main(
     """Print how many episodes of `where` are read rightly under each split.
 
     Args:
-        planner: A checkpoint whose data had that task.
+        planner: A shipped one, or a checkpoint whose data had that task.
         episodes: How many to judge.
         splits: The looks to draw them under.
         out: The folder for the demonstrations.

@@ -1,10 +1,11 @@
 """Train the general planners from nothing, as recipes/planners.yaml says. Every stage resumes.
 
-    python recipes/make_weights.py [--out runs/weights] [--only encoder base curator] [--tiny]
+    python recipes/make_weights.py [--out runs/weights] [--only base curator] [--tiny]
 
-The stages are the stores, `items`, `encoder`, `rare-cues`, `base` and each planner. OUT/planners has
-their checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package holds them:
-in eight bits, with the encoder once. OUT/stages has each finished stage's options and core-minutes.
+The stages are the stores, `items`, `encoder`, `rare-cues`, `base` and each planner. OUT/planners
+has their checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package
+holds them in src/robomem/models/weights/planners: in eight bits, with the encoder once. OUT/stages
+has each finished stage's options and core-minutes.
 """
 
 import json
@@ -116,7 +117,8 @@ def _trainings(plan: dict[str, Any], out: Path, seed: int, suffix: str) -> list[
 
 def _train(out: Path, merge: float | None = None, **options: Any) -> None:
     """With `merge`, the planner is that share of the trained weights, and the rest the base's."""
-    torch.set_num_threads(options["workers"])
+    # A reader's steps are made of small operations, which more threads do not speed up.
+    torch.set_num_threads(options["workers"] if options["changes"]["encoder"]["steps"] else 1)
     if merge is None:
         robomem.train_planner(out=out, **options)
         return

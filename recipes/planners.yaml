@@ -1,6 +1,6 @@
 # How the general planners are trained. `make weights` follows it from top to bottom.
 
-# Each store has these options of `robomem generate`, and its own.
+# Each store has these options of `robomem generate`, and its own. It holds no pictures, and is drawn at `full`.
 generation: {split: varied, detail: fast, grasps: known, pause: 1}
 data:
   # The encoder's. With few distractors, nearly every event foretells a label.
@@ -33,7 +33,7 @@ settings: {detail: full, held_out: 0, validation_episodes: 0}
 # The encoder first meets scenes in which the only things are those shown. Things that stand about,
 # such as the cue tasks' blocks, draw its glimpses away before it has found the small ones.
 items:
-  data: [single-box, single-others, transfer]  # the second, so that it has both robots' cameras
+  data: [single-box, single-others, transfer]  # the last, so that it has both robots' cameras
   changes:
     architecture:
       image_size: 128
@@ -50,6 +50,7 @@ encoder:
     planner: {steps: 0}
 
 # Some cues are rare, and foretell little: what lies in a drawer or a bin, or a scoop that is empty.
+# A store that is named twice counts twice.
 rare-cues:
   data: [single-box, single-others, single-cues, arena, drawers, drawers, more-drawers, more-drawers, memer, search, search, two-arm, sampled]
   changes:

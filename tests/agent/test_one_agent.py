@@ -110,8 +110,9 @@ def test_every_driver_gets_the_same_actions(tmp_path, steps, parts):
 
         agent, own_loop = robomem.Agent(**parts), []
         env.reset(seed=0)
+        size = 128 if parts.get("planner") == "uniform" else 96
         for _ in range(steps):
-            seen = env.observe(96, ["scene", "wrist"]) | {"subtasks": env.subtasks}
+            seen = env.observe(size, ["scene", "wrist"]) | {"subtasks": env.subtasks}
             own_loop.append(agent.act(seen))
             env.step(own_loop[-1])
         np.testing.assert_array_equal(np.float32(own_loop), expected)

@@ -209,7 +209,7 @@ def test_the_recurrent_example_counts(tmp_path):
         ({"planner": "memer", "memory": {"text": True}}, "never trained to read"),
         ({"planner": "uniform", "memory": "keyframes"}, "never trained to nominate"),
         ({"planner": "memer", "planner_hz": 5}, "cannot be 5 Hz"),
-        ({"planner": "memer", "planner_kwargs": {"a": 1}}, "a planner of your own"),
+        ({"planner": "oracle", "planner_kwargs": {"a": 1}}, "a planner of your own"),
         ({"planner": RECURRENT, "policy_kwargs": {"a": 1}}, "go in --planner-kwargs"),
         ({"planner": Listener(), "planner_kwargs": {"says": "rest"}}, "already made"),
         ({"planner": "uniform", "memory": {"strategy": Latest(2), "capacity": 4}}, "already made"),

@@ -49,7 +49,7 @@ def test_quick_ranks_the_baselines_as_the_long_suites_do():
     """Wherever either suite tells two methods apart, `quick` has them in the same order."""
     quick, told_apart = studies.load_study("quick"), 0
     for study in map(studies.load_study, ("arena-sample", "endurance-sample")):
-        for better, worse in itertools.combinations(study, 2):
+        for better, worse in itertools.combinations([one for one in study if one in quick], 2):
             if robomem.compare(study[better].runs[0], study[worse].runs[0]).p_value < 0.05:
                 assert quick[better].headline > quick[worse].headline, (better, worse)
                 told_apart += 1

@@ -75,6 +75,10 @@ class ServedAgent:
 
     def _check_cameras(self, agent: Agent) -> None:
         asked = [view.cameras for view in agent.planning.views] if agent.planning else []
+        # A planner of several robots takes any cameras, but reads only theirs.
+        description = getattr(self.settings.planner, "description", None)
+        known = getattr(description, "camera_sizes", None)
+        asked = [tuple(known) if known and cameras is None else cameras for cameras in asked]
         read = dict.fromkeys(camera for cameras in asked for camera in cameras or ())
         for camera in self.options.cameras:
             if None not in asked and camera not in read:

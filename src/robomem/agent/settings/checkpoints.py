@@ -20,7 +20,7 @@ from robomem.core.protocols import Memory, Planner, Vocabulary
 from robomem.core.robot_spec import RobotSpec
 from robomem.core.user_code import UserCode, parse_code
 from robomem.core.validation import validated
-from robomem.memory.settings import LEARNED, MemorySettings
+from robomem.memory.settings import LEARNED, TRAINED, MemorySettings
 from robomem.migrations import planner_parts
 from robomem.models.checkpoint import is_checkpoint_folder, read_description, weight_files
 from robomem.models.description import OWN_ROLES
@@ -84,7 +84,7 @@ class ModelPlanner(Choice):
     def can_serve(self, memory: str) -> bool:
         """Whether a memory of this name gets its weights from here."""
         if self.kind == "stack":
-            return memory != "curator" or self._trained_memory == memory
+            return memory not in TRAINED or self._trained_memory == memory
         return memory in LEARNED and planner_parts.can_serve(self.description, memory)
 
     def check(self, robot: RobotSpec) -> None:

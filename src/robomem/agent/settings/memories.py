@@ -116,6 +116,7 @@ def parse_memory(
     applied = dict(changes)
     weights = _checkpoint(changes["checkpoint"]) if changes.get("checkpoint") else None
     if weights and weights.kind == "stack":
+        _check_loan(weights, planner)
         own = weights.description.memory
         del applied["checkpoint"]
     named = changes.get("strategy")
@@ -133,8 +134,7 @@ def parse_memory(
         weights = _usual_weights(settings, planner)
     is_lent = False
     if planner and weights and weights is not planner and weights.kind == "stack":
-        if settings.strategy != "curator" or weights.description.sensors:
-            raise InputError(f"{planner.name} cannot read the memory of {weights.name}.")
+        _check_loan(weights, planner)
         is_lent = not (is_shipped(planner.source) and planner.kind == "stack")
         is_lent |= not is_shipped(weights.source)
     return MemoryChoice(
@@ -179,6 +179,13 @@ def with_memory(model: ModelPlanner, given: Any) -> tuple[ModelPlanner, MemoryCh
     description = model.description.model_copy(update={"memory": memory.settings})
     chosen = replace(model, description=description)
     return chosen, replace(memory, weights=chosen) if memory.weights is model else memory
+
+
+def _check_loan(lender: ModelPlanner, planner: ModelPlanner | None) -> None:
+    """Any planner can read the frames that another's curator keeps, and no other's tokens."""
+    description = lender.description
+    if planner and (description.memory.strategy != "curator" or description.sensors):
+        raise InputError(f"{planner.name} cannot read the memory of {lender.name}.")
 
 
 def _as_changes(given: Any, own: MemorySettings) -> dict[str, Any]:

@@ -40,7 +40,7 @@ class StackRecipe(StrictModel):
         encoder: That stage's `steps`, `batch_size`, `learning_rate`, `weight_decay` and
             `save_every`. `steps: 0` keeps the encoder of `--base` as it is.
         forecast_weights: Those of the four rows of a forecast, in the encoder's loss.
-        memory_alone: As `encoder`, for a memory of frames or text, which learns from its own `loss`.
+        memory_alone: As `encoder`, for a memory of frames or text that has its own `loss`.
         planner: The same for the reader and the memory.
         keyframe_rule: `subtask` takes keyframes from the labels, which suits any robot. `physical`
             is PrediMem's rule, which reads the hand's motion. Both add what is shown in a wait.
