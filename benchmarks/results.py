@@ -28,24 +28,23 @@ _PRIVILEGED: dict[str, dict[str, Any]] = {
     "reader-true-evidence": {"planner": "perfect-reader", "memory": f"{_SHORTCUTS}:TrueEvidence"},
 }
 METHODS = _PRIVILEGED | {name: {"planner": name} for name in SHIPPED if name != "base"}
-_MAIN = ["curator", "predimem", "memer"]
-_RANKED = [*_PRIVILEGED, *_MAIN, "recurrent", "no-history"]
+_MAIN = ["curator", "predimem"]
 _IN_BUDGET = {"suite": "endurance", "budget": 256 * 1024}
 # A line for each study: the options that its runs share, and its methods.
 STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
-    "quick": ({"protocol": "quick"}, _RANKED),
+    "quick": ({"protocol": "quick"}, [*_PRIVILEGED, *_MAIN, "memer"]),
     # The first seeds of two long protocols, against which the ranking of `quick` is tested.
     "arena-sample": ({"suite": "arena", "episodes": 2}, list(METHODS)),
-    "endurance-sample": ({"suite": "endurance", "episodes": 3}, _RANKED),
-    "memer-tasks": ({"suite": "memer", "episodes": 10}, _MAIN),
-    "two-arm": ({"suite": "two-arm", "episodes": 6}, _MAIN),
+    "endurance-sample": ({"suite": "endurance", "episodes": 3}, list(_PRIVILEGED)),
+    "memer-tasks": ({"suite": "memer", "episodes": 6}, _MAIN),
+    "two-arm": ({"suite": "two-arm", "episodes": 4}, _MAIN),
     "unseen": ({"suite": "arena", "split": "unseen", "episodes": 2}, _MAIN),
     "novel": ({"suite": "novel", "episodes": 2}, _MAIN),
-    "budget": (_IN_BUDGET | {"episodes": 10}, ["curator"]),
-    "budget-hour": (_IN_BUDGET | {"dials": {"delay": 3600}, "episodes": 2}, ["curator"]),
-    "budget-unseen": (_IN_BUDGET | {"split": "unseen", "episodes": 4}, ["curator"]),
-    "novel-cues": (_IN_BUDGET | {"suite": "novel-cues", "episodes": 4}, ["curator"]),
-    "flow": ({"suite": "arena", "executor": "flow", "episodes": 1}, ["oracle", "curator"]),
+    "budget": (_IN_BUDGET | {"episodes": 5}, ["curator"]),
+    "budget-hour": (_IN_BUDGET | {"dials": {"delay": 3600}, "episodes": 1}, ["curator"]),
+    "budget-unseen": (_IN_BUDGET | {"split": "unseen", "episodes": 2}, ["curator"]),
+    "novel-cues": (_IN_BUDGET | {"suite": "novel-cues", "episodes": 3}, ["curator"]),
+    "flow": ({"suite": "arena", "executor": "flow", "episodes": 1}, ["curator"]),
 }
 
 

@@ -26,7 +26,7 @@ class LentMemory(nn.Module):
         images = {camera: image[None] for camera, image in frame.images.items()}
         state = None if frame.state is None else np.asarray(frame.state)
         features = self.encoder(images, None if state is None else state[None])[0]
-        known = {"prompt": frame.prompt, "state": state, "subtask": frame.subtask}
+        known: dict[str, Any] = {"prompt": frame.prompt, "state": state, "subtask": frame.subtask}
         own = Frame(frame.number, frame.seconds, encoding=features, **known)
         self._originals[own] = frame
         self.memory.add(MemoryFrame(own, tensor_maker(self.memory)))

@@ -106,7 +106,7 @@ def encoder_shots(corpus: Corpus, description: StackDescription, recipe: StackRe
             shots.append(Shot.whole(sequence, cameras))
             continue
         odds = _odds_in_sample(sequence)
-        count = min(_FRAMES_A_LOOK, np.count_nonzero(odds))
+        count = min(_FRAMES_A_LOOK, int(np.count_nonzero(odds)))
         for look in random.integers(1, 2**31, max(1, round(looks))).tolist():
             rows = random.choice(len(sequence), count, replace=False, p=odds / odds.sum())
             shots.append(Shot(sequence, np.sort(rows), cameras, look))
