@@ -44,6 +44,10 @@ class Stutterer(Wanderer):
         return np.repeat(super().act(observation), 2, axis=0)
 
 
+class PlannersStutterer(Stutterer):
+    image_size = 128  # as the shipped planners', since a server asks for one size
+
+
 class PatientClock(FakeClock):
     """Time stands still until a part has answered, as it does in the simulator."""
 
@@ -97,7 +101,8 @@ def test_every_driver_gets_the_same_actions(tmp_path, steps, parts):
     if parts["memory"] == "FOLDER":
         parts = parts | {"memory": str(save_gru_planner(tmp_path / "trained"))}
     if "planner" in parts:
-        parts = parts | {"executor": Stutterer}
+        is_shipped = parts["planner"] == "uniform"
+        parts = parts | {"executor": PlannersStutterer if is_shipped else Stutterer}
     no_delay = {"planner_delay": 0} if "planner" in parts else {}
     with TaskEnv("12", cameras=False, max_steps=steps) as env:
         result, expected = play_episode(env, simulated(**parts, **no_delay), 0)

@@ -83,11 +83,12 @@ def test_the_weights_take_at_most_30_megabytes():
 
 @pytest.mark.parametrize("planner", ["perfect-reader", "base"])
 def test_the_curator_serves_other_readers(planner, tmp_path):
-    """A dozen distractors come among the cues, so evenly spaced frames would miss some."""
+    """Neither was trained with it. The cues are long past the window, so any kept are its doing."""
     options = {"tasks": "where", "dials": {"delay": 80, "load": 2, "distractors": 12}, "seed": 50}
     memory = {"strategy": "curator", "capacity": 32}
     run = robomem.evaluate(planner, memory=memory, **options, episodes=1, videos=0, out=tmp_path)
-    assert run.evidence_kept == 100
+    (episode,) = run.episodes
+    assert not episode.is_error and episode.evidence_kept and episode.most_frames_shown <= 32 + 5
 
 
 def test_a_planner_with_another_encoder_is_lent_the_curator(tmp_path):

@@ -28,3 +28,9 @@ class Wanderer:
     def act(self, observation):
         seen = [observation["prompt"].encode(), observation["observation/image"].tobytes()]
         return np.random.default_rng(list(map(zlib.crc32, seen))).uniform(-0.2, 0.2, (5, 7))
+
+
+class PlannersWanderer(Wanderer):
+    """A server asks for images of one size, and this is that of the shipped planners."""
+
+    image_size = 128

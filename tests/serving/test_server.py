@@ -47,7 +47,9 @@ def count(one, **extra):
     return one.infer({"prompt": "count", **extra})["actions"][0, 0]
 
 
-@pytest.mark.parametrize(("policy", "executor"), [(WANDERER, None), ("predimem", WANDERER)])
+@pytest.mark.parametrize(
+    ("policy", "executor"), [(WANDERER, None), ("predimem", WANDERER.replace(":W", ":PlannersW"))]
+)
 def test_a_served_policy_gives_the_same_actions_as_in_process(policy, executor):
     with (
         served(policy, executor) as address,

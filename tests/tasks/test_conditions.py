@@ -69,11 +69,11 @@ def test_the_splits_looks_stay_as_they_are_since_stores_are_drawn_from_them():
 
 
 def test_a_split_whose_ranges_have_changed_is_not_taken_for_its_first_version():
-    old = Conditions.model_validate({"split": "unseen", "detail": "fast"})
+    old = Conditions.model_validate({"split": "unseen"})
     assert (str(old), str(UNSEEN)) == ("unseen, version 1, fast detail", "unseen")
     assert Conditions.parse(old, "full") != UNSEEN
     assert Conditions.model_validate_json(UNSEEN.model_dump_json()) == UNSEEN
-    assert Conditions.parse("light").model_dump() == {"split": "light", "detail": "fast"}
+    assert Conditions.parse("light").model_dump() == {"split": "light", "detail": "full"}
     with pytest.raises(ValueError, match="version 3 of camera needs a newer robomem"):
         Conditions.model_validate({"split": "camera", "version": 3})
 

@@ -12,7 +12,6 @@ from safetensors.torch import load_file
 from scipy import stats
 from training.tiny import SCHEDULE, robomem
 
-from robomem.agent.parts.frame_reader import FrameReader
 from robomem.core.errors import InputError
 from robomem.data import open_dataset
 from robomem.evaluation.episode import play_episode
@@ -20,11 +19,10 @@ from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.folder import OutputFolder
 from robomem.migrations.planners.description import METRES_A_UNIT, PROPERTIES
-from robomem.migrations.planners.planner import CompactPlanner
 from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import ActionExpert
-from robomem.models.shipped import checkpoint_folder
+from robomem.models.planner import TrainedPlanner
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 from robomem.training.augmentation import augment
@@ -178,7 +176,7 @@ def test_a_grounded_run_resumes_to_the_same_weights_and_keeps_its_grounder(
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
     executor = FlowExecutor.load(tmp_path / "cut")
     assert executor.description.format_version == 2
-    encoders = executor.grounder.encoder, CompactPlanner.load(checkpoint_folder("base")).encoder
+    encoders = executor.grounder.encoder, FlowExecutor.load("flow").grounder.encoder
     torch.testing.assert_close(*(one.state_dict() for one in encoders), rtol=0, atol=0)
 
 
@@ -232,7 +230,7 @@ def test_a_learners_mistakes_are_corrected_and_trained_on(
 
 
 def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(checkpoint, monkeypatch):
-    given = {FrameReader: [], FlowExecutor: []}
+    given = {TrainedPlanner: [], FlowExecutor: []}
 
     def spy_on(owner, name):
         method = getattr(owner, name)
@@ -240,7 +238,7 @@ def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(checkpoint, mo
             owner, name, lambda self, seen: given[owner].append(seen) or method(self, seen)
         )
 
-    spy_on(FrameReader, "plan")
+    spy_on(TrainedPlanner, "plan")
     spy_on(FlowExecutor, "act")
     policy = simulated("predimem", executor=str(checkpoint))
     with TaskEnv(SHORT_TASK, cameras=False, max_steps=40) as env:
@@ -251,7 +249,7 @@ def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(checkpoint, mo
         np.ndarray,
         str,
     }
-    assert {frozenset(seen) for seen in given[FrameReader]} == {
+    assert {frozenset(seen) for seen in given[TrainedPlanner]} == {
         frozenset({*keys, "subtasks", "frames"})
     }
     assert {seen["prompt"] for seen in given[FlowExecutor]} <= {text for _, text in result.timeline}

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -151,12 +152,13 @@ def test_a_shipped_encoder_gives_the_features_that_its_memory_sees(workspace):
         reset, recall = lambda self: None, lambda self, prompt: []
         add = staticmethod(seen.append)
 
-    images = open_dataset(workspace / "demos", 96).views(0, encoder.cameras, [0])
+    images = open_dataset(workspace / "demos", 128).views(0, encoder.cameras, [0])
+    states = open_dataset(workspace / "demos")[0].states[:1]
     observation = {observation_key(camera): views[0] for camera, views in images.items()}
     agent = Agent(planner="base", memory=Spy)
     agent.reset()
-    agent.plan(observation | {"prompt": "Go."})
-    np.testing.assert_allclose(encoder(images, None, ["Go."]), [seen[0].features], atol=1e-5)
+    agent.plan(observation | {"prompt": "Go.", "observation/state": states[0]})
+    np.testing.assert_allclose(encoder(images, states, ["Go."]), [seen[0].features], atol=1e-5)
     assert encoder.feature_size == len(seen[0].features)
 
 
@@ -213,7 +215,11 @@ def test_merging_refuses_a_mismatch_and_a_folder_in_use(tmp_path, capsys):
     [
         (["--recipe", "memr"], {}, "Did you mean 'memer'?"),
         (["--memory", "predimen"], {}, "Did you mean 'predimem'?"),
-        (["--base", "predimem"], {}, "cannot be trained further"),
+        (
+            ["--base", Path(__file__).parents[1] / "release/502ba0f/planner"],
+            {},
+            "cannot be trained further",
+        ),
         (["--episodes", 1], {}, "at least 2 labelled episodes"),
         (["--rules", "rules.json"], {}, "--rules is for a memory of subtask keyframes"),
         ([], {"memory": {"windw": 3}}, "memory.windw"),
