@@ -135,7 +135,7 @@ def test_memory_is_flat_over_hundreds_of_resets_and_many_scenes():
 import gymnasium, robomem
 def play():
     for task in ("04", "07", "20") * 2:
-        with gymnasium.make(f"robomem/Arena-{task}-v1", image_size=32) as env:
+        with gymnasium.make(f"robomem/Arena-{task}-v1", image_size=32, detail="fast") as env:
             for seed in range(25):
                 env.reset(seed=seed)
     return int(open("/proc/self/statm").read().split()[1]) * 4096 / 2**20
