@@ -171,6 +171,7 @@ def _tiny(plan: dict[str, Any]) -> dict[str, Any]:
     for name in _ENCODERS:
         plan[name]["changes"]["encoder"] = _FEW
     plan["base"]["changes"]["planner"] = _FEW
+    plan["base"]["data"] = ["arena", "two-arm"]  # whose subtasks so small an encoder knows
     plan["fine_tuning"] = {"planner": _FEW}
     plan["planners"]["curator"]["changes"] = {"memory_alone": _FEW}
     return plan
