@@ -59,9 +59,7 @@ def measure_cues(
 ) -> tuple[list[int], int]:
     """Return each cue's pixels where it first shows, and the most that hidden things ever show."""
     shown, most_hidden = [], 0
-    assert (
-        sim.cameras.data
-    )  # from now on, snapshots light the lamps of `drawn_model` under any look
+    _ = sim.cameras.data  # from now on, snapshots light the lamps of `drawn_model` under any look
     worlds = (world for world, at in zip(variant.worlds, snapshots, strict=False) if at is not None)
     for moment, world in zip(cue_moments(variants, variant, snapshots), worlds, strict=True):
         sim.cameras.show(moment.snapshot)
