@@ -34,11 +34,10 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
     return upgraded_names(load_file(path))
 
 
-def load_tensors(model: nn.Module, paths: Path | Sequence[Path], description_file: str) -> None:
-    files = [paths] if isinstance(paths, Path) else paths
+def load_tensors(model: nn.Module, path: Path, description_file: str) -> None:
     try:
-        model.load_state_dict({k: v for file in files for k, v in read_tensors(file).items()})
+        model.load_state_dict(read_tensors(path))
     except (SafetensorError, RuntimeError) as error:
         raise InputError(
-            f"{files[0]} is damaged, or does not fit {description_file}: {error}"
+            f"{path} is damaged, or does not fit {description_file}: {error}"
         ) from error

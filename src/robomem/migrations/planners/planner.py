@@ -22,7 +22,7 @@ from robomem.migrations.planners.format_1.encoder import Format1Encoder
 from robomem.migrations.planners.format_1.network import Format1Network
 from robomem.migrations.planners.network import PlannerNetwork
 from robomem.migrations.planners.tracker import ages_as_read
-from robomem.models.checkpoint import DESCRIPTION_FILE, read_description, weight_files
+from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE, read_description
 from robomem.models.small_models import load_tensors, stack_views
 
 
@@ -69,7 +69,7 @@ class CompactPlanner(nn.Module):
         if not isinstance(description, PlannerDescription | Format1Description):
             raise InputError(f"{folder} holds a vision-language planner, not a compact one.")
         planner = cls(description.model_copy(update={"cameras": cameras or description.cameras}))
-        load_tensors(planner, weight_files(folder), DESCRIPTION_FILE)
+        load_tensors(planner, folder / WEIGHTS_FILE, DESCRIPTION_FILE)
         return planner.eval()
 
     @cached_property
