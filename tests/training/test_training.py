@@ -185,6 +185,13 @@ def test_a_kept_encoder_is_the_bases_and_its_features_are_not_computed_again(
     assert (stages(tmp_path / "out"), set(workspace.glob("cache/**/*"))) == ({"planner"}, cached)
 
 
+def test_a_new_reader_takes_nothing_of_the_bases(workspace, predimem, tmp_path):
+    changes = {"encoder": {"steps": 0}, "validation_episodes": 0, "new_reader": True}
+    assert train(workspace, "predimem", tmp_path / "out", "--base", predimem, **changes) == 0
+    # With the same seed, data and features it learns what the base's reader did, and no more.
+    assert_same(weights(tmp_path / "out"), weights(predimem))
+
+
 def test_one_planner_learns_two_robots_and_runs_on_either(workspace, tmp_path):
     places = {"workers": 1, "out": tmp_path / "two-arm"}
     stores = [workspace / "demos", generate(tasks="transfer", episodes=2, grasps="known", **places)]
@@ -225,6 +232,7 @@ def test_merging_refuses_a_mismatch_and_a_folder_in_use(tmp_path, capsys):
         ([], {"memory": {"windw": 3}}, "memory.windw"),
         ([], {"memory": {"text": True}}, "use the memory `subtasks`"),
         ([], {"encoder": {"steps": 0}}, "none is given"),
+        ([], {"new_reader": True}, "none is given"),
         ([], {"architecture": {"camera_sizes": {"wirst": 32}}}, "Did you mean 'wrist'?"),
         ([], {"cameras": ["top"]}, "camera 'top'"),
     ],

@@ -207,6 +207,8 @@ def _train_stack(
 
     if not base and 0 in (recipe.encoder.steps, recipe.memory_alone.steps):
         raise InputError("`steps: 0` keeps the weights of a --base, and none is given.")
+    if recipe.new_reader and not base:
+        raise InputError("`new_reader` keeps only the encoder of a --base, and none is given.")
     rules = SubtaskRules(default_select="both")
     if options.rules:
         if not recipe.memory.takes_nominations or recipe.keyframe_rule != "subtask":

@@ -42,6 +42,7 @@ class StackRecipe(StrictModel):
         forecast_weights: Those of the four rows of a forecast, in the encoder's loss.
         memory_alone: As `encoder`, for a memory of frames or text that has its own `loss`.
         planner: The same for the reader and the memory.
+        new_reader: Take only the encoder of `--base`, and train a reader and memory from nothing.
         keyframe_rule: `subtask` takes keyframes from the labels, which suits any robot. `physical`
             is PrediMem's rule, which reads the hand's motion. Both add what is shown in a wait.
             `hindsight` takes the frames that turned out to be needed.
@@ -60,6 +61,7 @@ class StackRecipe(StrictModel):
     forecast_weights: tuple[_Weight, _Weight, _Weight, _Weight] = (1, 1, 1, 1)
     memory_alone: Stage = Stage(batch_size=8, learning_rate=4e-3, weight_decay=0.05)
     planner: Stage = Stage(batch_size=128, learning_rate=4e-3, weight_decay=0.05)
+    new_reader: bool = False
     keyframe_rule: Literal["subtask", "physical", "hindsight"] = "subtask"
     predictive_weight: float = Field(default=0.0, ge=0)
     held_out: float = Field(default=0.1, ge=0, le=0.5)

@@ -88,7 +88,7 @@ def train_stack(training: Training, out: Path, resume_anyway: bool = False) -> O
 
         description, replayer = probed, replace(replayer, description=probed)
         reader = _new_reader(training, description)
-        _start_from(training.base, reader=reader, memory=memory)
+        _start_from(None if recipe.new_reader else training.base, reader=reader, memory=memory)
         if replayer.is_trained and description.recalls != "tokens":
             train_memory(replayer, recipe, folder)
         if recipe.planner.steps != 0:
