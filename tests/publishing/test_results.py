@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_rel
 
 import robomem
 from robomem.cli.main import main
@@ -95,6 +95,16 @@ def test_training_seeds_share_a_row_and_other_runs_do_not(kept, runs):
     studies.keep(runs["blind"], "seeds/gru+2", kept)
     with pytest.raises(InputError, match="more than their training seed"):
         studies.load_study("seeds", kept)
+
+
+def test_a_gain_is_paired_by_episode(kept, runs):
+    oracle, blind = (
+        [100 * one.success for one in sorted(runs[name].results, key=lambda one: one.key)]
+        for name in ("oracle", "blind")
+    )
+    low, high = ttest_rel(oracle, blind).confidence_interval()
+    text = figures.with_figures("<!-- figure: gain tiny/oracle blind --><!-- end -->", kept)
+    assert f">{100 - runs['blind'].tsr:+.1f} ({low:+.1f} to {high:+.1f})<" in text
 
 
 def test_only_a_whole_run_of_the_protocol_is_kept_as_its_baseline(kept, runs):

@@ -7,6 +7,8 @@ A page marks where each goes, and what is between the marks is rewritten:
     <!-- figure: tsr quick/oracle -->...<!-- end -->      tsr, csr or span, with its interval
     <!-- figure: tsr quick/oracle 12 -->...<!-- end -->   on one task or category
     <!-- figure: episodes quick/oracle -->...<!-- end --> a count: episodes, or the most bytes held
+    <!-- figure: gain quick/oracle blind -->...<!-- end -->   in points of TSR, with its interval
+    <!-- figure: gains quick/oracle blind -->...<!-- end -->  under each training seed
     <!-- figure: protocols -->...<!-- end -->             the table of protocols
 """
 
@@ -14,10 +16,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import write_text
 from robomem.evaluation.protocols import PROTOCOLS
+from robomem.evaluation.statistics import mean_interval
 from robomem.report.tables.baselines import methods_grid
 from robomem.report.tables.formats import as_markdown, plain
 from robomem.report.tables.grid import Column, Estimate, Grid, in_bytes
@@ -57,6 +61,11 @@ def with_figures(text: str, folder: Path = SHIPPED) -> str:
             return rows
         raise unknown_choice("study", name, study_names(folder))
 
+    def entry(name: str, method: str) -> Entry:
+        if method not in study(name):
+            raise unknown_choice(f"run of the study {name}:", method, study(name))
+        return study(name)[method]
+
     def figure(words: list[str]) -> str:
         match words:
             case ["protocols"]:
@@ -67,9 +76,10 @@ def with_figures(text: str, folder: Path = SHIPPED) -> str:
                 return f"\n\n{as_markdown(methods_grid(study(name), by))}\n"
             case ["tsr" | "csr" | "span" | "episodes" | "bytes" as kind, row, *part]:
                 name, _, method = row.partition("/")
-                if method not in study(name):
-                    raise unknown_choice(f"run of the study {name}:", method, study(name))
-                return _number(study(name)[method], kind, " ".join(part))
+                return _number(entry(name, method), kind, " ".join(part))
+            case ["gain" | "gains" as kind, row, other]:
+                name, _, method = row.partition("/")
+                return _gain(entry(name, method), entry(name, other), kind)
         raise InputError(f"There is no figure {' '.join(words)!r}. See {__name__}.")
 
     def filled(found: re.Match[str]) -> str:
@@ -105,6 +115,22 @@ def _number(entry: Entry, kind: str, part: str) -> str:
     if kind == "span" or not isinstance(score, Estimate):
         return plain(score)
     return f"{score.value:.0f} ({score.low:.0f}-{score.high:.0f})"
+
+
+def _gain(first: Entry, second: Entry, kind: str) -> str:
+    """The interval is Student's, over episodes, each averaged over the training seeds."""
+    ours, theirs = (
+        [{one.key: 100.0 * one.success for one in run.results} for run in entry.runs]
+        for entry in (first, second)
+    )
+    if len(ours) != len(theirs) or ours[0].keys() != theirs[0].keys():
+        raise InputError(f"{first.runs[0].path} and {second.runs[0].path} cannot be paired.")
+    gains = [[a[key] - b[key] for key in ours[0]] for a, b in zip(ours, theirs, strict=True)]
+    if kind == "gains":
+        return ", ".join(f"{fmean(own):+.0f}" for own in gains)
+    episodes = [fmean(one) for one in zip(*gains, strict=True)]
+    low, high = mean_interval(episodes, least=-100) or (-100, 100)
+    return f"{fmean(episodes):+.1f} ({low:+.1f} to {high:+.1f})"
 
 
 def _protocols(folder: Path) -> Grid:
