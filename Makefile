@@ -23,7 +23,7 @@ site: .venv/.installed-docs
 	$(BIN)/mkdocs build --strict
 
 # Scores the baselines again, resuming from runs/results, and then does as `figures` does.
-results: .venv/.installed
+results: .venv/.installed-dev
 	$(BIN)/python benchmarks/results.py play
 
 # Rewrites the figures in the README and the docs from the shipped episodes.
@@ -32,7 +32,7 @@ figures: .venv/.installed
 
 # Trains the planners of recipes/planners.yaml in runs/weights. It takes hours, and resumes.
 # With these settings torch keeps its compiled kernels and glibc its freed memory, which saves time.
-weights: .venv/.installed
+weights: .venv/.installed-dev
 	ONEDNN_PRIMITIVE_CACHE_CAPACITY=32768 LRU_CACHE_CAPACITY=32768 \
 	MALLOC_TRIM_THRESHOLD_=4000000000 MALLOC_MMAP_THRESHOLD_=4000000000 \
 	$(BIN)/python recipes/make_weights.py $(OPTIONS)

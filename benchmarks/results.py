@@ -13,7 +13,7 @@ import tyro
 import robomem
 from robomem.core.errors import RobomemError, unknown_choice
 from robomem.jobs.pool import keeping_workers
-from robomem.models.shipped import SHIPPED
+from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS
 from robomem.results import figures as pages
 from robomem.results import studies
 
@@ -27,7 +27,8 @@ _PRIVILEGED: dict[str, dict[str, Any]] = {
     "reader-uniform": {"planner": "perfect-reader", "memory": "uniform"},
     "reader-true-evidence": {"planner": "perfect-reader", "memory": f"{_SHORTCUTS}:TrueEvidence"},
 }
-METHODS = _PRIVILEGED | {name: {"planner": name} for name in SHIPPED if name != "base"}
+_LEARNED = [name for name in (*SHIPPED, *SHIPPED_ADAPTERS) if name != "base"]
+METHODS = _PRIVILEGED | {name: {"planner": name} for name in _LEARNED}
 _MAIN = ["curator", "predimem"]
 _IN_BUDGET = {"suite": "endurance", "budget": 256 * 1024}
 # A line for each study: the options that its runs share, and its methods.
@@ -44,6 +45,7 @@ STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "budget-hour": (_IN_BUDGET | {"dials": {"delay": 3600}, "episodes": 1}, ["curator"]),
     "budget-unseen": (_IN_BUDGET | {"split": "unseen", "episodes": 2}, ["curator"]),
     "novel-cues": (_IN_BUDGET | {"suite": "novel-cues", "episodes": 3}, ["curator"]),
+    "own-tasks": ({"tasks": sorted(ROOT.glob("examples/tasks/*.yaml")), "episodes": 6}, _MAIN),
     "flow": ({"suite": "arena", "executor": "flow", "episodes": 1}, ["curator"]),
 }
 

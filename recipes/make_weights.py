@@ -1,11 +1,11 @@
-"""Train the general planners from nothing, as recipes/planners.yaml says. Every stage resumes.
+"""Train the shipped planners from nothing, as recipes/planners.yaml says. Every stage resumes.
 
     python recipes/make_weights.py [--out runs/weights] [--only base curator] [--tiny]
 
 The stages are the stores, `items`, `encoder`, `rare-cues`, `base` and each planner. OUT/planners
 has their checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package
-holds them in src/robomem/models/weights/planners: in eight bits, with the encoder once. OUT/stages
-has each finished stage's options and core-minutes.
+holds them in src/robomem/models/weights. OUT/stages has each finished stage's options and
+core-minutes. The vision-language planners need the extra `vlm`, and download SmolVLM2-256M.
 """
 
 import json
@@ -27,14 +27,17 @@ from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import overlay, read_yaml, write_json
 from robomem.core.fingerprint import file_digest
 from robomem.jobs.cores import DEFAULT_WORKERS
-from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
+from robomem.models.checkpoint import ADAPTER_FILE, DESCRIPTION_FILE, WEIGHTS_FILE
 from robomem.models.packing import packed
-from robomem.models.shipped import SHARED_ENCODER
+from robomem.models.shipped import PLANNERS_FOLDER, SHARED_ENCODER
+from robomem.models.vlm.settings import PROJECTOR_FILE
+from robomem.training.vlm.recipes import VLM_RECIPES
 
 _RECIPE = Path(__file__).with_name("planners.yaml")
 _ENCODERS = ("items", "encoder", "rare-cues")  # each goes on from the one before
 _KEPT = {"encoder": {"steps": 0}}
 _FEW = {"steps": 2, "batch_size": 8}
+_ADAPTER_FILES = (ADAPTER_FILE, "adapter_config.json", PROJECTOR_FILE, DESCRIPTION_FILE)
 _TINY_TASKS = {"arena": "12", "memer": "dust", "two-arm": "transfer", "endurance": "where"}
 
 
@@ -67,7 +70,8 @@ def main(
     suffix = f"-seed{seed}" if seed else ""
     stores, trainings = _stores(plan, out), _trainings(plan, out, seed, suffix)
     encoders, (base, *planners) = trainings[: len(_ENCODERS)], trainings[len(_ENCODERS) :]
-    names = [stage.name.removesuffix(suffix) for stage in trainings]
+    adapters = [] if seed else _adapters(plan["vision_language"], out)
+    names = [stage.name.removesuffix(suffix) for stage in (*trainings, *adapters)]
     for name in set(only) - {"data", *names}:
         raise unknown_choice("stage", name, ["data", *names])
 
@@ -80,8 +84,10 @@ def main(
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
         for job in [pool.submit(_make, stage, out, 1) for stage in filter(is_chosen, planners)]:
             job.result()
+    for stage in filter(is_chosen, adapters):  # in turn, since they share a projector
+        _make(stage, out, workers)
     if not seed:
-        _pack([stage.options["out"] for stage in (base, *planners)], out / "shipped")
+        _pack(_finished([base, *planners]), _finished(adapters), out / "shipped")
 
 
 def _stores(plan: dict[str, Any], out: Path) -> list[Stage]:
@@ -115,16 +121,30 @@ def _trainings(plan: dict[str, Any], out: Path, seed: int, suffix: str) -> list[
     return [*encoders, base, *planners]
 
 
+def _adapters(plan: dict[str, Any], out: Path) -> list[Stage]:
+    shared = {
+        "data": out / "data" / plan["data"],
+        "changes": plan["changes"],
+        "cache": out / "cache",
+    }
+    return [
+        Stage(name, _train, shared | own | {"recipe": name, "out": out / "planners" / name})
+        for name, own in plan["planners"].items()
+    ]
+
+
 def _train(out: Path, merge: float | None = None, **options: Any) -> None:
-    """With `merge`, the planner is that share of the trained weights, and the rest the base's."""
+    """With `merge`, the planner is that share of the trained weights, and the rest its start's."""
     # A reader's steps are made of small operations, which more threads do not speed up.
-    torch.set_num_threads(options["workers"] if options["changes"]["encoder"]["steps"] else 1)
+    is_reader = options["changes"].get("encoder") == _KEPT["encoder"]
+    torch.set_num_threads(1 if is_reader else options["workers"])
     if merge is None:
         robomem.train_planner(out=out, **options)
         return
     unmerged = robomem.train_planner(out=out.with_name(f"{out.name}-unmerged"), **options)
     shutil.rmtree(out, ignore_errors=True)
-    robomem.merge(options["base"], unmerged, alpha=merge, out=out)
+    start = options.get("base") or VLM_RECIPES[options["recipe"]].model
+    robomem.merge(start, unmerged, alpha=merge, out=out)
 
 
 def _make(stage: Stage, out: Path, workers: int) -> None:
@@ -148,22 +168,33 @@ def _core_seconds() -> float:
     return sum(psutil.Process().cpu_times()[:4])
 
 
-def _pack(checkpoints: list[Path], out: Path) -> None:
-    """Write the finished ones in eight bits, and the encoder that they share once."""
-    for folder in (one for one in checkpoints if (one / DESCRIPTION_FILE).exists()):
-        tensors = packed(load_file(folder / WEIGHTS_FILE))
+def _finished(stages: list[Stage]) -> list[Path]:
+    folders = [stage.options["out"] for stage in stages]
+    return [folder for folder in folders if (folder / DESCRIPTION_FILE).exists()]
+
+
+def _pack(planners: list[Path], adapters: list[Path], out: Path) -> None:
+    """Write the planners in eight bits, with the encoder that they share once, and the adapters."""
+    for folder in planners:
+        tensors, own = packed(load_file(folder / WEIGHTS_FILE)), out / PLANNERS_FOLDER.name
         encoder = {name: tensors.pop(name) for name in [*tensors] if name.startswith("encoder.")}
-        (out / folder.name).mkdir(parents=True, exist_ok=True)
-        if folder == checkpoints[0]:
-            save_file(encoder, out / SHARED_ENCODER.name)
-        save_file(tensors, out / folder.name / WEIGHTS_FILE)
-        shutil.copyfile(folder / DESCRIPTION_FILE, out / folder.name / DESCRIPTION_FILE)
+        _copy(folder, own, DESCRIPTION_FILE)
+        save_file(encoder, own / SHARED_ENCODER.name)
+        save_file(tensors, own / folder.name / WEIGHTS_FILE)
+    for folder in adapters:
+        _copy(folder, out / "vlm", *_ADAPTER_FILES)
     size = sum(file.stat().st_size for file in out.rglob("*.*"))
     print(f"{out} holds {size / 1e6:.1f} MB.")
 
 
+def _copy(checkpoint: Path, parent: Path, *files: str) -> None:
+    (parent / checkpoint.name).mkdir(parents=True, exist_ok=True)
+    for file in files:
+        shutil.copyfile(checkpoint / file, parent / checkpoint.name / file)
+
+
 def _tiny(plan: dict[str, Any]) -> dict[str, Any]:
-    """One episode of each store, and two steps of each stage."""
+    """One episode of most stores, and two steps of each stage."""
     for store in plan["data"].values():
         suite = store.pop("suite", None)
         store |= {"tasks": _TINY_TASKS[suite] if suite else store["tasks"].split("..")[0]}
@@ -174,6 +205,9 @@ def _tiny(plan: dict[str, Any]) -> dict[str, Any]:
     plan["base"]["data"] = ["arena", "two-arm"]  # whose subtasks so small an encoder knows
     plan["fine_tuning"] = {"planner": _FEW}
     plan["planners"]["curator"]["changes"] = {"memory_alone": _FEW}
+    tuning = plan["vision_language"]
+    plan["data"][tuning["data"]]["episodes"] = 2  # one of them is the projector's
+    tuning["changes"] = {"projector": {"schedule": _FEW}, "planner": _FEW}
     return plan
 
 

@@ -26,6 +26,11 @@ data:
   endurance: {suite: endurance, episodes: 25, seed: 2000}
   short-cues: {tasks: cues-250..749, dials: {delay: 80, distractors: 8}, episodes: 1}
   cues: {tasks: cues-750..949, episodes: 1}
+  # An episode of these has only a few choices that need memory.
+  more-endurance: {tasks: "order,tally,errand,timer", dials: {delay: 70, distractors: 8}, episodes: 110, seed: 3000}
+  more-scoops: {tasks: scoops, episodes: 100, seed: 3000}
+  # The vision-language planners'.
+  standard-arena: {suite: arena, split: standard, detail: full, pause: 2, episodes: 60}
 
 # Every stage has these settings, and its own `changes`.
 settings: {detail: full, held_out: 0, validation_episodes: 0}
@@ -61,9 +66,9 @@ rare-cues:
 # One reader, which learns from the frames that hindsight shows to have been needed, among others.
 base:
   recipe: base
-  data: [other-arena, other-memer, other-two-arm, other-sampled, short-endurance, endurance, short-cues, cues]
+  data: [other-arena, other-memer, other-two-arm, other-sampled, short-endurance, endurance, short-cues, cues, more-endurance, more-scoops]
   changes:
-    planner: {steps: 4400, batch_size: 128, save_every: 200}
+    planner: {steps: 7200, batch_size: 128, save_every: 200}
 
 # Each planner starts from the base, and gets the same data and these steps.
 fine_tuning:
@@ -79,3 +84,11 @@ planners:
   long-history: {recipe: long-history}
   short-history: {recipe: short-history}
   no-history: {recipe: no-history}
+
+# These learn the 26 tasks of the arena, in its standard look, by the recipes of their names.
+vision_language:
+  data: standard-arena
+  changes: {}
+  planners:
+    memer-vlm: {merge: 0.8}
+    predimem-vlm: {}

@@ -1,5 +1,7 @@
 """The targets that labels give, and the calls that playing them through a memory gives."""
 
+from collections import Counter
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -12,8 +14,10 @@ from robomem.models.description import StackDescription
 from robomem.models.forecast import AGAIN, LATER, NOW, SOON, forecast_targets
 from robomem.models.grammar import Grammar
 from robomem.models.memories import BUILT_IN
+from robomem.models.readers import counting
 from robomem.training.losses import prediction_error
 from robomem.training.stack import replay
+from robomem.training.stack.batches import draw
 from robomem.training.stack.hindsight import hindsight_of
 from robomem.training.stack.pauses import moving_steps, without_pauses
 from robomem.training.stack.replay import Replayer
@@ -98,6 +102,45 @@ def test_hindsight_needs_the_last_sight_of_what_comes_true_and_calls_the_rest_lu
     forecasts[:, LATER, 0] = 0.9  # what stays in sight needs no memory
     needed, is_lure = hindsight_of(sequence, forecasts.reshape(40, -1))
     assert (np.flatnonzero(needed).tolist(), np.flatnonzero(is_lure).tolist()) == ([6], [12])
+
+
+def test_in_a_wait_the_right_place_with_the_wrong_thing_is_a_lure():
+    sequence = sequence_of([100, 20])
+    forecasts = np.full((120, 4, 3), 0.1)
+    forecasts[3:7, LATER, 1] = 0.9  # as before, "pick" comes and "shut" does not
+    forecasts[50:54, LATER, 1:] = 0.5, 0.98
+    acting = hindsight_of(sequence, forecasts.reshape(120, -1))
+    waiting = replace(sequence, is_waiting=sequence.stages == 0)
+    needed, is_lure = hindsight_of(waiting, forecasts.reshape(120, -1))
+    assert np.flatnonzero(acting.needed).tolist() == [6, 53]
+    assert (np.flatnonzero(needed).tolist(), np.flatnonzero(is_lure).tolist()) == ([6], [53])
+
+
+def test_calls_that_the_reader_gets_wrong_are_drawn_more_often():
+    sequence = sequence_of([30, 30, 30])
+    replayer = replayer_of("none", sequence)
+    examples = replayer.play(faultless(sequence), set(range(0, 90, 2)))[0]
+    assert examples[30].part is None  # its label could as well be the one before
+    losses = torch.tensor([float(frame == 62) for frame in examples])
+    for _ in range(20):
+        replayer.difficulty.note([one.part for one in examples.values()], losses)
+    drawn = Counter()
+    for variation, calls in draw(replayer, [sequence], 100, 4000, np.random.default_rng(0)):
+        drawn.update(variation.stages[calls][variation.is_opening[calls]].tolist())
+    assert drawn[2] / drawn[1] == pytest.approx(11, rel=0.25)  # the odds 1.1 against 0.1
+
+
+def test_a_token_is_told_how_many_of_a_kind_come_before_and_after_it():
+    counter = counting.Counter(16)
+    with torch.no_grad():  # the first kind is that of tokens whose first number is 1
+        counter.kinds.weight.zero_()[0, 0], counter.kinds.bias[:] = 40, -20
+        counter.out.weight[:], counter.out.bias[:] = torch.eye(16), 0
+    hidden = torch.zeros(1, 6, 16)
+    hidden[0, [1, 2, 4, 5], 0] = 1
+    told = (counter(hidden, torch.arange(6)[None] < 5) - hidden)[0, :5]  # the last is padding
+    before, after = -(told[:, [8, 12]].T / 2).log()
+    assert before.tolist() == pytest.approx([0, 0, 1, 2, 2], abs=1e-4)
+    assert after.tolist() == pytest.approx([3, 2, 1, 1, 0], abs=1e-4)
 
 
 def test_a_pause_goes_to_the_next_subtask_but_a_hold_and_a_wait_stay():

@@ -19,7 +19,7 @@ SHIPPED = (
     "recurrent",
     "retrieval",
 )
-# Adapters for a vision-language model from the hub, which know four tasks at `fast` detail.
+# Adapters for a vision-language model from the hub, which know the arena in its standard look.
 SHIPPED_ADAPTERS = ("memer-vlm", "predimem-vlm")
 
 _FOLDERS: dict[str | Path, Path] = {

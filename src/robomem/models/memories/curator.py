@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import groupby
 
 import torch
 from torch import Tensor, nn
@@ -104,14 +105,16 @@ class Curator(nn.Module):
         lost = (own - forecasts).relu()
         lost[:, _CONTEXT] = own[:, 0] / 2
         shown = lost.square().reshape(len(around), -1, self._forecast_size // ROWS)
-        prompts = [frame.prompt for frame in frames[_CONTEXT:-_CONTEXT]]
-        foretold = 3 * shown @ self._roles_under(prompts)
+        runs = groupby(frame.prompt for frame in frames[_CONTEXT:-_CONTEXT])
+        prompts, counts = zip(*((prompt, len([*run])) for prompt, run in runs), strict=True)
+        pairs = zip(shown.split(counts), self._roles_under(prompts), strict=True)
+        foretold = 3 * torch.cat([some @ roles for some, roles in pairs])
         return self.judge(torch.cat([foretold.flatten(1), numbers.flatten(1) / 2], 1)) - 2
 
-    def _roles_under(self, prompts: Sequence[str]) -> Tensor:
-        """Return (len(prompts), phrases, width). It keeps only the latest prompt's."""
+    def _roles_under(self, prompts: Sequence[str]) -> list[Tensor]:
+        """Return (phrases, width) for each. It keeps only the latest prompt's."""
         if new := [prompt for prompt in dict.fromkeys(prompts) if prompt not in self._roles]:
             self._roles |= zip(new, self.instruction(new).phrases, strict=True)
-        roles = torch.stack([self._roles[prompt] for prompt in prompts])
+        roles = [self._roles[prompt] for prompt in prompts]
         self._roles = {prompts[-1]: self._roles[prompts[-1]].detach().clone()}
         return roles

@@ -11,6 +11,7 @@ from robomem.models.description import StackDescription
 from robomem.models.encoders.instruction import InstructionEncoder, Instructions
 from robomem.models.forecast import ROWS
 from robomem.models.parts import make_module
+from robomem.models.readers.counting import Counter
 from robomem.models.readers.history import History
 from robomem.models.readers.layers import Lookup, Thought, normalised, only
 from robomem.models.readers.recurrent import RecurrentReader
@@ -35,7 +36,7 @@ class ReaderNetwork(nn.Module):
         self.instruction = InstructionEncoder(grammar, width)
         self.tokenizer = Tokenizer(description)
         self.core = make_module(factory or RecurrentReader, "reader", width=width)
-        self.history = History(width)
+        self.counter, self.history = Counter(width), History(width)
         self.words, self.frames, self.phrases = (Lookup(width) for _ in range(3))
         self.before, self.after = Thought(width), Thought(width)
         self.steer = nn.Linear(width, 4 * width)
@@ -53,7 +54,8 @@ class ReaderNetwork(nn.Module):
                 f"{type(self.core).__name__} must return a tensor of its tokens' shape, "
                 f"{tuple(tokens.vectors.shape)}, not {shape}."
             )
-        hidden, is_token = normalised(hidden), torch.arange(shape[1]) < tokens.lengths[:, None]
+        is_token = torch.arange(shape[1]) < tokens.lengths[:, None]
+        hidden = self.counter(normalised(hidden), is_token)
         summary = (hidden[range(len(calls)), tokens.lengths - 1] + instructions.whole)[:, None]
         summary = summary + self.frames(summary, hidden, only(is_token))
         summary = summary + self.words(summary, instructions.words, only(instructions.is_word))

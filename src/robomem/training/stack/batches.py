@@ -53,14 +53,16 @@ def draw(
     calls: int,
     random: np.random.Generator,
 ) -> Iterator[Draw]:
-    """Variations of some of the sequences, each with its share of the calls."""
-    period = replayer.period
+    """Variations of some of the sequences, each with its share of the calls, by difficulty."""
+    period, difficulty = replayer.period, replayer.difficulty
+    chances = difficulty.episode_odds(sequences)
     for share in filter(len, np.array_split(np.arange(calls), episodes)):
         odds = np.zeros(1)
         while not odds.any():
-            variation = replayer.vary(sequences[int(random.integers(len(sequences)))], random)
+            chosen = sequences[random.choice(len(sequences), p=chances / chances.sum())]
+            variation = replayer.vary(chosen, random)
             is_call = np.arange(len(variation)) % period == random.integers(period)
-            odds = variation.weights * is_call
+            odds = variation.weights * difficulty.call_odds(variation) * is_call
         yield variation, random.choice(len(odds), len(share), p=odds / odds.sum()).tolist()
 
 

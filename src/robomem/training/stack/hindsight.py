@@ -1,7 +1,9 @@
 """Which frames a memory needed to keep, as the encoder's forecasts and the later labels tell.
 
 A frame is needed if it foretells a phrase that comes true, and the frames after it no longer do:
-the last sight of a lamp before it goes out, or of a motion before it ends. No fact of the
+the last sight of a lamp before it goes out, or of a motion before it ends. While the robot waits,
+what the frame adds to those after it must also be right on the whole. That leaves out the empty
+scene between two events, and an event with the right place but the wrong thing. No fact of the
 simulator's is used.
 """
 
@@ -12,11 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import find_peaks
 
-from robomem.models.forecast import NOW, SOON
+from robomem.models.forecast import LATER, NOW, SOON
 from robomem.training.stack.sequences import FrameSequence
 
 _FALL = 0.35  # in probability: by this much a forecast must fade
 _CLEAR = 0.8  # the share of its peak at which a forecast is still as good as there
+_FOLLOWING, _ADDED = 40, 0.25  # the frames that one is compared with, and the rise that counts
+_GAIN, _SUREST = 0.4, 0.98  # the least gain that counts, in nats; no forecast is taken as surer
 _SUBTASKS = 12  # for how many subtasks a frame stays needed, once its phrase has come
 
 
@@ -43,7 +47,18 @@ def hindsight_of(sequence: FrameSequence, features: NDArray[np.floating]) -> Hin
             true.append((last, first, ends[due + _SUBTASKS]))
     until = _fewest_frames(true, len(sequence))
     is_lure = (_fewest_frames(false, len(sequence)) > 0) & (until == 0)
+    for frame in np.flatnonzero(((until > 0) | is_lure) & sequence.is_waiting).tolist():
+        gain = _gain(forecasts[frame:][: 1 + _FOLLOWING, LATER:], targets[stages[frame], LATER:])
+        if gain < _GAIN:
+            until[frame], is_lure[frame] = 0, gain < -2 * _GAIN
     return Hindsight((until - sequence.seconds).clip(min=0), is_lure)
+
+
+def _gain(forecasts: NDArray[np.float64], target: NDArray[np.float32]) -> float:
+    """How much likelier the truth is by what the first frame foretells and the others do not."""
+    own, usual = (one.clip(1 - _SUREST, _SUREST) for one in (forecasts[0], forecasts[1:].mean(0)))
+    ratios = np.where(target > 0.5, own / usual, (1 - own) / (1 - usual))
+    return float(np.log(ratios[own - usual > _ADDED]).sum())
 
 
 def _sightings(forecast: NDArray[np.float64]) -> Iterator[tuple[int, int]]:

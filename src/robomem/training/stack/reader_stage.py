@@ -26,7 +26,7 @@ from robomem.training.stack.replay import Example, Replayer
 from robomem.training.stack.sequences import Corpus
 
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 4, 600, 20_000
-_FUTURE = 0.15  # the weight of the forecast's loss
+_FUTURE = 0.1  # the weight of the forecast's loss
 _MISSED_KEYFRAME = 2.0  # how much worse that is than a needless one
 _TOKENS_A_PASS = 1000  # what a further pass costs, beside its tokens
 
@@ -37,6 +37,7 @@ class ReaderObjective(nn.Module):
     def __init__(self, reader: ReaderNetwork, replayer: Replayer, recipe: StackRecipe) -> None:
         super().__init__()
         self.reader, self.memory = reader, replayer.memory if replayer.is_trained else None
+        self.difficulty = replayer.difficulty
         self._description, self._predictive_weight = replayer.description, recipe.predictive_weight
         if recipe.predictive_weight:
             width, features = recipe.architecture.width, self._description.feature_size
@@ -78,10 +79,11 @@ class ReaderObjective(nn.Module):
         spellings = [torch.tensor(example.spelling) for example in examples]
         due = nn.utils.rnn.pad_sequence(spellings, batch_first=True, padding_value=-1)
         logits = self.reader.speaker(reading, due[:, :-1])
-        present = functional.cross_entropy(logits.mT, due, ignore_index=-1, reduction="sum")
+        present = functional.cross_entropy(logits.mT, due, ignore_index=-1, reduction="none")
+        self.difficulty.note([example.part for example in examples], present.sum(1))
         targets = torch.from_numpy(np.stack([example.target[1:] for example in examples]))
         future = forecast_losses(self.reader.forecast(reading), targets).sum()
-        figures = {"present subtask": present / len(due), "future subtasks": _FUTURE * future}
+        figures = {"present subtask": present.sum() / len(due), "future subtasks": _FUTURE * future}
         if self._description.memory.takes_nominations:
             figures["nomination"] = self._nomination_loss(reading, examples)
         if self._predictive_weight:

@@ -21,6 +21,7 @@ from robomem.memory.working_memory import WorkingMemory
 from robomem.models.description import StackDescription
 from robomem.models.planner import as_recalled
 from robomem.models.readers.tokens import Call, with_noise
+from robomem.training.stack.difficulty import Difficulty
 from robomem.training.stack.hindsight import Hindsight, hindsight_of
 from robomem.training.stack.images import FrameFile
 from robomem.training.stack.readings import sudden_frames
@@ -35,6 +36,7 @@ class Example(NamedTuple):
     spelling: Sequence[int]  # of the subtask that is due
     target: NDArray[np.float32]  # the true forecast
     is_keyframe: NDArray[np.bool_]  # of each frame in the window but the newest
+    part: int | None  # of the `Difficulty`, unless its label is borderline
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ class Replayer:
     def is_trained(self) -> bool:
         weights = self.memory.parameters() if isinstance(self.memory, nn.Module) else ()
         return any(weight.requires_grad for weight in weights)
+
+    @cached_property
+    def difficulty(self) -> Difficulty:
+        return Difficulty(self.features)
 
     @cached_property
     def _hindsights(self) -> dict[FrameSequence, Hindsight]:
@@ -167,7 +173,8 @@ class Replayer:
         features, stage = self.features[sequence][rows], variation.stages[frame]
         call = Call(variation.prompt(frame), features, ages, frame + 1 - first, memory)
         is_keyframe = variation.is_keyframe[first:frame]
-        return Example(call, sequence.spellings[stage], sequence.targets[stage], is_keyframe)
+        part = None if variation.is_borderline(frame) else self.difficulty.part(variation, frame)
+        return Example(call, sequence.spellings[stage], sequence.targets[stage], is_keyframe, part)
 
 
 def _images_of(images: FrameFile, sequence: FrameSequence, row: int) -> dict[str, Any]:

@@ -5,6 +5,7 @@ A reader that has met only perfect episodes is lost after its own first slip.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ _DROPPED, _FROZEN = 0.05, 0.01  # shares of the frames in which the robot moves
 _STALLS = (0, 0, 0, 1, 1, 2, 3, 5, 9)  # frames for which a subtask's start is held
 _STALL_PLACES = (-3, -2, -1, 0, 0, 0, 0, 1, 1, 2)  # in frames from that start
 _NEAR_A_CHANGE, _BEFORE, _AFTER = 3.0, 2, 4  # how much more frames count there, and which
-_MISSED, _MOVED = 0.03, 0.1  # of keyframes
+_MISSED, _MOVED, _DOUBLED = 0.02, 0.1, 0.15  # of keyframes
 # An episode draws one of each: how many frames are nominated at random, and what share of lures.
 _NEEDLESS, _LURED = (0, 0, 0, 1, 1, 2, 3, 8), (0.0, 0.1, 0.3, 1.0)
 _MISSPOKEN = 0.01  # of frames
@@ -38,6 +39,16 @@ class Variation:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def is_opening(self) -> NDArray[np.bool_]:
+        """Whether a frame is among the first of its subtask, or in the stall before them."""
+        return self.rows - self.sequence.starts[self.stages] < _AFTER
+
+    def is_borderline(self, frame: int) -> bool:
+        """Whether a frame is so near a change of subtask that its label could be either."""
+        near = self.stages[max(0, frame - 1) : frame + 2]
+        return bool(near[0] != near[-1])
 
     def prompt(self, frame: int) -> str:
         own = self.sequence.prompts[self.rows[frame]]
@@ -109,7 +120,10 @@ def _nominated(
     count, keyframes = len(is_keyframe), np.flatnonzero(is_keyframe)
     keyframes = keyframes[random.random(len(keyframes)) > _MISSED]
     moves = random.choice([-2, -1, -1, 1, 1, 2], len(keyframes))
-    keyframes = keyframes + moves * (random.random(len(keyframes)) < _MOVED)
+    chance = random.random(len(keyframes))
+    keyframes = np.append(
+        keyframes[chance > _MOVED], (keyframes + moves)[chance < _MOVED + _DOUBLED]
+    )
     is_nominated = is_lure & (random.random(count) < random.choice(_LURED))
     is_nominated[random.integers(count, size=random.choice(_NEEDLESS))] = True
     is_nominated[keyframes.clip(0, count - 1)] = True
