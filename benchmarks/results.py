@@ -30,13 +30,14 @@ _PRIVILEGED: dict[str, dict[str, Any]] = {
 _LEARNED = [name for name in (*SHIPPED, *SHIPPED_ADAPTERS) if name != "base"]
 METHODS = _PRIVILEGED | {name: {"planner": name} for name in _LEARNED}
 _MAIN = ["curator", "predimem"]
+_RANKED = [*_PRIVILEGED, *_MAIN, "memer"]
 _IN_BUDGET = {"suite": "endurance", "budget": 256 * 1024}
 # A line for each study: the options that its runs share, and its methods.
 STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
-    "quick": ({"protocol": "quick"}, [*_PRIVILEGED, *_MAIN, "memer"]),
+    "quick": ({"protocol": "quick"}, _RANKED),
     # The first seeds of two long protocols, against which the ranking of `quick` is tested.
     "arena-sample": ({"suite": "arena", "episodes": 2}, list(METHODS)),
-    "endurance-sample": ({"suite": "endurance", "episodes": 3}, list(_PRIVILEGED)),
+    "endurance-sample": ({"suite": "endurance", "episodes": 3}, _RANKED),
     "memer-tasks": ({"suite": "memer", "episodes": 6}, _MAIN),
     "two-arm": ({"suite": "two-arm", "episodes": 4}, _MAIN),
     "unseen": ({"suite": "arena", "split": "unseen", "episodes": 2}, _MAIN),

@@ -46,13 +46,24 @@ def test_the_shipped_baselines_are_whole_runs_of_todays_protocols():
 
 
 def test_quick_ranks_the_baselines_as_the_long_suites_do():
-    """Wherever either suite tells two methods apart, `quick` has them in the same order."""
+    """Wherever either suite tells two methods apart, `quick` has them in the same order.
+
+    It mixes the two suites, so where they disagree it cannot follow both, and may show a tie.
+    """
     quick, told_apart = studies.load_study("quick"), 0
-    for study in map(studies.load_study, ("arena-sample", "endurance-sample")):
+    suites = map(studies.load_study, ("arena-sample", "endurance-sample"))
+
+    def differ(study, *names):
+        return robomem.compare(*(study[name].runs[0] for name in names)).p_value < 0.05
+
+    for study, other in itertools.permutations(suites):
         for better, worse in itertools.combinations([one for one in study if one in quick], 2):
-            if robomem.compare(study[better].runs[0], study[worse].runs[0]).p_value < 0.05:
-                assert quick[better].headline > quick[worse].headline, (better, worse)
-                told_apart += 1
+            if not differ(study, better, worse):
+                continue
+            is_in_order = quick[better].headline > quick[worse].headline
+            is_disputed = other[better].headline < other[worse].headline
+            assert is_in_order or (is_disputed and not differ(quick, better, worse)), better
+            told_apart += is_in_order
     assert told_apart
 
 
