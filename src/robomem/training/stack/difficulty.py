@@ -55,4 +55,4 @@ class Difficulty(nn.Module):
         known = self.losses.numpy()
         for part, loss in zip(parts, losses.tolist(), strict=True):
             if part is not None:
-                known[part] += _RATE * (min(loss, _MOST) - known[part])
+                known[part] += _RATE * (min(_MOST, loss) - known[part])
