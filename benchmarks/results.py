@@ -35,6 +35,7 @@ _IN_BUDGET = {"suite": "endurance", "budget": 256 * 1024}
 # A line for each study: the options that its runs share, and its methods.
 STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "quick": ({"protocol": "quick"}, _RANKED),
+    "arena": ({"protocol": "arena"}, ["blind", "curator"]),
     # The first seeds of two long protocols, against which the ranking of `quick` is tested.
     "arena-sample": ({"suite": "arena", "episodes": 2}, list(METHODS)),
     "endurance-sample": ({"suite": "endurance", "episodes": 3}, _RANKED),
