@@ -8,7 +8,6 @@ from typing import Any
 
 import robomem
 from robomem.evaluation.diagnosis import CAUSES
-from robomem.models.checkpoint import DESCRIPTION_FILE, WEIGHTS_FILE
 
 TRAINED, SCORED = Path("runs/trained"), Path("runs/scored")
 CATEGORIES = ("transferring", "occlusion", "counting", "sequence")
@@ -16,9 +15,8 @@ CAUSE_HEADINGS = [cause.capitalize() for cause in CAUSES]
 
 
 def install(checkpoint: Path, shipped: Path, *files: str) -> None:
-    """By default, the files of a compact planner."""
     shipped.mkdir(parents=True, exist_ok=True)
-    for file in files or (DESCRIPTION_FILE, WEIGHTS_FILE):
+    for file in files:
         shutil.copyfile(checkpoint / file, shipped / file)
 
 

@@ -15,8 +15,8 @@ from robomem.models.shipped import SHIPPED, SHIPPED_ADAPTERS, SHIPPED_FOLDER, ch
 from robomem.tasks.env import TaskEnv
 
 
-def outcomes(name, task, seeds, executor="skills", detail="full"):
-    with TaskEnv(task, cameras=False, detail=detail) as env:
+def outcomes(name, task, seeds, executor="skills"):
+    with TaskEnv(task, cameras=False, detail="full") as env:
         policy = simulated(name, executor=executor, tasks=[env.task])
         yield from (play_episode(env, policy, seed)[0].success for seed in seeds)
 

@@ -42,8 +42,7 @@ class Variation:
 
     @cached_property
     def is_opening(self) -> NDArray[np.bool_]:
-        """Whether a frame is among the first of its subtask, or in the stall before them."""
-        return self.rows - self.sequence.starts[self.stages] < _AFTER
+        return _is_opening(self.sequence, self.rows, self.stages)
 
     def is_borderline(self, frame: int) -> bool:
         """Whether a frame is so near a change of subtask that its label could be either."""
@@ -80,12 +79,19 @@ def draw_variation(
     is_lure[last_played[hindsight.is_lure]] = True
     counts = sequence.is_waiting[rows] | (not sequence.is_keyframe.any())
     is_keyframe |= counts & (needed > 0)
-    is_near = rows - sequence.starts[stages] < _AFTER
+    is_near = _is_opening(sequence, rows, stages)
     is_near |= stages != stages[(np.arange(count) + _BEFORE).clip(max=count - 1)]
     weights = np.where(is_near & sequence.is_labelled[rows], _NEAR_A_CHANGE, sequence.weights[rows])
     nominated = _nominated(is_keyframe, counts & is_lure, random)
     said, wording = _said(sequence, rows, random), int(random.integers(2**31))
     return Variation(sequence, rows, stages, needed, is_keyframe, nominated, said, weights, wording)
+
+
+def _is_opening(
+    sequence: FrameSequence, rows: NDArray[np.int64], stages: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """Whether each frame is among the first of its subtask, or in the stall before them."""
+    return rows - sequence.starts[stages] < _AFTER
 
 
 def _draw_rows(
