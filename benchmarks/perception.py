@@ -21,7 +21,7 @@ from robomem.memory.subtask_rules import find_segments
 from robomem.models.forecast import LATER, ROWS
 from robomem.models.grammar import take_apart
 
-_FIRST_SEED = 5000  # beyond those of recipes/planners.yaml
+_FIRST_SEED = 5000  # beyond those of recipes/weights.yaml
 _DIALS = {"delay": 10, "load": 1, "distractors": 0}
 
 

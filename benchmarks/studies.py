@@ -1,7 +1,6 @@
 """What the benchmarks that train and score planners share. Every step resumes."""
 
 import json
-import shutil
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -9,15 +8,9 @@ from typing import Any
 import robomem
 from robomem.evaluation.diagnosis import CAUSES
 
-TRAINED, SCORED = Path("runs/trained"), Path("runs/scored")
+SCORED = Path("runs/scored")
 CATEGORIES = ("transferring", "occlusion", "counting", "sequence")
 CAUSE_HEADINGS = [cause.capitalize() for cause in CAUSES]
-
-
-def install(checkpoint: Path, shipped: Path, *files: str) -> None:
-    shipped.mkdir(parents=True, exist_ok=True)
-    for file in files:
-        shutil.copyfile(checkpoint / file, shipped / file)
 
 
 def planner_and_memory(name: str) -> dict[str, Any]:

@@ -1,11 +1,12 @@
-"""Train the shipped planners from nothing, as recipes/planners.yaml says. Every stage resumes.
+"""Train the shipped weights from nothing, as recipes/weights.yaml says. Every stage resumes.
 
     python recipes/make_weights.py [--out runs/weights] [--only base curator] [--tiny]
 
-The stages are the stores, `items`, `encoder`, `rare-cues`, `base` and each planner. OUT/planners
-has their checkpoints, which `robomem eval --planner` takes. OUT/shipped has them as the package
-holds them in src/robomem/models/weights. OUT/stages has each finished stage's options and
-core-minutes. The vision-language planners need the extra `vlm`, and download SmolVLM2-256M.
+The stages are the stores, `items`, `encoder`, `rare-cues`, `base`, each planner, `general/flow` and
+`two-arm/flow`. OUT/planners and OUT/executors have their checkpoints, which `robomem eval` takes.
+OUT/shipped has them as the package holds them in src/robomem/models/weights. OUT/stages has each
+finished stage's options and core-minutes. The vision-language planners need the extra `vlm`, and
+download SmolVLM2-256M.
 """
 
 import json
@@ -26,14 +27,20 @@ import robomem
 from robomem.core.errors import InputError, unknown_choice
 from robomem.core.files import overlay, read_yaml, write_json
 from robomem.core.fingerprint import file_digest
+from robomem.core.json_files import read_json
+from robomem.data import open_dataset
+from robomem.data.store.description import SUMMARY_FILE
+from robomem.generation.generate import ShortfallError
 from robomem.jobs.cores import DEFAULT_WORKERS
+from robomem.jobs.pool import keeping_workers
 from robomem.models.checkpoint import ADAPTER_FILE, DESCRIPTION_FILE, WEIGHTS_FILE
+from robomem.models.flow.checkpoint import EXECUTOR_FILE
 from robomem.models.packing import packed
 from robomem.models.shipped import PLANNERS_FOLDER, SHARED_ENCODER
 from robomem.models.vlm.settings import PROJECTOR_FILE
 from robomem.training.vlm.recipes import VLM_RECIPES
 
-_RECIPE = Path(__file__).with_name("planners.yaml")
+_RECIPE = Path(__file__).with_name("weights.yaml")
 _ENCODERS = ("items", "encoder", "rare-cues")  # each goes on from the one before
 _KEPT = {"encoder": {"steps": 0}}
 _FEW = {"steps": 2, "batch_size": 8}
@@ -71,7 +78,8 @@ def main(
     stores, trainings = _stores(plan, out), _trainings(plan, out, seed, suffix)
     encoders, (base, *planners) = trainings[: len(_ENCODERS)], trainings[len(_ENCODERS) :]
     adapters = [] if seed else _adapters(plan["vision_language"], out)
-    names = [stage.name.removesuffix(suffix) for stage in (*trainings, *adapters)]
+    executors = {} if seed else _executors(plan["executors"], out)
+    names = [*(stage.name.removesuffix(suffix) for stage in (*trainings, *adapters)), *executors]
     for name in set(only) - {"data", *names}:
         raise unknown_choice("stage", name, ["data", *names])
 
@@ -86,6 +94,11 @@ def main(
             job.result()
     for stage in filter(is_chosen, adapters):  # in turn, since they share a projector
         _make(stage, out, workers)
+    for name in (name for name in executors if not only or name in only):
+        with keeping_workers():
+            for stage in executors[name]:
+                _make(stage, out, workers)
+        _copy(stage.options["out"], out / "shipped" / name, EXECUTOR_FILE, WEIGHTS_FILE)
     if not seed:
         _pack(_finished([base, *planners]), _finished(adapters), out / "shipped")
 
@@ -133,6 +146,42 @@ def _adapters(plan: dict[str, Any], out: Path) -> list[Stage]:
     ]
 
 
+def _executors(plan: dict[str, Any], out: Path) -> dict[str, list[Stage]]:
+    """Each round makes stores, and then trains on those of all rounds so far."""
+    stages: dict[str, list[Stage]] = {}
+    for name, rounds in plan["rounds"].items():
+        own, data, last, robot = stages.setdefault(name, []), [], {}, name.split("/")[0]
+        for number, stage in enumerate(rounds, 1):
+            title = f"{robot}-{number}"
+            for store, options in stage["data"].items():
+                place = {"out": out / "data" / f"{title}-{store}"}
+                options = plan["generation"] | {"corrections": "pushes"} | options | place
+                data += options.pop("counts", 1) * [options["out"]]
+                options |= {"corrections": last["base"], "detail": "full"} if last else {}
+                own.append(Stage(f"data-{title}-{store}", _attempt, options))
+            options = {"data": [*data], "recipe": plan["recipe"], "changes": stage["changes"]}
+            options |= {"seed": number, "out": out / "executors" / title}
+            own.append(Stage(title, _train_executor, options | last))
+            last = {"base": options["out"]}
+    return stages
+
+
+def _attempt(episodes: int, **options: Any) -> None:
+    """An attempt that fails is not replaced, so the store may hold fewer episodes."""
+    try:
+        robomem.generate(episodes=episodes, max_attempts=episodes, **options)
+    except ShortfallError as error:
+        if error.summary["errors"]:
+            raise
+
+
+def _train_executor(data: list[Path], **options: Any) -> None:
+    torch.set_num_threads(options["workers"])
+    filled = [store for store in data if read_json(store / SUMMARY_FILE)["episodes"]]
+    stores = {store: open_dataset(store, detail="full") for store in set(filled)}
+    robomem.train_executor([stores[store] for store in filled], **options)
+
+
 def _train(out: Path, merge: float | None = None, **options: Any) -> None:
     """With `merge`, the planner is that share of the trained weights, and the rest its start's."""
     # A reader's steps are made of small operations, which more threads do not speed up.
@@ -152,7 +201,7 @@ def _make(stage: Stage, out: Path, workers: int) -> None:
     record = out / "stages" / f"{stage.name}.json"
     options = json.loads(json.dumps(stage.options, default=lambda path: os.path.relpath(path, out)))
     if base := stage.options.get("base"):
-        if not (base / DESCRIPTION_FILE).exists():
+        if not (base / WEIGHTS_FILE).exists():
             raise InputError(f"{stage.name} starts from {base}, which has not been made.")
         options["base"] = file_digest(base / WEIGHTS_FILE)
     is_made = record.exists() and stage.options["out"].exists()
@@ -178,24 +227,28 @@ def _pack(planners: list[Path], adapters: list[Path], out: Path) -> None:
     for folder in planners:
         tensors, own = packed(load_file(folder / WEIGHTS_FILE)), out / PLANNERS_FOLDER.name
         encoder = {name: tensors.pop(name) for name in [*tensors] if name.startswith("encoder.")}
-        _copy(folder, own, DESCRIPTION_FILE)
+        _copy(folder, own / folder.name, DESCRIPTION_FILE)
         save_file(encoder, own / SHARED_ENCODER.name)
         save_file(tensors, own / folder.name / WEIGHTS_FILE)
     for folder in adapters:
-        _copy(folder, out / "vlm", *_ADAPTER_FILES)
+        _copy(folder, out / "vlm" / folder.name, *_ADAPTER_FILES)
     size = sum(file.stat().st_size for file in out.rglob("*.*"))
     print(f"{out} holds {size / 1e6:.1f} MB.")
 
 
-def _copy(checkpoint: Path, parent: Path, *files: str) -> None:
-    (parent / checkpoint.name).mkdir(parents=True, exist_ok=True)
+def _copy(checkpoint: Path, out: Path, *files: str) -> None:
+    out.mkdir(parents=True, exist_ok=True)
     for file in files:
-        shutil.copyfile(checkpoint / file, parent / checkpoint.name / file)
+        shutil.copyfile(checkpoint / file, out / file)
 
 
 def _tiny(plan: dict[str, Any]) -> dict[str, Any]:
     """One episode of most stores, and two steps of each stage."""
-    for store in plan["data"].values():
+    rounds = [one for own in plan["executors"]["rounds"].values() for one in own]
+    for stage in rounds:
+        stage["changes"]["vision_encoder"] = _FEW
+        stage["data"] = dict([next(iter(stage["data"].items()))])
+    for store in (*plan["data"].values(), *(one for at in rounds for one in at["data"].values())):
         suite = store.pop("suite", None)
         store |= {"tasks": _TINY_TASKS[suite] if suite else store["tasks"].split("..")[0]}
         store["episodes"] = 1

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +19,6 @@ from robomem.evaluation.episode import play_episode
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.folder import OutputFolder
-from robomem.migrations.planners.description import METRES_A_UNIT, PROPERTIES
 from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
 from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import ActionExpert
@@ -26,8 +26,10 @@ from robomem.models.planner import TrainedPlanner
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 from robomem.training.augmentation import augment
-from robomem.training.executor.chunks import chunks_of
-from robomem.training.executor.objective import draw_times
+from robomem.training.executor.chunks import Rollout, chunks_of
+from robomem.training.executor.objective import FlowBatches, draw_times
+from robomem.training.executor.recipes import ExecutorRecipe
+from robomem.training.recipes import Schedule
 
 TINY = {"image_size": 32, "channels": 4, "keypoints": 2, "features": 8, "width": 32, "layers": 1}
 
@@ -154,13 +156,33 @@ def test_augmentation_changes_its_share_of_images_and_keeps_what_they_show():
     assert (redness.flatten(1).argmax(1) == 1).all()  # still at the top right
 
 
-def test_a_grounded_run_resumes_to_the_same_weights_and_keeps_its_grounder(
-    workspace, tmp_path, monkeypatch
-):
+def test_a_batch_holds_each_examples_own_images_and_is_the_same_after_a_resume(workspace):
+    dataset, executor = open_dataset(workspace / "demos", 32), FlowExecutor(described(8, 7))
+    episodes = [dataset.episode(number) for number in range(2)]
+    rollouts = [
+        Rollout(dataset, number, chunks_of(one, executor.description, stride=5))
+        for number, one in enumerate(episodes)
+    ]
+    schedule = Schedule(steps=150, batch_size=2)  # more visits than are held
+    recipe = ExecutorRecipe(name="any", vision_encoder=schedule, reuse=2)
+    batches = FlowBatches(rollouts, executor, recipe, workers=1)
+    whole, resumed = list(batches.of_pixels(0)), list(batches.of_pixels(140))
+    torch.testing.assert_close([one[2:] for one in whole[140:]], [one[2:] for one in resumed])
+    states = [executor.description.state.normalise(one.states) for one in episodes]
+    for batch in whole[::7]:
+        for state, views in zip(batch.states.numpy(), batch.views.numpy(), strict=True):
+            drawn = [
+                dataset.views(number, ["scene"], [step])["scene"]
+                for number, rows in enumerate(states)
+                for step in np.flatnonzero((rows == state).all(1)).tolist()
+            ]
+            assert any(np.array_equal(views, one) for one in drawn)
+
+
+def test_the_large_recipe_resumes_to_the_same_weights(workspace, tmp_path, monkeypatch):
     def run(name):
-        shape = TINY | {"image_size": 96}
-        options = "--recipe", "flow-grounded", "--episodes", 1
-        return train(workspace, tmp_path / name, *options, architecture=shape)
+        options = "--recipe", "flow-large", "--episodes", 1
+        return train(workspace, tmp_path / name, *options, expert=None)
 
     assert run("whole") == 0
     append = OutputFolder.append
@@ -171,29 +193,18 @@ def test_a_grounded_run_resumes_to_the_same_weights_and_keeps_its_grounder(
             raise KeyboardInterrupt
 
     monkeypatch.setattr(OutputFolder, "append", append_and_stop)
-    assert [run("cut") for _ in range(3)] == [130, 130, 0]
+    assert [run("cut") for _ in range(2)] == [130, 0]
     ours, theirs = (load_file(tmp_path / one / "model.safetensors") for one in ("cut", "whole"))
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
-    executor = FlowExecutor.load(tmp_path / "cut")
-    assert executor.description.format_version == 2
-    encoders = executor.grounder.encoder, FlowExecutor.load("flow").grounder.encoder
-    torch.testing.assert_close(*(one.state_dict() for one in encoders), rtol=0, atol=0)
+    assert any(".blocks." in name and "vision_encoder" in name for name in ours)
 
 
-def test_the_grounder_finds_a_subtasks_first_and_last_name():
-    executor = FlowExecutor.load("general/flow")
-    with TaskEnv("25", 96) as env:
-        seen = env.reset(seed=50)[0]
-        truth = [env.sim.items["butter"].position[:2], env.sim.sites["right plate"].floor[:2]]
-    images = torch.from_numpy(
-        np.stack([seen["observation/image"], seen["observation/wrist_image"]])
-    )
-    found, nothing = executor.grounder(
-        images.expand(2, -1, -1, -1, -1), ["place the Butter on right plate", "pick teapot"]
-    )
-    x = PROPERTIES.index("x")
-    np.testing.assert_allclose(METRES_A_UNIT * found.view(2, -1)[:, x : x + 2], truth, atol=0.04)
-    assert not nothing.any()
+def test_an_executor_of_format_2_trains_on_and_keeps_its_frozen_encoder(workspace, tmp_path):
+    stored = Path(__file__).parents[1] / "release/502ba0f/executor"
+    assert train(workspace, tmp_path / "out", "--base", stored, "--episodes", 1, expert=None) == 0
+    before, after = map(FlowExecutor.load, (stored, tmp_path / "out"))
+    torch.testing.assert_close(before.grounder.state_dict(), after.grounder.state_dict())
+    assert not torch.equal(before.expert.entry.weight, after.expert.entry.weight)
 
 
 @pytest.mark.parametrize("form", ["lerobot", "hdf5"])
@@ -214,9 +225,13 @@ def test_a_learners_mistakes_are_corrected_and_trained_on(
     monkeypatch.setattr(FlowExecutor, "act", lambda self, observation: hesitant)
     monkeypatch.setattr("robomem.generation.drivers._STUCK_STEPS", 60)  # then the expert leads
     recorder = Recorder(GenerationSettings(grasps="known", corrections=str(checkpoint)))
-    _, episode = recorder.attempt(select_tasks(names=[str(SHORT_TASK)])[0], 100)
-    was_learners = ~episode.executed_actions.any(1)
+    turns = {}
+    for astray in (0.1, np.inf):  # it strays with any turn in which the expert would move, or never
+        monkeypatch.setattr("robomem.generation.drivers._ASTRAY", astray)
+        _, episode = recorder.attempt(select_tasks(names=[str(SHORT_TASK)])[0], 100)
+        turns[astray] = was_learners = ~episode.executed_actions.any(1)
     assert was_learners[:75].mean() > 0.7 and was_learners[80:180].mean() < 0.4
+    assert turns[0.1][20:75].mean() < 0.7 < was_learners[20:75].mean()
     assert episode.actions[was_learners, 6].all()
     assert all(start % 5 == 0 for _, start, _ in episode.segments)
 
@@ -317,15 +332,11 @@ def test_a_misfit_is_refused_before_any_work(workspace, checkpoint, tmp_path, ca
     assert "task transfer has" in refusal(*under_oracle, "flow", "--tasks", "25,transfer")
     assert "pushes" in refusal("generate", "--corrections", "push")
 
-    grounded = ("train", "executor", workspace / "demos")
-    (changes := tmp_path / "small.yaml").write_text("architecture: {image_size: 32}")
-    assert "images of 32" in refusal(*grounded, "--recipe", "flow-grounded", "--changes", changes)
-
     changed = shutil.copytree(checkpoint, tmp_path / "changed") / "executor.json"
     content = json.loads(changed.read_text())
     retrain = ("train", "executor", workspace / "demos", "--base", changed.parent)
     changed.write_text(json.dumps(content | {"fps": 30}))
     assert "at 30 Hz" in refusal(*retrain)
     assert "trained on actions at 30 Hz" in refusal(*under_oracle, changed.parent)
-    changed.write_text(json.dumps(content | {"format_version": 3}))
+    changed.write_text(json.dumps(content | {"format_version": 4}))
     assert "Upgrade robomem" in refusal(*under_oracle, changed.parent)

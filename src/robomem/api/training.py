@@ -56,7 +56,7 @@ class TrainingOptions(Options):
     """A new or empty folder for the checkpoint and its loss curves, or one to resume."""
     recipe: str | None = None
     """Named settings. A planner needs none. For a vision-language one, such as `memer-vlm`. For an
-    executor, `flow` (the default) or `flow-grounded`."""
+    executor, `flow` (the default) or `flow-large`."""
     base: Annotated[Any, Flag("NAME")] = None
     """What to start from: a checkpoint folder, a shipped executor or adapter, or a Hugging Face
     model."""

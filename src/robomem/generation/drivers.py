@@ -1,8 +1,9 @@
 """Who moves the arm in a demonstration, and what each step is labelled with.
 
 Under `corrections`, the arm is moved in turns of five steps. With `pushes`, 40% of the expert's
-turns have a random push. A learned executor takes 90% of turns, and 20% after 14 seconds of one
-subtask, so that an episode with a stall is finished and kept.
+turns have a random push. A learned executor takes 90% of turns. It takes 40% after a turn in which
+it strayed from the expert, and 20% after 14 seconds of one subtask, so that an episode with a
+mistake or a stall is finished and kept.
 """
 
 import zlib
@@ -29,6 +30,7 @@ _TURN_STEPS = 5
 _FIRST_WAIT_STEPS = 15  # a learned planner says `wait` until its first reply, and no plan does
 # Of turns. Once a learner is stuck the expert leads, or the episodes that teach most would be lost.
 _LEARNERS_SHARE, _SHARE_WHEN_STUCK, _STUCK_STEPS = 0.9, 0.2, 14 * CONTROL_HZ
+_SHARE_WHEN_ASTRAY, _ASTRAY = 0.4, 1.5  # the sum of a turn's errors along one axis: about 2 cm
 _PUSHED_SHARE, _PUSH_SPREAD = 0.4, 0.2
 
 
@@ -86,7 +88,7 @@ class DaggerDriver:
     def reset(self, env: TaskEnv, seed: int) -> None:
         self._env, self._expert = env, StateFeedbackExpert(env.sim)
         self._random = stream("turns", env, seed)
-        self._subtask, self._began = WAIT, 0
+        self._subtask, self._began, self._stray = WAIT, 0, np.zeros(env.robot.action_size)
         if self._learner:
             seed_global_generators(policy_seed(env))
             self._learner.reset()
@@ -102,6 +104,7 @@ class DaggerDriver:
             action = self._learner.step(SimulatedSenses(self._env), str(self._subtask))
             assert action is not None
             executed = _clipped(action)
+            self._stray += executed - label
         elif self._is_their_turn:
             executed = _clipped(label + self._push)
         return Step(str(self._subtask), label, executed)
@@ -112,9 +115,13 @@ class DaggerDriver:
             self._subtask, self._began = parsed, self._env.steps
         share = _PUSHED_SHARE
         if self._learner:
-            is_stuck = self._env.steps - self._began > _STUCK_STEPS
-            share = _SHARE_WHEN_STUCK if is_stuck else _LEARNERS_SHARE
+            is_astray = np.abs(self._stray[self._env.robot.motions]).max() > _ASTRAY
+            share = _SHARE_WHEN_ASTRAY if is_astray else _LEARNERS_SHARE
+            if self._env.steps - self._began > _STUCK_STEPS:
+                share = _SHARE_WHEN_STUCK
         self._is_their_turn = self._random.random() < share and not self._env.sim.is_parked
+        if self._is_their_turn:
+            self._stray[:] = 0
         robot = self._env.robot
         self._push = robot.still_action(grips=0)
         self._push[robot.motions] = self._random.normal(0, _PUSH_SPREAD, len(robot.motions))

@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from typing import Any, TypeAlias
+from itertools import islice
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -23,6 +24,16 @@ Batches: TypeAlias = Callable[[np.random.Generator, int], Iterable[Any]]
 Optimizer: TypeAlias = Callable[[list[nn.Parameter], float], torch.optim.Optimizer]
 
 _WARM_UP_SHARE = 0.05
+
+
+class Stream(NamedTuple):
+    """Batches that depend only on their step, and so can be prepared ahead across rounds."""
+
+    from_step: Callable[[int], Iterator[Any]]
+
+    def as_batches(self, start: int) -> Batches:
+        stream = self.from_step(start)
+        return lambda _, count: islice(stream, count)
 
 
 def adamw(weights: list[nn.Parameter], weight_decay: float) -> torch.optim.Optimizer:
@@ -101,7 +112,7 @@ class Trainer:
 def fit(
     stage: str,
     objective: nn.Module,
-    batches: Batches,
+    batches: Batches | Stream,
     schedule: Schedule,
     folder: OutputFolder,
     seed: int,
@@ -115,13 +126,14 @@ def fit(
     # With no line in the journal, the folder may have taken new settings since a state was saved.
     resumes = state.path.exists() and any(line["stage"] == stage for line in folder.records())
     done = state.restore(objective, trainer.optimizer) if resumes else 0
+    draw = batches.as_batches(done) if isinstance(batches, Stream) else batches
 
     def run_round(start: int) -> Iterator[None]:
         stop = min(start + schedule.save_every, schedule.steps)
         totals: dict[str, float] = defaultdict(float)
         random = np.random.default_rng([seed, start])
         torch.manual_seed(seed * 2**32 + start)  # for an objective that draws noise of its own
-        for step, batch in enumerate(batches(random, stop - start), start):
+        for step, batch in enumerate(draw(random, stop - start), start):
             for name, value in trainer.step(batch, _learning_rate(schedule, step)).items():
                 totals[name] += value / (stop - start)
             yield None

@@ -44,9 +44,8 @@ def choose_recipe(
     if not isinstance(fields, Mapping):
         raise InputError(f"{source} must hold fields, such as `seed: 1`.")
     fields = dict(fields)
-    for field in ("architecture", "grounded_by"):
-        if field in fields and has_base and hasattr(recipe, field):
-            raise InputError(f"The recipe {name!r} takes its {field} from --base.")
+    if "architecture" in fields and has_base and hasattr(recipe, "architecture"):
+        raise InputError(f"The recipe {name!r} takes its architecture from --base.")
     if seed is not None and fields.setdefault("seed", seed) != seed:
         raise InputError(f"--seed is {seed}, but {source} has the seed {fields['seed']}.")
     own = recipe.model_dump()

@@ -111,3 +111,13 @@ class Format1Description(CompactDescription):
     @property
     def vocabulary(self) -> Vocabulary:
         return self.subtasks
+
+
+class Grounding(BaseModel):
+    """The shape of a frame encoder, of which an executor of format 2 holds a frozen copy."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    architecture: Architecture
+    cameras: tuple[str, ...]
+    names: tuple[str, ...]

@@ -11,17 +11,17 @@ from pydantic import BaseModel, ConfigDict, Field
 from robomem.core.errors import InputError
 from robomem.core.json_files import JsonFile
 from robomem.core.validation import added_field
-from robomem.migrations.planners.description import Architecture
+from robomem.migrations.planners.description import Grounding
 from robomem.models.checkpoint import WEIGHTS_FILE, read_versioned
 from robomem.models.shipped import SHIPPED_FOLDER
 
 FLOW = "flow"  # as a bare name, the shipped one for the robot, whatever its tasks
-ARENA_FLOW, GENERAL_FLOW, TWO_ARM_FLOW = "arena/flow", "general/flow", "two-arm/flow"
+GENERAL_FLOW, TWO_ARM_FLOW = "general/flow", "two-arm/flow"
 SHIPPED_EXECUTORS: dict[str | Path, Path] = {
     FLOW: SHIPPED_FOLDER / GENERAL_FLOW,
-    **{name: SHIPPED_FOLDER / name for name in (ARENA_FLOW, GENERAL_FLOW, TWO_ARM_FLOW)},
+    **{name: SHIPPED_FOLDER / name for name in (GENERAL_FLOW, TWO_ARM_FLOW)},
 }
-FORMAT_VERSION = 2  # which only a grounded executor needs
+FORMAT_VERSION = 3
 EXECUTOR_FILE = "executor.json"
 # A number that is nearly always the same would otherwise be scaled up without bound.
 _LEAST_SHARE_OF_RANGE = 0.2
@@ -62,23 +62,16 @@ class FlowArchitecture(BaseModel):
     channels: int = Field(default=24, ge=1)  # of each camera's first layer
     keypoints: int = Field(default=16, ge=1)  # of each camera
     features: int = Field(default=64, ge=1)  # of each camera beside its keypoints, and of the text
+    blocks: int = added_field(0, ge=0)  # residual blocks of two more convolutions each
+    keypoint_features: int = added_field(0, ge=0)  # which tell what lies at each keypoint
+    pointer: bool = added_field(False)  # which finds in each image what the subtask names
     width: int = Field(default=384, ge=2)
     layers: int = Field(default=3, ge=1)
     horizon: int = Field(default=5, ge=1)  # actions in a chunk
 
 
-class Grounding(BaseModel):
-    """The shape of a planner's frame encoder, of which the executor holds a frozen copy."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    architecture: Architecture
-    cameras: tuple[str, ...]
-    names: tuple[str, ...]
-
-
 class ExecutorDescription(JsonFile):
-    format_version: int = 1
+    format_version: int = FORMAT_VERSION
     kind: Literal["flow"] = "flow"
     architecture: FlowArchitecture
     cameras: tuple[str, ...] = Field(min_length=1)

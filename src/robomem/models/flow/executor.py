@@ -1,18 +1,19 @@
 """The learned executor: a policy whose prompt is the subtask, and which has no memory."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
 from robomem.core.conventions import PROMPT_KEY, STATE_KEY, Observation
 from robomem.core.errors import InputError
 from robomem.core.files import write_json
 from robomem.core.observations import entry_of, image_of
+from robomem.migrations.planners.grounder import Grounder
 from robomem.models.checkpoint import WEIGHTS_FILE
 from robomem.models.flow.checkpoint import (
     EXECUTOR_FILE,
@@ -20,8 +21,8 @@ from robomem.models.flow.checkpoint import (
     executor_folder,
     read_executor,
 )
-from robomem.models.flow.grounding import Grounder
-from robomem.models.flow.network import ActionExpert, VisionEncoder, motion_text
+from robomem.models.flow.network import ActionExpert, motion_text
+from robomem.models.flow.vision import VisionEncoder
 from robomem.models.small_models import load_tensors, save_tensors, stack_views
 
 
@@ -57,6 +58,11 @@ class FlowExecutor(nn.Module):
         save_tensors(self, folder / WEIGHTS_FILE)
         write_json(folder / EXECUTOR_FILE, self.description.model_dump(mode="json"))
 
+    def see(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:
+        """From uint8 (batch, cameras, height, width, 3) to what the expert reads of them."""
+        seen = self.vision_encoder(images, subtasks)
+        return torch.cat([seen, self.grounder(images, subtasks)], 1) if self.grounder else seen
+
     def reset(self) -> None:
         """The noise follows NumPy's global generator, which is seeded for each episode."""
         self._noise = np.random.default_rng(np.random.randint(2**31))
@@ -77,8 +83,5 @@ class FlowExecutor(nn.Module):
             for one in (views, description.state.normalise(state), noise)
         )
         with torch.inference_mode():
-            seen = self.vision_encoder(images, subtask)
-            if self.grounder:
-                seen = torch.cat([seen, self.grounder(images, subtask)], 1)
-            situation = self.expert.situation(seen, states, subtask)
+            situation = self.expert.situation(self.see(images, subtask), states, subtask)
             return description.actions.restore(self.expert.sample(situation, noises)[0].numpy())

@@ -1,10 +1,8 @@
-"""The learned executor's network: from cameras, state and subtask to a chunk of actions.
+"""The learned executor's action expert: from what it sees, its state and its subtask to a chunk.
 
-Four convolutions for each image, modulated by the subtask, give 16 keypoints by spatial softmax and
-a coarse map. A residual perceptron reads those, the state and the text. It is trained with pi0's
-objective, and ten Euler steps give a chunk of five actions. As in pi0.5, the 1st and 99th
-percentiles map to -1 and 1. Unlike there, that range is widened to at least a fifth of the whole,
-so that a rarely used axis is not blown up.
+It is a residual perceptron, trained with pi0's objective, and ten Euler steps give a chunk of five
+actions. As in pi0.5, the 1st and 99th percentiles map to -1 and 1. Unlike there, that range is
+widened to at least a fifth of the whole, so that a rarely used axis is not blown up.
 """
 
 import math
@@ -15,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture
+from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.models.text_encoder import TextEncoder
 
 EULER_STEPS = 10
@@ -28,59 +26,6 @@ _PRIOR_SPREAD = 0.1
 def motion_text(subtask: str) -> str:
     """Repeats move the arm alike, so a fifth pour needs no demonstration of its own."""
     return _ORDINAL.sub("", subtask)
-
-
-class VisionEncoder(nn.Module):
-    """Encodes each camera's image, conditioned on the subtask."""
-
-    def __init__(self, description: ExecutorDescription) -> None:
-        super().__init__()
-        shape = description.architecture
-        self.text = TextEncoder(description.words, shape.features)
-        self.cameras = nn.ModuleList(_CameraEncoder(shape) for _ in description.cameras)
-        self.size = len(description.cameras) * (2 * shape.keypoints + shape.features)
-        self.norm = nn.BatchNorm1d(self.size, affine=False)
-
-    def forward(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:
-        """From uint8 (batch, cameras, height, width, 3) to (batch, size)."""
-        text = self.text(subtasks)
-        views = (view.permute(0, 3, 1, 2) / 127.5 - 1 for view in images.unbind(1))
-        seen = [encode(view, text) for encode, view in zip(self.cameras, views, strict=True)]
-        return self.norm(torch.cat(seen, 1))
-
-
-class _CameraEncoder(nn.Module):
-    """Keypoints (a spatial softmax) say where things are, and a coarse map says what is there."""
-
-    def __init__(self, shape: FlowArchitecture) -> None:
-        super().__init__()
-        first, width = shape.channels, 2 * shape.channels
-        self.stem = nn.Sequential(_convolution(3, first, 4, 4), nn.ReLU())
-        self.layers = nn.ModuleList([_convolution(first, width, 3, 2), _convolution(width, width)])
-        self.modulation = nn.Linear(shape.features, 2 * width * len(self.layers))
-        nn.init.normal_(self.modulation.weight, std=0.01)
-        self.heat = nn.Conv2d(width, shape.keypoints, 1)
-        self.coarse = nn.Sequential(
-            _convolution(width, first, 3, 2),
-            nn.ReLU(),
-            nn.Flatten(),
-            nn.Linear(first * (shape.image_size // 16) ** 2, shape.features),
-        )
-        side = torch.linspace(-1, 1, shape.image_size // 8)
-        self.register_buffer("grid", torch.cartesian_prod(side, side))
-
-    def forward(self, view: Tensor, text: Tensor) -> Tensor:
-        hidden = self.stem(view)
-        changes = self.modulation(text).view(len(text), len(self.layers), 2, -1, 1, 1)
-        for layer, change in zip(self.layers, changes.unbind(1), strict=True):
-            hidden = torch.addcmul(change[:, 0], layer(hidden), 1 + change[:, 1]).relu()
-        keypoints = self.heat(hidden).flatten(2).softmax(2) @ self.grid
-        return torch.cat([keypoints.flatten(1), self.coarse(hidden)], 1)
-
-
-def _convolution(before: int, after: int, size: int = 3, stride: int = 1) -> nn.Module:
-    convolution = nn.Conv2d(before, after, size, stride, padding=size % 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(after))
 
 
 class ActionExpert(nn.Module):

@@ -1,6 +1,7 @@
 """The executor's training examples: a frame, its subtask, and the actions that follow it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from robomem.core.errors import InputError
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
+from robomem.data.hand_pose import robot_of
 from robomem.data.store.demonstration import Demonstration
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.models.flow.network import motion_text
@@ -18,6 +20,8 @@ _DRIFT = 0.3  # between the labels and what the arm was sent, summed over a chun
 _STILL, _DEPARTED = 0.002, 0.25  # of the state: in a step, and since its subtask began
 _SWITCH = 1.5  # of an action in a step, as when the gripper closes
 _SECONDS_BEFORE_A_SWITCH = 1.0
+_METRES = 0.25  # in a unit of position
+_ASKED = 6  # subtasks whose goals are foretold from one frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,10 @@ class Chunks:
     actions: NDArray[np.float32]  # (examples, horizon, action)
     counts: NDArray[np.bool_]  # (examples, horizon): the action is a true label for this frame
     is_delicate: NDArray[np.bool_]
+    # Only for a pointer: where the working hand is, and where it reaches its subtask's goal.
+    hands: NDArray[np.float32]
+    goals: NDArray[np.float32]
+    ahead: NDArray[np.int64]  # (examples, asked): rows from here to other subtasks. The first is 0
 
 
 class Rollout(NamedTuple):
@@ -58,6 +66,7 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
     is_still = np.abs(np.diff(states, axis=0, append=states[-1:])).max(1) < _STILL
     is_still &= (actions == sent).all(1)
     ends, is_waiting = np.zeros(len(episode), int), np.zeros(len(episode), bool)
+    switches = np.flatnonzero(np.abs(np.diff(actions, axis=0)).max(1, initial=0) > _SWITCH)
     for _, start, stop in episode.segments:
         ends[start:stop] = stop
         is_waiting[start : start + _pause_length(states[start:stop], is_still[start:stop])] = True
@@ -67,16 +76,56 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
     is_inside, steps = steps < ends[starts, None], np.minimum(steps, ends[starts, None] - 1)
     slips = (sent - actions)[steps]
     drift = np.maximum.accumulate(np.abs(slips.cumsum(1) - slips).max(2), axis=1)
-    switches = np.flatnonzero(np.abs(np.diff(actions, axis=0)).max(1, initial=0) > _SWITCH)
     until_switch = np.append(switches, np.inf)[np.searchsorted(switches, starts)] - starts
+    texts = {subtask: motion_text(subtask) for subtask in set(episode.subtasks)}
+    subtasks = np.array([texts[episode.subtasks[step]] for step in starts.tolist()])
+    hands = goals = states[:, :0]
+    if description.architecture.pointer:
+        hands, goals = _hands_and_goals(episode, description, switches)
     return Chunks(
         steps=starts,
-        subtasks=np.array([motion_text(episode.subtasks[step]) for step in starts]),
+        subtasks=subtasks,
         states=states[starts],
         actions=actions[steps],
         counts=is_inside & (drift < _DRIFT),
         is_delicate=until_switch < _SECONDS_BEFORE_A_SWITCH * description.fps,
+        hands=hands[starts],
+        goals=goals[starts],
+        ahead=_rows_ahead(subtasks),
     )
+
+
+def _hands_and_goals(
+    episode: Episode, description: ExecutorDescription, switches: NDArray[np.int64]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """A goal is where an action first switches, or else the farthest that the hand gets."""
+    if (robot := robot_of(episode)) is None:
+        raise InputError(
+            f"A pointer needs the hand's position, which the state of {episode.name} lacks. Use "
+            "the recipe `flow`, or the change {architecture: {pointer: false}}."
+        )
+    middle = description.state.restore(np.zeros_like(episode.states[0]))
+    centre = np.mean([middle[arm.position] for arm in robot.arms], 0)
+    arms = np.stack([episode.states[:, arm.position] - centre for arm in robot.arms]) / _METRES
+    hands, goals = np.zeros((2, len(episode), 3), np.float32)
+    for _, start, stop in episode.segments:
+        ways = np.linalg.norm(arms[:, start:stop] - arms[:, start, None], axis=2)
+        working, farthest = np.unravel_index(ways.argmax(), ways.shape)
+        reached = [*switches[(start < switches) & (switches < stop)], start + farthest][0]
+        hands[start:stop], goals[start:stop] = arms[working, start:stop], arms[working, reached]
+    return hands, goals
+
+
+def _rows_ahead(subtasks: NDArray[np.str_]) -> NDArray[np.int64]:
+    """From each row to the first coming of the next few subtasks. Where they run out, it is 0."""
+    ahead, coming = np.zeros((len(subtasks), _ASKED), int), dict[str, int]()
+    firsts = np.flatnonzero(np.append(True, subtasks[1:] != subtasks[:-1]))
+    for start, stop in reversed([*pairwise([*firsts, len(subtasks)])]):
+        coming.pop(subtasks[start], None)
+        later = [*reversed(coming.values())][: _ASKED - 1]
+        ahead[start:stop, 1 : 1 + len(later)] = np.subtract(later, np.arange(start, stop)[:, None])
+        coming[subtasks[start]] = start
+    return ahead
 
 
 def _pause_length(states: NDArray[np.float32], is_still: NDArray[np.bool_]) -> int:

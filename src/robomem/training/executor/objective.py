@@ -1,6 +1,8 @@
 """The executor's batches, and pi0's loss on them."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,18 +17,23 @@ from robomem.training.executor.chunks import Chunks, Rollout
 from robomem.training.executor.images import Request, read_images
 from robomem.training.executor.recipes import ExecutorRecipe
 from robomem.training.fit import find_accelerator
+from robomem.training.precision import fastest_precision
 
-# Opening an episode costs more than a frame of it, so the images of many batches are read at once.
-_EXAMPLES_A_BLOCK, _EPISODES_A_BLOCK = 2048, 128
-_GROUNDING_NOISE = 0.08  # so that the last millimetres are left to the vision encoder
+# Opening an episode costs as much as a hundred frames of it, so a visit reads many.
+_MOST_EXAMPLES_A_VISIT = 128
+# A batch is drawn from the latest visits, which hold this many batches, and fewer at the start.
+_BATCHES_HELD, _BATCHES_AT_FIRST = 64, 8
 _DRAWS = 2  # of noise and time for each example, since looking costs far more than they do
+_POINTER_WEIGHT = 0.05  # it shares no weights, so this only keeps it from having the rest clipped
 
 
 class FlowBatch(NamedTuple):
     subtasks: list[str]
+    asked: list[str]  # for each example in turn, its own subtask and some later ones
     views: Tensor  # pixels, or else what the frozen vision encoder makes of them
-    things: Tensor  # what a grounder finds
     states: Tensor
+    goals: Tensor  # of those that are asked
+    hands: Tensor
     actions: Tensor
     counts: Tensor
     noise: Tensor
@@ -50,102 +57,129 @@ class FlowBatches:
         self._all = Chunks(
             **{name: np.concatenate([one[name] for one in parts]) for name in parts[0]}
         )
-        self._owners = np.repeat(np.arange(len(parts)), [len(one["steps"]) for one in parts])
+        self._starts = np.cumsum([0, *(len(one["steps"]) for one in parts)])
         self._odds = np.where(self._all.is_delicate, recipe.delicate_weight, 1.0)
-        self._features: list[Tensor] = []
+        self._features: Tensor | None = None
         self._device = find_accelerator().device
         self._executor = executor.to(self._device)
 
-    def of_pixels(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
-        size = self._recipe.vision_encoder.batch_size
-        most = max(1, _EXAMPLES_A_BLOCK // size)
-        blocks = [self._block(random, min(most, count - at), size) for at in range(0, count, most)]
-        asked = [self._requests(np.unique(block), random) for block in blocks]
-        read = self._read([request for requests in asked for request in requests])
-        for block, requests in zip(blocks, asked, strict=True):
-            pixels, rows_read = torch.cat([next(read) for _ in requests]), np.unique(block)
-            for rows in block:
-                images = pixels[np.searchsorted(rows_read, rows)]
-                things = self._ground_and_augment(images, self._all.subtasks[rows].tolist())
-                yield self._batch(rows, images, things, random)
+    def of_pixels(self, start: int) -> Iterator[FlowBatch]:
+        """Each batch depends only on its step, so a run that resumes gets the same."""
+        recipe, schedule = self._recipe, self._recipe.vision_encoder
+        size = min(schedule.batch_size // 2, _MOST_EXAMPLES_A_VISIT)
+
+        def visits_in(batches: float) -> int:
+            return math.ceil(batches * schedule.batch_size / size)
+
+        def visits_by(step: int) -> int:
+            return visits_in(_BATCHES_AT_FIRST + step / recipe.reuse)
+
+        rows, requests = self._visits(visits_by(schedule.steps), size)
+        room = min(visits_in(_BATCHES_HELD), len(requests))
+        made = max(0, visits_by(start) - room)
+        read, side = self._read(requests[made:]), self._executor.image_size
+        shape = room, size, len(self._executor.cameras), side, side, 3
+        held = torch.empty(shape, dtype=torch.uint8, device=self._device)
+        for step in range(start, schedule.steps):
+            for visit in range(made, made := visits_by(step)):
+                held[visit % room] = next(read)
+            random = np.random.default_rng([recipe.seed, step, 1])
+            visits = random.integers(max(0, made - room), made, schedule.batch_size)
+            places = random.integers(size, size=schedule.batch_size)
+            images = self._augmented(held[visits % room, places])
+            yield self._batch(rows[visits, places], images, random)
 
     def of_features(self, random: np.random.Generator, count: int) -> Iterator[FlowBatch]:
         assert self._recipe.expert
-        self._features = self._features or self._encode_all()
+        if self._features is None:
+            self._features = self._encode_all()
         size = (count, self._recipe.expert.batch_size)
         for rows in random.choice(len(self._odds), size, p=self._odds / self._odds.sum()):
-            seen, things = (one[rows].float() for one in self._features)
-            yield self._batch(rows, seen, things, random)
+            yield self._batch(rows, self._features[rows].float(), random)
 
-    def _block(self, random: np.random.Generator, count: int, size: int) -> NDArray[np.int64]:
-        """The rows of `count` batches, all from a few episodes."""
-        chosen = random.permutation(len(self._rollouts))[:_EPISODES_A_BLOCK]
-        odds = self._odds * np.isin(self._owners, chosen)
-        return random.choice(len(odds), (count, size), p=odds / odds.sum())
+    def _visits(self, count: int, size: int) -> tuple[NDArray[np.int64], list[Request]]:
+        """The (count, size) rows of the examples, each line from one episode, and their images."""
+        random, limits = np.random.default_rng(self._recipe.seed), np.cumsum([0, *self._odds])
+        # Points are spread evenly over the odds, so that none is read twice while others are not.
+        ends = limits[self._starts]
+        order = np.concatenate(
+            [
+                random.permutation(np.searchsorted(ends, points, "right") - 1)
+                for points in self._passes(count, size, ends[-1], random)
+            ]
+        )[:count]
+        shares = (np.arange(size) + random.random((count, size))) / size
+        points = ends[order, None] + shares * np.diff(ends)[order, None]
+        rows = np.searchsorted(limits, points, "right") - 1
+        return rows, [self._request(*pair, random) for pair in zip(order, rows, strict=True)]
 
-    def _requests(self, rows: NDArray[np.int64], random: np.random.Generator) -> list[Request]:
-        """One for each episode among the ascending `rows`, under a look of its own."""
-        owners, starts = np.unique(self._owners[rows], return_index=True)
-        steps = np.split(self._all.steps[rows], starts[1:])
-        return [
-            Request(one.dataset, one.number, own.tolist(), look=int(random.integers(1, 2**31)))
-            for one, own in zip((self._rollouts[at] for at in owners), steps, strict=True)
-        ]
+    def _passes(
+        self, count: int, size: int, total: float, random: np.random.Generator
+    ) -> Iterator[NDArray[np.float64]]:
+        """For each pass over the examples, a point in their odds for each of its visits."""
+        visits = math.ceil(len(self._odds) / size)
+        for _ in range(0, count, visits):
+            yield total * (np.arange(visits) + random.random()) / visits
+
+    def _request(self, owner: int, rows: NDArray[np.int64], random: np.random.Generator) -> Request:
+        dataset, number, _ = self._rollouts[owner]
+        return Request(dataset, number, self._all.steps[rows], int(random.integers(1, 2**30)))
 
     def _read(self, requests: Sequence[Request]) -> Iterator[Tensor]:
-        read = read_images(requests, self._executor.cameras, self._workers)
-        return (images.to(self._device) for images in read)
+        return read_images(requests, self._executor.cameras, self._workers, self._device)
 
-    def _ground_and_augment(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:
-        """Return what the grounder finds in the images as they are, and then change them."""
-        grounder = self._executor.grounder
-        things = grounder(images, subtasks) if grounder else torch.empty(len(images), 0)
+    def _augmented(self, images: Tensor) -> Tensor:
         if self._recipe.augmented_share:
             augment(images.flatten(0, 1), self._recipe.augmented_share)
-        return things
+        return images
 
     @torch.no_grad()
-    def _encode_all(self) -> list[Tensor]:
-        """The features and the things of every example. A run that resumes gets the same."""
+    def _encode_all(self) -> Tensor:
+        """The features of every example. A run that resumes gets the same."""
         seed, found = self._recipe.seed, []
-        requests = self._requests(np.arange(len(self._odds)), np.random.default_rng(seed))
-        subtasks = np.split(self._all.subtasks, np.cumsum([len(one.steps) for one in requests]))
+        random, owned = (
+            np.random.default_rng(seed),
+            [np.arange(*at) for at in pairwise(self._starts)],
+        )
+        requests = [self._request(owner, rows, random) for owner, rows in enumerate(owned)]
         with torch.random.fork_rng([self._device] if self._device.type == "cuda" else []):
             torch.manual_seed(seed)
             read = track(self._read(requests), "features", len(requests))
-            for images, texts in zip(read, subtasks, strict=False):
-                things = self._ground_and_augment(images, texts.tolist())
-                seen = self._executor.vision_encoder(images, texts.tolist())
-                found.append((seen.half(), things.half()))
-        return [torch.cat(part) for part in zip(*found, strict=True)]
+            for images, rows in zip(read, owned, strict=False):
+                texts = self._all.subtasks[rows].tolist()
+                found.append(self._executor.see(self._augmented(images), texts).half())
+        return torch.cat(found)
 
     def _batch(
-        self, rows: NDArray[np.int64], views: Tensor, things: Tensor, random: np.random.Generator
+        self, rows: NDArray[np.int64], views: Tensor, random: np.random.Generator
     ) -> FlowBatch:
         actions = self._all.actions[rows]
         noise = random.standard_normal((_DRAWS, *actions.shape), np.float32)
         time = draw_times(random, (_DRAWS, len(rows), 1, 1))
-        blur = _GROUNDING_NOISE * random.standard_normal(things.shape, np.float32)
-        arrays = self._all.states[rows], actions, self._all.counts[rows], noise, time
-        things = things + torch.from_numpy(blur).to(things.device)
-        subtasks = self._all.subtasks[rows].tolist()
-        return FlowBatch(subtasks, views, things, *map(torch.from_numpy, arrays))
+        every, asked = self._all, rows[:, None] + self._all.ahead[rows]
+        texts = (every.subtasks[some].tolist() for some in (rows, asked.ravel()))
+        places = every.goals[asked], every.hands[rows]
+        arrays = every.states[rows], *places, actions, every.counts[rows], noise, time
+        return FlowBatch(next(texts), next(texts), views, *map(torch.from_numpy, arrays))
 
 
 class FlowObjective(nn.Module):
     def __init__(self, executor: FlowExecutor, trains_vision: bool) -> None:
         super().__init__()
-        self.expert, self.vision_encoder = (
-            executor.expert,
-            executor.vision_encoder if trains_vision else None,
-        )
+        self.expert, self._see = executor.expert, executor.see
+        self.vision_encoder = executor.vision_encoder if trains_vision else None
 
     def forward(self, batch: FlowBatch) -> dict[str, Tensor]:
-        device = self.expert.entry.weight.device
-        views, things, states, actions, counts, noise, time = (
-            part.to(device) for part in batch[1:]
-        )
-        seen = self.vision_encoder(views, batch.subtasks) if self.vision_encoder else views
-        situation = self.expert.situation(torch.cat([seen, things], 1), states, batch.subtasks)
+        device, vision, others = self.expert.entry.weight.device, self.vision_encoder, {}
+        seen, states, *places, actions, counts, noise, time = (one.to(device) for one in batch[2:])
+        if vision and vision.pointer:
+            with fastest_precision(device):
+                seen, cells = vision.with_cells(seen, batch.subtasks)
+            others = vision.pointer.losses(cells, batch.asked, *places)
+        elif vision:
+            with fastest_precision(device):
+                seen = self._see(seen, batch.subtasks)
+        situation = self.expert.situation(seen, states, batch.subtasks)
         errors = self.expert.errors(situation, actions, noise, time).mean(0)
-        return {"loss": (errors * counts).sum() / counts.sum()}
+        flow = (errors * counts).sum() / counts.sum()
+        return {"loss": flow + _POINTER_WEIGHT * sum(others.values()), **others}

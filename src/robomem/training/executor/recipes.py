@@ -11,8 +11,8 @@ class ExecutorRecipe(BaseModel):
     """What `robomem train executor --changes` may change.
 
     An example is `{vision_encoder: {steps: 3000}, stride: 1, architecture: {horizon: 16}}`. The
-    recipe `flow` suits any robot. `flow-grounded` is for the simulator, and adds the shipped
-    executor's frozen encoder, which learnt from the simulator's facts. A `--base` keeps its own
+    recipe `flow` suits any robot and a few tasks. `flow-large` is for hundreds of tasks, and needs
+    a fixed first camera and the hand's position in the state. A `--base` keeps its own
     architecture. A pause before a motion is not trained on, since a policy with no memory cannot
     time it.
     """
@@ -29,7 +29,7 @@ class ExecutorRecipe(BaseModel):
     expert: Schedule | None = Schedule(
         steps=12000, batch_size=256, learning_rate=1e-3, save_every=1000
     )
-    grounded_by: str | None = added_field(None)  # whose encoder finds what is named
+    reuse: int = added_field(2, ge=1)  # how often an image is used, on average, once it is read
     soap: bool = added_field(False)  # in place of AdamW
     augmented_share: float = added_field(0.0, ge=0, le=1)  # of images: relit, warped and blotched
     # How much more often an example is drawn just before the gripper closes or opens.
@@ -41,15 +41,19 @@ EXECUTOR_RECIPES = {
     recipe.name: recipe
     for recipe in (
         ExecutorRecipe(name=FLOW),
-        # That of general/flow and two-arm/flow. SOAP rotates matrices of up to this width.
         ExecutorRecipe(
-            name="flow-grounded",
-            architecture=FlowArchitecture(width=256, layers=4),
-            vision_encoder=Schedule(steps=6000, batch_size=64, save_every=250),
-            expert=Schedule(steps=6000, batch_size=256, learning_rate=1e-3, save_every=1000),
-            grounded_by=FLOW,
+            name="flow-large",
+            architecture=FlowArchitecture(
+                channels=32, keypoints=24, blocks=1, keypoint_features=4, pointer=True, width=256
+            ),
+            stride=3,
+            vision_encoder=Schedule(
+                steps=6000, batch_size=128, learning_rate=2.5e-3, save_every=250
+            ),
+            expert=None,
+            reuse=4,
             soap=True,
-            augmented_share=0.6,
+            augmented_share=0.5,
         ),
     )
 }

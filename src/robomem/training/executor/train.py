@@ -1,6 +1,7 @@
 """From demonstrations to an executor: train it whole on pixels, then its expert on features."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -26,11 +27,12 @@ from robomem.models.flow.network import motion_text
 from robomem.models.text_encoder import split_words
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE
 from robomem.training.executor.chunks import Rollout, check_episode, chunks_of
-from robomem.training.executor.grounding import grounded_executor
 from robomem.training.executor.objective import FlowBatches, FlowObjective
 from robomem.training.executor.recipes import ExecutorRecipe
-from robomem.training.fit import adamw, find_accelerator, fit
+from robomem.training.fit import Stream, adamw, find_accelerator, fit
 from robomem.training.soap import Soap
+
+_LONGEST_SIDE = 256  # of a matrix that SOAP rotates, unless the expert is wider
 
 
 def train_executor(
@@ -50,19 +52,14 @@ def train_executor(
         recipe = recipe.model_copy(update={"architecture": pretrained.description.architecture})
     with ExitStack() as stack:
         chosen: dict[Dataset, list[int]] = {}
-        for source in sources:
+        for source, times in Counter(sources).items():
             dataset = open_dataset(source, recipe.architecture.image_size)
-            chosen[stack.enter_context(closing(dataset))] = dataset.select(tasks, episodes)
+            chosen[stack.enter_context(closing(dataset))] = times * dataset.select(tasks, episodes)
             if isinstance(dataset, Store):
                 dataset.warn_if_held_out()
         torch.manual_seed(recipe.seed)
         found = _describe(recipe, chosen)
-        if pretrained:
-            executor = pretrained.with_words(found.words)
-        elif recipe.grounded_by:
-            executor = grounded_executor(found, recipe.grounded_by)
-        else:
-            executor = FlowExecutor(found)
+        executor = pretrained.with_words(found.words) if pretrained else FlowExecutor(found)
         rollouts = list(_rollouts(chosen, executor.description, recipe.stride))
         labels = hashlib.sha256()
         for rollout in rollouts:
@@ -77,11 +74,11 @@ def train_executor(
         upgrade_executor_folder(out)
         folder = stack.enter_context(claim_folder(out, FOLDER_KIND, settings, LOSSES_FILE))
         batches = FlowBatches(rollouts, executor, recipe, workers)
-        train = partial(
-            fit, folder=folder, seed=recipe.seed, optimizer=Soap if recipe.soap else adamw
-        )
+        soap = partial(Soap, longest_side=max(_LONGEST_SIDE, recipe.architecture.width))
+        optimizer = soap if recipe.soap else adamw
+        train = partial(fit, folder=folder, seed=recipe.seed, optimizer=optimizer)
         objective = FlowObjective(executor, True)
-        train("vision_encoder", objective, batches.of_pixels, recipe.vision_encoder)
+        train("vision_encoder", objective, Stream(batches.of_pixels), recipe.vision_encoder)
         if recipe.expert:
             # Rounded as it will be saved, so that the features stay the same.
             executor.vision_encoder.half().float()

@@ -21,11 +21,11 @@ from robomem.models.forecast import LATER, NOW, forecast_losses
 from robomem.models.grammar import Grammar
 from robomem.training.augmentation import augment
 from robomem.training.fit import fit
+from robomem.training.precision import fastest_precision
 from robomem.training.recipes import Schedule
 from robomem.training.soap import Soap
 from robomem.training.stack.gist import GistLoss
 from robomem.training.stack.images import FrameFile, Shot, has_many_looks
-from robomem.training.stack.precision import fastest_precision
 from robomem.training.stack.readings import frame_readings, some_frames
 from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.sequences import Corpus, FrameSequence

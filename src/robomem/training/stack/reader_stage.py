@@ -18,9 +18,9 @@ from robomem.models.readers.network import ReaderNetwork
 from robomem.models.readers.speaker import Reading
 from robomem.training.fit import fit
 from robomem.training.losses import prediction_error
+from robomem.training.precision import fastest_precision
 from robomem.training.soap import Soap
 from robomem.training.stack.batches import Batch, reader_batches
-from robomem.training.stack.precision import fastest_precision
 from robomem.training.stack.recipe import StackRecipe
 from robomem.training.stack.replay import Example, Replayer
 from robomem.training.stack.sequences import Corpus

@@ -1,4 +1,4 @@
-# How the general planners are trained. `make weights` follows it from top to bottom.
+# How the shipped weights are trained. `make weights` follows it from top to bottom.
 
 # Each store has these options of `robomem generate`, and its own. It holds no pictures, and is drawn at `full`.
 generation: {split: varied, detail: fast, grasps: known, pause: 1}
@@ -92,3 +92,40 @@ vision_language:
   planners:
     memer-vlm: {merge: 0.8}
     predimem-vlm: {}
+
+# An executor learns first from an expert that is pushed about, and then from the expert's corrections
+# of its own mistakes. Each round trains on the stores of all rounds so far, each as often as it `counts`.
+executors:
+  recipe: flow-large
+  generation: {split: varied, detail: fast, grasps: known, pause: 1.5}
+  rounds:
+    general/flow:
+      - data:
+          arena: {suite: arena, episodes: 20, counts: 2}
+          standard: {suite: arena, split: standard, episodes: 6, seed: 150, counts: 2}
+          sampled: {tasks: sampled-0..899, episodes: 1}
+          memer: {suite: memer, episodes: 44, counts: 2}
+          standard-memer: {suite: memer, split: standard, episodes: 12, seed: 150, counts: 2}
+          # A long wait teaches an executor nothing.
+          endurance: {suite: endurance, dials: {delay: 10, load: 3, distractors: 0}, episodes: 10}
+          cues: {tasks: cues-0..49, dials: {delay: 10, distractors: 0}, episodes: 1}
+          senses: {suite: senses, episodes: 8}
+        changes:
+          vision_encoder: {steps: 5500}
+      - data:
+          arena: {suite: arena, episodes: 5, seed: 200, counts: 6}
+          standard: {suite: arena, split: standard, episodes: 2, seed: 220, counts: 6}
+          memer: {suite: memer, episodes: 10, seed: 200, counts: 6}
+        changes:
+          vision_encoder: {steps: 3500, learning_rate: 0.0012}
+    two-arm/flow:
+      - data:
+          two-arm: {suite: two-arm, episodes: 36}
+          standard: {suite: two-arm, split: standard, episodes: 14, seed: 170}
+        changes:
+          vision_encoder: {steps: 3000, batch_size: 64}
+      - data:
+          two-arm: {suite: two-arm, episodes: 5, seed: 200, counts: 3}
+          standard: {suite: two-arm, split: standard, episodes: 4, seed: 230, counts: 3}
+        changes:
+          vision_encoder: {steps: 2500, batch_size: 64, learning_rate: 0.001}

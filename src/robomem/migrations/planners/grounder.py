@@ -1,17 +1,13 @@
-"""Finding the things that a subtask names, with a planner's frozen frame encoder.
-
-That encoder was taught where each name is in every frame, which actions alone teach slowly.
-"""
+"""How executors of format 2 find what a subtask names: with a planner's frozen frame encoder."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from robomem.migrations.planners.description import FLAGS, PROPERTIES
+from robomem.migrations.planners.description import FLAGS, PROPERTIES, Grounding
 from robomem.migrations.planners.encoder import FrameEncoder, Views
 from robomem.migrations.planners.lexicon import find_mentions, split_words
-from robomem.models.flow.checkpoint import Grounding
 
 
 class Grounder(nn.Module):
