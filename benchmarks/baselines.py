@@ -1,57 +1,63 @@
 """Train and score the baselines of examples/end_to_end.py on one task of each category.
 
-A repeat keeps the demonstrations, the finished weights and the finished episodes.
+    python benchmarks/baselines.py [memory reactive ...]
+
+A repeat keeps the demonstrations, the finished weights and the finished episodes. The scored
+episodes are kept for `make figures`, as the study `end-to-end`.
 """
 
 import runpy
-import time
 from pathlib import Path
+from typing import Any
 
 import tyro
-from studies import print_table
+from results import keep
 
 import robomem
+from robomem.core.errors import unknown_choice
+from robomem.jobs.cores import DEFAULT_WORKERS
 
-EXAMPLE = Path(__file__).parents[1] / "examples/end_to_end.py"
-TASKS = {"2": "sequence", "7": "counting", "12": "occlusion", "25": "transferring"}
-CAPACITIES = {"Reactive": 0, "With memory": 6}
+EXAMPLE, OUT = Path("examples/end_to_end.py"), Path("runs/baselines")
+TASKS, DEMONSTRATIONS, EPISODES = "2,7,12,25", 100, 10
+_DATA: dict[str, dict[str, Any]] = {"pushed": {"corrections": "pushes"}, "scripted": {}}
+# Each differs from the first in one thing.
+BASELINES: dict[str, tuple[str, dict[str, Any]]] = {
+    "memory": ("pushed", {}),
+    "reactive": ("pushed", {"memory": False}),
+    "no-pushes": ("scripted", {}),
+    "no-subtasks": ("pushed", {"subtask_weight": 0}),
+}
 
 
-def main(
-    demonstrations: int = 25,
-    steps: int = 5000,
-    episodes: int = 5,
-    out: Path = Path("runs/baselines"),
-) -> None:
-    """Print TSR and CSR in percent, with 95% intervals.
+def main(names: tuple[str, ...] = tuple(BASELINES), /, workers: int = DEFAULT_WORKERS) -> None:
+    """Train and score.
 
     Args:
-        demonstrations: Of each task.
-        steps: Of training, for each baseline.
-        episodes: Of each task, on the evaluation seeds.
-        out: The folder for data, weights and runs.
+        names: The baselines.
+        workers: Processes.
     """
-    example, out, rows = runpy.run_path(str(EXAMPLE)), out / f"{demonstrations}-demonstrations", []
-    tasks, data = list(TASKS), out / "data"
-    robomem.generate(out=data, tasks=tasks, episodes=demonstrations, grasps="known", workers=1)
-    for name, capacity in CAPACITIES.items():
-        weights = out / f"capacity-{capacity}-steps-{steps}.safetensors"
-        if not weights.exists():
-            start = time.process_time()
-            example["train"](data, weights, capacity, steps)
-            print(f"{name}: trained in {time.process_time() - start:.0f} s of CPU time")
-        folder = out / f"{weights.stem}-episodes-{episodes}"
-        policy = example["load"](weights)
-        run = robomem.evaluate(policy, tasks=tasks, episodes=episodes, videos=0, out=folder)
-        if run.problems:
-            raise SystemExit("\n".join(run.problems))
-        by_task = [[one for one in run.episodes if one.task == task] for task in tasks]
-        solved = [f"{sum(one.success for one in some)} of {len(some)}" for some in by_task]
-        scores = (run.tsr, *run.tsr_ci), (run.csr, *run.csr_ci)
-        rows.append([name, *("{:.0f} ({:.0f}-{:.0f})".format(*one) for one in scores), *solved])
-    print_table(
-        ["Baseline", "TSR", "CSR", *(f"{id_}, {kind}" for id_, kind in TASKS.items())], rows
-    )
+    for name in set(names).difference(BASELINES):
+        raise SystemExit(unknown_choice("baseline", name, BASELINES))
+    for name in names:
+        run = robomem.evaluate(
+            f"{EXAMPLE}:load",
+            policy_kwargs={"weights": str(trained(name, workers))},
+            tasks=TASKS,
+            episodes=EPISODES,
+            videos=0,
+            workers=workers,
+            out=OUT / name,
+        )
+        keep(f"end-to-end/{name}", run.path)
+
+
+def trained(name: str, workers: int) -> Path:
+    if not (weights := OUT / f"{name}.safetensors").exists():
+        data, options = BASELINES[name]
+        shared = {"tasks": TASKS, "episodes": DEMONSTRATIONS, "grasps": "known", "workers": workers}
+        store = robomem.generate(**shared, **_DATA[data], out=OUT / data)
+        runpy.run_path(str(EXAMPLE))["train"](store.root, weights, workers=workers, **options)
+    return weights
 
 
 if __name__ == "__main__":

@@ -11,13 +11,13 @@ from typing import Any
 
 import torch
 import tyro
+from results import keep
 
 import robomem
 from robomem.core.errors import unknown_choice
 from robomem.core.files import overlay
 from robomem.jobs.pool import keeping_workers
 from robomem.models.checkpoint import DESCRIPTION_FILE
-from robomem.results import studies
 
 OUT, SEEDS = Path("runs/claims"), range(3)
 _DATA = {"suite": "arena", "episodes": 16, "seed": 1000, "pause": 1, "grasps": "known"}
@@ -80,9 +80,7 @@ def _trained(name: str, recipe: str, split: str, changes: dict[str, Any], seed: 
 def _score(name: str, planner: Path, workers: int | None, **options: Any) -> None:
     out = OUT / "scored" / name
     run = robomem.evaluate(planner=planner, workers=workers, out=out, **_SCORED, **options)
-    if run.problems:
-        raise SystemExit("\n".join(run.problems))
-    print(f"Kept {run!r} as {studies.keep(run, name)}", flush=True)
+    keep(name, run.path)
 
 
 if __name__ == "__main__":

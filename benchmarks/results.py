@@ -29,13 +29,18 @@ _PRIVILEGED: dict[str, dict[str, Any]] = {
 }
 _LEARNED = [name for name in (*SHIPPED, *SHIPPED_ADAPTERS) if name != "base"]
 METHODS = _PRIVILEGED | {name: {"planner": name} for name in _LEARNED}
-_MAIN = ["curator", "predimem"]
+_MAIN, _BOUNDS = ["curator", "predimem"], ["oracle", "blind"]
 _RANKED = [*_PRIVILEGED, *_MAIN, "memer"]
 _IN_BUDGET = {"suite": "endurance", "budget": 256 * 1024}
+_FLOW = {"executor": "flow"}
 # A line for each study: the options that its runs share, and its methods.
 STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "quick": ({"protocol": "quick"}, _RANKED),
-    "arena": ({"protocol": "arena"}, ["blind", "curator"]),
+    "arena": ({"protocol": "arena"}, [*_BOUNDS, "curator"]),
+    "endurance": ({"protocol": "endurance"}, [*_BOUNDS, "curator"]),
+    "endless": ({"protocol": "endless"}, [*_BOUNDS, "curator"]),
+    "house": ({"protocol": "house"}, _BOUNDS),
+    "senses": ({"protocol": "senses"}, _BOUNDS),
     # The first seeds of two long protocols, against which the ranking of `quick` is tested.
     "arena-sample": ({"suite": "arena", "episodes": 2}, list(METHODS)),
     "endurance-sample": ({"suite": "endurance", "episodes": 3}, _RANKED),
@@ -48,7 +53,11 @@ STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "budget-unseen": (_IN_BUDGET | {"split": "unseen", "episodes": 2}, ["curator"]),
     "novel-cues": (_IN_BUDGET | {"suite": "novel-cues", "episodes": 3}, ["curator"]),
     "own-tasks": ({"tasks": sorted(ROOT.glob("examples/tasks/*.yaml")), "episodes": 6}, _MAIN),
-    "flow": ({"suite": "arena", "executor": "flow", "episodes": 1}, ["curator"]),
+    "flow": (_FLOW | {"suite": "arena", "episodes": 4}, ["oracle", "curator"]),
+    "flow-unseen": (_FLOW | {"split": "unseen", "episodes": 3}, ["oracle", "curator"]),
+    "flow-novel": (_FLOW | {"suite": "novel", "episodes": 2}, ["oracle"]),
+    "flow-memer": (_FLOW | {"suite": "memer", "episodes": 16}, ["oracle"]),
+    "flow-two-arm": (_FLOW | {"suite": "two-arm", "episodes": 10}, ["oracle"]),
 }
 
 
