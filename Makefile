@@ -30,7 +30,7 @@ results: .venv/.installed-dev
 figures: .venv/.installed
 	$(BIN)/python benchmarks/results.py figures
 
-# Trains the planners and adapters of recipes/weights.yaml in runs/weights. It takes hours, and resumes.
+# Trains every model of recipes/weights.yaml in runs/weights. It takes hours, and resumes.
 # With these settings torch keeps its compiled kernels and glibc its freed memory, which saves time.
 weights: .venv/.installed-dev
 	ONEDNN_PRIMITIVE_CACHE_CAPACITY=32768 LRU_CACHE_CAPACITY=32768 \

@@ -1,67 +1,43 @@
 """The figures of the suite `house`, on evaluation seeds.
 
-    python benchmarks/house.py solvable    the oracle, `blind`, and the true evidence
     python benchmarks/house.py memories    four memories, trained alike from demonstrations
     python benchmarks/house.py rooms       what a step costs in houses of each size
 
 `benchmarks/speed.py --house` sets a house beside robosuite, and `robomem audit --suite house`
-attacks the tasks. The first two resume, in folders under runs/house.
+attacks the tasks. `memories` resumes in runs/house, and keeps its scored episodes for
+`make figures`, as the study `house-trained`.
 """
 
 import time
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import tyro
+from results import keep
 from studies import print_table
 
 import robomem
-from robomem.evaluation.summary import score_run
+from robomem.jobs.cores import DEFAULT_WORKERS
 from robomem.sim.house.floor_plan import FEWEST_ROOMS, MOST_ROOMS
 from robomem.sim.house.steering import follow
-from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
-from robomem.tasks.episode_sampler import EpisodeSampler
 
 OUT = Path("runs/house")
-TRUE_EVIDENCE = {"strategy": "robomem.memory.shortcuts:TrueEvidence", "capacity": 24}
-PRIVILEGED: dict[str, dict[str, Any]] = {
-    "oracle": {"planner": "oracle"},
-    "blind": {"planner": "blind"},
-    "TrueEvidence": {"planner": "perfect-reader", "memory": TRUE_EVIDENCE},
-}
 MEMORIES = ("memer", "gru", "subtasks", "map")  # keyframes, a recurrent state, text, and a map
 _DEMONSTRATIONS: dict[str, Any] = {"episodes": 40, "pause": 1.5, "sensors": ["velocity"]}
 _TRAINING = {"encoder": {"steps": 1200}, "planner": {"steps": 600}, "validation_episodes": 0}
 _TIMED_SEEDS, _IMAGE_SIZE = range(50, 54), 256
 
 
-def solvable(
-    names: tuple[str, ...] = tuple(PRIVILEGED),
-    episodes: int = 50,
-    workers: int = 1,
-    out: Path = OUT,
-) -> None:
-    """The oracle, `blind`, and `perfect-reader` with the true evidence, at the dials' defaults."""
-    _table({name: PRIVILEGED[name] for name in names}, (), episodes, workers, out)
-
-
-def memories(
-    names: tuple[str, ...] = MEMORIES,
-    tasks: tuple[str, ...] = ("fetch", "hunt"),
-    episodes: int = 10,
-    workers: int = 1,
-    out: Path = OUT,
-) -> None:
-    """One planner for each memory learns the tasks, with the same data, encoder and steps."""
-    data = out / "demonstrations"
-    robomem.generate(tasks=tasks, **_DEMONSTRATIONS, workers=workers, out=data)
+def memories(names: tuple[str, ...] = MEMORIES, workers: int = DEFAULT_WORKERS) -> None:
+    """One planner for each memory learns two tasks, with the same data, encoder and steps."""
+    shared: dict[str, Any] = {"tasks": ("fetch", "hunt"), "workers": workers}
+    data = robomem.generate(**shared, **_DEMONSTRATIONS, out=OUT / "demonstrations")
     for name in names:
-        options = {"memory": name, "changes": _TRAINING, "cache": out / "encoders"}
-        robomem.train_planner(data, tasks=tasks, **options, out=out / f"planner-{name}")
-    planners = {name: {"planner": out / f"planner-{name}"} for name in names}
-    _table(planners, tasks, episodes, workers, out)
+        options = {"memory": name, "changes": _TRAINING, "cache": OUT / "encoders"}
+        planner = robomem.train_planner(data, **shared, **options, out=OUT / f"planner-{name}")
+        run = robomem.evaluate(planner=planner, **shared, episodes=10, videos=0, out=OUT / name)
+        keep(f"house-trained/{name}", run.path)
 
 
 def rooms(detail: str = "fast") -> None:
@@ -88,38 +64,6 @@ def rooms(detail: str = "fast") -> None:
     print_table(["Rooms", "Physics, ms a step", "Drawing, ms a step"], rows)
 
 
-def _table(
-    agents: dict[str, dict[str, Any]],
-    names: tuple[str, ...],
-    episodes: int,
-    workers: int,
-    out: Path,
-) -> None:
-    """Episodes solved of each task, the suite's scores, and the figures of `routine`."""
-    tasks = select_tasks("house", names)
-    rates = [100 * EpisodeSampler(task).chance_rate() for task in tasks]
-    rows = [["Chance", *(f"{rate:.1f}%" for rate in (*rates, fmean(rates))), "", "", ""]]
-    for name, agent in agents.items():
-        options = {
-            "tasks": [task.id for task in tasks],
-            "episodes": episodes,
-            "videos": 0,
-            "workers": workers,
-        }
-        scores = score_run(robomem.evaluate(**agent, **options, out=out / name))
-        overall, routes = scores.overall, scores.overall.routes
-        assert routes
-        solved = (
-            f"{one.outcomes.get('success', 0)} of {one.episodes}" for one in scores.tasks.values()
-        )
-        tsr = "{:.1f}% ({:.1f}-{:.1f})".format(overall.tsr, *overall.tsr_ci)
-        ratio = f"{routes.ratio:.2f}" if routes.ratio else ""
-        rows.append([name, *solved, tsr, f"{overall.csr:.1f}%", f"{routes.spl:.1f}%", ratio])
-        if overall.metrics:
-            print(f"{name} on routine: {overall.metrics}")
-    print_table(["", *(task.id for task in tasks), "TSR", "CSR", "SPL", "Route"], rows)
-
-
 if __name__ == "__main__":
-    commands = {one.__name__: one for one in (solvable, memories, rooms)}
+    commands = {one.__name__: one for one in (memories, rooms)}
     tyro.extras.subcommand_cli_from_dict(commands, description=__doc__)

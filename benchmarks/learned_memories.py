@@ -3,6 +3,7 @@
     python benchmarks/learned_memories.py [--studies development other] [--memories gru memer]
 
 Every step resumes. Within a study, the memories share their data, their encoder and their steps.
+The scored episodes are kept for `make figures`, as the studies `learned-development` and so on.
 """
 
 import json
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import torch
 import tyro
+from results import keep
 from studies import print_table, tsr
 
 import robomem
@@ -119,6 +121,7 @@ def _row(study: Study, data: Path, memory: str, out: Path) -> list[object]:
         videos=0,
         out=out / f"{name}-eval",
     )
+    keep(f"learned-{out.name}/{name.lower()}", run.path)
     summary = json.loads((run.path / "summary.json").read_text())
     by_task = [tsr(summary["by_task"][task]) for task in study.tasks.split(",")]
     call = _call_milliseconds(planner, memory, data)

@@ -18,18 +18,26 @@ from robomem.results import figures as pages
 from robomem.results import studies
 
 ROOT = Path(__file__).parents[1]
-_SHORTCUTS = "robomem.memory.shortcuts"
+_TRUE_EVIDENCE = "robomem.memory.shortcuts:TrueEvidence"
 # A line for each method: what `robomem.evaluate` is given.
 _PRIVILEGED: dict[str, dict[str, Any]] = {
     "oracle": {"planner": "oracle"},
     "blind": {"planner": "blind"},
     "reader-long": {"planner": "perfect-reader", "memory": "long"},
     "reader-uniform": {"planner": "perfect-reader", "memory": "uniform"},
-    "reader-true-evidence": {"planner": "perfect-reader", "memory": f"{_SHORTCUTS}:TrueEvidence"},
+    "reader-true-evidence": {"planner": "perfect-reader", "memory": _TRUE_EVIDENCE},
+}
+# The last one holds eight frames.
+_RESIZED = {
+    f"reader-true-evidence-{capacity}": {
+        "planner": "perfect-reader",
+        "memory": {"strategy": _TRUE_EVIDENCE, "capacity": capacity},
+    }
+    for capacity in (4, 16, 24)
 }
 _LEARNED = [name for name in (*SHIPPED, *SHIPPED_ADAPTERS) if name != "base"]
-METHODS = _PRIVILEGED | {name: {"planner": name} for name in _LEARNED}
-_MAIN, _BOUNDS = ["curator", "predimem"], ["oracle", "blind"]
+METHODS = _PRIVILEGED | _RESIZED | {name: {"planner": name} for name in _LEARNED}
+_MAIN, _BOUNDS, _READER = ["curator", "predimem"], ["oracle", "blind"], "reader-true-evidence"
 _RANKED = [*_PRIVILEGED, *_MAIN, "memer"]
 _IN_BUDGET = {"suite": "endurance", "budget": 256 * 1024}
 _FLOW = {"executor": "flow"}
@@ -37,15 +45,17 @@ _FLOW = {"executor": "flow"}
 STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "quick": ({"protocol": "quick"}, _RANKED),
     "arena": ({"protocol": "arena"}, [*_BOUNDS, "curator"]),
-    "endurance": ({"protocol": "endurance"}, [*_BOUNDS, "curator"]),
-    "endless": ({"protocol": "endless"}, [*_BOUNDS, "curator"]),
-    "house": ({"protocol": "house"}, _BOUNDS),
+    "endurance": ({"protocol": "endurance"}, [*_BOUNDS, _READER, "curator"]),
+    "endless": ({"protocol": "endless"}, ["blind", f"{_READER}-4", _READER, f"{_READER}-16"]),
+    "house": ({"protocol": "house"}, [*_BOUNDS, f"{_READER}-24"]),
     "senses": ({"protocol": "senses"}, _BOUNDS),
     # The first seeds of two long protocols, against which the ranking of `quick` is tested.
-    "arena-sample": ({"suite": "arena", "episodes": 2}, list(METHODS)),
+    "arena-sample": ({"suite": "arena", "episodes": 2}, [*_PRIVILEGED, *_LEARNED]),
     "endurance-sample": ({"suite": "endurance", "episodes": 3}, _RANKED),
     "memer-tasks": ({"suite": "memer", "episodes": 6}, _MAIN),
     "two-arm": ({"suite": "two-arm", "episodes": 4}, _MAIN),
+    "memer-bounds": ({"suite": "memer", "episodes": 20}, _BOUNDS),
+    "two-arm-bounds": ({"suite": "two-arm", "episodes": 20}, _BOUNDS),
     "unseen": ({"suite": "arena", "split": "unseen", "episodes": 2}, _MAIN),
     "novel": ({"suite": "novel", "episodes": 2}, _MAIN),
     "budget": (_IN_BUDGET | {"episodes": 5}, ["curator"]),

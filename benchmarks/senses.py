@@ -1,11 +1,11 @@
 """The figures of the suite `senses`, on evaluation seeds.
 
-    python benchmarks/senses.py solvable    the oracle, `blind`, and the true evidence
     python benchmarks/senses.py planners    trained from demonstrations, with and without a sense
     python benchmarks/senses.py sag         the audit's attacks on `heft` with boxes of real mass
     python benchmarks/senses.py cost        what each sensor adds to a step
 
-The first two resume, in folders under runs/senses.
+`planners` resumes in runs/senses, and keeps its scored episodes for `make figures`, as the study
+`senses-trained`.
 """
 
 import time
@@ -15,7 +15,8 @@ from typing import Any
 import mujoco
 import numpy as np
 import tyro
-from studies import print_table, tsr
+from results import keep
+from studies import print_table
 
 import robomem
 from robomem.evaluation.audit.attacks import attack_task
@@ -27,51 +28,16 @@ SENSE_OF = {"chime": "audio", "rattle": "audio", "heft": "force"}
 DEMONSTRATIONS = {"chime": 600, "rattle": 54, "heft": 66}
 # The tasks that each planner learns, its encoder's steps, and its reader's steps and batch.
 PLANNERS = {"chime": (("chime",), 500, 3600, 48), "rows": (("rattle", "heft"), 1200, 1000, 128)}
-CONTROLS = {"chime": 24, "rattle": 24, "heft": 50}  # episodes with zeros for the sense
-TRUE_EVIDENCE = "robomem.memory.shortcuts:TrueEvidence"
 
 
-def solvable(episodes: int = 50, reader_episodes: int = 5) -> None:
-    """The oracle, a coin at each memory decision, and `perfect-reader` with the true evidence."""
-    reader = {"planner": "perfect-reader", "memory": TRUE_EVIDENCE, "episodes": reader_episodes}
-    agents: dict[str, dict[str, Any]] = {
-        "oracle": {"planner": "oracle", "episodes": episodes},
-        "blind": {"planner": "blind", "episodes": episodes},
-        "TrueEvidence": reader,
-    }
-    rows = [[name, *(_score(name, task, **agents[name]) for task in SENSE_OF)] for name in agents]
-    print_table(["", *SENSE_OF], rows)
-
-
-def planners(
-    names: tuple[str, ...] = tuple(PLANNERS),
-    memory: str = "sums",
-    episodes: int = 50,
-    seed: int = 0,
-    retrains: bool = False,
-) -> None:
-    """Train from demonstrations alone, and score with the task's sense and without it.
-
-    Args:
-        names: Which planners.
-        memory: Their memory.
-        episodes: Of each task.
-        seed: The first that is scored. 50 is for validation.
-        retrains: Also train each without the senses that its tasks need.
-    """
-    rows = []
+def planners(names: tuple[str, ...] = tuple(PLANNERS)) -> None:
+    """Train from demonstrations alone, and score with the task's sense and without it."""
     for name in names:
-        tasks, run = PLANNERS[name][0], {"episodes": episodes, "seed": seed}
-        planner = _trained(name, memory, None)
-        others = [one for one in ("audio", "force", "touch") if one not in map(SENSE_OF.get, tasks)]
-        blunt = _trained(name, memory, others) if retrains else None
-        for task in tasks:
-            label, sense = f"{memory}-{seed}", SENSE_OF[task]
-            withheld = {"without": sense, "episodes": min(CONTROLS[task], episodes), "seed": seed}
-            muted = _score(f"{label}-zeros", task, planner, **withheld)
-            retrained = blunt and _score(f"{label}-retrained", task, blunt, **run)
-            rows.append([task, _score(label, task, planner, **run), muted, retrained or ""])
-    print_table(["Task", "With its sense", "With zeros for it", "Trained without it"], rows)
+        options = {"planner": _trained(name), "episodes": 50, "videos": 0, "workers": 1}
+        for task in PLANNERS[name][0]:
+            for title, without in {task: None, f"{task}-without": SENSE_OF[task]}.items():
+                run = robomem.evaluate(tasks=task, without=without, out=OUT / title, **options)
+                keep(f"senses-trained/{title}", run.path)
 
 
 class _RealMass(TaskEnv):
@@ -116,15 +82,16 @@ def cost(tasks: tuple[str, ...] = ("12", "rattle"), rounds: int = 2) -> None:
     print_table(["Task", "Cameras", "Microseconds", "Sound", "Force", "Touch"], rows)
 
 
-def _trained(name: str, memory: str, sensors: list[str] | None) -> Path:
+def _trained(name: str) -> Path:
     tasks, encoder_steps, reader_steps, batch = PLANNERS[name]
-    out = OUT / "-".join(["planner", name, memory, *(sensors or ())])
+    out = OUT / f"planner-{name}"
     if (out / "planner.json").exists():
         return out
     options: dict[str, Any] = {"grasps": "known", "workers": 1}
     stores = [
-        robomem.generate(tasks=task, episodes=DEMONSTRATIONS[task], out=OUT / task, **options)
-        for task in tasks
+        robomem.generate(tasks=task, episodes=count, out=OUT / f"data-{task}", **options)
+        for task, count in DEMONSTRATIONS.items()
+        if task in tasks
     ]
     changes = {
         "cameras": ["scene"],
@@ -133,17 +100,7 @@ def _trained(name: str, memory: str, sensors: list[str] | None) -> Path:
         "held_out": 0,
         "validation_episodes": 0,
     }
-    return robomem.train_planner(
-        stores, memory=memory, sensors=sensors, changes=changes, workers=1, out=out
-    )
-
-
-def _score(name: str, task: str, planner: str | Path, **options: Any) -> str:
-    out = OUT / f"{name}-{task}-{options['episodes']}"
-    run = robomem.evaluate(planner=planner, tasks=task, videos=0, workers=1, out=out, **options)
-    if run.problems:
-        raise SystemExit("\n".join(run.problems))
-    return tsr({"tsr": run.tsr, "tsr_ci": run.tsr_ci})
+    return robomem.train_planner(stores, memory="sums", changes=changes, workers=1, out=out)
 
 
 def _oracles_actions(task: str) -> list[np.ndarray]:
@@ -172,5 +129,5 @@ def _timed(envs: list[TaskEnv], actions: list[np.ndarray]) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    commands = solvable, planners, sag, cost
+    commands = planners, sag, cost
     tyro.extras.subcommand_cli_from_dict({command.__name__: command for command in commands})
