@@ -117,15 +117,20 @@ executors:
           standard: {suite: arena, split: standard, episodes: 2, seed: 220, counts: 6}
           memer: {suite: memer, episodes: 10, seed: 200, counts: 6}
         changes:
-          vision_encoder: {steps: 3500, learning_rate: 0.0012}
+          vision_encoder: {steps: 3000, learning_rate: 0.0018}
+          goal_weight: 0.5
+          goal_depth: 0.24
     two-arm/flow:
       - data:
           two-arm: {suite: two-arm, episodes: 36}
           standard: {suite: two-arm, split: standard, episodes: 14, seed: 170}
         changes:
           vision_encoder: {steps: 3000, batch_size: 64}
+          goal_weight: 0.5
       - data:
           two-arm: {suite: two-arm, episodes: 5, seed: 200, counts: 3}
           standard: {suite: two-arm, split: standard, episodes: 4, seed: 230, counts: 3}
         changes:
-          vision_encoder: {steps: 2500, batch_size: 64, learning_rate: 0.001}
+          vision_encoder: {steps: 2500, batch_size: 64, learning_rate: 0.0015}
+          goal_weight: 0.5
+          goal_depth: 0.24

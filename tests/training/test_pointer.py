@@ -39,11 +39,26 @@ def test_goals_are_where_the_working_hand_closes_or_else_gets_farthest(workspace
     chunks = chunks_of(episode, described(16, 14), stride=1)
     np.testing.assert_allclose(chunks.goals / 4, [[0, 0.5, 0]] * 4 + [[1, 0, 0]] * 4, atol=1e-5)
     np.testing.assert_allclose(chunks.hands[[1, 5]] / 4, [[0, 0.25, 0], [0.5, 0, 0]], atol=1e-5)
+    assert chunks.is_on_the_way.tolist() == [True, True, True, False] * 2
     asked = chunks.subtasks[np.arange(8)[:, None] + chunks.ahead]
     assert asked[2, :3].tolist() == ["pick cup", "wipe mat", "pick cup"]
     assert set(asked[5]) == {"wipe mat"}
     with pytest.raises(InputError, match="hand's position"):
         chunks_of(replace(episode, states=states[:, :5]), described(5, 14), stride=1)
+
+
+def test_with_a_depth_a_thing_under_the_goal_counts_and_one_over_it_does_not():
+    pointer = Pointer(described(8))
+    pointer.query.weight.data.zero_()
+    pointer.query.bias.data.fill_(1)
+
+    def loss(row, depth):
+        cells = torch.zeros(1, 1, 36, 16)
+        cells[0, 0, 6 * row + 2] = 1  # all the heat is here, and the goal is between rows 2 and 3
+        return pointer.losses(cells, ["red"], torch.zeros(1, 1, 3), torch.zeros(1, 3), depth)
+
+    under, over = ([loss(row, depth)["pointing"].item() for depth in (0, 2)] for row in (5, 0))
+    assert under[1] < 3 and min(under[0], *over) > 9
 
 
 def test_it_finds_named_things_and_the_cameras_projection_from_goals_alone():

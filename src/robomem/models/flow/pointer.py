@@ -18,6 +18,7 @@ from robomem.models.text_encoder import TextEncoder
 _PATCH, _SURROUNDINGS = 4, 3  # a side in pixels, and how many patches away they reach
 # How far a thing may be from where it is projected, in halves of the image's side.
 _SPREAD, _LABEL_SPREAD = 0.2, 0.14
+_DEPTHS = 4  # places on the line down from a goal
 _RARE = 1e-4  # the chance that a label is simply wrong, as when a thing is hidden
 # The projection starts as that of an upright camera that faces the robot: z is up, and y right.
 _FACING, _PROJECTION_GAIN = ((0.0, 0.0, -0.5), (0.0, 0.5, 0.0)), 3
@@ -68,18 +69,20 @@ class Pointer(nn.Module):
         return heat, torch.cat([peak, heat.amax(2, keepdim=True)], 2)
 
     def losses(
-        self, cells: Tensor, asked: Sequence[str], goals: Tensor, hands: Tensor
+        self, cells: Tensor, asked: Sequence[str], goals: Tensor, hands: Tensor, depth: float = 0
     ) -> dict[str, Tensor]:
         """`asked` has as many subtasks for each example as its (batch, asked, 3) `goals`.
 
         The projection is right if the heat of a goal, or of the hand, lies nearer to its own place
-        than to those of the others.
+        than to those of the others. A thing may lie as far as `depth` under its goal.
         """
         cells, queries = cells[0].float(), self.query(self.text(asked)).view(*goals.shape[:2], -1)
         heat, of_hand = (cells @ queries.mT).mT.softmax(2), (cells @ self.hand).softmax(1)
         projecting = _contrast(heat.detach().flatten(0, 1), self._near(goals.flatten(0, 1)))
         projecting = projecting + _contrast(of_hand, self._near(hands)) / 2
-        labels = self._near(goals, _LABEL_SPREAD).detach()
+        drops = torch.linspace(0, depth, _DEPTHS if depth else 1, device=goals.device)
+        under = goals[..., None, :] - functional.pad(drops[:, None], (2, 0))
+        labels = self._near(under, _LABEL_SPREAD).mean(-2).detach()
         return {"pointing": -_log_overlap(heat, labels).mean(), "projecting": projecting}
 
     def _near(self, positions: Tensor, spread: float = _SPREAD) -> Tensor:

@@ -20,7 +20,7 @@ _DRIFT = 0.3  # between the labels and what the arm was sent, summed over a chun
 _STILL, _DEPARTED = 0.002, 0.25  # of the state: in a step, and since its subtask began
 _SWITCH = 1.5  # of an action in a step, as when the gripper closes
 _SECONDS_BEFORE_A_SWITCH = 1.0
-_METRES = 0.25  # in a unit of position
+METRES = 0.25  # in a unit of position
 _ASKED = 6  # subtasks whose goals are foretold from one frame
 
 
@@ -37,6 +37,7 @@ class Chunks:
     # Only for a pointer: where the working hand is, and where it reaches its subtask's goal.
     hands: NDArray[np.float32]
     goals: NDArray[np.float32]
+    is_on_the_way: NDArray[np.bool_]  # the goal has not been reached yet
     ahead: NDArray[np.int64]  # (examples, asked): rows from here to other subtasks. The first is 0
 
 
@@ -79,9 +80,9 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
     until_switch = np.append(switches, np.inf)[np.searchsorted(switches, starts)] - starts
     texts = {subtask: motion_text(subtask) for subtask in set(episode.subtasks)}
     subtasks = np.array([texts[episode.subtasks[step]] for step in starts.tolist()])
-    hands = goals = states[:, :0]
+    hands, goals, is_on_the_way = states[:, :0], states[:, :0], np.zeros(len(episode), bool)
     if description.architecture.pointer:
-        hands, goals = _hands_and_goals(episode, description, switches)
+        hands, goals, is_on_the_way = _hands_and_goals(episode, description, switches)
     return Chunks(
         steps=starts,
         subtasks=subtasks,
@@ -91,13 +92,14 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
         is_delicate=until_switch < _SECONDS_BEFORE_A_SWITCH * description.fps,
         hands=hands[starts],
         goals=goals[starts],
+        is_on_the_way=is_on_the_way[starts],
         ahead=_rows_ahead(subtasks),
     )
 
 
 def _hands_and_goals(
     episode: Episode, description: ExecutorDescription, switches: NDArray[np.int64]
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_]]:
     """A goal is where an action first switches, or else the farthest that the hand gets."""
     if (robot := robot_of(episode)) is None:
         raise InputError(
@@ -106,14 +108,16 @@ def _hands_and_goals(
         )
     middle = description.state.restore(np.zeros_like(episode.states[0]))
     centre = np.mean([middle[arm.position] for arm in robot.arms], 0)
-    arms = np.stack([episode.states[:, arm.position] - centre for arm in robot.arms]) / _METRES
+    arms = np.stack([episode.states[:, arm.position] - centre for arm in robot.arms]) / METRES
     hands, goals = np.zeros((2, len(episode), 3), np.float32)
+    is_on_the_way = np.zeros(len(episode), bool)
     for _, start, stop in episode.segments:
         ways = np.linalg.norm(arms[:, start:stop] - arms[:, start, None], axis=2)
         working, farthest = np.unravel_index(ways.argmax(), ways.shape)
         reached = [*switches[(start < switches) & (switches < stop)], start + farthest][0]
         hands[start:stop], goals[start:stop] = arms[working, start:stop], arms[working, reached]
-    return hands, goals
+        is_on_the_way[start : reached + 1] = True
+    return hands, goals, is_on_the_way
 
 
 def _rows_ahead(subtasks: NDArray[np.str_]) -> NDArray[np.int64]:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from robomem.jobs.progress import track
 from robomem.models.flow.executor import FlowExecutor
 from robomem.training.augmentation import augment
-from robomem.training.executor.chunks import Chunks, Rollout
+from robomem.training.executor.chunks import METRES, Chunks, Rollout
 from robomem.training.executor.images import Request, read_images
 from robomem.training.executor.recipes import ExecutorRecipe
 from robomem.training.fit import find_accelerator
@@ -34,6 +34,7 @@ class FlowBatch(NamedTuple):
     states: Tensor
     goals: Tensor  # of those that are asked
     hands: Tensor
+    is_on_the_way: Tensor
     actions: Tensor
     counts: Tensor
     noise: Tensor
@@ -158,28 +159,35 @@ class FlowBatches:
         time = draw_times(random, (_DRAWS, len(rows), 1, 1))
         every, asked = self._all, rows[:, None] + self._all.ahead[rows]
         texts = (every.subtasks[some].tolist() for some in (rows, asked.ravel()))
-        places = every.goals[asked], every.hands[rows]
+        places = every.goals[asked], every.hands[rows], every.is_on_the_way[rows]
         arrays = every.states[rows], *places, actions, every.counts[rows], noise, time
         return FlowBatch(next(texts), next(texts), views, *map(torch.from_numpy, arrays))
 
 
 class FlowObjective(nn.Module):
-    def __init__(self, executor: FlowExecutor, trains_vision: bool) -> None:
+    def __init__(self, executor: FlowExecutor, recipe: ExecutorRecipe, trains_vision: bool) -> None:
         super().__init__()
-        self.expert, self._see = executor.expert, executor.see
+        self.expert, self._see, self._recipe = executor.expert, executor.see, recipe
         self.vision_encoder = executor.vision_encoder if trains_vision else None
 
     def forward(self, batch: FlowBatch) -> dict[str, Tensor]:
         device, vision, others = self.expert.entry.weight.device, self.vision_encoder, {}
-        seen, states, *places, actions, counts, noise, time = (one.to(device) for one in batch[2:])
+        tensors = (one.to(device) for one in batch[2:])
+        seen, states, goals, hands, is_on_the_way, actions, counts, noise, time = tensors
         if vision and vision.pointer:
             with fastest_precision(device):
                 seen, cells = vision.with_cells(seen, batch.subtasks)
-            others = vision.pointer.losses(cells, batch.asked, *places)
+            depth = self._recipe.goal_depth / METRES
+            others = vision.pointer.losses(cells, batch.asked, goals, hands, depth)
         elif vision:
             with fastest_precision(device):
                 seen = self._see(seen, batch.subtasks)
         situation = self.expert.situation(seen, states, batch.subtasks)
         errors = self.expert.errors(situation, actions, noise, time).mean(0)
-        flow = (errors * counts).sum() / counts.sum()
-        return {"loss": flow + _POINTER_WEIGHT * sum(others.values()), **others}
+        loss = (errors * counts).sum() / counts.sum() + _POINTER_WEIGHT * sum(others.values())
+        if self._recipe.goal_weight:
+            # A chunk shows only which way to go. Three numbers of the situation learn how far.
+            misses = (situation[:, -3:] - (goals[:, 0] - hands)).abs().mean(1)
+            others["goal"] = (misses * is_on_the_way).sum() / is_on_the_way.sum().clamp(min=1)
+            loss = loss + self._recipe.goal_weight * others["goal"]
+        return {"loss": loss, **others}

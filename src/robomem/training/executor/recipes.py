@@ -34,6 +34,11 @@ class ExecutorRecipe(BaseModel):
     augmented_share: float = added_field(0.0, ge=0, le=1)  # of images: relit, warped and blotched
     # How much more often an example is drawn just before the gripper closes or opens.
     delicate_weight: float = Field(default=2.5, gt=0)
+    # These two need a pointer. The first is of a loss on foretelling the way to the hand's goal.
+    goal_weight: float = added_field(0.0, ge=0)
+    # How many metres under that goal the named thing may be, as a mug is under a pour. Leave it at
+    # 0 until the pointer has found the camera's projection.
+    goal_depth: float = added_field(0.0, ge=0)
     seed: int = Field(default=0, ge=0)
 
 

@@ -50,6 +50,8 @@ def train_executor(
     pretrained = FlowExecutor.load(base) if base else None
     if pretrained:
         recipe = recipe.model_copy(update={"architecture": pretrained.description.architecture})
+    if (recipe.goal_weight or recipe.goal_depth) and not recipe.architecture.pointer:
+        raise InputError("goal_weight and goal_depth need an architecture with a pointer.")
     with ExitStack() as stack:
         chosen: dict[Dataset, list[int]] = {}
         for source, times in Counter(sources).items():
@@ -77,12 +79,12 @@ def train_executor(
         soap = partial(Soap, longest_side=max(_LONGEST_SIDE, recipe.architecture.width))
         optimizer = soap if recipe.soap else adamw
         train = partial(fit, folder=folder, seed=recipe.seed, optimizer=optimizer)
-        objective = FlowObjective(executor, True)
+        objective = FlowObjective(executor, recipe, True)
         train("vision_encoder", objective, Stream(batches.of_pixels), recipe.vision_encoder)
         if recipe.expert:
             # Rounded as it will be saved, so that the features stay the same.
             executor.vision_encoder.half().float()
-            objective = FlowObjective(executor, False)
+            objective = FlowObjective(executor, recipe, False)
             train("expert", objective, batches.of_features, recipe.expert)
         of_base = pretrained.description.trained_on if pretrained else ()
         trained_on = with_base(starmap(data_label, chosen.items()), base, of_base)
