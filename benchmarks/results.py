@@ -63,11 +63,11 @@ STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "budget-unseen": (_IN_BUDGET | {"split": "unseen", "episodes": 2}, ["curator"]),
     "novel-cues": (_IN_BUDGET | {"suite": "novel-cues", "episodes": 3}, ["curator"]),
     "own-tasks": ({"tasks": sorted(ROOT.glob("examples/tasks/*.yaml")), "episodes": 6}, _MAIN),
-    "flow": (_FLOW | {"suite": "arena", "episodes": 4}, ["oracle", "curator"]),
-    "flow-unseen": (_FLOW | {"split": "unseen", "episodes": 3}, ["oracle", "curator"]),
-    "flow-novel": (_FLOW | {"suite": "novel", "episodes": 2}, ["oracle"]),
-    "flow-memer": (_FLOW | {"suite": "memer", "episodes": 16}, ["oracle"]),
-    "flow-two-arm": (_FLOW | {"suite": "two-arm", "episodes": 10}, ["oracle"]),
+    "flow": (_FLOW | {"suite": "arena", "episodes": 2}, ["oracle", "curator"]),
+    "flow-unseen": (_FLOW | {"split": "unseen", "episodes": 2}, ["oracle", "curator"]),
+    "flow-novel": (_FLOW | {"suite": "novel", "episodes": 1}, ["oracle"]),
+    "flow-memer": (_FLOW | {"suite": "memer", "episodes": 8}, ["oracle"]),
+    "flow-two-arm": (_FLOW | {"suite": "two-arm", "episodes": 8}, ["oracle"]),
 }
 
 

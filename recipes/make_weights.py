@@ -214,7 +214,9 @@ def _make(stage: Stage, out: Path, workers: int) -> None:
 
 
 def _core_seconds() -> float:
-    return sum(psutil.Process().cpu_times()[:4])
+    """Workers that are kept for the next stage count too."""
+    own = psutil.Process()
+    return sum(sum(one.cpu_times()[:4]) for one in (own, *own.children()))
 
 
 def _finished(stages: list[Stage]) -> list[Path]:

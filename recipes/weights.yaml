@@ -120,6 +120,14 @@ executors:
           vision_encoder: {steps: 3000, learning_rate: 0.0018}
           goal_weight: 0.5
           goal_depth: 0.24
+      - data:
+          arena: {suite: arena, episodes: 2, seed: 240, counts: 16}
+          standard: {suite: arena, split: standard, episodes: 4, seed: 260, counts: 16}
+          standard-memer: {suite: memer, split: standard, episodes: 6, seed: 240, counts: 16}
+        changes:
+          vision_encoder: {steps: 2400, learning_rate: 0.0012}
+          goal_weight: 0.5
+          goal_depth: 0.24
     two-arm/flow:
       - data:
           two-arm: {suite: two-arm, episodes: 36}
@@ -131,6 +139,6 @@ executors:
           two-arm: {suite: two-arm, episodes: 5, seed: 200, counts: 3}
           standard: {suite: two-arm, split: standard, episodes: 4, seed: 230, counts: 3}
         changes:
-          vision_encoder: {steps: 2500, batch_size: 64, learning_rate: 0.0015}
+          vision_encoder: {steps: 1800, batch_size: 64, learning_rate: 0.0015}
           goal_weight: 0.5
           goal_depth: 0.24
