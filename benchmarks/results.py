@@ -65,7 +65,6 @@ STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "own-tasks": ({"tasks": sorted(ROOT.glob("examples/tasks/*.yaml")), "episodes": 6}, _MAIN),
     "flow": (_FLOW | {"suite": "arena", "episodes": 2}, ["oracle", "curator"]),
     "flow-unseen": (_FLOW | {"split": "unseen", "episodes": 2}, ["oracle", "curator"]),
-    "flow-novel": (_FLOW | {"suite": "novel", "episodes": 1}, ["oracle"]),
     "flow-memer": (_FLOW | {"suite": "memer", "episodes": 8}, ["oracle"]),
     "flow-two-arm": (_FLOW | {"suite": "two-arm", "episodes": 8}, ["oracle"]),
 }
