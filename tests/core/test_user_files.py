@@ -26,7 +26,7 @@ READERS = {
     "task.yaml": Task.from_file,
     "sheet.yaml": lambda path: choose_sheets([str(path)], 1),
     "layout.json": CameraLayout.read,
-    "../502ba0f/executor_changes.yaml": lambda path: choose_recipe(
+    "../502ba0f/plain_executor_changes.yaml": lambda path: choose_recipe(
         EXECUTOR_RECIPES, "flow", path, False
     ),
     "planner/planner.json": Format1Description.read,
