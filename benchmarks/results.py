@@ -27,7 +27,7 @@ _PRIVILEGED: dict[str, dict[str, Any]] = {
     "reader-uniform": {"planner": "perfect-reader", "memory": "uniform"},
     "reader-true-evidence": {"planner": "perfect-reader", "memory": _TRUE_EVIDENCE},
 }
-# The last one holds eight frames.
+# `reader-true-evidence` holds eight frames, and these hold other numbers.
 _RESIZED = {
     f"reader-true-evidence-{capacity}": {
         "planner": "perfect-reader",

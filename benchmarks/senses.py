@@ -84,14 +84,13 @@ def cost(tasks: tuple[str, ...] = ("12", "rattle"), rounds: int = 2) -> None:
 
 def _trained(name: str) -> Path:
     tasks, encoder_steps, reader_steps, batch = PLANNERS[name]
-    out = OUT / f"planner-{name}"
+    data, out = OUT / "data", OUT / f"planner-{name}"
     if (out / "planner.json").exists():
         return out
     options: dict[str, Any] = {"grasps": "known", "workers": 1}
     stores = [
-        robomem.generate(tasks=task, episodes=count, out=OUT / f"data-{task}", **options)
-        for task, count in DEMONSTRATIONS.items()
-        if task in tasks
+        robomem.generate(tasks=task, episodes=DEMONSTRATIONS[task], out=data / task, **options)
+        for task in tasks
     ]
     changes = {
         "cameras": ["scene"],
