@@ -58,7 +58,6 @@ STUDIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "two-arm-bounds": ({"suite": "two-arm", "episodes": 20}, _BOUNDS),
     "unseen": ({"suite": "arena", "split": "unseen", "episodes": 2}, _MAIN),
     "novel": ({"suite": "novel", "episodes": 2}, _MAIN),
-    "budget": (_IN_BUDGET | {"episodes": 5}, ["curator"]),
     "budget-hour": (_IN_BUDGET | {"dials": {"delay": 3600}, "episodes": 1}, ["curator"]),
     "budget-unseen": (_IN_BUDGET | {"split": "unseen", "episodes": 2}, ["curator"]),
     "novel-cues": (_IN_BUDGET | {"suite": "novel-cues", "episodes": 3}, ["curator"]),
