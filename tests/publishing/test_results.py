@@ -35,6 +35,8 @@ def changed(run, **fields):
 
 def test_the_figures_in_the_readme_and_the_docs_are_up_to_date():
     assert figures.rewrite(ROOT, is_check=True) == [], "Run `make figures`."
+    # The labelling model's accuracy is of frames, and so the only figure that no episode backs.
+    assert [page.name for page, _ in figures.typed_intervals(ROOT)] == ["datasets.md"]
 
 
 def test_the_shipped_baselines_are_whole_runs_of_todays_protocols():
