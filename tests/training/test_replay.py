@@ -211,6 +211,14 @@ def test_chunks_and_unroll_give_the_gradient_of_the_whole_episode(strategy, monk
     torch.testing.assert_close(unrolled, whole, atol=1e-3, rtol=1e-3)
     assert saved_in_chunks < saved / 20
 
+    def before_a_short_episode():
+        example = replayer.play(variation, {59})[0][59]
+        monkeypatch.setattr(replay, "CHUNK_FRAMES", len(variation))
+        replayer.play(variation, {59})
+        return example
+
+    torch.testing.assert_close(gradient_and_saved(before_a_short_episode)[0], chunked)
+
 
 def test_predimems_loss_is_the_papers():
     predicted, actual = torch.tensor([[[3.0, 0.0]]]), torch.tensor([[[3.0, 4.0]]])

@@ -96,6 +96,8 @@ class Replayer:
             after = _copy_with_gradients(before, self.memory)
             return play(after, frames), after
 
+        # The backward pass begins from this again, after other episodes have used the memory.
+        working = _copy_with_gradients(working, self.memory)
         examples: dict[int, Example] = {}
         for start in range(0, len(variation), CHUNK_FRAMES):
             frames = range(start, min(start + CHUNK_FRAMES, len(variation)))
