@@ -208,6 +208,7 @@ def _make(stage: Stage, out: Path, workers: int) -> None:
     if is_made and json.loads(record.read_text())["options"] == options:
         return
     print(f"== {stage.name}", flush=True)
+    record.unlink(missing_ok=True)  # or a stage that is cut short would count as made
     start = _core_seconds()
     stage.run(**stage.options, workers=workers)
     write_json(record, {"options": options, "core_minutes": (_core_seconds() - start) / 60})
@@ -248,7 +249,7 @@ def _tiny(plan: dict[str, Any]) -> dict[str, Any]:
     """One episode of most stores, and two steps of each stage."""
     rounds = [one for own in plan["executors"]["rounds"].values() for one in own]
     for stage in rounds:
-        stage["changes"]["vision_encoder"] = _FEW
+        stage["changes"] |= dict.fromkeys(("pointer", "vision_encoder", "aligners"), _FEW)
         stage["data"] = dict([next(iter(stage["data"].items()))])
     for store in (*plan["data"].values(), *(one for at in rounds for one in at["data"].values())):
         suite = store.pop("suite", None)

@@ -111,34 +111,43 @@ executors:
           cues: {tasks: cues-0..49, dials: {delay: 10, distractors: 0}, episodes: 1}
           senses: {suite: senses, episodes: 8}
         changes:
-          vision_encoder: {steps: 5500}
+          vision_encoder: {steps: 6000}
+          aligners: null
+          start_weight: 1
+          blanked_share: 0
+          table_shift: 0
       - data:
           arena: {suite: arena, episodes: 5, seed: 200, counts: 6}
           standard: {suite: arena, split: standard, episodes: 2, seed: 220, counts: 6}
           memer: {suite: memer, episodes: 10, seed: 200, counts: 6}
         changes:
-          vision_encoder: {steps: 3000, learning_rate: 0.0018}
-          goal_weight: 0.5
-          goal_depth: 0.24
+          pointer: null
+          vision_encoder: {steps: 6500, learning_rate: 0.0018}
+          aligners: null
       - data:
           arena: {suite: arena, episodes: 2, seed: 240, counts: 16}
           standard: {suite: arena, split: standard, episodes: 4, seed: 260, counts: 16}
           standard-memer: {suite: memer, split: standard, episodes: 6, seed: 240, counts: 16}
         changes:
-          vision_encoder: {steps: 2400, learning_rate: 0.0012}
-          goal_weight: 0.5
-          goal_depth: 0.24
+          pointer: null
+          vision_encoder: {steps: 6500, learning_rate: 0.0014}
     two-arm/flow:
       - data:
           two-arm: {suite: two-arm, episodes: 36}
           standard: {suite: two-arm, split: standard, episodes: 14, seed: 170}
         changes:
-          vision_encoder: {steps: 3000, batch_size: 64}
-          goal_weight: 0.5
+          pointer: {steps: 1200}
+          vision_encoder: {steps: 4000, batch_size: 64}
+          aligners: null
       - data:
           two-arm: {suite: two-arm, episodes: 5, seed: 200, counts: 3}
           standard: {suite: two-arm, split: standard, episodes: 4, seed: 230, counts: 3}
         changes:
-          vision_encoder: {steps: 1800, batch_size: 64, learning_rate: 0.0015}
-          goal_weight: 0.5
-          goal_depth: 0.24
+          pointer: null
+          vision_encoder: {steps: 3000, batch_size: 64, learning_rate: 0.0015}
+      - data:
+          standard: {suite: two-arm, split: standard, episodes: 8, seed: 240, counts: 5}
+        changes:
+          pointer: null
+          vision_encoder: {steps: 2200, batch_size: 96, learning_rate: 0.0012}
+          aligners: null

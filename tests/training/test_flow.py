@@ -16,6 +16,7 @@ from training.tiny import SCHEDULE, robomem
 from robomem.core.errors import InputError
 from robomem.data import open_dataset
 from robomem.evaluation.episode import play_episode
+from robomem.generation.drivers import DaggerDriver
 from robomem.generation.recorder import Recorder
 from robomem.generation.settings import GenerationSettings
 from robomem.jobs.folder import OutputFolder
@@ -26,8 +27,8 @@ from robomem.models.planner import TrainedPlanner
 from robomem.tasks.catalog import select_tasks
 from robomem.tasks.env import TaskEnv
 from robomem.training.augmentation import augment
+from robomem.training.executor.batches import FlowBatches, draw_times
 from robomem.training.executor.chunks import Rollout, chunks_of
-from robomem.training.executor.objective import FlowBatches, draw_times
 from robomem.training.executor.recipes import ExecutorRecipe
 from robomem.training.recipes import Schedule
 
@@ -167,7 +168,7 @@ def test_a_batch_holds_each_examples_own_images_and_is_the_same_after_a_resume(w
     recipe = ExecutorRecipe(name="any", vision_encoder=schedule, reuse=2)
     batches = FlowBatches(rollouts, executor, recipe, workers=1)
     whole, resumed = list(batches.of_pixels(0)), list(batches.of_pixels(140))
-    torch.testing.assert_close([one[2:] for one in whole[140:]], [one[2:] for one in resumed])
+    torch.testing.assert_close([one[1:] for one in whole[140:]], [one[1:] for one in resumed])
     states = [executor.description.state.normalise(one.states) for one in episodes]
     for batch in whole[::7]:
         for state, views in zip(batch.states.numpy(), batch.views.numpy(), strict=True):
@@ -182,7 +183,8 @@ def test_a_batch_holds_each_examples_own_images_and_is_the_same_after_a_resume(w
 def test_the_large_recipe_resumes_to_the_same_weights(workspace, tmp_path, monkeypatch):
     def run(name):
         options = "--recipe", "flow-large", "--episodes", 1
-        return train(workspace, tmp_path / name, *options, expert=None)
+        stages = {"architecture": TINY | {"pointer": True}, "pointer": SCHEDULE}
+        return train(workspace, tmp_path / name, *options, aligners=SCHEDULE, **stages)
 
     assert run("whole") == 0
     append = OutputFolder.append
@@ -193,10 +195,59 @@ def test_the_large_recipe_resumes_to_the_same_weights(workspace, tmp_path, monke
             raise KeyboardInterrupt
 
     monkeypatch.setattr(OutputFolder, "append", append_and_stop)
-    assert [run("cut") for _ in range(2)] == [130, 0]
+    assert [run("cut") for _ in range(5)] == [130] * 4 + [0]  # once in each stage
     ours, theirs = (load_file(tmp_path / one / "model.safetensors") for one in ("cut", "whole"))
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
     assert any(".blocks." in name and "vision_encoder" in name for name in ours)
+    executor = FlowExecutor.load(tmp_path / "whole")
+    assert executor.description.hands == ((0, 1, 2),)
+    assert (len(executor.aligners), len(executor.vision_encoder.cameras)) == (2, 1)
+
+
+def test_a_pointer_that_could_not_learn_is_refused(workspace, tmp_path, monkeypatch, capsys):
+    shape = {"architecture": TINY | {"pointer": True}}
+    assert train(workspace, tmp_path / "out", pointer=None, **shape) == 2
+    assert "only with a --base" in capsys.readouterr().err
+    assert train(workspace, tmp_path / "out", table_shift=0.1) == 2
+    assert "table_shift needs an architecture with a pointer" in capsys.readouterr().err
+    monkeypatch.setattr("robomem.training.executor.train.robot_of", lambda episode: None)
+    assert train(workspace, tmp_path / "out", **shape) == 2
+    assert "hand's position" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("changes", [{}, {"aligners": None}])
+def test_a_bases_aligners_learn_the_new_cameras_unless_told_not_to(
+    workspace, tmp_path, monkeypatch, changes
+):
+    stages = []
+    monkeypatch.setattr(
+        "robomem.training.executor.train.fit", lambda name, *_, **__: stages.append(name)
+    )
+    assert train(workspace, tmp_path / "out", "--base", "flow", "--episodes", 1, **changes) == 0
+    assert stages == ["pointer", "vision_encoder", "expert", "aligners"][: 4 - len(changes)]
+
+
+def test_only_examples_far_from_their_goal_are_blanked_or_shifted(workspace):
+    dataset, shape = open_dataset(workspace / "demos", 32), FlowArchitecture(**TINY, pointer=True)
+    update = {"architecture": shape, "hands": ((0, 1, 2),)}
+    executor = FlowExecutor(described(8, 7, 5).model_copy(update=update)).eval()
+    rollouts = [Rollout(dataset, 0, chunks_of(dataset.episode(0), executor.description, 5))]
+
+    def batch(**changes):
+        torch.manual_seed(0)
+        recipe = ExecutorRecipe(
+            name="any", vision_encoder=Schedule(steps=1, batch_size=32), **changes
+        )
+        return next(FlowBatches(rollouts, executor, recipe, workers=1).of_pixels(0))
+
+    plain, changed = batch(), batch(blanked_share=1, table_shift=0.2)
+    is_far = plain.is_on_the_way & (plain.ways.norm(dim=1) > 0.4)
+    shifts = changed.states - plain.states
+    assert 0 < is_far.sum() < 32
+    assert torch.equal(changed.views.flatten(1).float().std(1) == 0, is_far)
+    assert torch.equal(shifts.any(1), is_far) and not shifts[:, 2:].any()
+    torch.testing.assert_close((changed.guides - plain.guides)[:, :2], 4 * shifts[:, :2])
+    assert torch.equal(changed.guides[:, 2:], plain.guides[:, 2:])
 
 
 def test_an_executor_of_format_2_trains_on_and_keeps_its_frozen_encoder(workspace, tmp_path):
@@ -225,12 +276,14 @@ def test_a_learners_mistakes_are_corrected_and_trained_on(
     monkeypatch.setattr(FlowExecutor, "act", lambda self, observation: hesitant)
     monkeypatch.setattr("robomem.generation.drivers._STUCK_STEPS", 60)  # then the expert leads
     recorder = Recorder(GenerationSettings(grasps="known", corrections=str(checkpoint)))
+    monkeypatch.setattr("robomem.generation.drivers._SLIP_SHARE", 0)
+    monkeypatch.setattr("robomem.generation.drivers._SHARE_WHEN_STUCK", 0)
     turns = {}
     for astray in (0.1, np.inf):  # it strays with any turn in which the expert would move, or never
         monkeypatch.setattr("robomem.generation.drivers._ASTRAY", astray)
         _, episode = recorder.attempt(select_tasks(names=[str(SHORT_TASK)])[0], 100)
         turns[astray] = was_learners = ~episode.executed_actions.any(1)
-    assert was_learners[:75].mean() > 0.7 and was_learners[80:180].mean() < 0.4
+    assert was_learners[:75].mean() > 0.7 and not was_learners[80:120].any()
     assert turns[0.1][20:75].mean() < 0.7 < was_learners[20:75].mean()
     assert episode.actions[was_learners, 6].all()
     assert all(start % 5 == 0 for _, start, _ in episode.segments)
@@ -242,6 +295,18 @@ def test_a_learners_mistakes_are_corrected_and_trained_on(
     assert json.loads((tmp_path / "out/settings.json").read_text())["episodes"] == 3
     before, after = (FlowExecutor.load(one).description for one in (checkpoint, tmp_path / "out"))
     assert before == after
+
+
+def test_a_slip_closes_the_gripper_and_the_label_keeps_it_open(checkpoint, monkeypatch):
+    monkeypatch.setattr(FlowExecutor, "act", lambda *_: np.float32([[0] * 6 + [-1]] * 5))
+    monkeypatch.setattr("robomem.generation.drivers._SLIP_SHARE", 1)
+    driver = DaggerDriver(str(checkpoint))
+    with TaskEnv(SHORT_TASK, cameras=False) as env:
+        env.reset(seed=100)
+        driver.reset(env, 100)
+        for _ in range(20):
+            env.advance((step := driver.step(str(env.next_subtask()))).executed)
+    assert (step.executed[6], step.label[6]) == (1, -1)
 
 
 def test_the_learned_pair_is_given_the_four_keys_and_nothing_else(checkpoint, monkeypatch):

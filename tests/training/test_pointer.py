@@ -1,26 +1,24 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 import torch
 
-from robomem.core.errors import InputError
 from robomem.data import open_dataset
 from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture, Quantiles
 from robomem.models.flow.pointer import Pointer
+from robomem.training.augmentation import augment
 from robomem.training.executor.chunks import chunks_of
 
-COLOURS = {"red": (1.0, -1, -1), "blue": (-1.0, -1, 1)}
+COLOURS = {"red": (255, 0, 0), "blue": (0, 0, 255)}
 
 
-def described(state, actions=7):
+def described(state, actions=7, hands=((0, 1, 2),)):
     """Its normalisation changes nothing."""
     state, actions = (Quantiles(q01=(-1,) * size, q99=(1,) * size) for size in (state, actions))
     shape = FlowArchitecture(image_size=48, channels=8, features=16, pointer=True)
     words = tuple(COLOURS)
-    return ExecutorDescription(
-        architecture=shape, cameras=("scene",), fps=2, words=words, state=state, actions=actions
-    )
+    named = {"cameras": ("scene",), "words": words, "hands": hands}
+    return ExecutorDescription(architecture=shape, fps=2, state=state, actions=actions, **named)
 
 
 def test_goals_are_where_the_working_hand_closes_or_else_gets_farthest(workspace):
@@ -36,49 +34,36 @@ def test_goals_are_where_the_working_hand_closes_or_else_gets_farthest(workspace
         actions=actions,
         executed_actions=actions + 1e-3,  # so that no step is a pause
     )
-    chunks = chunks_of(episode, described(16, 14), stride=1)
+    chunks = chunks_of(episode, described(16, 14, ((0, 1, 2), (8, 9, 10))), stride=1)
     np.testing.assert_allclose(chunks.goals / 4, [[0, 0.5, 0]] * 4 + [[1, 0, 0]] * 4, atol=1e-5)
-    np.testing.assert_allclose(chunks.hands[[1, 5]] / 4, [[0, 0.25, 0], [0.5, 0, 0]], atol=1e-5)
+    np.testing.assert_allclose(chunks.ways[[1, 5]] / 4, [[0, 0.25, 0], [0.5, 0, 0]], atol=1e-5)
     assert chunks.is_on_the_way.tolist() == [True, True, True, False] * 2
     asked = chunks.subtasks[np.arange(8)[:, None] + chunks.ahead]
     assert asked[2, :3].tolist() == ["pick cup", "wipe mat", "pick cup"]
     assert set(asked[5]) == {"wipe mat"}
-    with pytest.raises(InputError, match="hand's position"):
-        chunks_of(replace(episode, states=states[:, :5]), described(5, 14), stride=1)
 
 
-def test_with_a_depth_a_thing_under_the_goal_counts_and_one_over_it_does_not():
-    pointer = Pointer(described(8))
-    pointer.query.weight.data.zero_()
-    pointer.query.bias.data.fill_(1)
-
-    def loss(row, depth):
-        cells = torch.zeros(1, 1, 36, 16)
-        cells[0, 0, 6 * row + 2] = 1  # all the heat is here, and the goal is between rows 2 and 3
-        return pointer.losses(cells, ["red"], torch.zeros(1, 1, 3), torch.zeros(1, 3), depth)
-
-    under, over = ([loss(row, depth)["pointing"].item() for depth in (0, 2)] for row in (5, 0))
-    assert under[1] < 3 and min(under[0], *over) > 9
-
-
-def test_it_finds_named_things_and_the_cameras_projection_from_goals_alone():
-    """Here x is down the image, which the projection does not begin by knowing."""
+def test_it_finds_named_things_and_the_map_to_places_from_goals_alone():
+    """The camera is nearer than the pointer begins by assuming, and off centre."""
     torch.manual_seed(0)
     pointer = Pointer(described(8))
     optimizer = torch.optim.Adam(pointer.parameters(), 1e-2)
-    for _ in range(120):
-        cells, images = torch.randint(6, (24, 3, 2)), torch.zeros(24, 3, 48, 48)
-        for image, places in zip(images, 8 * cells, strict=True):
-            for (row, column), colour in zip(places, [*COLOURS.values(), (1.0, 1, 1)], strict=True):
-                image[:, row : row + 8, column : column + 8] = torch.tensor(colour)[:, None, None]
-        positions = torch.cat([cells / 2.5 - 1, torch.zeros(24, 3, 1)], 2)
-        seen = pointer.cells([images])
-        losses = pointer.losses(seen, [*COLOURS] * 24, positions[:, :2], positions[:, 2])
+
+    def scenes():
+        corners, images = torch.randint(41, (24, 3, 2)), torch.zeros(24, 48, 48, 3).byte()
+        for image, places in zip(images, corners, strict=True):
+            for (row, column), colour in zip(places, [(255,) * 3, *COLOURS.values()], strict=True):
+                image[row : row + 7, column : column + 7] = torch.tensor(colour)
+        return images, torch.nn.functional.pad(corners[:, 1:] / 16 - 1, (0, 1), value=0.2)
+
+    for step in range(150):
+        images, goals = scenes()
+        knocks = augment(images, 0.5)
+        optimizer.param_groups[0]["lr"] = 1e-2 * (1 - step / 150)
         optimizer.zero_grad()
-        sum(losses.values()).backward()
+        pointer.losses(images, [*COLOURS] * 24, goals, knocks).mean().backward()
         optimizer.step()
+    images, goals = scenes()
     for number, name in enumerate(COLOURS):
-        peaks = pointer(seen, [name] * 24)[1][0, :, :2]
-        assert ((peaks - positions[:, number, :2]).norm(dim=1) < 0.2).float().mean() > 0.8
-    rows, columns = pointer.projection.weight[:, :2].tolist()
-    assert rows[0] > 5 * abs(rows[1]) and columns[1] > 5 * abs(columns[0])
+        misses = (pointer.eval()(images, [name] * 24)[:, :3] - goals[:, number]).norm(dim=1)
+        assert (misses < 0.25).float().mean() > 0.8  # a guess would miss by 1

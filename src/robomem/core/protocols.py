@@ -31,7 +31,7 @@ class Memory(Protocol):
     `eval()` mode and no gradients are kept.
 
     In training it is in `train()` mode, its features have noise, and the gradient reaches back to
-    the first frame. Past 256 frames, activations are computed again from a `copy.deepcopy` of the
+    the first frame. Past 768 frames, activations are computed again from a `copy.deepcopy` of the
     memory. An optional `unroll(features)` makes training several times as fast. It maps (episodes,
     frames, features), with padding last, to what `recall` would give after each frame: (episodes,
     frames, n, width). Training checks that the two agree.

@@ -3,7 +3,8 @@
 Under `corrections`, the arm is moved in turns of five steps. With `pushes`, 40% of the expert's
 turns have a random push. A learned executor takes 90% of turns. It takes 40% after a turn in which
 it strayed from the expert, and 20% after 14 seconds of one subtask, so that an episode with a
-mistake or a stall is finished and kept.
+mistake or a stall is finished and kept. In one turn of fifty, its gripper closes on whatever is
+there for three turns, so that the expert shows what to do after a missed grasp.
 """
 
 import zlib
@@ -32,6 +33,7 @@ _FIRST_WAIT_STEPS = 15  # a learned planner says `wait` until its first reply, a
 _LEARNERS_SHARE, _SHARE_WHEN_STUCK, _STUCK_STEPS = 0.9, 0.2, 14 * CONTROL_HZ
 _SHARE_WHEN_ASTRAY, _ASTRAY = 0.4, 1.5  # the sum of a turn's errors along one axis: about 2 cm
 _PUSHED_SHARE, _PUSH_SPREAD = 0.4, 0.2
+_SLIP_SHARE, _SLIP_STEPS = 0.02, 3 * _TURN_STEPS
 
 
 class Step(NamedTuple):
@@ -89,6 +91,7 @@ class DaggerDriver:
         self._env, self._expert = env, StateFeedbackExpert(env.sim)
         self._random = stream("turns", env, seed)
         self._subtask, self._began, self._stray = WAIT, 0, np.zeros(env.robot.action_size)
+        self._slips_until = 0
         if self._learner:
             seed_global_generators(policy_seed(env))
             self._learner.reset()
@@ -107,6 +110,9 @@ class DaggerDriver:
             self._stray += executed - label
         elif self._is_their_turn:
             executed = _clipped(label + self._push)
+        if self._env.steps < self._slips_until:
+            executed = executed.copy()
+            executed[self._env.robot.grippers] = 1
         return Step(str(self._subtask), label, executed)
 
     def _begin_turn(self, subtask: str) -> None:
@@ -119,6 +125,8 @@ class DaggerDriver:
             share = _SHARE_WHEN_ASTRAY if is_astray else _LEARNERS_SHARE
             if self._env.steps - self._began > _STUCK_STEPS:
                 share = _SHARE_WHEN_STUCK
+            elif self._random.random() < _SLIP_SHARE:
+                self._slips_until = self._env.steps + _SLIP_STEPS
         self._is_their_turn = self._random.random() < share and not self._env.sim.is_parked
         if self._is_their_turn:
             self._stray[:] = 0

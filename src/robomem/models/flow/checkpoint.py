@@ -25,6 +25,7 @@ FORMAT_VERSION = 3
 EXECUTOR_FILE = "executor.json"
 # A number that is nearly always the same would otherwise be scaled up without bound.
 _LEAST_SHARE_OF_RANGE = 0.2
+METRES = 0.25  # in a pointer's unit of position
 
 
 class Quantiles(BaseModel):
@@ -64,7 +65,7 @@ class FlowArchitecture(BaseModel):
     features: int = Field(default=64, ge=1)  # of each camera beside its keypoints, and of the text
     blocks: int = added_field(0, ge=0)  # residual blocks of two more convolutions each
     keypoint_features: int = added_field(0, ge=0)  # which tell what lies at each keypoint
-    pointer: bool = added_field(False)  # which finds in each image what the subtask names
+    pointer: bool = added_field(False)  # which alone sees the first camera, if there are more
     width: int = Field(default=384, ge=2)
     layers: int = Field(default=3, ge=1)
     horizon: int = Field(default=5, ge=1)  # actions in a chunk
@@ -79,8 +80,17 @@ class ExecutorDescription(JsonFile):
     words: tuple[str, ...]  # all that it can read
     state: Quantiles
     actions: Quantiles
+    hands: tuple[tuple[int, int, int], ...] = added_field(())  # for a pointer: where in the state
+    is_aligned: bool = added_field(False)  # each camera has an aligner
     grounding: Grounding | None = added_field(None)
     trained_on: tuple[str, ...] = added_field(())  # a label for each dataset, its base's included
+
+    def hands_in(self, states: NDArray[np.float32]) -> NDArray[np.float32]:
+        """From (steps, state) to (steps, hands, 3), about the middle of where the hands go."""
+        indices = np.array(self.hands, int).reshape(-1, 3)
+        middle = self.state.restore(np.zeros(len(self.state), np.float32))
+        centre = middle[indices].sum(0) / max(len(indices), 1)
+        return ((states[:, indices] - centre) / METRES).astype(np.float32)
 
 
 def executor_folder(name: str | Path) -> Path:

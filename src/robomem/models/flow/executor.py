@@ -15,6 +15,7 @@ from robomem.core.files import write_json
 from robomem.core.observations import entry_of, image_of
 from robomem.migrations.planners.grounder import Grounder
 from robomem.models.checkpoint import WEIGHTS_FILE
+from robomem.models.flow.aligner import Aligner
 from robomem.models.flow.checkpoint import (
     EXECUTOR_FILE,
     ExecutorDescription,
@@ -22,6 +23,7 @@ from robomem.models.flow.checkpoint import (
     read_executor,
 )
 from robomem.models.flow.network import ActionExpert, motion_text
+from robomem.models.flow.pointer import Pointer
 from robomem.models.flow.vision import VisionEncoder
 from robomem.models.small_models import load_tensors, save_tensors, stack_views
 
@@ -31,11 +33,18 @@ class FlowExecutor(nn.Module):
         super().__init__()
         self.description = description
         self.cameras, self.image_size = description.cameras, description.architecture.image_size
-        self.vision_encoder = VisionEncoder(description)
+        shape = description.architecture
+        self.pointer = Pointer(description) if shape.pointer else None
+        self._first_encoded = int(shape.pointer and len(self.cameras) > 1)
+        encoded = len(self.cameras) - self._first_encoded
+        guide = shape.pointer * (4 + 6 * len(description.hands))
+        self.vision_encoder = VisionEncoder(shape, description.words, encoded, guide)
         grounding = description.grounding
         self.grounder = Grounder(grounding, self.cameras) if grounding else None
         seen = self.vision_encoder.size + (self.grounder.size if self.grounder else 0)
         self.expert = ActionExpert(description, seen)
+        aligned = self.cameras if description.is_aligned else ()
+        self.aligners = nn.ModuleList(Aligner(self.image_size) for _ in aligned)
         self.reset()
 
     @classmethod
@@ -54,13 +63,31 @@ class FlowExecutor(nn.Module):
             (tensor[: len(own[name])] if tensor.dim() else tensor).copy_(own[name])
         return wider
 
+    def add_aligners(self) -> None:
+        """Any that it has are kept."""
+        self.description = self.description.model_copy(update={"is_aligned": True})
+        self.aligners.extend(Aligner(self.image_size) for _ in self.cameras[len(self.aligners) :])
+
     def save(self, folder: Path) -> None:
         save_tensors(self, folder / WEIGHTS_FILE)
         write_json(folder / EXECUTOR_FILE, self.description.model_dump(mode="json"))
 
-    def see(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:
-        """From uint8 (batch, cameras, height, width, 3) to what the expert reads of them."""
-        seen = self.vision_encoder(images, subtasks)
+    def point(self, images: Tensor, subtasks: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """Of uint8 (batch, cameras, height, width, 3): those that `see` takes, and the goals."""
+        if not self.pointer:
+            return images, images.new_empty(len(images), 0, dtype=torch.float32)
+        return images[:, self._first_encoded :], self.pointer(images[:, 0], subtasks)
+
+    def guides(self, pointed: Tensor, hands: Tensor) -> Tensor:
+        """Each goal, and the way to it from each hand, both as it is and magnified when short."""
+        if not self.pointer:
+            return pointed
+        ways = (pointed[:, None, :3] - hands).flatten(1)
+        return torch.cat([pointed, ways, (3 * ways).tanh()], 1)
+
+    def see(self, images: Tensor, subtasks: Sequence[str], guides: Tensor) -> Tensor:
+        """What the expert reads of the images."""
+        seen = self.vision_encoder(images, subtasks, guides)
         return torch.cat([seen, self.grounder(images, subtasks)], 1) if self.grounder else seen
 
     def reset(self) -> None:
@@ -83,5 +110,10 @@ class FlowExecutor(nn.Module):
             for one in (views, description.state.normalise(state), noise)
         )
         with torch.inference_mode():
-            situation = self.expert.situation(self.see(images, subtask), states, subtask)
+            if self.aligners:
+                pairs = zip(self.aligners, images[0], strict=True)
+                images = torch.stack([align(image) for align, image in pairs])[None]
+            images, pointed = self.point(images, subtask)
+            guides = self.guides(pointed, torch.from_numpy(description.hands_in(state[None])))
+            situation = self.expert.situation(self.see(images, subtask, guides), states, subtask)
             return description.actions.restore(self.expert.sample(situation, noises)[0].numpy())

@@ -1,4 +1,4 @@
-"""What the learned executor's vision encoder and its pointer share."""
+"""What the learned executor's networks share."""
 
 import torch
 from torch import Tensor, nn
@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from robomem.models.flow.checkpoint import FlowArchitecture
 
 
-def convolution(before: int, after: int, size: int = 3, stride: int = 1) -> nn.Module:
+def convolution(before: int, after: int, size: int = 3, stride: int = 1) -> nn.Sequential:
     layer = nn.Conv2d(before, after, size, stride, padding=int(size == 3), bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(after))
 

@@ -1,7 +1,7 @@
 """The learned executor's vision encoder.
 
 A few convolutions for each image, modulated by the subtask, give keypoints by spatial softmax and a
-coarse map. A pointer may show them which thing the subtask names.
+coarse map.
 """
 
 from collections.abc import Sequence
@@ -9,40 +9,31 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from robomem.models.flow.checkpoint import ExecutorDescription, FlowArchitecture
+from robomem.models.flow.checkpoint import FlowArchitecture
 from robomem.models.flow.layers import convolution, grid_of, soft_argmax
-from robomem.models.flow.pointer import Pointer
 from robomem.models.text_encoder import TextEncoder
 
 
 class VisionEncoder(nn.Module):
-    """Encodes each camera's image, conditioned on the subtask."""
+    """Encodes each camera's image, conditioned on the subtask and on any guide to its goal."""
 
-    def __init__(self, description: ExecutorDescription) -> None:
+    def __init__(
+        self, shape: FlowArchitecture, words: Sequence[str], cameras: int, guide: int
+    ) -> None:
         super().__init__()
-        shape = description.architecture
-        self.text = TextEncoder(description.words, shape.features)
-        self.cameras = nn.ModuleList(_CameraEncoder(shape) for _ in description.cameras)
-        self.pointer = Pointer(description) if shape.pointer else None
-        of_keypoints = shape.keypoints * (2 + shape.keypoint_features) + 3 * shape.pointer
-        self.size = len(description.cameras) * (of_keypoints + shape.features)
-        self.norm = nn.BatchNorm1d(self.size, affine=False)
+        self.text = TextEncoder(words, shape.features)
+        self.cameras = nn.ModuleList(_CameraEncoder(shape) for _ in range(cameras))
+        self.guide = nn.Linear(guide, shape.features) if guide else None
+        of_keypoints = shape.keypoints * (2 + shape.keypoint_features)
+        self.norm = nn.BatchNorm1d(cameras * (of_keypoints + shape.features), affine=False)
+        self.size = self.norm.num_features + guide
 
-    def forward(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:
+    def forward(self, images: Tensor, subtasks: Sequence[str], guides: Tensor) -> Tensor:
         """From uint8 (batch, cameras, height, width, 3) to (batch, size)."""
-        return self.with_cells(images, subtasks)[0]
-
-    def with_cells(self, images: Tensor, subtasks: Sequence[str]) -> tuple[Tensor, Tensor | None]:
-        """Also what any pointer makes of the images, from which it learns."""
-        text = self.text(subtasks)
+        wish = self.text(subtasks) + self.guide(guides) if self.guide else self.text(subtasks)
         views = [view.permute(0, 3, 1, 2) / 127.5 - 1 for view in images.unbind(1)]
-        cells, heats, peaks = None, [None] * len(views), []
-        if self.pointer:
-            cells = self.pointer.cells(views)
-            heats, peaks = self.pointer(cells, subtasks)
-        cameras = zip(self.cameras, views, heats, strict=True)
-        seen = [encode(view, text, heat) for encode, view, heat in cameras]
-        return self.norm(torch.cat([*seen, *peaks], 1)), cells
+        seen = [encode(view, wish) for encode, view in zip(self.cameras, views, strict=True)]
+        return torch.cat([self.norm(torch.cat(seen, 1)), guides], 1)
 
 
 class _CameraEncoder(nn.Module):
@@ -66,19 +57,15 @@ class _CameraEncoder(nn.Module):
         self.register_buffer("grid", grid_of(shape))
         # Convolutions alone could not tell the left basket from the right one.
         self.places = nn.Linear(2, width, bias=False) if shape.blocks else None
-        self.pointed = nn.Linear(1, width, bias=False) if shape.pointer else None
         self.contents = None
         if shape.keypoint_features:
             self.contents = nn.Linear(width, shape.keypoint_features)
 
-    def forward(self, view: Tensor, text: Tensor, pointed: Tensor | None) -> Tensor:
+    def forward(self, view: Tensor, text: Tensor) -> Tensor:
         hidden = self.stem(view)
         changes = self.modulation(text).view(len(text), -1, 2, self.heat.in_channels, 1, 1)
         first, second, *later = changes.unbind(1)
         hidden = _modulated(self.layers[0](hidden), first)
-        if self.pointed and pointed is not None:
-            marks = pointed.sqrt().view(len(view), *hidden.shape[2:], 1)
-            hidden = hidden + self.pointed(2 * marks).permute(0, 3, 1, 2)
         hidden = _modulated(self.layers[1](hidden), second)
         if self.places:
             hidden = hidden + self.places(self.grid).T.view(hidden.shape[1:])

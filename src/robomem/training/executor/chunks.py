@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from robomem.core.errors import InputError
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
-from robomem.data.hand_pose import robot_of
 from robomem.data.store.demonstration import Demonstration
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.models.flow.network import motion_text
@@ -19,8 +18,7 @@ from robomem.models.flow.network import motion_text
 _DRIFT = 0.3  # between the labels and what the arm was sent, summed over a chunk
 _STILL, _DEPARTED = 0.002, 0.25  # of the state: in a step, and since its subtask began
 _SWITCH = 1.5  # of an action in a step, as when the gripper closes
-_SECONDS_BEFORE_A_SWITCH = 1.0
-METRES = 0.25  # in a unit of position
+_SECONDS_BEFORE_A_SWITCH, _SECONDS_OF_A_START = 1.0, 0.6
 _ASKED = 6  # subtasks whose goals are foretold from one frame
 
 
@@ -34,9 +32,10 @@ class Chunks:
     actions: NDArray[np.float32]  # (examples, horizon, action)
     counts: NDArray[np.bool_]  # (examples, horizon): the action is a true label for this frame
     is_delicate: NDArray[np.bool_]
-    # Only for a pointer: where the working hand is, and where it reaches its subtask's goal.
-    hands: NDArray[np.float32]
-    goals: NDArray[np.float32]
+    is_start: NDArray[np.bool_]  # of its subtask's motion
+    hands: NDArray[np.float32]  # (examples, hands, 3). There are none unless there is a pointer
+    goals: NDArray[np.float32]  # where the working hand reaches its subtask's goal
+    ways: NDArray[np.float32]  # from that hand to there
     is_on_the_way: NDArray[np.bool_]  # the goal has not been reached yet
     ahead: NDArray[np.int64]  # (examples, asked): rows from here to other subtasks. The first is 0
 
@@ -66,13 +65,14 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
     actions, sent = map(description.actions.normalise, (episode.actions, sent))
     is_still = np.abs(np.diff(states, axis=0, append=states[-1:])).max(1) < _STILL
     is_still &= (actions == sent).all(1)
-    ends, is_waiting = np.zeros(len(episode), int), np.zeros(len(episode), bool)
+    begins, ends = np.zeros((2, len(episode)), int)
     switches = np.flatnonzero(np.abs(np.diff(actions, axis=0)).max(1, initial=0) > _SWITCH)
     for _, start, stop in episode.segments:
         ends[start:stop] = stop
-        is_waiting[start : start + _pause_length(states[start:stop], is_still[start:stop])] = True
+        begins[start:stop] = start + _pause_length(states[start:stop], is_still[start:stop])
 
-    starts = stride * np.flatnonzero(~is_waiting[::stride])
+    starts = np.arange(0, len(episode), stride)
+    starts = starts[starts >= begins[starts]]
     steps = starts[:, None] + np.arange(description.architecture.horizon)
     is_inside, steps = steps < ends[starts, None], np.minimum(steps, ends[starts, None] - 1)
     slips = (sent - actions)[steps]
@@ -80,9 +80,8 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
     until_switch = np.append(switches, np.inf)[np.searchsorted(switches, starts)] - starts
     texts = {subtask: motion_text(subtask) for subtask in set(episode.subtasks)}
     subtasks = np.array([texts[episode.subtasks[step]] for step in starts.tolist()])
-    hands, goals, is_on_the_way = states[:, :0], states[:, :0], np.zeros(len(episode), bool)
-    if description.architecture.pointer:
-        hands, goals, is_on_the_way = _hands_and_goals(episode, description, switches)
+    hands = description.hands_in(episode.states)
+    goals, ways, is_on_the_way = _goals(episode, hands, switches)
     return Chunks(
         steps=starts,
         subtasks=subtasks,
@@ -90,34 +89,29 @@ def chunks_of(episode: Episode, description: ExecutorDescription, stride: int) -
         actions=actions[steps],
         counts=is_inside & (drift < _DRIFT),
         is_delicate=until_switch < _SECONDS_BEFORE_A_SWITCH * description.fps,
+        is_start=starts - begins[starts] < _SECONDS_OF_A_START * description.fps,
         hands=hands[starts],
         goals=goals[starts],
+        ways=ways[starts],
         is_on_the_way=is_on_the_way[starts],
         ahead=_rows_ahead(subtasks),
     )
 
 
-def _hands_and_goals(
-    episode: Episode, description: ExecutorDescription, switches: NDArray[np.int64]
+def _goals(
+    episode: Episode, hands: NDArray[np.float32], switches: NDArray[np.int64]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_]]:
     """A goal is where an action first switches, or else the farthest that the hand gets."""
-    if (robot := robot_of(episode)) is None:
-        raise InputError(
-            f"A pointer needs the hand's position, which the state of {episode.name} lacks. Use "
-            "the recipe `flow`, or the change {architecture: {pointer: false}}."
-        )
-    middle = description.state.restore(np.zeros_like(episode.states[0]))
-    centre = np.mean([middle[arm.position] for arm in robot.arms], 0)
-    arms = np.stack([episode.states[:, arm.position] - centre for arm in robot.arms]) / METRES
-    hands, goals = np.zeros((2, len(episode), 3), np.float32)
+    goals, ways = np.zeros((2, len(episode), 3), np.float32)
     is_on_the_way = np.zeros(len(episode), bool)
-    for _, start, stop in episode.segments:
-        ways = np.linalg.norm(arms[:, start:stop] - arms[:, start, None], axis=2)
-        working, farthest = np.unravel_index(ways.argmax(), ways.shape)
+    for _, start, stop in episode.segments if hands.size else ():
+        gone = np.linalg.norm(hands[start:stop] - hands[start], axis=2)
+        farthest, working = np.unravel_index(gone.argmax(), gone.shape)
         reached = [*switches[(start < switches) & (switches < stop)], start + farthest][0]
-        hands[start:stop], goals[start:stop] = arms[working, start:stop], arms[working, reached]
+        goals[start:stop] = hands[reached, working]
+        ways[start:stop] = goals[start:stop] - hands[start:stop, working]
         is_on_the_way[start : reached + 1] = True
-    return hands, goals, is_on_the_way
+    return goals, ways, is_on_the_way
 
 
 def _rows_ahead(subtasks: NDArray[np.str_]) -> NDArray[np.int64]:

@@ -17,6 +17,7 @@ from robomem.core.subtask import WAIT
 from robomem.data.dataset import Dataset
 from robomem.data.episode import Episode
 from robomem.data.formats import open_dataset
+from robomem.data.hand_pose import robot_of
 from robomem.data.standard.use import data_label
 from robomem.data.store import Store
 from robomem.jobs.folder import OutputFolder, claim_folder
@@ -26,8 +27,9 @@ from robomem.models.flow.executor import FlowExecutor
 from robomem.models.flow.network import motion_text
 from robomem.models.text_encoder import split_words
 from robomem.training.data import FOLDER_KIND, LOSSES_FILE
+from robomem.training.executor.batches import FlowBatches
 from robomem.training.executor.chunks import Rollout, check_episode, chunks_of
-from robomem.training.executor.objective import FlowBatches, FlowObjective
+from robomem.training.executor.objective import AlignerObjective, FlowObjective, PointerObjective
 from robomem.training.executor.recipes import ExecutorRecipe
 from robomem.training.fit import Stream, adamw, find_accelerator, fit
 from robomem.training.soap import Soap
@@ -48,10 +50,7 @@ def train_executor(
     if find_accelerator().num_processes > 1:
         raise InputError("An executor trains in one process.")
     pretrained = FlowExecutor.load(base) if base else None
-    if pretrained:
-        recipe = recipe.model_copy(update={"architecture": pretrained.description.architecture})
-    if (recipe.goal_weight or recipe.goal_depth) and not recipe.architecture.pointer:
-        raise InputError("goal_weight and goal_depth need an architecture with a pointer.")
+    recipe = recipe.settled(pretrained.description if pretrained else None)
     with ExitStack() as stack:
         chosen: dict[Dataset, list[int]] = {}
         for source, times in Counter(sources).items():
@@ -62,6 +61,9 @@ def train_executor(
         torch.manual_seed(recipe.seed)
         found = _describe(recipe, chosen)
         executor = pretrained.with_words(found.words) if pretrained else FlowExecutor(found)
+        if recipe.aligners:
+            executor.add_aligners()
+        executor.eval()  # each stage wakes only what it trains
         rollouts = list(_rollouts(chosen, executor.description, recipe.stride))
         labels = hashlib.sha256()
         for rollout in rollouts:
@@ -79,13 +81,19 @@ def train_executor(
         soap = partial(Soap, longest_side=max(_LONGEST_SIDE, recipe.architecture.width))
         optimizer = soap if recipe.soap else adamw
         train = partial(fit, folder=folder, seed=recipe.seed, optimizer=optimizer)
-        objective = FlowObjective(executor, recipe, True)
+        if executor.pointer and recipe.pointer:
+            stream = Stream(batches.of_goals)
+            train("pointer", PointerObjective(executor.pointer), stream, recipe.pointer)
+        objective = FlowObjective(executor, True)
         train("vision_encoder", objective, Stream(batches.of_pixels), recipe.vision_encoder)
         if recipe.expert:
             # Rounded as it will be saved, so that the features stay the same.
             executor.vision_encoder.half().float()
-            objective = FlowObjective(executor, recipe, False)
+            objective = FlowObjective(executor, False)
             train("expert", objective, batches.of_features, recipe.expert)
+        if recipe.aligners:
+            stream = Stream(batches.of_images)
+            train("aligners", AlignerObjective(executor), stream, recipe.aligners)
         of_base = pretrained.description.trained_on if pretrained else ()
         trained_on = with_base(starmap(data_label, chosen.items()), base, of_base)
         executor.description = executor.description.model_copy(update={"trained_on": trained_on})
@@ -115,7 +123,17 @@ def _describe(recipe: ExecutorRecipe, chosen: dict[Dataset, list[int]]) -> Execu
         words=tuple(sorted(words)),
         state=Quantiles.of(np.vstack(states)),
         actions=Quantiles.of(np.vstack(actions)),
+        hands=_hands(first.episode(chosen[first][0])) if recipe.architecture.pointer else (),
     )
+
+
+def _hands(episode: Episode) -> tuple[tuple[int, int, int], ...]:
+    if (robot := robot_of(episode)) is None:
+        raise InputError(
+            f"A pointer needs the hand's position, which the state of {episode.name} lacks. Use "
+            "the recipe `flow`, or the change {architecture: {pointer: false}}."
+        )
+    return tuple((at, at + 1, at + 2) for at in (arm.position.start for arm in robot.arms))
 
 
 def _rollouts(

@@ -28,7 +28,8 @@ from robomem.training.stack.readings import sudden_frames
 from robomem.training.stack.sequences import FrameSequence
 from robomem.training.stack.variations import Variation, draw_variation
 
-CHUNK_FRAMES = 256  # the most whose activations are kept for the backward pass
+CHUNK_FRAMES = 256  # of a long episode: the most whose activations are kept for the backward pass
+_MOST_CHUNKS_WHOLE = 3  # chunks double the time, so an episode of a few minutes is kept whole
 
 
 class Example(NamedTuple):
@@ -89,7 +90,8 @@ class Replayer:
         working.reset()
         play = partial(self._play_chunk, variation, inputs, calls)
         has_graph = self.is_trained and torch.is_grad_enabled()
-        if len(variation) <= CHUNK_FRAMES or not has_graph or self.description.recalls == "frames":
+        is_short = len(variation) <= _MOST_CHUNKS_WHOLE * CHUNK_FRAMES
+        if is_short or not has_graph or self.description.recalls == "frames":
             return play(working, range(len(variation))), self.memory
 
         def play_a_copy(before: WorkingMemory, frames: range) -> tuple[Any, WorkingMemory]:
