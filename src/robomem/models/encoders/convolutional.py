@@ -8,7 +8,7 @@ from torch.nn import functional
 
 _GLIMPSES, _PATCH = 4, 4
 # Brightness, red against green, and yellow against blue. Without this, colour is learnt last.
-_OPPONENTS = ((2 / 3, 2 / 3, 2 / 3), (4.0, -4.0, 0.0), (2.0, 2.0, -4.0))
+OPPONENTS = ((2 / 3, 2 / 3, 2 / 3), (4.0, -4.0, 0.0), (2.0, 2.0, -4.0))
 
 
 class ConvolutionalEncoder(nn.Module):
@@ -90,7 +90,7 @@ class _CameraNetwork(nn.Module):
         patches = rows.to(kind, memory_format=torch.contiguous_format).reshape(count, side**2, -1)
         means = torch.eye(3, device=images.device).repeat(1, _PATCH**2) / _PATCH**2
         white = (means @ patches.mT).amax(2)[:, None, :, None]
-        filters = images.new_tensor(_OPPONENTS).T @ self.filters / (white + 0.03)
+        filters = images.new_tensor(OPPONENTS).T @ self.filters / (white + 0.03)
         seen = torch.baddbmm(self.thresholds, patches, filters.flatten(1, 2)).relu_()
         return seen.view(count, side, side, -1).permute(0, 3, 1, 2)
 

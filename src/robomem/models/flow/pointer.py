@@ -12,12 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from robomem.models.encoders.convolutional import OPPONENTS
 from robomem.models.flow.checkpoint import ExecutorDescription
 from robomem.models.flow.layers import convolution
 from robomem.models.text_encoder import TextEncoder
 
-# Brightness, red against green, and yellow against blue. Without this, colour is learnt last.
-_OPPONENTS = ((2 / 3, 2 / 3, 2 / 3), (4.0, -4.0, 0.0), (2.0, 2.0, -4.0))
 _PATCH, _CELL, _DARK = 4, 8, 8  # two sides in pixels, and levels of 255
 _TERMS = 8  # of the polynomial in a cell's place
 _TRAITS = 8  # of a cell, by which a subtask may move its proposal a little
@@ -51,7 +50,7 @@ class Pointer(nn.Module):
         self.place.weight.data = functional.pad(torch.eye(2), (0, _TERMS - 2, 0, 1)) * 2 / 3
         along = (torch.arange(0, shape.image_size, _CELL) + _PATCH / 2) / shape.image_size * 2 - 1
         self.register_buffer("grid", torch.cartesian_prod(along, along), persistent=False)
-        self.register_buffer("opponents", torch.tensor(_OPPONENTS).T, persistent=False)
+        self.register_buffer("opponents", torch.tensor(OPPONENTS).T, persistent=False)
 
     @torch.no_grad()
     def forward(self, images: Tensor, subtasks: Sequence[str]) -> Tensor:

@@ -215,7 +215,7 @@ class FlowBatches:
             read = read_images(requests, executor.cameras, self._workers, self._device)
             for images, rows in zip(track(read, "features", len(requests)), owned, strict=False):
                 texts = self._all.subtasks[rows].tolist()
-                views, pointed = executor.point(images, texts)
+                views, pointed = self._kept(rows, images)
                 guides.append(self._guides(rows, pointed))
                 features.append(executor.see(self._augmented(views), texts, guides[-1]).half())
         return torch.cat(features), torch.cat(guides)
