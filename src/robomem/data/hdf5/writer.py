@@ -1,12 +1,12 @@
 """Writing RoboMemArena's HDF5 segments: one file for each subtask of each episode."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 import h5py
 import numpy as np
+from isal import isal_zlib
 
 from robomem.core.conventions import Image
 from robomem.core.errors import InputError
@@ -100,4 +100,5 @@ def _write_images(
 
 
 def _gzip(image: Image) -> bytes:
-    return zlib.compress(image.tobytes(), _GZIP)
+    """ISA-L writes zlib's format four times as fast as zlib, and to nearly the same size."""
+    return isal_zlib.compress(image.tobytes())
