@@ -43,13 +43,15 @@ def _as_lines(
     items: Iterable[Item], label: str, total: int, done: int, console: Console
 ) -> Iterator[Item]:
     console.out(f"{label}: {done}/{total}")
-    start = last_line = time.monotonic()
+    start = first = last_line = time.monotonic()
     for count, item in enumerate(items, done + 1):
         yield item
-        now = time.monotonic()
+        now, later = time.monotonic(), count - done - 1
         if count == total:
             console.out(f"{label}: {count}/{total} in {timedelta(seconds=round(now - start))}")
+        elif not later:
+            first = now  # this item paid for starting up, so it says little about the others
         elif now - last_line >= _SECONDS_BETWEEN_LINES:
-            left = timedelta(seconds=round((now - start) / (count - done) * (total - count)))
+            left = timedelta(seconds=round((now - first) / later * (total - count)))
             console.out(f"{label}: {count}/{total}, about {left} left")
             last_line = now
