@@ -15,6 +15,7 @@ from robomem.evaluation.audit import attacks
 from robomem.evaluation.audit.attacks import ATTACKS, AttackScore, attack_task
 from robomem.evaluation.audit.cue_swap import swap_cues
 from robomem.evaluation.audit.forest import Forest
+from robomem.evaluation.audit.recording import record
 from robomem.jobs.pool import run_jobs_here
 from robomem.sim.arm import Arm
 from robomem.tasks.catalog import select_tasks
@@ -99,6 +100,14 @@ def test_a_tenth_of_a_millimetre_in_the_robots_state_is_found(tmp_path, monkeypa
     monkeypatch.setattr(Arm, "state", telling)
     with TaskEnv(task_file(tmp_path), cameras=False) as env:
         assert working(env) == {"robot state"}
+
+
+def test_open_fingers_do_not_tell_whether_they_last_held_an_item_or_a_handle():
+    with TaskEnv("17", cameras=False, detail="fast") as env:
+        questions = record(env, 50, env.sim.cameras.look, with_events=False).questions
+    assert [question.answer.verb for question in questions] == ["close", "open", "pick"]
+    for question in questions:
+        np.testing.assert_array_equal(question.state[6:], np.float32([0.04, -0.04]))
 
 
 def test_a_cue_that_looks_unlike_its_distractors_is_kept_without_the_instruction(tmp_path):

@@ -22,6 +22,7 @@ import PIL.Image
 
 from robomem.core.conventions import Image, Observation
 from robomem.core.observations import observation_key
+from robomem.sim.arm import FINGER_DECIMALS
 from robomem.tasks.env import TaskEnv
 
 OPENPI_CAMERAS = ("base_0_rgb", "left_wrist_0_rgb", "right_wrist_0_rgb")
@@ -47,8 +48,8 @@ def adapter_observation(env: TaskEnv, size: int, cameras: Sequence[str]) -> Obse
         "robot0_eye_in_hand_image": _raw_image(wrist),
         "robot0_eef_pos": np.array(arm.position),
         "robot0_eef_quat": np.roll(arm.quaternion, -1),  # x, y, z, w
-        "robot0_gripper_qpos": arm.fingers * _FINGER_SIGNS,
-        "robot0_gripper_qvel": arm.finger_velocities * _FINGER_SIGNS,
+        "robot0_gripper_qpos": arm.finger_readings() * _FINGER_SIGNS,
+        "robot0_gripper_qvel": arm.finger_velocities.round(FINGER_DECIMALS) * _FINGER_SIGNS,
         "robot0_joint_pos": np.array(arm.joints),
         "robot0_joint_pos_cos": np.cos(arm.joints),
         "robot0_joint_pos_sin": np.sin(arm.joints),

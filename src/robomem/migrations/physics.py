@@ -26,6 +26,9 @@ class _Arm1(Arm):
     def aim(self, position: Array, rotation: Array) -> None:
         self._goal_position, self._goal_rotation = position, rotation
 
+    def finger_readings(self) -> list[float]:
+        return list(self.fingers.tolist())
+
     def _steer(self, action: Floats) -> None:
         values, turn = np.array(action), np.empty(3)
         shift = np.clip(self._goal_position + 0.0128 * values[:3] - self.position, -0.035, 0.035)

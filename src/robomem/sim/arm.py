@@ -30,6 +30,8 @@ _DAMPING, _MOST_JOINT_STEP = 1e-4, 0.6
 # Drawing every joint to its rest angle would not do: that has a second, twisted, stable posture.
 _ELBOW, _MOST_ELBOW_STEP = 2, 0.3
 _REST_JITTER_METRES, _REST_JITTER_RADIANS = 0.003, 0.015
+# Open fingers keep a few nanometres of their last motion, which would tell what they last did.
+FINGER_DECIMALS = 6
 
 
 class Arm:
@@ -105,11 +107,15 @@ class Arm:
 
     def state(self) -> list[float]:
         """Position, rotation vector and the two finger joints, the second negated as in LIBERO."""
-        (w, x, y, z), (first, second) = self.quaternion.tolist(), self.fingers.tolist()
+        (w, x, y, z), (first, second) = self.quaternion.tolist(), self.finger_readings()
         # At rest w is about 0, so the usual w >= 0 would flip the vector there. x is about 1.
         sign, sine = math.copysign(1, x), math.sqrt(x * x + y * y + z * z)
         scale = sign * 2 * math.atan2(sine, sign * w) / max(sine, 1e-12)
         return [*self.position.tolist(), x * scale, y * scale, z * scale, first, -second]
+
+    def finger_readings(self) -> list[float]:
+        """The finger joints as the robot senses them, to a micrometre."""
+        return [round(finger, FINGER_DECIMALS) for finger in self.fingers.tolist()]
 
     @property
     def in_own_frame(self) -> "Arm":
