@@ -27,7 +27,7 @@ OUT = Path("runs/senses")
 SENSE_OF = {"chime": "audio", "rattle": "audio", "heft": "force"}
 DEMONSTRATIONS = {"chime": 600, "rattle": 54, "heft": 66}
 # The tasks that each planner learns, its encoder's steps, and its reader's steps and batch.
-PLANNERS = {"chime": (("chime",), 500, 3600, 48), "rows": (("rattle", "heft"), 1200, 1000, 128)}
+PLANNERS = {"chime": (("chime",), 500, 3600, 48), "rows": (("rattle", "heft"), 1200, 2500, 128)}
 
 
 def planners(names: tuple[str, ...] = tuple(PLANNERS)) -> None:

@@ -14,6 +14,7 @@ from robomem.core.errors import InputError
 from robomem.evaluation.audit import attacks
 from robomem.evaluation.audit.attacks import ATTACKS, AttackScore, attack_task
 from robomem.evaluation.audit.cue_swap import swap_cues
+from robomem.evaluation.audit.decision_points import decision_points
 from robomem.evaluation.audit.forest import Forest
 from robomem.evaluation.audit.recording import record
 from robomem.jobs.pool import run_jobs_here
@@ -108,6 +109,17 @@ def test_open_fingers_do_not_tell_whether_they_last_held_an_item_or_a_handle():
     assert [question.answer.verb for question in questions] == ["close", "open", "pick"]
     for question in questions:
         np.testing.assert_array_equal(question.state[6:], np.float32([0.04, -0.04]))
+
+
+def test_an_items_place_in_the_hand_varies_more_with_the_seed_than_with_where_it_was_taken():
+    def hold(variant, seed):
+        decision_points(env, variant, seed, last=1)
+        arm = env.sim.arm
+        return (env.sim.held_by(arm).position - arm.position) @ arm.rotation
+
+    with TaskEnv("26", cameras=False) as env:
+        left, right = np.array([[hold(n, seed) for seed in range(50, 56)] for n in (0, 2)])
+    assert np.linalg.norm(left.std(0)) > 5 * np.linalg.norm((left - right).mean(0))
 
 
 def test_a_cue_that_looks_unlike_its_distractors_is_kept_without_the_instruction(tmp_path):

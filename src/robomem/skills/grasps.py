@@ -25,6 +25,8 @@ _DEPTH_METRES = 0.021  # below the item's top; the palm is 0.031 above the grip 
 _WIDEST_METRES, _FUMBLE_METRES = 0.07, 0.055
 # A pour shifts a bottle in the fingers by half a millimetre. Holds that differ by more hide that.
 _SCATTER_METRES, _SCATTER_RADIANS = np.array([0.0045, 0, 0.0035]), math.radians(3)
+# After any other pick, a perfect hold would show to a fiftieth of a millimetre where it was taken.
+_LEAST_NOISE_METRES, _LEAST_NOISE_RADIANS = 0.0005, math.radians(0.5)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class KnownGrasps:
     """Grasps from above, worked out from the item's true pose.
 
     Every grasp is then off by exactly `position_noise` metres and `angle_noise` radians, each in
-    a random direction.
+    a random direction. No item is held perfectly, so that the hold tells nothing of the past.
     """
 
     def __init__(self, position_noise: float = 0.0, angle_noise: float = 0.0) -> None:
@@ -71,18 +73,23 @@ class KnownGrasps:
         ideal = grasp_from_above(sim, item)
         if ideal is None:
             return None
-        position, rotation = ideal.position, ideal.rotation
-        if _hold_could_tell(sim, item):
-            position += rotated(rotation, _SCATTER_METRES * rng.uniform(-1, 1, 3))
-            rotation = hand_rotation(_grasp_yaw(sim, item), _SCATTER_RADIANS * rng.uniform(-1, 1))
+        if not _needs_wide_scatter(sim, item):
+            metres = max(self._position_noise, _LEAST_NOISE_METRES)
+            return _off_by(ideal, metres, max(self._angle_noise, _LEAST_NOISE_RADIANS), rng)
+        position = ideal.position + rotated(ideal.rotation, _SCATTER_METRES * rng.uniform(-1, 1, 3))
+        rotation = hand_rotation(_grasp_yaw(sim, item), _SCATTER_RADIANS * rng.uniform(-1, 1))
         return self.handle_grasp(Grasp(position, rotation), rng)
 
     def handle_grasp(self, ideal: Grasp, rng: np.random.Generator) -> Grasp:
-        shift, axis = rng.normal(size=(2, 3))
-        return Grasp(
-            ideal.position + shift * (self._position_noise / length(shift)),
-            product(rotation_by(axis * (self._angle_noise / length(axis))), ideal.rotation),
-        )
+        return _off_by(ideal, self._position_noise, self._angle_noise, rng)
+
+
+def _off_by(ideal: Grasp, metres: float, radians: float, rng: np.random.Generator) -> Grasp:
+    shift, axis = rng.normal(size=(2, 3))
+    return Grasp(
+        ideal.position + shift * (metres / length(shift)),
+        product(rotation_by(axis * (radians / length(axis))), ideal.rotation),
+    )
 
 
 def grasp_from_above(sim: Simulation, item: Item) -> Grasp | None:
@@ -107,7 +114,7 @@ def _grasp_yaw(sim: Simulation, item: Item) -> float:
     return yaw
 
 
-def _hold_could_tell(sim: Simulation, item: Item) -> bool:
+def _needs_wide_scatter(sim: Simulation, item: Item) -> bool:
     """Use shifts a bottle or a tool. After a long reach, a hold shows where it was taken."""
     reaches_far = "duster" in sim.items or len(sim.arms) > 1
     return item.grocery.is_tipped or item.grocery.shape == "brush" or reaches_far
