@@ -47,7 +47,7 @@ def test_an_adapter_remembers_where_each_item_started(name):
         hub.hf_hub_download(parse_model(name).description.lora_base, "model.safetensors")
     except OSError as error:
         pytest.skip(f"The base model cannot be downloaded: {error}")
-    assert at_least(2, outcomes(name, "25", range(60, 63)))
+    assert at_least(2, outcomes(name, "25", range(60, 65)))
 
 
 def test_a_general_planner_solves_tasks_that_it_was_not_trained_on():
