@@ -395,6 +395,7 @@ host, port = sys.argv[1].removeprefix("ws://").split(":")
 policy = WebsocketClientPolicy(host, int(port), api_key="right")
 image = np.zeros((224, 224, 3), np.uint8)
 seen = {"observation/image": image, "observation/wrist_image": image, "prompt": "pour twice"}
+seen["observation/state"] = np.zeros(8, np.float32)
 print(type(policy.infer(seen)["subtask"]).__name__)
 broker = ActionChunkBroker(policy, 5)
 print(*(int(broker.infer(seen)["actions"][0]) for _ in range(7)))
